@@ -1,0 +1,50 @@
+//! Why a tool call gave no data, in the form that an agent reads.
+
+use serde::Serialize;
+
+/// A failed call: what kind of failure, what happened, and what to do next.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{message} {suggestion}")]
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+    pub suggestion: String,
+}
+
+impl Failure {
+    pub fn new(code: Code, message: impl Into<String>, suggestion: impl Into<String>) -> Self {
+        Self {
+            code,
+            message: message.into(),
+            suggestion: suggestion.into(),
+        }
+    }
+}
+
+/// The kinds of failure. Scripts match on these names, so they never change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    /// An argument or cursor is unknown, mistyped or unsafe. Nothing was sent.
+    InvalidArguments,
+    /// The site has no such record.
+    NotFound,
+    /// The site answered with a login page or a 401.
+    LoginRequired,
+    /// The site turned wma away: a bot check or a 403.
+    Blocked,
+    /// The site, or wma's own limit, asks for a pause.
+    RateLimited,
+    /// The site reported an error, whatever the status code.
+    SiteError,
+    /// The answer no longer has the shape that the tool reads.
+    Drifted,
+    /// No answer: DNS, connection, TLS or a deadline.
+    Unreachable,
+    /// The guard, robots.txt or a missing grant forbids the request.
+    Refused,
+    /// The answer is over the size limit.
+    TooLarge,
+    /// The tool needs a browser, and none could be run.
+    BrowserFailed,
+}

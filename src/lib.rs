@@ -1,0 +1,12 @@
+//! wma compiles a website into MCP tools. `docs/architecture.md` maps the modules.
+
+// Until the pipeline is joined up.
+#![allow(dead_code, unused_imports)]
+
+mod failure;
+
+mod recording;
+
+mod spec;
+
+mod target;

@@ -1,0 +1,179 @@
+//! What a capture saw: the steps taken on pages, and the exchanges that they caused.
+//!
+//! A recording is all that inference reads, so a saved one is a complete test case.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::target::Target;
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    pub format_version: u32,
+    /// Where the capture began, after any redirect that moved it to another origin.
+    pub entry: Url,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
+    /// In the order taken. Empty for an imported file.
+    pub steps: Vec<Step>,
+    /// In the order sent.
+    pub exchanges: Vec<Exchange>,
+    /// What the capture saw and left out or left alone.
+    pub skipped: Vec<Skipped>,
+}
+
+/// One thing done on a page, and how the page looked afterwards.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// The index of the step that left the page as this one found it, or that offered its link.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<usize>,
+    pub action: Action,
+    /// Absent when the step failed or was interrupted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<PageState>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Loads a URL. `label` is the text of the link that offered it.
+    Open {
+        url: Url,
+        label: String,
+    },
+    Click {
+        target: Target,
+    },
+    /// Replaces a field's text, then presses Enter if `submit` is set.
+    Type {
+        target: Target,
+        text: String,
+        submit: bool,
+    },
+    /// Picks an option of a `<select>`.
+    Choose {
+        target: Target,
+        value: String,
+        label: String,
+    },
+    /// Scrolls to the end of the page's main list.
+    Scroll,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PageState {
+    pub url: Url,
+    pub title: String,
+    /// The text on screen.
+    pub text: String,
+    /// The rendered document, without scripts, styles and the insides of drawings.
+    pub html: String,
+}
+
+/// One request and what became of it. Each hop of a redirect is its own exchange.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    /// The index of the step that caused it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<usize>,
+    pub kind: Kind,
+    pub method: String,
+    pub url: Url,
+    pub request: Message,
+    pub outcome: Outcome,
+}
+
+/// What asked for an exchange. Images, styles, fonts and scripts are counted, not recorded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// A page or frame being loaded.
+    Document,
+    /// A script: `fetch`, `XMLHttpRequest` or `EventSource`.
+    Script,
+    /// `sendBeacon`, a link's ping or a browser report.
+    Beacon,
+    WebSocket,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Answered {
+        status: u16,
+        response: Message,
+    },
+    /// It might have written, so the proxy answered it and the site never saw it.
+    Held {
+        reason: String,
+    },
+    /// The guard or robots.txt refused it, or no answer came.
+    Failed {
+        reason: String,
+    },
+}
+
+/// The headers and body of a request or a response.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    /// Decompressed and decoded. Absent when there was none, or it was binary or not kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+}
+
+/// Things of one kind that a capture left out for one reason.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    /// Completes "N ...", as in "links that robots.txt disallows".
+    pub what: String,
+    pub count: usize,
+    /// The first few, as URLs or labels.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<String>,
+}
+
+impl Recording {
+    pub fn new(entry: Url, goal: Option<String>) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            entry,
+            goal,
+            steps: Vec::new(),
+            exchanges: Vec::new(),
+            skipped: Vec::new(),
+        }
+    }
+
+    /// Counts one more thing left out.
+    pub fn skip(&mut self, what: &str, example: &str) {
+        let known = self.skipped.iter().position(|s| s.what == what);
+        let index = known.unwrap_or_else(|| {
+            self.skipped.push(Skipped {
+                what: what.to_owned(),
+                count: 0,
+                examples: Vec::new(),
+            });
+            self.skipped.len() - 1
+        });
+        let skipped = &mut self.skipped[index];
+        skipped.count += 1;
+        if skipped.examples.len() < SKIPPED_EXAMPLES && !example.is_empty() {
+            skipped.examples.push(example.to_owned());
+        }
+    }
+}
+
+impl Message {
+    /// The first value of a header, named in lower case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let found = self.headers.iter().find(|(key, _)| key == name);
+        found.map(|(_, value)| value.as_str())
+    }
+}
+
+const SKIPPED_EXAMPLES: usize = 3;

@@ -1,0 +1,129 @@
+//! The part of a spec that says how to read a response: its data, and its next page.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::types::is_default;
+
+/// How a response becomes data.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Extraction {
+    pub format: Format,
+    pub shape: Shape,
+    /// Where the data is: a CSS selector for `html` and `table`, otherwise a JSON pointer.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub at: String,
+    /// A CSS selector for the script element that holds the JSON, when a page embeds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub script: Option<String>,
+    /// CSS selectors for the parts of a page to leave out of a record's text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<String>,
+    /// The result's fields by name. Tables and pages add those that they label themselves.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub fields: IndexMap<String, Field>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    Json,
+    /// Read as JSON, with attributes and child elements as members.
+    Xml,
+    /// Server-sent events or JSON lines, read as a JSON array.
+    Events,
+    Html,
+    /// An HTML table, whose header names the fields.
+    Table,
+    #[default]
+    Text,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Shape {
+    /// An array of objects.
+    Rows,
+    /// One object.
+    #[default]
+    Record,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Field {
+    /// Within the row or record: a CSS selector, a column's heading, or a JSON pointer in which
+    /// `*` stands for every item of an array. Empty for the row itself.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub at: String,
+    /// The HTML attribute to read instead of the text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attribute: Option<String>,
+    /// A regular expression whose first group is the value. A link is matched in absolute form,
+    /// and the group is percent-decoded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
+    #[serde(rename = "type", default, skip_serializing_if = "is_default")]
+    pub kind: FieldType,
+    /// Returned only when `fields` asks for it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub extra: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FieldType {
+    /// Text from HTML; from JSON, whatever is there.
+    #[default]
+    Plain,
+    /// A number where the value is one, and text otherwise.
+    Number,
+    /// Text, even where the site gives a number.
+    Text,
+    /// An absolute URL.
+    Link,
+    /// The text of every match, as an array.
+    List,
+    /// Text from a JSON string that holds HTML.
+    Markup,
+    /// A Unix time in seconds or milliseconds, as an RFC 3339 time.
+    Time,
+}
+
+/// How to reach the next page. The paging value fills `{{cursor}}` in the request.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Paging {
+    pub next: NextPage,
+    /// The paging value of the first page. Without one, the first request leaves it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first: Option<Value>,
+    /// A JSON pointer to a flag that says whether there are more rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub more: Option<String>,
+    /// The number of rows on a full page. A shorter page is the last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum NextPage {
+    /// One more than the last page's number. `start` is the number of the first page.
+    Page { start: u64 },
+    /// The number of rows so far.
+    Offset,
+    /// The value at this JSON pointer in the response.
+    Token(String),
+    /// The value at this JSON pointer in the last row.
+    LastRow(String),
+    /// This query parameter of the link that the page offers to its next page.
+    LinkParam(String),
+    /// The URL that the page's next link or the `Link` header gives.
+    Link,
+    /// The URL at this JSON pointer in the response.
+    LinkAt(String),
+}

@@ -1,0 +1,245 @@
+//! The on-disk types of a spec. Their comments become the descriptions in its JSON Schema.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use url::Url;
+
+use super::{Extraction, Paging};
+use crate::target::Target;
+
+pub const FORMAT_VERSION: u32 = 1;
+
+/// Argument names that wma itself gives meaning to.
+pub const RESERVED_PARAMS: [&str; 4] = ["cursor", "fields", "dry_run", "request_id"];
+
+/// The longest tool name that every client takes, once it has added its own prefix.
+pub const MAX_TOOL_NAME: usize = 36;
+
+/// A site's tools.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Spec {
+    pub format_version: u32,
+    /// The site's short name, used in commands and as the MCP server's name.
+    pub id: String,
+    /// Where the capture began.
+    pub entry: Url,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
+    /// The best match for the goal comes first.
+    pub tools: Vec<Tool>,
+    /// Requests that were seen and gave no tool.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dropped: Vec<Dropped>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub enabled: bool,
+    pub effect: Effect,
+    /// The arguments, by the name that an agent uses. Templates refer to them as `{{name}}`.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub params: IndexMap<String, Param>,
+    /// Values fetched from the site when a call needs them. Templates refer to them as `{{name}}`.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub tokens: IndexMap<String, Token>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub via: Via,
+    pub request: Request,
+    pub result: Extraction,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paging: Option<Paging>,
+    pub proof: Proof,
+    /// Why inference made this tool, and ranked it as it did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Read,
+    Write,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Param {
+    #[serde(rename = "type")]
+    pub kind: ParamType,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub required: bool,
+    /// Used when the argument is omitted. Without one, an omitted argument is not sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default: Option<Value>,
+    /// The only values allowed. For a list, the only items allowed.
+    #[serde(rename = "enum", default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Value>,
+    /// What to send for each label, matched without regard to case. Other values pass unchanged.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub wire: IndexMap<String, Value>,
+    /// In a path, the value's slashes separate segments instead of being encoded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spans_segments: bool,
+    #[serde(default)]
+    pub proof: Verdict,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ParamType {
+    #[default]
+    String,
+    Integer,
+    Number,
+    Boolean,
+    /// An array of strings.
+    List,
+}
+
+/// A value that the site hands out and later wants back, such as a CSRF token or a build id.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Token {
+    /// Fetched with GET. Cookies that it sets go with the tool's request.
+    pub from: Url,
+    pub take: Take,
+}
+
+/// Where a token is in the response that gives it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Take {
+    /// An attribute of the first element that matches a CSS selector.
+    Attribute { at: String, name: String },
+    /// A JSON pointer.
+    Json(String),
+    /// The first group of a regular expression over the body.
+    Pattern(String),
+    /// The percent-decoded value of a cookie.
+    Cookie(String),
+}
+
+/// How a request is made.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Via {
+    /// Directly, with no browser.
+    #[default]
+    Http,
+    /// By `fetch` from inside this page, for a request that only works from a browser.
+    Fetch { page: Url },
+    /// By opening the request's URL in a browser, taking these steps and reading the rendered page.
+    Page { steps: Vec<PageStep> },
+}
+
+/// A step whose argument was omitted is skipped.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum PageStep {
+    Click {
+        target: Target,
+    },
+    /// Replaces a field's text with a template's, then presses Enter if `submit` is set.
+    Type {
+        target: Target,
+        text: String,
+        submit: bool,
+    },
+    /// Picks the option of a `<select>` whose label or value is a template's text.
+    Choose {
+        target: Target,
+        option: String,
+    },
+}
+
+/// A request template. Its strings may hold `{{name}}`: a parameter, a token, or `cursor` for the
+/// paging value. `{{}}` stands for nothing, so that `{{{{}}x}}` is the literal text `{{x}}`.
+///
+/// A string that is one placeholder and nothing else takes its value's JSON type. An object
+/// `{"$json": ...}` is sent as the JSON text of its contents. A member or item whose argument was
+/// omitted is left out, and so is an array, or an object in an array, that loses every placeholder.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Request {
+    pub method: String,
+    /// Scheme, host and port. Never a template.
+    pub origin: String,
+    /// Begins with a slash. Text outside placeholders is already percent-encoded.
+    pub path: String,
+    /// An array repeats its key. A key may hold `{{cursor}}`.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub query: Map<String, Value>,
+    /// The part after `#`, for a page that routes by it. Written as `path` is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fragment: Option<String>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub headers: IndexMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<Body>,
+    /// The encoding of query and form values, where the site does not use UTF-8.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub charset: Option<String>,
+}
+
+/// A request body. It sets `Content-Type`, unless `headers` does.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Body {
+    Json(Value),
+    /// URL-encoded, and written as `query` is.
+    Form(Map<String, Value>),
+    /// `multipart/form-data` with text parts, written as `query` is.
+    Multipart(Map<String, Value>),
+    Text(String),
+}
+
+/// What trying the tool showed. It is also the tool's check.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Proof {
+    pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    /// Calls that gave data, to be made again by a check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Map<String, Value>>,
+    /// The fields that every row or record of those calls had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// It gave the right answer for a value that inference had not seen.
+    Proved,
+    /// It was seen in the capture, and not tried or not conclusively.
+    #[default]
+    Observed,
+    /// It was tried, and gave no answer or a wrong one.
+    Failed,
+}
+
+/// Requests of one shape that gave no tool.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Dropped {
+    /// Method and URL, without the query's values.
+    pub request: String,
+    pub reason: String,
+    pub count: usize,
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
