@@ -5,8 +5,12 @@
 
 mod failure;
 
+mod policy;
+
 mod recording;
 
 mod spec;
 
 mod target;
+
+mod words;

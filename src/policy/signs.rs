@@ -1,0 +1,175 @@
+//! The words by which a URL, a body or a label gives away that it changes something.
+
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use url::Url;
+
+use super::Attempt;
+use crate::words::{listed, mentions, words};
+
+/// Query, form and JSON keys whose value says what the script is to do.
+pub const ACTION_KEYS: &str = "do action act cmd command op operation method _method mode task \
+    func function fn module controller route view tab verb rm";
+
+/// Why a link must not be followed, if it must not.
+pub fn risky_link(url: &Url, label: &str) -> Option<&'static str> {
+    if url_acts(url) {
+        return Some("its URL names an action");
+    }
+    let guarded = url.query_pairs().any(|(key, value)| {
+        let key = key.to_lowercase();
+        value.len() >= 8 && GUARD_KEYS.iter().any(|sign| key.contains(sign))
+    });
+    if guarded {
+        return Some("it carries a token that guards an action");
+    }
+    label_acts(label, false).then_some("its label names an action")
+}
+
+/// Why a button must not be clicked, if it must not.
+pub fn risky_control(label: &str) -> Option<&'static str> {
+    label_acts(label, true).then_some("its label names an action")
+}
+
+/// Whether a URL names an action that no page is likely to be named after.
+pub(super) fn url_acts(url: &Url) -> bool {
+    let acts = |text: &str| {
+        let words = words(text);
+        let ends = [words.first(), words.last()];
+        listed(ACTS, &words.concat())
+            || (words.len() <= 3 && ends.iter().flatten().any(|word| listed(ACTS, word)))
+    };
+    let route = url.fragment().filter(|fragment| fragment.contains('/'));
+    let in_route = route.is_some_and(|route| route.split('/').any(acts));
+    let in_query = url.query_pairs().any(|(key, value)| {
+        let switch = listed(ACTS, &key.to_lowercase());
+        switch || (listed(ACTION_KEYS, &key.to_lowercase()) && acts(&value))
+    });
+    in_route || in_query || segments(url).iter().rev().take(3).any(|s| acts(s))
+}
+
+pub(super) fn post_writes(attempt: &Attempt<'_>) -> bool {
+    let members = members(attempt);
+    let secret = members.iter().any(|(key, _)| mentions(key, SECRET_KEYS));
+    let button = members.iter().any(|(key, _)| {
+        let words = words(key);
+        words.len() <= 2 && words.iter().any(|word| listed(WRITING_KEYS, word))
+    });
+    let overridden = members
+        .iter()
+        .any(|(key, value)| key == "_method" && !listed("get post", &value.to_lowercase()));
+    secret || button || overridden || names(attempt).iter().any(|name| names_a_write(name))
+}
+
+pub(super) fn post_reads(attempt: &Attempt<'_>) -> bool {
+    let searches = |(key, _): &(String, String)| listed(SEARCH_KEYS, &key.to_lowercase());
+    names(attempt).iter().any(|name| mentions(name, READS)) || members(attempt).iter().any(searches)
+}
+
+/// Whether a route or operation name holds a writing verb, and does not begin with a reading one.
+pub(super) fn names_a_write(name: &str) -> bool {
+    let words = words(name);
+    let writes = |word: &String| listed(ACTS, word) || listed(WRITES, word);
+    let joined = words.iter().any(|word| listed("and or", word));
+    let reads = !joined && words.first().is_some_and(|word| listed(READS, word));
+    writes(&words.concat()) || (!reads && words.iter().any(writes))
+}
+
+fn label_acts(label: &str, button: bool) -> bool {
+    let lower = label.to_lowercase();
+    let words = words(&lower);
+    if words.len() > 5 {
+        return false;
+    }
+    let verb = |word: &str| listed(ACTS, word) || listed(LABELS, word);
+    let opening = words.iter().take(2).cloned().collect::<String>();
+    let first = words.first().map_or("", String::as_str);
+    let harmless = first == "toggle" && mentions(&lower, "navigation menu sidebar search filter");
+    let about_filters = mentions(&lower, "filter filters search");
+    !harmless
+        && (verb(first)
+            || verb(&opening)
+            || words.iter().any(|word| listed(FOREIGN, word))
+            || UNSPACED.iter().any(|word| lower.contains(word))
+            || (button && !about_filters && listed(BUTTONS, first)))
+}
+
+/// What a request is called: the end of its path, and the values of its action keys.
+fn names(attempt: &Attempt<'_>) -> Vec<String> {
+    let mut names: Vec<String> = segments(attempt.url).into_iter().rev().take(3).collect();
+    let actions = members(attempt).into_iter();
+    names.extend(actions.filter_map(|(key, value)| listed(ACTION_KEYS, &key).then_some(value)));
+    names
+}
+
+/// The path's segments, decoded and without file extensions.
+fn segments(url: &Url) -> Vec<String> {
+    let parts = url.path().split('/').filter(|part| !part.is_empty());
+    let decoded = parts.map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned());
+    let bare = |part: String| match part.rsplit_once('.') {
+        Some((stem, ending)) if listed(ENDINGS, ending) => stem.to_owned(),
+        _ => part,
+    };
+    decoded.map(bare).collect()
+}
+
+/// The top-level keys and values of the query and the body.
+fn members(attempt: &Attempt<'_>) -> Vec<(String, String)> {
+    let mut found: Vec<(String, String)> = attempt.url.query_pairs().into_owned().collect();
+    let body = attempt.body.unwrap_or_default();
+    match serde_json::from_str::<Value>(body) {
+        Ok(json) => {
+            let calls = json.as_array().map_or(std::slice::from_ref(&json), |a| a);
+            let members = calls.iter().filter_map(Value::as_object).flatten();
+            found.extend(members.map(|(k, v)| (k.clone(), v.as_str().unwrap_or("").to_owned())));
+        }
+        Err(_) if body.starts_with("--") => {
+            found.extend(body.split(" name=\"").skip(1).filter_map(|part| {
+                let value = part.split_once("\r\n\r\n")?.1.lines().next()?;
+                Some((part.split_once('"')?.0.to_owned(), value.to_owned()))
+            }));
+        }
+        Err(_) => found.extend(form_urlencoded::parse(body.as_bytes()).into_owned()),
+    }
+    found
+}
+
+/// Verbs that mean an action even in the URL of a GET.
+const ACTS: &str = "logout logoff signout signoff delete del destroy remove purge erase toggle \
+    unsubscribe subscribe deactivate activate disable enable revoke approve reject cancel confirm \
+    unfollow unwatch unstar unlike upvote downvote vote revert restore reset shutdown restart reboot \
+    terminate kill ban unban unlock unpublish publish reopen addtocart markread markasread \
+    markallread uninstall impersonate";
+/// Verbs that mean a write in a POST.
+const WRITES: &str = "create add new insert save update edit set put patch modify change write \
+    upload import send submit reply comment register signup login signin checkout purchase buy pay \
+    like follow star watch mark move rename merge close archive assign invite launch start stop \
+    execute trigger apply clear sync store install";
+const READS: &str = "search query queries find get list fetch lookup load read filter browse \
+    suggest autocomplete msearch select view show count results";
+/// First words of a link that acts at once.
+const LABELS: &str = "mark follow watch star like pin unpin buy pay purchase empty clear leave";
+/// First words of a button that acts.
+const BUTTONS: &str = "save submit send post create add update apply upload import launch run \
+    rerun re execute start stop pause resume retry reload refresh sync materialize deploy merge \
+    archive move rename assign invite share order checkout book donate install wipe drop report \
+    fork duplicate clone accept decline block lock flag sign login log register";
+const FOREIGN: &str = "abmelden ausloggen löschen entfernen kaufen déconnexion déconnecter \
+    supprimer acheter eliminar borrar salir comprar excluir apagar sair elimina esci cancella \
+    verwijderen uitloggen afmelden usuń wyloguj удалить выйти выход";
+const UNSPACED: [&str; 9] = [
+    "ログアウト",
+    "削除",
+    "購入",
+    "退出",
+    "注销",
+    "登出",
+    "删除",
+    "로그아웃",
+    "삭제",
+];
+const GUARD_KEYS: [&str; 6] = ["csrf", "xsrf", "nonce", "sectok", "sesskey", "authenticity"];
+const SECRET_KEYS: &str = "password passwd pwd";
+const WRITING_KEYS: &str = "save delete destroy remove create update publish";
+const SEARCH_KEYS: &str = "q query search keyword keywords term";
+const ENDINGS: &str = "php asp aspx jsp do action cgi html htm json pl py";
