@@ -3,6 +3,8 @@
 // Until the pipeline is joined up.
 #![allow(dead_code, unused_imports)]
 
+mod extract;
+
 mod failure;
 
 mod policy;

@@ -1,0 +1,137 @@
+//! A response becomes data, the way to its next page, or a failure.
+
+pub mod dom;
+pub mod formats;
+mod html;
+pub mod json;
+pub mod next;
+mod page;
+pub mod table;
+mod tokens;
+pub mod walls;
+
+use std::borrow::Cow;
+
+use http::HeaderMap;
+use serde_json::{Map, Value};
+use url::Url;
+
+pub use tokens::token;
+
+use crate::failure::Failure;
+use crate::spec::{Effect, Extraction, Format, Shape, Tool};
+
+pub type Row = Map<String, Value>;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Response<'a> {
+    /// The URL that answered, after redirects.
+    pub url: &'a Url,
+    pub status: u16,
+    pub headers: &'a HeaderMap,
+    /// Decompressed.
+    pub body: &'a [u8],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Extracted {
+    /// With every field, extra ones included.
+    pub data: Data,
+    pub next: Option<Next>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Data {
+    Rows(Vec<Row>),
+    Record(Row),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Next {
+    /// Fills `{{cursor}}` in the tool's request.
+    Value(Value),
+    /// Replaces the request's URL.
+    Url(Url),
+}
+
+impl Data {
+    /// The rows, or the record as the only row.
+    pub fn rows(&self) -> &[Row] {
+        match self {
+            Self::Rows(rows) => rows,
+            Self::Record(record) => std::slice::from_ref(record),
+        }
+    }
+}
+
+impl Response<'_> {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    /// The body in the charset that its header names, or else in `declared`, or else in UTF-8.
+    fn text(&self, declared: Option<&str>) -> Cow<'_, str> {
+        let mime = self
+            .header("content-type")
+            .and_then(|t| t.parse::<mime::Mime>().ok());
+        let named = mime.as_ref().and_then(|mime| mime.get_param(mime::CHARSET));
+        let label = named.map(|name| name.as_str()).or(declared);
+        let encoding = label.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
+        encoding.unwrap_or(encoding_rs::UTF_8).decode(self.body).0
+    }
+}
+
+/// Reads one response of `tool`. `current` is the paging value that asked for it.
+pub fn read(
+    tool: &Tool,
+    response: &Response<'_>,
+    current: Option<&Value>,
+) -> Result<Extracted, Failure> {
+    let text = response.text(tool.request.charset.as_deref());
+    walls::by_status(response, &text)?;
+    if tool.effect == Effect::Write {
+        return walls::after_write(response, &text).map(|data| Extracted { data, next: None });
+    }
+    let how = &tool.result;
+    let (data, source) = match how.format {
+        Format::Html | Format::Table => {
+            let document = dom::parse(&text)?;
+            let data = from_html(how, &document, response.url)?;
+            (data, next::Source::Html(document))
+        }
+        Format::Text => {
+            walls::instead_of_data(response, &text).map_or(Ok(()), Err)?;
+            let record = Row::from_iter([("text".to_owned(), text.trim().into())]);
+            (Data::Record(record), next::Source::Json(Value::Null))
+        }
+        Format::Json | Format::Xml | Format::Events => {
+            let value = formats::parse(how, &text).ok_or_else(|| {
+                walls::instead_of_data(response, &text).unwrap_or_else(walls::unreadable)
+            })?;
+            let data = json::read(how, &value, response.url)?;
+            (data, next::Source::Json(value))
+        }
+    };
+    let next = next::find(tool, &source, response, data.rows().len(), current);
+    Ok(Extracted { data, next })
+}
+
+/// The data in a parsed page.
+pub fn from_html(how: &Extraction, document: &scraper::Html, url: &Url) -> Result<Data, Failure> {
+    let base = dom::base(document, url);
+    if how.shape == Shape::Record {
+        walls::instead_of_record(how, document, url)?;
+        return page::read(how, document, &base).map(Data::Record);
+    }
+    let rows = match how.format {
+        Format::Table => table::read(how, document, &base)?,
+        _ => html::rows(how, document, &base)?,
+    };
+    if rows.is_empty() {
+        walls::in_page(document, url).map_or(Ok(()), Err)?;
+    }
+    Ok(Data::Rows(rows))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,282 @@
+//! A detail page as a title, labelled fields and its main text in Markdown.
+
+use std::collections::{HashMap, HashSet};
+
+use ego_tree::NodeId;
+use scraper::{ElementRef, Html, Node};
+use serde_json::Value;
+use url::Url;
+
+use super::table::{self, Table, field_name};
+use super::{Row, dom, html, json, walls};
+use crate::failure::Failure;
+use crate::spec::Extraction;
+
+pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failure> {
+    let at = dom::selector(if how.at.is_empty() { "body" } else { &how.at })?;
+    let main = document.select(&at).next().ok_or_else(walls::unreadable)?;
+    let mut page = Page {
+        record: html::fields(&html::readers(how)?, document.root_element(), base),
+        spent: HashSet::new(),
+        labels: labels(main),
+        base,
+    };
+    for css in &how.without {
+        page.spent
+            .extend(main.select(&dom::selector(css)?).map(|e| e.id()));
+    }
+    page.take_fields(main);
+    let mut markup = String::new();
+    page.write(main, &mut markup);
+    let text = markdown(&markup);
+    if !text.is_empty() {
+        let name = if page.record.contains_key("text") {
+            "page_text"
+        } else {
+            "text"
+        };
+        page.record.insert(name.to_owned(), text.into());
+    }
+    Ok(page.record)
+}
+
+pub fn markdown(markup: &str) -> String {
+    let options = htmd::options::Options {
+        bullet_list_marker: htmd::options::BulletListMarker::Dash,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        ..Default::default()
+    };
+    let converter = htmd::HtmlToMarkdown::builder().options(options).build();
+    converter
+        .convert(markup)
+        .unwrap_or_default()
+        .trim()
+        .to_owned()
+}
+
+struct Page<'a> {
+    record: Row,
+    /// Elements that were left out, or have become fields.
+    spent: HashSet<NodeId>,
+    /// Labels, by the id of their control.
+    labels: HashMap<&'a str, ElementRef<'a>>,
+    base: &'a Url,
+}
+
+impl Page<'_> {
+    fn skips(&self, element: ElementRef<'_>) -> bool {
+        self.spent.contains(&element.id())
+            || dom::unseen(element)
+            || matches!(dom::tag(element), "nav" | "button" | "dialog" | "menu")
+            || matches!(
+                element.attr("role"),
+                Some("navigation" | "menu" | "dialog" | "search")
+            )
+    }
+
+    fn take_fields(&mut self, within: ElementRef<'_>) {
+        for element in within.child_elements() {
+            if self.skips(element) {
+                continue;
+            }
+            match dom::tag(element) {
+                "h1" | "h2" if self.is_title(element) => {
+                    self.spent.insert(element.id());
+                }
+                "table" => self.take_table(element),
+                "dt" => {
+                    let later = element.next_siblings().filter_map(ElementRef::wrap);
+                    let values: Vec<_> = later.take_while(|e| dom::tag(*e) == "dd").collect();
+                    self.take(element, &values, None);
+                }
+                "input" | "textarea" | "select" => self.take_control(element),
+                "label" if element.attr("for").is_none() => {
+                    let value = element.next_siblings().find_map(ElementRef::wrap);
+                    let shown = value.filter(|v| dom::tagged(*v, &CONTROLS).next().is_none());
+                    self.take(element, shown.as_slice(), None);
+                }
+                _ => {}
+            }
+            if !self.spent.contains(&element.id()) {
+                self.take_fields(element);
+            }
+        }
+    }
+
+    fn is_title(&self, heading: ElementRef<'_>) -> bool {
+        self.record
+            .get("title")
+            .is_some_and(|title| *title == dom::text(heading))
+    }
+
+    /// Takes a table of one row under headings, or one whose rows are each a label and a value.
+    fn take_table(&mut self, element: ElementRef<'_>) {
+        if let Some(table) = Table::of(element) {
+            if let [only] = table.rows.as_slice() {
+                let row = table.row(only, &[], self.base);
+                if row.iter().all(|(name, value)| self.has_room(name, value)) {
+                    self.record.extend(row);
+                    self.spent.insert(element.id());
+                }
+            }
+            return;
+        }
+        for cells in table::lines(element) {
+            for pair in cells.chunks_exact(2) {
+                let labels = dom::tag(pair[0]) == "th" || dom::text(pair[0]).ends_with(':');
+                if labels && pair[0] != pair[1] && dom::tag(pair[1]) == "td" {
+                    let control = dom::tagged(pair[1], &CONTROLS).find_map(control_value);
+                    self.take(pair[0], &pair[1..], control);
+                }
+            }
+        }
+    }
+
+    fn take_control(&mut self, control: ElementRef<'_>) {
+        let by_id = control
+            .attr("id")
+            .and_then(|id| self.labels.get(id).copied());
+        if let (Some(label), Some(value)) = (by_id, control_value(control)) {
+            self.take(label, &[control], Some(value));
+        }
+    }
+
+    /// Makes a field of a label and the elements that hold its value.
+    fn take(&mut self, label: ElementRef<'_>, holders: &[ElementRef<'_>], given: Option<String>) {
+        let caption = dom::text(label);
+        let shown = || {
+            holders
+                .iter()
+                .map(|e| dom::text(*e))
+                .collect::<Vec<_>>()
+                .join("; ")
+        };
+        let is_prose = given.is_none() && shown().len() > LONGEST_VALUE;
+        let (name, text) = (field_name(&caption), given.unwrap_or_else(shown));
+        if name.is_empty() || text.is_empty() || is_prose || caption.len() > LONGEST_LABEL {
+            return;
+        }
+        let value = json::number(&text).unwrap_or(Value::String(text));
+        // What the page labels as its title is a better one than its heading.
+        if name == "title" || self.has_room(&name, &value) {
+            self.record.insert(name, value);
+            self.spent.insert(label.id());
+            self.spent.extend(holders.iter().map(|e| e.id()));
+        }
+    }
+
+    fn has_room(&self, name: &str, value: &Value) -> bool {
+        name == "title" || self.record.get(name).is_none_or(|known| known == value)
+    }
+
+    /// Writes what is left as plain HTML with absolute links.
+    fn write(&self, element: ElementRef<'_>, out: &mut String) {
+        for child in element.children() {
+            match (child.value(), ElementRef::wrap(child)) {
+                (Node::Text(text), _) => out.push_str(&escaped(text)),
+                (_, Some(child)) if !self.skips(child) => self.write_element(child, out),
+                _ => {}
+            }
+        }
+    }
+
+    fn write_element(&self, element: ElementRef<'_>, out: &mut String) {
+        let address = |name| dom::link(element.attr(name)?, self.base).map(|u| escaped(u.as_str()));
+        let (name, attributes) = match dom::tag(element) {
+            "input" | "select" | "textarea" => return,
+            "br" => return out.push_str("<br>"),
+            "img" => {
+                let alt = element.attr("alt").unwrap_or_default();
+                if let Some(src) = address("src").filter(|_| is_picture(element)) {
+                    out.push_str(&format!("<img src=\"{src}\" alt=\"{}\">", escaped(alt)));
+                }
+                return;
+            }
+            "a" => match address("href") {
+                Some(href) => ("a", format!(" href=\"{href}\"")),
+                None => ("span", String::new()),
+            },
+            "table" | "thead" | "tbody" | "tr" | "td" | "th" if !in_data_table(element) => {
+                ("div", String::new())
+            }
+            name if name.contains('-') => ("span", String::new()),
+            name => (name, String::new()),
+        };
+        let start = out.len();
+        out.push_str(&format!("<{name}{attributes}>"));
+        let opened = out.len();
+        self.write(element, out);
+        if out[opened..].trim().is_empty() && !matches!(name, "td" | "th") {
+            let spaced = out.len() > opened || !dom::inline(element);
+            out.truncate(start);
+            out.extend(spaced.then_some(' '));
+        } else {
+            out.push_str(&format!("</{name}>"));
+        }
+    }
+}
+
+fn labels(main: ElementRef<'_>) -> HashMap<&str, ElementRef<'_>> {
+    let labels = dom::tagged(main, &["label"]);
+    labels
+        .filter_map(|label| Some((label.attr("for")?, label)))
+        .collect()
+}
+
+/// What a form control shows. Passwords and hidden inputs show nothing.
+fn control_value(control: ElementRef<'_>) -> Option<String> {
+    match (dom::tag(control), control.attr("type").unwrap_or("text")) {
+        ("textarea", _) => Some(control.text().collect::<String>().trim().to_owned()),
+        ("select", _) => {
+            let options = dom::tagged(control, &["option"]);
+            let chosen =
+                options.filter(|o| o.attr("selected").is_some() && o.attr("value") != Some(""));
+            Some(chosen.map(dom::text).collect::<Vec<_>>().join("; "))
+        }
+        (_, "checkbox") => Some(control.attr("checked").map_or("no", |_| "yes").to_owned()),
+        (_, "hidden" | "password" | "submit" | "button" | "reset" | "radio" | "file") => None,
+        _ => control.attr("value").map(str::to_owned),
+    }
+}
+
+/// Whether a table part belongs to a table with headings, rather than one that lays out the page.
+fn in_data_table(part: ElementRef<'_>) -> bool {
+    let mut upward = std::iter::once(part).chain(dom::ancestors(part));
+    let table = upward.find(|e| dom::tag(*e) == "table");
+    let first = table.and_then(|table| dom::tagged(table, &["tr"]).next());
+    first.is_some_and(|row| {
+        let headings = row
+            .child_elements()
+            .filter(|c| dom::tag(*c) == "th")
+            .count();
+        headings > 1
+            || dom::ancestors(row)
+                .next()
+                .is_some_and(|p| dom::tag(p) == "thead")
+    })
+}
+
+fn is_picture(image: ElementRef<'_>) -> bool {
+    let small = image
+        .attr("width")
+        .and_then(|w| w.parse::<u32>().ok())
+        .is_some_and(|w| w <= 64);
+    let names = [image.attr("class"), image.attr("src")];
+    let decoration = ["avatar", "icon", "emoji", "logo", "spacer", "spinner"];
+    !small
+        && !names
+            .iter()
+            .flatten()
+            .any(|name| decoration.iter().any(|d| name.contains(d)))
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('"', "&quot;")
+}
+
+const CONTROLS: [&str; 3] = ["input", "textarea", "select"];
+const LONGEST_LABEL: usize = 60;
+const LONGEST_VALUE: usize = 400;

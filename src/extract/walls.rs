@@ -1,0 +1,307 @@
+//! Answers that are not data: missing records, login pages, bot checks and errors, whatever their
+//! status code says.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use scraper::Html;
+use serde_json::Value;
+use url::Url;
+
+use super::{Data, Response, Row, dom, formats, json};
+use crate::failure::{Code, Failure};
+use crate::spec::{Extraction, Shape};
+use crate::words::{mentions, squeeze};
+
+pub(super) fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
+    let status = response.status;
+    if (200..300).contains(&status) {
+        return Ok(());
+    }
+    let wall = instead_of_data(response, text);
+    if let Some(wall) = wall.filter(|wall| matches!(wall.code, Code::Blocked | Code::LoginRequired))
+    {
+        return Err(wall);
+    }
+    let code = match status {
+        404 | 410 => Code::NotFound,
+        401 => Code::LoginRequired,
+        403 => Code::Blocked,
+        429 => Code::RateLimited,
+        _ => Code::SiteError,
+    };
+    let said = complaint(text)
+        .map(|said| format!(": {}", quoted(&said)))
+        .unwrap_or_default();
+    Err(failure(code, format!("The site answered {status}{said}.")))
+}
+
+/// What a page means when it comes in place of JSON or text.
+pub(super) fn instead_of_data(response: &Response<'_>, text: &str) -> Option<Failure> {
+    response
+        .header("content-type")
+        .filter(|kind| kind.contains("html"))?;
+    in_page(&dom::parse(text).ok()?, response.url)
+}
+
+/// What a page means when it holds none of the expected data.
+pub fn in_page(document: &Html, url: &Url) -> Option<Failure> {
+    let headings = headings(document);
+    let says = |pattern: &Regex| headings.iter().find(|heading| pattern.is_match(heading));
+    if says(&BOT_CHECK).is_some() {
+        return Some(failure(
+            Code::Blocked,
+            "The site answered with a bot check.".into(),
+        ));
+    }
+    if asks_to_log_in(document, url) {
+        return Some(failure(
+            Code::LoginRequired,
+            "The site answered with its login page.".into(),
+        ));
+    }
+    let (code, heading) = says(&MISSING)
+        .map(|heading| (Code::NotFound, heading))
+        .or_else(|| says(&BROKEN).map(|heading| (Code::SiteError, heading)))?;
+    Some(failure(
+        code,
+        format!("The site answered with the page {}.", quoted(heading)),
+    ))
+}
+
+/// Fails for a page that is not the record that was asked for.
+pub(super) fn instead_of_record(
+    how: &Extraction,
+    document: &Html,
+    url: &Url,
+) -> Result<(), Failure> {
+    if let Some(missing) = how
+        .missing
+        .as_ref()
+        .filter(|m| headings(document).contains(m))
+    {
+        let message = format!("The site answered with the page {}.", quoted(missing));
+        return Err(failure(Code::NotFound, message));
+    }
+    let at = dom::selector(if how.at.is_empty() { "body" } else { &how.at })?;
+    let length = document
+        .select(&at)
+        .next()
+        .map(|main| dom::text(main).len());
+    // A record may be about an error, so its heading counts only when there is little else.
+    let slight = length.is_none_or(|length| length < SLIGHT_TEXT);
+    match in_page(document, url) {
+        Some(wall) if slight || wall.code == Code::LoginRequired => Err(wall),
+        _ => Ok(()),
+    }
+}
+
+/// Fails for JSON that reports an error, or lacks the data.
+pub(super) fn in_json(how: &Extraction, root: &Value) -> Result<(), Failure> {
+    let data = root.pointer(&how.at);
+    let has_fields = |data: &Value| {
+        let mut fields = how.fields.values();
+        how.fields.is_empty() || fields.any(|field| data.pointer(&field.at).is_some())
+    };
+    let present = data.is_some_and(|data| match how.shape {
+        Shape::Rows => json::items(data).next().is_some(),
+        Shape::Record => !data.is_null() && has_fields(data) && error_type(data).is_none(),
+    });
+    let refused = ["ok", "success"].iter().any(|flag| root[flag] == false);
+    if present && !refused {
+        return Ok(());
+    }
+    // The error may sit at any level on the way to the data.
+    let ends = how
+        .at
+        .match_indices('/')
+        .map(|(end, _)| end)
+        .chain([how.at.len()]);
+    let levels: Vec<&Value> = ends
+        .filter_map(|end| root.pointer(&how.at[..end]))
+        .collect();
+    if let Some(said) = levels.iter().find_map(|level| reported(level)) {
+        let code = match () {
+            () if STALE.is_match(&said) => Code::Drifted,
+            () if NO_SUCH.is_match(&said) => Code::NotFound,
+            () if DENIED.is_match(&said) => Code::LoginRequired,
+            () => Code::SiteError,
+        };
+        return Err(failure(
+            code,
+            format!("The site reported {}.", quoted(&said)),
+        ));
+    }
+    let is_blank = |value: &Value| json::tidy(value).is_none();
+    let nothing = levels.last().is_some_and(|deepest| is_blank(deepest));
+    // An XML list with no items has no element for them.
+    let no_items =
+        how.format == crate::spec::Format::Xml && levels.len() == how.at.matches('/').count();
+    match how.shape {
+        Shape::Rows if nothing || no_items => Ok(()),
+        Shape::Record if nothing => Err(failure(
+            Code::NotFound,
+            "The site has no such record.".into(),
+        )),
+        _ => Err(unreadable()),
+    }
+}
+
+/// What the site said to a write that it answered with a success status.
+pub(super) fn after_write(response: &Response<'_>, text: &str) -> Result<Data, Failure> {
+    let mut record = Row::from_iter([
+        ("http_status".to_owned(), response.status.into()),
+        ("url".to_owned(), response.url.as_str().into()),
+    ]);
+    match formats::json(text) {
+        Some(answer) => {
+            if let Some(said) = reported(&answer) {
+                return Err(failure(
+                    Code::SiteError,
+                    format!("The site reported {}.", quoted(&said)),
+                ));
+            }
+            record.extend(json::tidy(&answer).map(|answer| ("answer".to_owned(), answer)));
+        }
+        None => instead_of_data(response, text).map_or(Ok(()), Err)?,
+    }
+    Ok(Data::Record(record))
+}
+
+pub(super) fn unreadable() -> Failure {
+    failure(
+        Code::Drifted,
+        "The answer does not have the shape that this tool reads.".into(),
+    )
+}
+
+/// The page's title and main headings.
+pub fn headings(document: &Html) -> Vec<String> {
+    let found = dom::tagged(document.root_element(), &["title", "h1", "h2"]);
+    let texts = found.map(|heading| squeeze(&heading.text().collect::<String>()));
+    texts.filter(|text| !text.is_empty()).take(5).collect()
+}
+
+/// The error that a JSON value reports, as text.
+pub fn reported(value: &Value) -> Option<String> {
+    let message = |from: &Value| {
+        let keys = ["message", "detail", "msg", "title", "code"];
+        keys.iter()
+            .find_map(|key| from[key].as_str().map(str::to_owned))
+    };
+    if let Some(kind) = error_type(value) {
+        return Some(format!("{kind}: {}", message(value).unwrap_or_default()));
+    }
+    let error = ["errors", "error"]
+        .iter()
+        .find_map(|key| json::tidy(value.get(key)?));
+    match error.filter(|error| *error != false && *error != 0) {
+        Some(Value::Array(errors)) => {
+            Some(message(&errors[0]).unwrap_or_else(|| json::plain(&errors[0])))
+        }
+        Some(error) => message(&error)
+            .or_else(|| message(value))
+            .or_else(|| Some(json::plain(&error))),
+        None => {
+            let failed =
+                value["ok"] == false || value["success"] == false || value["status"] == "error";
+            failed.then(|| message(value).unwrap_or_else(|| "a failure".to_owned()))
+        }
+    }
+}
+
+fn error_type(value: &Value) -> Option<&str> {
+    let kind = value["__typename"].as_str()?;
+    (kind.ends_with("Error") || kind.contains("NotFound")).then_some(kind)
+}
+
+fn asks_to_log_in(document: &Html, url: &Url) -> bool {
+    let mut inputs = dom::tagged(document.root_element(), &["input"]);
+    let has_password = inputs.any(|input| input.attr("type") == Some("password"));
+    let address = format!("{} {}", url.path(), url.query().unwrap_or_default());
+    has_password
+        && (mentions(
+            &address.replace(['-', '_'], ""),
+            "login signin logon auth sso session",
+        ) || headings(document)
+            .iter()
+            .take(2)
+            .any(|heading| LOGIN.is_match(heading))
+            || dom::text(document.root_element()).len() < SLIGHT_TEXT)
+}
+
+/// The site's own words in an error response.
+fn complaint(text: &str) -> Option<String> {
+    if let Some(value) = formats::json(text) {
+        let said = ["message", "detail"]
+            .iter()
+            .find_map(|key| value[key].as_str());
+        return reported(&value).or(said.map(str::to_owned));
+    }
+    let document = dom::parse(text).ok()?;
+    let root = document.root_element();
+    let notes = root.descendent_elements().filter(|e| {
+        e.attr("role") == Some("alert") || e.attr("class").is_some_and(|c| mentions(c, "error"))
+    });
+    let brief = notes
+        .chain([root])
+        .map(dom::text)
+        .find(|t| (1..SLIGHT_TEXT).contains(&t.len()));
+    brief.or_else(|| headings(&document).into_iter().next())
+}
+
+fn quoted(said: &str) -> String {
+    let short: String = squeeze(said)
+        .chars()
+        .filter(|c| !c.is_control())
+        .take(200)
+        .collect();
+    format!("\"{short}\"")
+}
+
+fn failure(code: Code, message: String) -> Failure {
+    let suggestion = match code {
+        Code::NotFound => "Check the id against a listing or a search.",
+        Code::LoginRequired => {
+            "This needs a logged-in session, which wma does not have for the site."
+        }
+        Code::Blocked => "The site does not allow this request. wma does not pass bot checks.",
+        Code::RateLimited => "Wait before calling again.",
+        Code::Drifted => "The site may have changed. Capture it again.",
+        _ => "Check the arguments, or try again later.",
+    };
+    Failure::new(code, message, suggestion)
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(&format!("(?i){source}")).expect("the patterns below are valid")
+}
+
+const SLIGHT_TEXT: usize = 300;
+
+static BOT_CHECK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^(just a moment|attention required|checking your browser|are you a (robot|human)|verify (that )?you are (a )?human|making sure you.re not a bot|captcha|security check)",
+    )
+});
+static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("log ?in|sign ?in|anmeld|connexion|iniciar sesi|accedi|вход|ログイン|登录")
+});
+static MISSING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^((error:? )?404|no such |([a-z]+ ){0,2}(not found|does not exist|doesn.t exist)|(seite )?nicht gefunden|(page )?introuvable|(página )?no encontrad)",
+    )
+});
+static BROKEN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^((an? )?((internal|server|application|database|unexpected|fatal) )*error( (has )?occurred| [0-9]{3})?($|[:.!]| [-|])|(oops.? )?something went wrong|5[0-9][0-9] [a-z]+ (server|gateway|unavailable)|service (temporarily )?unavailable|down for maintenance|fehler$|erreur$)",
+    )
+});
+static STALE: LazyLock<Regex> =
+    LazyLock::new(|| pattern("persisted.?query|cannot query field|unknown argument"));
+static NO_SUCH: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("not.?found|no.?such|does.?n.?t exist|does not exist|could not (be )?f(ou|i)nd")
+});
+static DENIED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("unauthori[sz]ed|unauthenticated|not (logged|signed|authenticated)|login required")
+});
