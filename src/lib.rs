@@ -5,6 +5,8 @@
 
 mod extract;
 
+mod egress;
+
 mod failure;
 
 mod policy;

@@ -1,0 +1,81 @@
+//! The replay client's cookies. Each origin has its own store, so `Domain` shares nothing.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use cookie_store::{CookieStore, RawCookie};
+use http::header::{COOKIE, HeaderMap, HeaderValue, SET_COOKIE};
+use url::Url;
+
+use super::{lock, origin_of};
+
+#[derive(Default)]
+pub struct Jar(Mutex<HashMap<String, CookieStore>>);
+
+impl Jar {
+    /// Adds the URL's cookies to a request. One that the request already names stays as it is.
+    pub fn add_to(&self, url: &Url, request: &mut HeaderMap) {
+        let mut pairs = pairs_of(request);
+        let given = pairs.len();
+        if let Some(store) = lock(&self.0).get(&origin_of(url)) {
+            for (name, value) in store.get_request_values(url) {
+                if !pairs[..given].iter().any(|pair| name_of(pair) == name) {
+                    pairs.push(format!("{name}={value}"));
+                }
+            }
+        }
+        set_pairs(request, &pairs);
+    }
+
+    pub fn remember(&self, url: &Url, response: &HeaderMap) {
+        let mut stores = lock(&self.0);
+        let store = stores.entry(origin_of(url)).or_default();
+        for cookie in set_by(response) {
+            let known = store.iter_any().any(|old| old.name() == cookie.name());
+            if known || store.iter_unexpired().count() < MOST_COOKIES {
+                store.store_response_cookies(std::iter::once(cookie), url);
+            }
+        }
+    }
+}
+
+/// Takes from a request the cookies that a response has replaced or deleted.
+pub fn drop_replaced(request: &mut HeaderMap, response: &HeaderMap) {
+    let mut pairs = pairs_of(request);
+    for cookie in set_by(response) {
+        pairs.retain(|pair| name_of(pair) != cookie.name());
+    }
+    set_pairs(request, &pairs);
+}
+
+fn set_by(response: &HeaderMap) -> impl Iterator<Item = RawCookie<'static>> {
+    let lines = response.get_all(SET_COOKIE).into_iter();
+    lines
+        .filter(|line| line.len() <= LONGEST_COOKIE)
+        .filter_map(|line| RawCookie::parse(text_of(line)).ok())
+}
+
+fn pairs_of(request: &HeaderMap) -> Vec<String> {
+    let lines: Vec<String> = request.get_all(COOKIE).iter().map(text_of).collect();
+    let pairs = lines.iter().flat_map(|line| line.split(';')).map(str::trim);
+    pairs.filter(|p| !p.is_empty()).map(str::to_owned).collect()
+}
+
+fn set_pairs(request: &mut HeaderMap, pairs: &[String]) {
+    match HeaderValue::try_from(pairs.join("; ")) {
+        Ok(line) if !line.is_empty() => request.insert(COOKIE, line),
+        _ => request.remove(COOKIE),
+    };
+}
+
+fn name_of(pair: &str) -> &str {
+    pair.split_once('=').map_or(pair, |(name, _)| name)
+}
+
+fn text_of(value: &HeaderValue) -> String {
+    String::from_utf8_lossy(value.as_bytes()).into_owned()
+}
+
+/// Per origin.
+const MOST_COOKIES: usize = 180;
+const LONGEST_COOKIE: usize = 8192;

@@ -1,0 +1,163 @@
+//! The replay client: one request, followed through its redirects to a whole body.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::Method;
+use http::header::{self, HeaderMap, HeaderValue};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use tokio::time::{Instant, timeout, timeout_at};
+use url::Url;
+
+use super::body::{BODY_LIMIT, CODINGS, Collector, Ending};
+use super::error::root_cause;
+use super::{Egress, Error, headers, origin_of, redirect};
+
+/// A request, from a tool or from the browser. A WebSocket's URL has the scheme http or https.
+#[derive(Debug, Clone)]
+pub struct Outgoing {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Option<Bytes>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fetched {
+    /// After redirects.
+    pub url: Url,
+    pub status: u16,
+    pub headers: HeaderMap,
+    /// Decompressed.
+    pub body: Bytes,
+}
+
+impl Outgoing {
+    pub fn get(url: Url) -> Self {
+        Self {
+            method: Method::GET,
+            url,
+            headers: HeaderMap::new(),
+            body: None,
+        }
+    }
+
+    pub fn is_websocket(&self) -> bool {
+        self.method == Method::GET
+            && headers::list(&self.headers, header::UPGRADE).any(|name| name == "websocket")
+    }
+
+    /// Whether a browser sent it to load a page or a frame.
+    pub fn is_navigation(&self) -> bool {
+        match self.headers.get("sec-fetch-mode") {
+            Some(mode) => mode == "navigate",
+            // Plain http origins get no Sec-Fetch headers.
+            None => self.headers.contains_key(header::UPGRADE_INSECURE_REQUESTS),
+        }
+    }
+}
+
+impl Egress {
+    /// Sends a request and follows its redirects. Each hop passes the guard and robots.txt.
+    pub async fn fetch(&self, mut request: Outgoing) -> Result<Fetched, Error> {
+        let mut time_left = self.0.deadline;
+        for _ in 0..=MOST_REDIRECTS {
+            self.robots(&request.url).await?;
+            let mut sent = request.clone();
+            self.0.jar.add_to(&sent.url, &mut sent.headers);
+            let (answer, ending) = self.hop(sent, BODY_LIMIT, &mut time_left).await?;
+            self.0.jar.remember(&answer.url, &answer.headers);
+            let origin = origin_of(&answer.url);
+            match redirect::follow(&request, answer.status, &answer.headers)? {
+                Some(next) => request = next,
+                None if ending == Ending::TooLarge => return Err(Error::TooLarge { origin }),
+                None if ending == Ending::Undecodable => return Err(Error::Undecodable { origin }),
+                None => return Ok(answer),
+            }
+        }
+        let origin = origin_of(&request.url);
+        Err(Error::RedirectLoop { origin })
+    }
+
+    /// One paced request and its answer. The wait for a turn is not taken from `time_left`.
+    pub(super) async fn hop(
+        &self,
+        mut request: Outgoing,
+        limit: usize,
+        time_left: &mut Duration,
+    ) -> Result<(Fetched, Ending), Error> {
+        if !self.is_local(&request.url) {
+            self.0.requests.wait(&request.url).await;
+        }
+        let codings = HeaderValue::from_static(CODINGS);
+        request.headers.insert(header::ACCEPT_ENCODING, codings);
+        let any = HeaderValue::from_static("*/*");
+        request.headers.entry(header::ACCEPT).or_insert(any);
+        let started = Instant::now();
+        let answer = timeout(*time_left, self.exchange(&request, limit)).await;
+        *time_left = time_left.saturating_sub(started.elapsed());
+        answer.map_err(|_| Error::Timeout {
+            origin: origin_of(&request.url),
+        })?
+    }
+
+    async fn exchange(&self, request: &Outgoing, limit: usize) -> Result<(Fetched, Ending), Error> {
+        let (head, incoming) = self.0.upstream.send(request).await?.into_parts();
+        let mut headers = head.headers;
+        let mut collector = Collector::new(&headers, limit);
+        let ending = if is_event_stream(&headers) {
+            read_events(incoming, &mut collector).await
+        } else {
+            let read = read_all(incoming, &mut collector).await;
+            read.map_err(|error| Error::Broken {
+                origin: origin_of(&request.url),
+                reason: root_cause(&error),
+            })?
+        };
+        let (body, ending) = collector.finish(ending);
+        headers::keep_end_to_end(&mut headers);
+        headers.remove(header::CONTENT_ENCODING);
+        headers.remove(header::CONTENT_LENGTH);
+        let fetched = Fetched {
+            url: request.url.clone(),
+            status: head.status.as_u16(),
+            headers,
+            body,
+        };
+        Ok((fetched, ending))
+    }
+}
+
+fn is_event_stream(headers: &HeaderMap) -> bool {
+    headers::list(headers, header::CONTENT_TYPE).any(|kind| kind.starts_with("text/event-stream"))
+}
+
+async fn read_all(mut body: Incoming, collector: &mut Collector) -> hyper::Result<Ending> {
+    while !collector.is_over_limit() {
+        let Some(frame) = body.frame().await else {
+            return Ok(Ending::Complete);
+        };
+        collector.push(&frame?.into_data().unwrap_or_default());
+    }
+    Ok(Ending::TooLarge)
+}
+
+/// An event stream need never end, so it is read until it goes quiet or its time is up.
+async fn read_events(mut body: Incoming, collector: &mut Collector) -> Ending {
+    let deadline = Instant::now() + STREAM_DEADLINE;
+    let mut until = deadline;
+    while !collector.is_over_limit() && Instant::now() < deadline {
+        match timeout_at(until, body.frame()).await {
+            Ok(Some(Ok(frame))) => collector.push(&frame.into_data().unwrap_or_default()),
+            Ok(None) => return Ending::Complete,
+            Ok(Some(Err(_))) | Err(_) => break,
+        }
+        until = deadline.min(Instant::now() + STREAM_QUIET);
+    }
+    Ending::CutOff
+}
+
+pub const MOST_REDIRECTS: usize = 10;
+const STREAM_DEADLINE: Duration = Duration::from_secs(5);
+const STREAM_QUIET: Duration = Duration::from_secs(1);

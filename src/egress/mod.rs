@@ -1,0 +1,111 @@
+//! Every socket that wma opens, the browser's included. `docs/network.md` states the rules.
+
+mod address;
+mod body;
+mod connector;
+mod cookies;
+mod error;
+mod fetch;
+mod guard;
+mod headers;
+mod network;
+mod pace;
+mod proxy;
+mod redirect;
+mod robots;
+mod upstream;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use url::Url;
+
+pub use body::Ending;
+pub use error::Error;
+pub use fetch::{Fetched, Outgoing};
+pub use guard::Grant;
+pub use proxy::{Decision, Gate, Interest, Observer, Proxy};
+
+use cookies::Jar;
+use guard::Guard;
+use network::{Network, SystemNetwork};
+use pace::Pacer;
+use upstream::Upstream;
+
+/// The guarded way out. Clones share connections, cookies, robots rules and pacing.
+#[derive(Clone)]
+pub struct Egress(Arc<Shared>);
+
+/// The grant that a URL typed by the user earns: none if its origin is public.
+pub async fn grant_for(url: &Url) -> Result<Option<Grant>, Error> {
+    guard::grant_for(&SystemNetwork::default(), url).await
+}
+
+impl Egress {
+    /// Reaches public addresses and the granted origins. Reads no file and opens no socket yet.
+    pub fn new(grants: Vec<Grant>) -> Result<Self, Error> {
+        Self::over(Arc::new(SystemNetwork::default()), grants, DEADLINE)
+    }
+
+    /// Whether the URL's origin is a granted one.
+    pub fn is_local(&self, url: &Url) -> bool {
+        self.0.guard.is_granted(url)
+    }
+
+    /// Waits until another page may be loaded from the URL's host.
+    pub async fn pace_page(&self, url: &Url) {
+        if !self.is_local(url) {
+            self.0.pages.wait(url).await;
+        }
+    }
+
+    fn over(
+        network: Arc<dyn Network>,
+        grants: Vec<Grant>,
+        deadline: Duration,
+    ) -> Result<Self, Error> {
+        let guard = Arc::new(Guard::new(network.clone(), grants)?);
+        Ok(Self(Arc::new(Shared {
+            upstream: Upstream::new(guard.clone(), network),
+            guard,
+            jar: Jar::default(),
+            robots: robots::Cache::default(),
+            requests: Pacer::new(2, Duration::from_secs(1)),
+            pages: Pacer::new(1, Duration::from_secs(2)),
+            deadline,
+        })))
+    }
+}
+
+struct Shared {
+    guard: Arc<Guard>,
+    upstream: Upstream,
+    jar: Jar,
+    robots: robots::Cache,
+    requests: Pacer,
+    pages: Pacer,
+    deadline: Duration,
+}
+
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but it builds with a C compiler alone"
+)]
+fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+/// Locks a mutex whose contents stay valid even if a holder panicked.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// A URL's origin as text: the key for grants, cookies and robots rules.
+fn origin_of(url: &Url) -> String {
+    url.origin().ascii_serialization()
+}
+
+/// The time that a site has to answer, over all the hops of one request.
+const DEADLINE: Duration = Duration::from_secs(30);

@@ -1,0 +1,79 @@
+//! The proxy through which the browser sends everything. It ends TLS itself, so that the gate
+//! sees each request whole.
+
+mod forward;
+mod gate;
+mod identity;
+mod listen;
+mod tap;
+mod target;
+mod tasks;
+mod websocket;
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use tokio::net::TcpListener;
+
+pub use gate::{Decision, Gate, Interest, Observer};
+
+use super::error::root_cause;
+use super::guard::OwnPort;
+use super::{Egress, Error};
+use identity::Identity;
+use tasks::{Stopper, Tasks};
+
+/// A running proxy on a loopback port. Dropping it closes the port and every connection.
+pub struct Proxy {
+    address: SocketAddr,
+    spki_pin: String,
+    stopper: Stopper,
+}
+
+impl Proxy {
+    pub async fn start(egress: Egress, gate: Arc<dyn Gate>) -> Result<Self, Error> {
+        let failed = |error: std::io::Error| Error::Proxy(root_cause(&error));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await;
+        let listener = listener.map_err(failed)?;
+        let address = listener.local_addr().map_err(failed)?;
+        let identity = Identity::generate().map_err(failed)?;
+        let spki_pin = identity.spki_pin();
+        let (tasks, stopper) = Tasks::new();
+        let context = Arc::new(Context {
+            _own_port: egress.0.guard.close_port(address.port()),
+            egress,
+            gate,
+            identity,
+            tasks: tasks.clone(),
+        });
+        tasks.spawn(listen::accept(listener, context));
+        Ok(Self {
+            address,
+            spki_pin,
+            stopper,
+        })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The value for Chromium's `--ignore-certificate-errors-spki-list`.
+    pub fn spki_pin(&self) -> &str {
+        &self.spki_pin
+    }
+
+    /// Stops as dropping does, and waits until every observer has had its body and is gone.
+    pub async fn stop(self) {
+        self.stopper.stop().await;
+    }
+}
+
+/// What all of a proxy's connections share.
+struct Context {
+    egress: Egress,
+    gate: Arc<dyn Gate>,
+    identity: Identity,
+    tasks: Tasks,
+    _own_port: OwnPort,
+}
