@@ -3,6 +3,8 @@
 // Until the pipeline is joined up.
 #![allow(dead_code, unused_imports)]
 
+mod digest;
+
 mod extract;
 
 mod egress;
@@ -16,5 +18,9 @@ mod recording;
 mod spec;
 
 mod target;
+
+mod template;
+
+mod wording;
 
 mod words;

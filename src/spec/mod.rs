@@ -1,9 +1,24 @@
 //! The spec: the one file that describes a site's tools.
 
+mod edit;
+mod input;
+mod parse;
+mod placeholders;
+mod print;
 mod reading;
-
 mod types;
+mod validate;
+mod validate_request;
 
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+pub use input::{ALL_FIELDS, FIELDS};
+pub use parse::Problem;
+pub use placeholders::*;
+pub use print::pretty;
 pub use reading::*;
-
 pub use types::*;
+pub use validate::{MAX_ID, check_id};

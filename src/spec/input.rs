@@ -1,0 +1,98 @@
+//! The JSON Schema of a tool's arguments, as an agent sees it.
+
+use serde_json::{Map, Value, json};
+
+use super::{CURSOR, Effect, Param, ParamType, Tool};
+use crate::wording::list;
+
+/// The argument that chooses a result's keys.
+pub const FIELDS: &str = "fields";
+
+/// The item of `fields` that stands for every field.
+pub const ALL_FIELDS: &str = "*";
+
+impl Tool {
+    /// A flat object schema, with no `$ref` and no alternatives, which every client takes.
+    pub fn input_schema(&self) -> Map<String, Value> {
+        let params = self.params.iter();
+        let mut properties: Map<_, _> =
+            params.map(|(name, p)| (name.clone(), p.schema())).collect();
+        if self.effect == Effect::Read {
+            let description = "A result's next_cursor, to continue it. Needs no other argument.";
+            let cursor = json!({"type": "string", "description": description});
+            let description = self.describe_fields();
+            let fields =
+                json!({"type": "array", "items": {"type": "string"}, "description": description});
+            properties.extend([(CURSOR.to_owned(), cursor), (FIELDS.to_owned(), fields)]);
+        }
+        let required = self
+            .params
+            .iter()
+            .filter(|(_, param)| param.must_be_given());
+        let required: Vec<&String> = required.map(|(name, _)| name).collect();
+        let mut schema = Map::new();
+        schema.insert("type".to_owned(), json!("object"));
+        schema.insert("properties".to_owned(), Value::Object(properties));
+        if !required.is_empty() {
+            schema.insert("required".to_owned(), json!(required));
+        }
+        schema.insert("additionalProperties".to_owned(), json!(false));
+        schema
+    }
+
+    fn describe_fields(&self) -> String {
+        let mut text = format!("The fields to return, or [\"{ALL_FIELDS}\"] for all.");
+        for (label, extra) in [("Default", false), ("Extra", true)] {
+            let fields = self.result.fields.iter().filter(|(_, f)| f.extra == extra);
+            let names = list(fields.map(|(name, _)| name.as_str()), FIELD_LIST_BYTES);
+            if !names.is_empty() {
+                text += &format!(" {label}: {names}.");
+            }
+        }
+        text
+    }
+}
+
+impl Param {
+    pub fn must_be_given(&self) -> bool {
+        self.required && self.default.is_none()
+    }
+
+    fn schema(&self) -> Value {
+        let mut schema = json!({"type": self.kind.json_type()});
+        if !self.choices.is_empty() {
+            schema["enum"] = json!(self.choices);
+        }
+        let mut examples = self.examples.clone();
+        if self.kind == ParamType::List {
+            schema = json!({"type": "array", "items": schema});
+            for example in examples.iter_mut().filter(|example| !example.is_array()) {
+                *example = json!([example]);
+            }
+        }
+        if !self.description.is_empty() {
+            schema["description"] = json!(self.description);
+        }
+        if let Some(default) = &self.default {
+            schema["default"] = default.clone();
+        }
+        if !examples.is_empty() {
+            schema["examples"] = json!(examples);
+        }
+        schema
+    }
+}
+
+impl ParamType {
+    /// The JSON Schema type of a value or, for a list, of an item.
+    pub fn json_type(self) -> &'static str {
+        match self {
+            Self::String | Self::List => "string",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+        }
+    }
+}
+
+const FIELD_LIST_BYTES: usize = 240;

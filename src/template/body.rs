@@ -1,0 +1,72 @@
+//! Encodes a request's body, and names its type.
+
+use encoding_rs::Encoding;
+
+use super::json::{self, Pair};
+use super::location::encode_pairs;
+use super::values::Values;
+use crate::digest::digest;
+use crate::failure::Failure;
+use crate::spec::Body;
+
+/// Adds `content-type` to `headers`, unless the tool has set it.
+pub fn encode(
+    body: &Body,
+    values: &Values,
+    charset: &'static Encoding,
+    headers: &mut Vec<(String, String)>,
+) -> Result<Vec<u8>, Failure> {
+    let declared = headers.iter().position(|(name, _)| name == CONTENT_TYPE);
+    let mut declared = declared.map(|index| headers.remove(index).1);
+    let (bytes, content_type) = match body {
+        Body::Json(template) => {
+            let text = json::document(template, values)?.to_string();
+            (text.into_bytes(), "application/json")
+        }
+        Body::Form(members) => {
+            let text = encode_pairs(&json::pairs(members, values)?, charset).replace("%20", "+");
+            (text.into_bytes(), "application/x-www-form-urlencoded")
+        }
+        Body::Multipart(members) => {
+            let pairs = json::pairs(members, values)?;
+            // No value can hold its own digest, so none can end its part early.
+            let boundary = format!("wma{}", digest(&pairs));
+            declared = Some(format!("multipart/form-data; boundary={boundary}"));
+            (multipart(&pairs, &boundary, charset), "")
+        }
+        Body::Text(template) => {
+            let xml = declared.as_ref().is_some_and(|kind| kind.contains("xml"));
+            let escape = |_: &str, text: String| Ok(if xml { escape_xml(&text) } else { text });
+            let text = values.text_with(template, escape)?.unwrap_or_default();
+            (text.into_bytes(), "text/plain;charset=UTF-8")
+        }
+    };
+    let content_type = declared.unwrap_or_else(|| content_type.to_owned());
+    headers.push((CONTENT_TYPE.to_owned(), content_type));
+    Ok(bytes)
+}
+
+fn multipart(pairs: &[Pair], boundary: &str, charset: &'static Encoding) -> Vec<u8> {
+    let mut text = String::new();
+    for (name, value) in pairs {
+        let name = name
+            .replace('"', "%22")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A");
+        let value = value.as_deref().unwrap_or_default();
+        text += &format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n");
+        text += &format!("\r\n{value}\r\n");
+    }
+    text += &format!("--{boundary}--\r\n");
+    charset.encode(&text).0.into_owned()
+}
+
+fn escape_xml(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&apos;")
+}
+
+const CONTENT_TYPE: &str = "content-type";

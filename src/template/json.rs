@@ -1,0 +1,91 @@
+//! Expands templates that have structure: JSON bodies, and the members of queries and forms.
+
+use serde_json::{Map, Value};
+
+use super::values::{Values, as_text};
+use crate::failure::Failure;
+use crate::spec::{JSON_TEXT, Piece, pieces, placeholders};
+
+/// A key and its value. A constant `null` gives a key with no value.
+pub type Pair = (String, Option<String>);
+
+/// Expands a whole JSON body, which is sent even when it loses every placeholder.
+pub fn document(template: &Value, values: &Values) -> Result<Value, Failure> {
+    match (expand(template, values)?, template) {
+        (Some(value), _) => Ok(value),
+        (None, Value::Array(items)) => {
+            let items = items.iter().map(|item| expand(item, values).transpose());
+            items.flatten().collect()
+        }
+        (None, _) => Ok(Value::Null),
+    }
+}
+
+/// Expands a query or a form.
+pub fn pairs(members: &Map<String, Value>, values: &Values) -> Result<Vec<Pair>, Failure> {
+    let mut pairs = Vec::new();
+    for (key, template) in members {
+        if let (Some(key), Some(value)) = (values.text(key)?, expand(template, values)?) {
+            push_pairs(&mut pairs, &key, &value);
+        }
+    }
+    Ok(pairs)
+}
+
+fn push_pairs(pairs: &mut Vec<Pair>, key: &str, value: &Value) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| push_pairs(pairs, key, item)),
+        Value::Null => pairs.push((key.to_owned(), None)),
+        other => pairs.push((key.to_owned(), Some(as_text(other)))),
+    }
+}
+
+/// `None` for what is left out.
+fn expand(template: &Value, values: &Values) -> Result<Option<Value>, Failure> {
+    Ok(match template {
+        Value::String(text) => match pieces(text)[..] {
+            [Piece::Placeholder(name)] => values.get(name).cloned(),
+            _ => values.text(text)?.map(Value::String),
+        },
+        Value::Array(_) if loses_all(template, values) => None,
+        Value::Array(items) => {
+            let kept = items.iter().filter(|item| !loses_all(item, values));
+            let kept = kept.filter_map(|item| expand(item, values).transpose());
+            Some(kept.collect::<Result<_, _>>()?)
+        }
+        Value::Object(members) => match members.get(JSON_TEXT) {
+            Some(inner) if members.len() == 1 => {
+                expand(inner, values)?.map(|value| Value::String(value.to_string()))
+            }
+            _ => Some(Value::Object(object(members, values)?)),
+        },
+        constant => Some(constant.clone()),
+    })
+}
+
+fn object(members: &Map<String, Value>, values: &Values) -> Result<Map<String, Value>, Failure> {
+    let mut object = Map::new();
+    for (key, template) in members {
+        if let (Some(key), Some(value)) = (values.text(key)?, expand(template, values)?) {
+            object.insert(key, value);
+        }
+    }
+    Ok(object)
+}
+
+/// Whether a template has placeholders, and every string that holds one is left out.
+fn loses_all(template: &Value, values: &Values) -> bool {
+    let mut strings = Vec::new();
+    strings_with_placeholders(template, &mut strings);
+    !strings.is_empty() && strings.iter().all(|text| values.omits(&pieces(text)))
+}
+
+fn strings_with_placeholders<'a>(template: &'a Value, found: &mut Vec<&'a str>) {
+    let descend = |inner| strings_with_placeholders(inner, found);
+    match template {
+        Value::Array(items) => items.iter().for_each(descend),
+        Value::Object(members) => members.values().for_each(descend),
+        Value::String(text) if placeholders(text).next().is_some() => found.push(text),
+        _ => {}
+    }
+}

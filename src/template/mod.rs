@@ -1,0 +1,91 @@
+//! Turns a tool and its arguments into a request. Values go in as values, never as syntax.
+//!
+//! [`crate::spec::Request`] documents the template language.
+
+mod body;
+mod json;
+mod location;
+mod values;
+
+#[cfg(test)]
+mod tests;
+
+use encoding_rs::{Encoding, UTF_8};
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::failure::Failure;
+use crate::spec::{PageStep, Tool, Via};
+pub use crate::spec::{literal, placeholder};
+use values::{Values, refusal};
+
+/// A tool's request with every placeholder filled in.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Filled {
+    pub method: String,
+    pub url: Url,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    pub body: Option<Vec<u8>>,
+    /// The steps to take on the page, as plain text and without those whose argument was omitted.
+    pub steps: Vec<PageStep>,
+}
+
+/// Fills in a tool's request from its arguments, its tokens and the paging value.
+pub fn fill(
+    tool: &Tool,
+    arguments: &Map<String, Value>,
+    tokens: &Map<String, Value>,
+    cursor: Option<&Value>,
+) -> Result<Filled, Failure> {
+    let request = &tool.request;
+    let values = Values::new(tool, arguments, tokens, cursor)?;
+    let label = request.charset.as_deref().unwrap_or_default();
+    let charset = Encoding::for_label(label.as_bytes()).map_or(UTF_8, Encoding::output_encoding);
+    let url = location::url(request, &values, charset)?;
+    let mut headers = Vec::new();
+    for (name, template) in &request.headers {
+        let name = name.to_ascii_lowercase();
+        if let Some(value) = header(&name, template, &values)? {
+            headers.push((name, value));
+        }
+    }
+    let body = request.body.as_ref();
+    let body = body.map(|body| body::encode(body, &values, charset, &mut headers));
+    Ok(Filled {
+        method: request.method.clone(),
+        url,
+        body: body.transpose()?,
+        headers,
+        steps: steps(&tool.via, &values)?,
+    })
+}
+
+fn header(header: &str, template: &str, values: &Values) -> Result<Option<String>, Failure> {
+    values.text_with(template, |name, text| {
+        if text.contains(char::is_control) {
+            Err(refusal(name, "a line break or control character", "header"))
+        } else if header == "cookie" && text.contains(';') {
+            Err(refusal(name, "a semicolon", "cookie"))
+        } else {
+            Ok(text)
+        }
+    })
+}
+
+fn steps(via: &Via, values: &Values) -> Result<Vec<PageStep>, Failure> {
+    let Via::Page { steps } = via else {
+        return Ok(Vec::new());
+    };
+    let mut filled = Vec::new();
+    for mut step in steps.iter().cloned() {
+        if let PageStep::Type { text, .. } | PageStep::Choose { option: text, .. } = &mut step {
+            match values.text(text)? {
+                Some(expanded) => *text = expanded,
+                None => continue,
+            }
+        }
+        filled.push(step);
+    }
+    Ok(filled)
+}
