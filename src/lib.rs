@@ -3,11 +3,13 @@
 // Until the pipeline is joined up.
 #![allow(dead_code, unused_imports)]
 
+mod cli;
+
 mod digest;
 
-mod extract;
-
 mod egress;
+
+mod extract;
 
 mod failure;
 
@@ -15,7 +17,15 @@ mod policy;
 
 mod recording;
 
+mod replay;
+
+mod serve;
+
+mod shell;
+
 mod spec;
+
+mod store;
 
 mod target;
 
@@ -24,3 +34,5 @@ mod template;
 mod wording;
 
 mod words;
+
+pub use cli::run;

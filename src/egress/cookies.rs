@@ -27,6 +27,14 @@ impl Jar {
         set_pairs(request, &pairs);
     }
 
+    /// The value that a request for the URL would carry under this name.
+    pub fn value(&self, url: &Url, name: &str) -> Option<String> {
+        let stores = lock(&self.0);
+        let mut pairs = stores.get(&origin_of(url))?.get_request_values(url);
+        let (_, value) = pairs.find(|(known, _)| *known == name)?;
+        Some(value.to_owned())
+    }
+
     pub fn remember(&self, url: &Url, response: &HeaderMap) {
         let mut stores = lock(&self.0);
         let store = stores.entry(origin_of(url)).or_default();

@@ -52,6 +52,11 @@ impl Egress {
         self.0.guard.is_granted(url)
     }
 
+    /// A cookie that an earlier answer set for the URL.
+    pub fn cookie(&self, url: &Url, name: &str) -> Option<String> {
+        self.0.jar.value(url, name)
+    }
+
     /// Waits until another page may be loaded from the URL's host.
     pub async fn pace_page(&self, url: &Url) {
         if !self.is_local(url) {

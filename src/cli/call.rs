@@ -1,0 +1,95 @@
+//! `wma call`
+
+use serde_json::Value;
+
+use super::local::AllowLocal;
+use super::{Context, Error, Outcome, output};
+use crate::replay::Arguments;
+use crate::spec::{FIELDS, ParamType, Tool};
+use crate::wording::{LONGEST_WORD, clip};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A site's id, or the path of its spec
+    site: String,
+    /// The tool's name
+    tool: String,
+    /// Arguments. Repeat a name to give a list; `fields` also takes commas
+    #[arg(value_name = "NAME=VALUE")]
+    pairs: Vec<String>,
+    /// Arguments as a JSON object
+    #[arg(long, value_name = "JSON")]
+    args: Option<String>,
+    #[command(flatten)]
+    local: AllowLocal,
+}
+
+pub async fn run(context: &Context, args: Args) -> Outcome {
+    let site = context.home.site(&args.site)?;
+    let tool = site.spec.tool(&args.tool);
+    let tool = tool.map_err(|problem| Error::new(UNKNOWN_TOOL, problem.message, problem.fix))?;
+    if !tool.enabled {
+        let enable = format!(
+            "To switch it on, run: wma enable {} {}",
+            site.handle(),
+            tool.name
+        );
+        return Err(Error::new(
+            UNKNOWN_TOOL,
+            format!("{} is disabled.", tool.name),
+            enable,
+        ));
+    }
+    let mut arguments = from_json(args.args.as_deref().unwrap_or("{}"))?;
+    for pair in &args.pairs {
+        add_pair(tool, &mut arguments, pair)?;
+    }
+    let runtime = args.local.runtime(&site).await?;
+    output::json(&runtime.call(&site, tool, arguments).await?);
+    Ok(())
+}
+
+fn from_json(text: &str) -> Result<Arguments, Error> {
+    serde_json::from_str(text).map_err(|error| {
+        let message = format!(
+            "--args is not a JSON object: {}.",
+            clip(&error.to_string(), 200)
+        );
+        Error::usage(message, r#"Write it like --args '{"query": "kiln"}'."#)
+    })
+}
+
+/// A value takes its parameter's type. One that cannot stays text, for validation to explain.
+fn add_pair(tool: &Tool, arguments: &mut Arguments, pair: &str) -> Outcome {
+    let Some((name, text)) = pair.split_once('=') else {
+        let message = format!("`{}` is not NAME=VALUE.", clip(pair, LONGEST_WORD));
+        let name = tool.params.keys().next().map_or("name", String::as_str);
+        return Err(Error::usage(
+            message,
+            format!("Write it like {name}=VALUE."),
+        ));
+    };
+    let kind = tool.params.get(name).map(|param| param.kind);
+    let json = serde_json::from_str::<Value>(text)
+        .ok()
+        .filter(|v| !v.is_null());
+    let value = match (kind, json) {
+        (Some(ParamType::List), Some(list @ Value::Array(_))) => list,
+        (Some(ParamType::List), _) => vec![text].into(),
+        (None, Some(list @ Value::Array(_))) if name == FIELDS => list,
+        (None, _) if name == FIELDS => text.split(',').map(str::trim).collect(),
+        (Some(ParamType::Integer | ParamType::Number | ParamType::Boolean), Some(json)) => json,
+        _ => text.into(),
+    };
+    match (arguments.get_mut(name), value) {
+        (None, value) => drop(arguments.insert(name.to_owned(), value)),
+        (Some(Value::Array(earlier)), Value::Array(items)) => earlier.extend(items),
+        (Some(_), _) => {
+            let message = format!("`{}` is given twice.", clip(name, LONGEST_WORD));
+            return Err(Error::usage(message, "Give it once."));
+        }
+    }
+    Ok(())
+}
+
+const UNKNOWN_TOOL: &str = "unknown_tool";

@@ -1,0 +1,66 @@
+//! `wma enable`, `wma disable` and `wma rename`
+
+use serde_json::json;
+
+use super::{Context, Outcome, output};
+use crate::spec::Effect;
+
+#[derive(clap::Args)]
+pub struct Switch {
+    /// A site's id, or the path of its spec
+    site: String,
+    /// The tools' names
+    #[arg(required = true, value_name = "TOOL")]
+    tools: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Rename {
+    /// A site's id, or the path of its spec
+    site: String,
+    /// The tool's name now
+    old: String,
+    /// Its new name: up to 36 of a-z, 0-9 and _
+    new: String,
+}
+
+pub fn switch(context: &Context, args: &Switch, enabled: bool) -> Outcome {
+    let site = context.home.edit(&args.site, |site| {
+        args.tools
+            .iter()
+            .try_for_each(|name| site.set_enabled(name, enabled))
+    })?;
+    if context.json {
+        output::json(&json!({"site": site.spec.id, "tools": args.tools, "enabled": enabled}));
+        return Ok(());
+    }
+    for tool in site
+        .spec
+        .tools
+        .iter()
+        .filter(|t| args.tools.contains(&t.name))
+    {
+        let (name, request) = (&tool.name, &tool.request);
+        let sends = format!("{} {}{}", request.method, request.origin, request.path);
+        output::line(match (enabled, tool.effect) {
+            (false, _) => format!("Disabled {name}."),
+            (true, Effect::Read) => format!("Enabled {name}, which reads: {sends}"),
+            (true, Effect::Write) => format!("Enabled {name}, which CHANGES the site: {sends}"),
+        });
+    }
+    output::line(RESTART);
+    Ok(())
+}
+
+pub fn rename(context: &Context, Rename { site, old, new }: &Rename) -> Outcome {
+    let site = context.home.edit(site, |site| site.spec.rename(old, new))?;
+    if context.json {
+        output::json(&json!({"site": site.spec.id, "old": old, "new": new}));
+    } else {
+        output::line(format!("Renamed {old} to {new}."));
+        output::line(RESTART);
+    }
+    Ok(())
+}
+
+const RESTART: &str = "A running `wma serve` sees this once its client restarts it.";

@@ -1,0 +1,84 @@
+//! Why a command failed, and the one place that prints it.
+
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+
+use super::output;
+use crate::failure::Failure;
+use crate::{egress, store};
+
+#[derive(Debug)]
+pub struct Error {
+    code: Value,
+    message: String,
+    suggestion: String,
+    /// What the command has to report beside the error, for `--json`.
+    findings: Value,
+}
+
+impl Error {
+    pub fn new(code: &str, message: impl Into<String>, suggestion: impl Into<String>) -> Self {
+        Self {
+            code: code.into(),
+            message: message.into(),
+            suggestion: suggestion.into(),
+            findings: json!({}),
+        }
+    }
+
+    /// The command line itself is wrong.
+    pub fn usage(message: impl Into<String>, suggestion: impl Into<String>) -> Self {
+        Self::new(USAGE, message, suggestion)
+    }
+
+    /// The operating system refused something that it normally gives.
+    pub fn system(error: std::io::Error) -> Self {
+        let suggestion = "Check this machine's free disk, memory and limits.";
+        Self::new("io", format!("The system refused: {error}."), suggestion)
+    }
+
+    /// Adds the members of an object to the error's JSON document.
+    pub fn with_findings(self, findings: Value) -> Self {
+        Self { findings, ..self }
+    }
+
+    pub fn report(self, json: bool) -> ExitCode {
+        let Self {
+            code,
+            message,
+            suggestion,
+            mut findings,
+        } = self;
+        output::note(format!("error: {message} {suggestion}"));
+        let exit = if code == USAGE { 2 } else { 1 };
+        if json {
+            findings["error"] = json!({"code": code, "message": message, "suggestion": suggestion});
+            output::json(&findings);
+        }
+        ExitCode::from(exit)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self {
+            code: json!(failure.code),
+            ..Self::new("", failure.message, failure.suggestion)
+        }
+    }
+}
+
+impl From<egress::Error> for Error {
+    fn from(error: egress::Error) -> Self {
+        Failure::from(error).into()
+    }
+}
+
+impl From<store::Error> for Error {
+    fn from(error: store::Error) -> Self {
+        Self::new(error.code(), error.to_string(), error.suggestion())
+    }
+}
+
+const USAGE: &str = "usage";

@@ -1,0 +1,29 @@
+//! `--allow-local`: local origins that the user opens by typing them.
+
+use super::{Error, typed_url};
+use crate::egress::{Egress, Grant, grant_for};
+use crate::replay::Runtime;
+use crate::store::Site;
+
+#[derive(clap::Args, Default)]
+pub struct AllowLocal {
+    /// Also reach this origin on a private or loopback address (repeatable)
+    #[arg(long = "allow-local", value_name = "ORIGIN")]
+    origins: Vec<String>,
+}
+
+impl AllowLocal {
+    pub async fn grants(&self) -> Result<Vec<Grant>, Error> {
+        let mut grants = Vec::new();
+        for origin in &self.origins {
+            grants.extend(grant_for(&typed_url::parse(origin)?).await?);
+        }
+        Ok(grants)
+    }
+
+    /// A runtime that reaches what the site was granted and, for this run, these origins.
+    pub async fn runtime(&self, site: &Site) -> Result<Runtime, Error> {
+        let grants = [site.local.clone(), self.grants().await?].concat();
+        Ok(Runtime::new(Egress::new(grants)?))
+    }
+}

@@ -1,0 +1,165 @@
+//! The command line: arguments, progress and printing. Each command has a file of its own.
+
+mod call;
+mod edit;
+mod error;
+mod list;
+mod local;
+mod output;
+mod serve;
+mod table;
+mod tools;
+mod typed_url;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::store::Home;
+use error::Error;
+
+/// Compiles a website into MCP tools.
+#[derive(Parser)]
+#[command(name = "wma", version, after_help = EXAMPLES)]
+#[command(override_usage = "wma <URL> [--goal TEXT] [--id ID]\n       wma <COMMAND>")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document on stdout, also for an error
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the registered sites
+    List,
+    /// List a site's tools
+    Tools(tools::Args),
+    /// Call one tool and print its result
+    Call(call::Args),
+    /// Serve sites' tools over MCP on stdio
+    Serve(serve::Args),
+    /// Switch tools on, and approve their requests
+    Enable(edit::Switch),
+    /// Switch tools off
+    Disable(edit::Switch),
+    /// Rename a tool
+    Rename(edit::Rename),
+}
+
+/// What every command is given.
+struct Context {
+    home: Home,
+    json: bool,
+}
+
+type Outcome = Result<(), Error>;
+
+/// Runs wma with a command line, the program's name first.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments = with_implied_command(arguments.into_iter().collect());
+    let (json, outcome) = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => (cli.prints_json(), execute(cli)),
+        Err(error) => (
+            arguments.iter().any(|word| word == "--json"),
+            explain(&error),
+        ),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => error.report(json),
+    }
+}
+
+impl Cli {
+    fn prints_json(&self) -> bool {
+        match self.command {
+            // Its stdout carries only MCP.
+            Command::Serve(_) => false,
+            Command::Call(_) => self.json || !output::is_terminal(),
+            _ => self.json,
+        }
+    }
+}
+
+fn execute(cli: Cli) -> Outcome {
+    let context = Context {
+        home: Home::from_env()?,
+        json: cli.prints_json(),
+    };
+    let runtime = tokio::runtime::Runtime::new().map_err(Error::system)?;
+    let outcome = runtime.block_on(async {
+        match cli.command {
+            Command::List => list::run(&context),
+            Command::Tools(args) => tools::run(&context, &args),
+            Command::Call(args) => call::run(&context, args).await,
+            Command::Serve(args) => serve::run(&context, args).await,
+            Command::Enable(args) => edit::switch(&context, &args, true),
+            Command::Disable(args) => edit::switch(&context, &args, false),
+            Command::Rename(args) => edit::rename(&context, &args),
+        }
+    });
+    // A read of stdin cannot be cancelled, so it is not waited for.
+    runtime.shutdown_timeout(Duration::from_secs(2));
+    outcome
+}
+
+/// `wma <url>` is short for `wma add <url>`.
+fn with_implied_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let cli = Cli::command();
+    let is_command = |word: &str| word == "help" || cli.find_subcommand(word).is_some();
+    let mut words = arguments.iter().skip(1).filter_map(|word| word.to_str());
+    let mut values = words.clone().skip_while(|word| *word == "--json");
+    let begins_well = values.next().is_some_and(|first| {
+        !is_command(first) && (first.starts_with('-') || typed_url::looks_like_url(first))
+    });
+    if begins_well && words.any(typed_url::looks_like_url) {
+        arguments.insert(1, "add".into());
+    }
+    arguments
+}
+
+/// Prints the help that was asked for, or turns clap's complaint into wma's form.
+fn explain(error: &clap::Error) -> Outcome {
+    let text = error.render().to_string();
+    match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
+            text.lines().for_each(output::line);
+            Ok(())
+        }
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand | ErrorKind::MissingSubcommand => {
+            Cli::command()
+                .render_help()
+                .to_string()
+                .lines()
+                .for_each(output::note);
+            Err(Error::usage(
+                "No URL or command was given.",
+                "Try `wma demo`.",
+            ))
+        }
+        _ => {
+            let squeeze = crate::words::squeeze;
+            let mut parts = text
+                .trim_start_matches("error: ")
+                .split("\n\n")
+                .map(squeeze);
+            let message = parts.next().unwrap_or_default();
+            let advice = parts.filter(|part| !part.starts_with("For more information"));
+            let advice = advice.filter(|part| !part.starts_with("Usage: wma <URL>"));
+            let advice: Vec<String> = advice.chain(["See --help".to_owned()]).collect();
+            Err(Error::usage(format!("{message}."), advice.join(". ") + "."))
+        }
+    }
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  wma demo
+  wma books.example.org --goal \"search books and read their details\"
+  wma call books-example search_books query=kiln
+  wma serve books-example";

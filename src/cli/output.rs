@@ -1,0 +1,70 @@
+//! Everything that wma prints goes through here, so that no text can steer the terminal.
+//!
+//! A closed stream is not an error: its reader has all that it wanted.
+
+use std::io::{IsTerminal, Write, stderr, stdout};
+
+use serde::Serialize;
+
+use crate::spec::pretty;
+
+/// One line of a report, on stdout.
+pub fn line(text: impl AsRef<str>) {
+    let _ = writeln!(stdout(), "{}", visible(text.as_ref()));
+}
+
+/// One line of progress or warning, on stderr.
+pub fn note(text: impl AsRef<str>) {
+    let _ = writeln!(stderr(), "{}", visible(text.as_ref()));
+}
+
+/// One JSON document on stdout: indented for a person, and on one line for a program.
+pub fn json(value: &impl Serialize) {
+    let text = match is_terminal() {
+        true => pretty(value),
+        false => serde_json::json!(value).to_string(),
+    };
+    text.lines().for_each(line);
+}
+
+pub fn is_terminal() -> bool {
+    stdout().is_terminal()
+}
+
+/// Text with each control or invisible character written as its JSON escape.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || is_invisible(c) {
+            let mut units = [0; 2];
+            shown.extend(
+                c.encode_utf16(&mut units)
+                    .iter()
+                    .map(|unit| format!("\\u{unit:04x}")),
+            );
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// Characters that hide or reorder text. The joiners, which some scripts need, are not among them.
+fn is_invisible(c: char) -> bool {
+    matches!(c,
+        '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+        | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escaping_leaves_json_meaning_the_same() {
+        let text = "é\u{1b}\u{7f}\u{9b}\u{202e}\u{e0041}\\\u{85}";
+        let shown = visible(&serde_json::json!(text).to_string());
+        assert_eq!(shown, r#""é\u001b\u007f\u009b\u202e\udb40\udc41\\\u0085""#);
+        assert_eq!(serde_json::from_str::<String>(&shown).unwrap(), text);
+    }
+}

@@ -1,0 +1,57 @@
+//! `wma serve`
+
+use super::local::AllowLocal;
+use super::{Context, Error, Outcome, output};
+use crate::replay::Runtime;
+use crate::serve::Server;
+use crate::store::Site;
+use crate::wording::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Sites' ids, or the paths of their specs
+    #[arg(required = true, value_name = "SITE")]
+    sites: Vec<String>,
+    /// Serve only the sites' own tools
+    #[arg(long)]
+    no_browser: bool,
+    #[command(flatten)]
+    local: AllowLocal,
+}
+
+pub async fn run(context: &Context, args: Args) -> Outcome {
+    let mut sites: Vec<(Site, Runtime)> = Vec::new();
+    for name in &args.sites {
+        let site = context.home.site(name)?;
+        if sites.iter().any(|(known, _)| known.path == site.path) {
+            continue;
+        }
+        for tool in site.spec.tools.iter().filter(|tool| tool.enabled) {
+            if let Err(failure) = site.permit(tool) {
+                output::note(format!("warning: {failure}"));
+            }
+        }
+        let runtime = args.local.runtime(&site).await?;
+        sites.push((site, runtime));
+    }
+    let server = Server::new(sites);
+    let tools = count(server.tool_count(), "tool");
+    output::note(format!(
+        "Serving {tools} over MCP on stdio, until stdin closes."
+    ));
+    if server.tool_count() > MANY_TOOLS {
+        output::note(format!(
+            "warning: Some clients take only {MANY_TOOLS} tools. Switch some off with `wma disable`."
+        ));
+    }
+    let session = server.run(tokio::io::stdin(), tokio::io::stdout()).await;
+    session.map_err(|error| {
+        Error::new(
+            "protocol",
+            error.to_string(),
+            "Start `wma serve` from an MCP client.",
+        )
+    })
+}
+
+const MANY_TOOLS: usize = 40;

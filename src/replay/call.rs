@@ -1,0 +1,101 @@
+//! A call as an agent makes it: checked before it is sent, and bounded when it returns.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::cursor::Cursor;
+use super::envelope::{After, Bounder};
+use super::fields::Choice;
+use super::{Arguments, Envelope, Runtime, arguments, invalid, prepare, tokens};
+use crate::digest::digest;
+use crate::extract::{Data, Extracted, Next};
+use crate::failure::Failure;
+use crate::spec::{CURSOR, FIELDS, Tool};
+use crate::store::Site;
+
+impl Runtime {
+    /// Calls one of a site's tools. Whether a disabled tool may be named is the caller's matter.
+    pub async fn call(
+        &self,
+        site: &Site,
+        tool: &Tool,
+        arguments: Arguments,
+    ) -> Result<Envelope, Failure> {
+        site.permit(tool)?;
+        let given = arguments::tidy(tool, arguments);
+        self.validators.check(tool, &given)?;
+        let chooses_fields = given.contains_key(FIELDS);
+        let at = match given.get(CURSOR).and_then(Value::as_str) {
+            Some(text) => resume(tool, Cursor::decode(text, tool)?, given)?,
+            None => Cursor::start(given),
+        };
+        self.validators.check(tool, &at.arguments)?;
+        let choice = Choice::new(&tool.result, &at.arguments);
+        choice.check_early()?;
+
+        let next = at.page(tool)?;
+        let mut sent = at.arguments.clone();
+        sent.shift_remove(FIELDS);
+        let key = digest(&(tool, Cursor::start(sent.clone()), format!("{next:?}")));
+        let continues_a_page = at.row > 0 || !at.within.is_empty();
+        let page = match self.long_pages.get(&key).filter(|_| continues_a_page) {
+            Some(page) => page,
+            None => Arc::new(self.page(tool, &sent, next.as_ref()).await?),
+        };
+
+        let rows = page.data.rows();
+        if chooses_fields && !rows.is_empty() {
+            choice.check(rows)?;
+        }
+        let envelope = bound(tool, &at, &page, &choice)?;
+        if envelope.truncated.is_some() {
+            self.long_pages.put(key, page);
+        }
+        Ok(envelope)
+    }
+}
+
+/// Arguments beside a cursor must be those that it was made with. Only `fields` may change.
+fn resume(tool: &Tool, mut cursor: Cursor, given: Arguments) -> Result<Cursor, Failure> {
+    for (name, value) in given {
+        let default = || tool.params.get(&name)?.default.as_ref();
+        if name == CURSOR || cursor.arguments.get(&name).or_else(default) == Some(&value) {
+            continue;
+        }
+        if name != FIELDS || !cursor.within.is_empty() {
+            return Err(invalid(
+                format!("`{name}` differs from the call that gave this cursor."),
+                "Pass the cursor alone to continue, or leave it out to start again.",
+            ));
+        }
+        cursor.arguments.insert(name, value);
+    }
+    Ok(cursor)
+}
+
+fn bound(tool: &Tool, at: &Cursor, page: &Extracted, choice: &Choice) -> Result<Envelope, Failure> {
+    let rows = page.data.rows();
+    let fingerprint = digest(&rows)[..FINGERPRINT].to_owned();
+    // Past the end, many sites give the last page again.
+    let repeats = at.previous.as_ref() == Some(&fingerprint);
+    let after = match &page.next {
+        Some(next) if rows.is_empty() || at.page(tool)?.as_ref() == Some(next) => After::End,
+        Some(link @ Next::Url(_))
+            if prepare(tool, &at.arguments, &tokens::stand_ins(tool), Some(link)).is_err() =>
+        {
+            After::ForeignLink
+        }
+        Some(next) => After::Page(at.next_page(next, fingerprint)),
+        None => After::End,
+    };
+    let bounder = Bounder { tool, at, after };
+    match &page.data {
+        Data::Rows(_) if repeats => Ok(Envelope::new(json!([]))),
+        Data::Record(_) if repeats => Ok(Envelope::new(json!({}))),
+        Data::Rows(rows) => bounder.rows(&rows.iter().map(|r| choice.apply(r)).collect::<Vec<_>>()),
+        Data::Record(record) => bounder.record(&choice.apply(record)),
+    }
+}
+
+const FINGERPRINT: usize = 8;

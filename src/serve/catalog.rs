@@ -1,0 +1,70 @@
+//! The tool list that a client sees: enabled tools only, each under a name of its own.
+
+use std::collections::HashSet;
+
+use rmcp::model::{self, ToolAnnotations};
+
+use crate::spec::{Effect, MAX_TOOL_NAME, Spec, Tool};
+
+/// A tool's MCP definition, and the indexes of its site and of the tool in that site's spec.
+pub struct Listed {
+    pub definition: model::Tool,
+    pub site: usize,
+    pub tool: usize,
+}
+
+/// A name that several sites use gets each site's id after it, whatever their order.
+pub fn list(specs: &[&Spec]) -> Vec<Listed> {
+    let every_tool = || specs.iter().flat_map(|spec| &spec.tools);
+    let clashes = |name: &str| every_tool().filter(|t| t.enabled && t.name == name).count() > 1;
+    let mut taken: HashSet<String> = every_tool().map(|tool| tool.name.clone()).collect();
+    let mut listed = Vec::new();
+    for (site, spec) in specs.iter().enumerate() {
+        let mut shown = Spec::clone(spec);
+        for tool in spec.tools.iter().filter(|t| t.enabled && clashes(&t.name)) {
+            let mut names = (1..).map(|attempt| qualified(&tool.name, &spec.id, attempt));
+            names.any(|name| taken.insert(name.clone()) && shown.rename(&tool.name, &name).is_ok());
+        }
+        let of_site = (specs.len() > 1).then_some(spec.id.as_str());
+        let enabled = shown
+            .tools
+            .iter()
+            .enumerate()
+            .filter(|(_, tool)| tool.enabled);
+        listed.extend(enabled.map(|(index, tool)| Listed {
+            definition: definition(tool, of_site),
+            site,
+            tool: index,
+        }));
+    }
+    listed
+}
+
+fn qualified(name: &str, id: &str, attempt: usize) -> String {
+    let mut suffix = format!("_{}", id.replace('-', "_"));
+    if attempt > 1 {
+        suffix += &format!("_{attempt}");
+    }
+    let kept = &name[..name.len().min(MAX_TOOL_NAME - suffix.len())];
+    match kept.trim_end_matches('_') {
+        // With any suffix, it would pass for one of wma's own tools.
+        "browser" => format!("browse{suffix}"),
+        kept => format!("{kept}{suffix}"),
+    }
+}
+
+fn definition(tool: &Tool, site: Option<&str>) -> model::Tool {
+    let description = match site {
+        Some(id) => format!("[{id}] {}", tool.description),
+        None => tool.description.clone(),
+    };
+    let annotations = match tool.effect {
+        Effect::Read => ToolAnnotations::new().read_only(true),
+        Effect::Write => ToolAnnotations::new()
+            .read_only(false)
+            .destructive(true)
+            .idempotent(false),
+    };
+    model::Tool::new(tool.name.clone(), description, tool.input_schema())
+        .with_annotations(annotations.open_world(true))
+}

@@ -1,0 +1,91 @@
+//! Why a file of wma's could not be found, read or written.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::spec::Problem;
+use crate::wording::suggest;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("No home folder was found.")]
+    NoHome,
+    #[error("Cannot read {}: {}.", path.display(), reason(error))]
+    Read { path: PathBuf, error: io::Error },
+    #[error("Cannot write {}: {}.", path.display(), reason(error))]
+    Write { path: PathBuf, error: io::Error },
+    #[error("{}: {}: {}", path.display(), problem.at, problem.message)]
+    Spec { path: PathBuf, problem: Problem },
+    #[error("{}", .0.message)]
+    Edit(Problem),
+    #[error("{} is over {} MiB, too large for a spec.", .0.display(), super::site::MAX_SPEC_BYTES >> 20)]
+    TooLarge(PathBuf),
+    #[error("{} is damaged: {reason}.", path.display())]
+    Damaged { path: PathBuf, reason: String },
+    #[error("{} was written by a newer wma.", .0.display())]
+    Newer(PathBuf),
+    #[error("{} is a spec, not a HAR file or a recording.", .0.display())]
+    NotARecording(PathBuf),
+    #[error("`{name}` is neither a registered site nor a file.")]
+    UnknownSite { name: String, known: Vec<String> },
+    #[error("The spec of `{id}` is no longer at {}.", path.display())]
+    Moved { id: String, path: PathBuf },
+    #[error("{} already exists, and wma never overwrites a spec.", .0.display())]
+    Exists(PathBuf),
+    #[error("The id `{id}` already belongs to {}.", path.display())]
+    Taken { id: String, path: PathBuf },
+}
+
+impl Error {
+    /// The next step, as a sentence.
+    pub fn suggestion(&self) -> String {
+        let text = match self {
+            Self::NoHome => "Set WMA_HOME to a folder for wma's files.",
+            Self::Read { .. } => "Check the path and its permissions.",
+            Self::Write { .. } => "Check that the folder is writable and the disk is not full.",
+            Self::Spec { problem, .. } | Self::Edit(problem) => &problem.fix,
+            Self::TooLarge(_) => "If it is a HAR file, use `wma import`.",
+            Self::Damaged { .. } => "Restore it, or delete it and capture again.",
+            Self::Newer(_) => "Upgrade wma.",
+            Self::NotARecording(_) => "Give its path to `wma tools` or `wma serve`.",
+            Self::UnknownSite { known, .. } if known.is_empty() => "Add a site with `wma <url>`.",
+            Self::UnknownSite { name, known } => {
+                return suggest(name, known.iter().map(String::as_str));
+            }
+            Self::Moved { .. } => "Put it back, give its new path, or capture the site again.",
+            Self::Exists(_) => "Choose another name with --id, or delete that file.",
+            Self::Taken { .. } => "Choose another id, or delete that file.",
+        };
+        text.to_owned()
+    }
+
+    /// The kind of failure, for scripts.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NoHome | Self::Read { .. } | Self::Write { .. } => "io",
+            Self::Spec { .. } | Self::TooLarge(_) => "invalid_spec",
+            Self::Edit(_) => "invalid_edit",
+            Self::Damaged { .. } | Self::Newer(_) | Self::NotARecording(_) => "invalid_file",
+            Self::UnknownSite { .. } | Self::Moved { .. } => "unknown_site",
+            Self::Exists(_) | Self::Taken { .. } => "exists",
+        }
+    }
+
+    pub fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        let path = path.to_owned();
+        |error| Self::Read { path, error }
+    }
+
+    pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        let path = path.to_owned();
+        |error| Self::Write { path, error }
+    }
+}
+
+fn reason(error: &io::Error) -> String {
+    let text = error.to_string().to_lowercase();
+    text.split(" (os error")
+        .next()
+        .unwrap_or_default()
+        .to_owned()
+}

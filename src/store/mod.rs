@@ -1,0 +1,43 @@
+//! `WMA_HOME`: which sites are registered, what each may do, and their saved recordings.
+
+mod error;
+mod files;
+mod id;
+mod recordings;
+mod registry;
+mod site;
+
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+pub use error::Error;
+pub use id::id_for;
+pub use recordings::{looks_like_own_file, read_recording};
+pub use site::Site;
+
+/// The folder that holds wma's own files. It is made when something is first stored.
+#[derive(Debug, Clone)]
+pub struct Home(PathBuf);
+
+impl Home {
+    /// `WMA_HOME`, or else `.wma` in the user's home folder.
+    pub fn from_env() -> Result<Self, Error> {
+        let named = std::env::var_os(HOME_VARIABLE).filter(|path| !path.is_empty());
+        let usual = || std::env::home_dir().map(|home| home.join(".wma"));
+        let path = named.map(PathBuf::from).or_else(usual);
+        Self::at(&path.ok_or(Error::NoHome)?)
+    }
+
+    pub fn at(path: &Path) -> Result<Self, Error> {
+        let absolute = std::path::absolute(path).map_err(Error::reading(path))?;
+        Ok(Self(absolute))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+pub const HOME_VARIABLE: &str = "WMA_HOME";

@@ -1,0 +1,48 @@
+//! Saved recordings, from which a site can be compiled again.
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use super::files::{self, Mode};
+use super::{Error, Home};
+use crate::recording::{FORMAT_VERSION, Recording};
+
+impl Home {
+    /// Keeps a site's recording where only the user can read it, and returns the path.
+    pub fn save_recording(&self, id: &str, recording: &Recording) -> Result<PathBuf, Error> {
+        let folder = self.path().join("captures");
+        files::private_folder(&folder)?;
+        let path = folder.join(format!("{id}.json"));
+        files::write(&path, Mode::Private, |file| {
+            Ok(serde_json::to_writer(file, recording)?)
+        })?;
+        Ok(path)
+    }
+}
+
+/// Whether a file that begins with these bytes is one of wma's own, which all begin alike.
+pub fn looks_like_own_file(beginning: &[u8]) -> bool {
+    let first_key = beginning.split(|byte| *byte == b'"').nth(1);
+    first_key == Some(b"format_version")
+}
+
+pub fn read_recording(path: &Path, mut file: impl BufRead) -> Result<Recording, Error> {
+    #[derive(serde::Deserialize)]
+    struct Head {
+        format_version: u32,
+        tools: Option<serde::de::IgnoredAny>,
+    }
+
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let damaged = |error: serde_json::Error| Error::Damaged {
+        path: path.to_owned(),
+        reason: error.to_string(),
+    };
+    match serde_json::from_str::<Head>(&text).map_err(damaged)? {
+        Head { tools: Some(_), .. } => Err(Error::NotARecording(path.to_owned())),
+        head if head.format_version > FORMAT_VERSION => Err(Error::Newer(path.to_owned())),
+        _ => serde_json::from_str(&text).map_err(damaged),
+    }
+}

@@ -1,0 +1,92 @@
+//! The list of registered sites and their grants, shared safely between processes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::files::{self, Mode};
+use super::{Error, Home};
+use crate::egress::Grant;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Registry {
+    format_version: u64,
+    /// By id.
+    pub sites: BTreeMap<String, Entry>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    /// Absolute, with links resolved.
+    pub spec: PathBuf,
+    pub local: Vec<Grant>,
+    /// Digests of the request templates that may run, of those that need leave to.
+    pub requests: BTreeSet<String>,
+}
+
+impl Registry {
+    pub fn id_of(&self, spec: &Path) -> Option<&String> {
+        let found = self.sites.iter().find(|(_, entry)| entry.spec == spec);
+        found.map(|(id, _)| id)
+    }
+
+    /// An id is free again once its spec has been deleted.
+    pub fn check_free(&self, id: &str) -> Result<(), Error> {
+        match self.sites.get(id) {
+            Some(entry) if entry.spec.exists() => Err(Error::Taken {
+                id: id.to_owned(),
+                path: entry.spec.clone(),
+            }),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Home {
+    /// Needs no lock, since the file is only ever replaced whole.
+    pub(super) fn registry(&self) -> Result<Registry, Error> {
+        let path = self.path().join(FILE);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Registry {
+                    format_version: FORMAT_VERSION,
+                    sites: BTreeMap::new(),
+                });
+            }
+            read => read.map_err(Error::reading(&path))?,
+        };
+        let damaged = |error: serde_json::Error| Error::Damaged {
+            path: path.clone(),
+            reason: error.to_string(),
+        };
+        let json: Value = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if json["format_version"].as_u64() > Some(FORMAT_VERSION) {
+            return Err(Error::Newer(path));
+        }
+        serde_json::from_value(json).map_err(damaged)
+    }
+
+    /// Runs `change` while no other wma can change the registry or a spec, and saves the result.
+    pub(super) fn update<T>(
+        &self,
+        change: impl FnOnce(&mut Registry) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        files::private_folder(self.path())?;
+        let lock_path = self.path().join("lock");
+        let lock = File::create(&lock_path).map_err(Error::writing(&lock_path))?;
+        lock.lock().map_err(Error::writing(&lock_path))?;
+        let mut registry = self.registry()?;
+        let outcome = change(&mut registry)?;
+        files::write(&self.path().join(FILE), Mode::Private, |file| {
+            Ok(serde_json::to_writer_pretty(file, &registry)?)
+        })?;
+        Ok(outcome)
+    }
+}
+
+const FILE: &str = "sites.json";
+const FORMAT_VERSION: u64 = 1;

@@ -1,0 +1,200 @@
+//! A spec together with what the user has granted it. A spec by itself grants nothing.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::files::{self, Mode};
+use super::registry::{Entry, Registry};
+use super::{Error, Home};
+use crate::digest::digest;
+use crate::egress::Grant;
+use crate::failure::{Code, Failure};
+use crate::shell::quote;
+use crate::spec::{Effect, Problem, Spec, Tool, pretty};
+
+#[derive(Debug, Clone)]
+pub struct Site {
+    pub spec: Spec,
+    /// Absolute, with links resolved.
+    pub path: PathBuf,
+    /// The local origins that it may reach.
+    pub local: Vec<Grant>,
+    requests: BTreeSet<String>,
+    registered_as: Option<String>,
+}
+
+impl Site {
+    /// Refuses a request that could change the site, unless the user has agreed to exactly it.
+    pub fn permit(&self, tool: &Tool) -> Result<(), Failure> {
+        if leave_needed(tool).is_none_or(|digest| self.requests.contains(&digest)) {
+            return Ok(());
+        }
+        let (name, method) = (&tool.name, &tool.request.method);
+        Err(Failure::new(
+            Code::Refused,
+            format!("The {method} request of {name} has not been approved on this machine."),
+            format!(
+                "To approve it, the user runs: wma enable {} {name}",
+                self.handle()
+            ),
+        ))
+    }
+
+    /// How a command line names this site.
+    pub fn handle(&self) -> String {
+        let path = || quote(&self.path.to_string_lossy());
+        self.registered_as.clone().unwrap_or_else(path)
+    }
+
+    /// Switches a tool on and approves its request, or switches it off and withdraws that.
+    pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result<(), Problem> {
+        self.spec.set_enabled(name, enabled)?;
+        let tool = self.spec.tool(name)?;
+        self.requests.extend(leave_needed(tool).filter(|_| enabled));
+        let in_use = self.spec.tools.iter().filter(|tool| tool.enabled);
+        let in_use: BTreeSet<String> = in_use.filter_map(leave_needed).collect();
+        self.requests.retain(|digest| in_use.contains(digest));
+        Ok(())
+    }
+
+    fn write(&self, mode: Mode) -> Result<(), Error> {
+        files::write(&self.path, mode, |file| {
+            file.write_all(pretty(&self.spec).as_bytes())
+        })
+    }
+
+    fn register(&mut self, registry: &mut Registry) -> Result<(), Error> {
+        if self.registered_as.is_none() {
+            registry.check_free(&self.spec.id)?;
+        }
+        let id = self.registered_as.get_or_insert(self.spec.id.clone());
+        let entry = Entry {
+            spec: self.path.clone(),
+            local: self.local.clone(),
+            requests: self.requests.clone(),
+        };
+        registry.sites.retain(|_, other| other.spec != entry.spec);
+        registry.sites.insert(id.clone(), entry);
+        Ok(())
+    }
+}
+
+impl Home {
+    /// Opens a site by its id, or by the path of its spec.
+    pub fn site(&self, name: &str) -> Result<Site, Error> {
+        open(&self.registry()?, name)
+    }
+
+    /// The id and the spec's path of every registered site.
+    pub fn sites(&self) -> Result<Vec<(String, PathBuf)>, Error> {
+        let sites = self.registry()?.sites.into_iter();
+        Ok(sites.map(|(id, entry)| (id, entry.spec)).collect())
+    }
+
+    /// Checks, before any work is done, that [`Self::add`] would succeed.
+    pub fn check_new(&self, id: &str, folder: &Path) -> Result<(), Error> {
+        let path = spec_path(id, folder)?;
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::Exists(path));
+        }
+        tempfile::tempfile_in(folder).map_err(Error::writing(&path))?;
+        self.update(|registry| registry.check_free(id))
+    }
+
+    /// Writes and registers a spec that wma has just compiled, approving its enabled reads.
+    pub fn add(&self, spec: Spec, folder: &Path, local: Vec<Grant>) -> Result<Site, Error> {
+        let reads = spec
+            .tools
+            .iter()
+            .filter(|t| t.enabled && t.effect == Effect::Read);
+        let mut site = Site {
+            path: spec_path(&spec.id, folder)?,
+            requests: reads.filter_map(leave_needed).collect(),
+            spec,
+            local,
+            registered_as: None,
+        };
+        self.update(|registry| {
+            site.register(registry)?;
+            site.write(Mode::New)
+        })?;
+        Ok(site)
+    }
+
+    /// Changes a site's spec and grants together, or neither. Its first grant registers a site.
+    pub fn edit(
+        &self,
+        name: &str,
+        change: impl FnOnce(&mut Site) -> Result<(), Problem>,
+    ) -> Result<Site, Error> {
+        self.update(|registry| {
+            let mut site = open(registry, name)?;
+            let before = site.spec.clone();
+            change(&mut site).map_err(Error::Edit)?;
+            site.spec.validate().map_err(Error::Edit)?;
+            if site.registered_as.is_some() || !site.requests.is_empty() {
+                site.register(registry)?;
+            }
+            if site.spec != before {
+                site.write(Mode::Replace)?;
+            }
+            Ok(site)
+        })
+    }
+}
+
+fn open(registry: &Registry, name: &str) -> Result<Site, Error> {
+    let path = match registry.sites.get(name) {
+        Some(entry) if entry.spec.exists() => entry.spec.clone(),
+        Some(entry) => {
+            let (id, path) = (name.to_owned(), entry.spec.clone());
+            return Err(Error::Moved { id, path });
+        }
+        None if Path::new(name).exists() => resolve(Path::new(name))?,
+        None => {
+            let (name, known) = (name.to_owned(), registry.sites.keys().cloned().collect());
+            return Err(Error::UnknownSite { name, known });
+        }
+    };
+    let registered_as = registry.id_of(&path).cloned();
+    let entry = registered_as.as_ref().and_then(|id| registry.sites.get(id));
+    let (local, requests) = entry
+        .cloned()
+        .map(|e| (e.local, e.requests))
+        .unwrap_or_default();
+    Ok(Site {
+        spec: read_spec(&path)?,
+        path,
+        local,
+        requests,
+        registered_as,
+    })
+}
+
+fn read_spec(path: &Path) -> Result<Spec, Error> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|f| f.take(MAX_SPEC_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(Error::reading(path))? as u64 > MAX_SPEC_BYTES {
+        return Err(Error::TooLarge(path.to_owned()));
+    }
+    let path = path.to_owned();
+    Spec::parse(&bytes).map_err(|problem| Error::Spec { path, problem })
+}
+
+fn spec_path(id: &str, folder: &Path) -> Result<PathBuf, Error> {
+    Ok(resolve(folder)?.join(format!("{id}.wma.json")))
+}
+
+fn resolve(path: &Path) -> Result<PathBuf, Error> {
+    fs::canonicalize(path).map_err(Error::reading(path))
+}
+
+/// The digest under which a tool's request is approved, unless it is a plain read.
+fn leave_needed(tool: &Tool) -> Option<String> {
+    let plain = tool.effect == Effect::Read && matches!(&*tool.request.method, "GET" | "HEAD");
+    (!plain).then(|| digest(&(tool.effect, &tool.request, &tool.via, &tool.tokens)))
+}
+
+pub(super) const MAX_SPEC_BYTES: u64 = 8 << 20;
