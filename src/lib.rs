@@ -3,6 +3,10 @@
 // Until the pipeline is joined up.
 #![allow(dead_code, unused_imports)]
 
+mod browser;
+
+mod capture;
+
 mod cli;
 
 mod digest;

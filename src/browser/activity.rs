@@ -1,0 +1,207 @@
+//! What a page is doing on the network, and whether any of it is worth waiting for.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+#[derive(Default)]
+pub struct Activity {
+    flights: HashMap<String, Flight>,
+    /// How many times in a row each request has been made since the last action.
+    rounds: HashMap<Likeness, u32>,
+    /// Requests that were waited for in vain: long polls.
+    endless: HashSet<Likeness>,
+    last_event: Option<Instant>,
+    /// Whether a script has asked for data since the last action.
+    pub fetched: bool,
+    /// How many documents the page has loaded.
+    pub documents: usize,
+    /// The address of the last popup that the page asked for.
+    pub popup: Option<Url>,
+    pub crashed: CancellationToken,
+}
+
+/// Equal for requests that differ only in their numbers, such as a timestamp.
+type Likeness = u64;
+
+struct Flight {
+    likeness: Likeness,
+    loader: String,
+    round: u32,
+    is_data: bool,
+    began: Instant,
+    /// When the last part of the answer came.
+    heard: Option<Instant>,
+}
+
+impl Activity {
+    /// Forgets what was under way: it is not the effect of the action that comes next.
+    pub fn reset(&mut self) {
+        self.flights.clear();
+        self.rounds.clear();
+        self.last_event = None;
+        self.fetched = false;
+        self.popup = None;
+    }
+
+    pub fn began(
+        &mut self,
+        id: String,
+        loader: String,
+        kind: &str,
+        request: (&str, &str),
+        now: Instant,
+    ) {
+        let is_data = matches!(kind, "XHR" | "Fetch" | "EventSource");
+        let awaited = is_data || matches!(kind, "Document" | "Script" | "Stylesheet");
+        let likeness = likeness(request);
+        let round = self.rounds.get(&likeness).copied().unwrap_or(0) + 1;
+        let polls = is_data && (round > MOST_ROUNDS || self.endless.contains(&likeness));
+        if !awaited || polls || !request.0.starts_with("http") {
+            return;
+        }
+        self.fetched |= is_data;
+        self.stirred(now);
+        let flight = Flight {
+            likeness,
+            loader,
+            round,
+            is_data,
+            began: now,
+            heard: None,
+        };
+        self.flights.insert(id, flight);
+    }
+
+    pub fn progressed(&mut self, id: &str, now: Instant) {
+        if let Some(flight) = self.flights.get_mut(id) {
+            flight.heard = Some(now);
+        }
+    }
+
+    pub fn ended(&mut self, id: &str, now: Instant) {
+        if let Some(flight) = self.flights.remove(id) {
+            self.rounds.insert(flight.likeness, flight.round);
+            self.stirred(now);
+        }
+    }
+
+    pub fn navigated(&mut self, loader: &str, now: Instant) {
+        self.flights.retain(|_, flight| flight.loader == loader);
+        self.documents += 1;
+        self.stirred(now);
+    }
+
+    pub fn stirred(&mut self, now: Instant) {
+        self.last_event = Some(now);
+    }
+
+    /// How long the network has been quiet; zero while an answer is due. A page that shows itself
+    /// to be `loading` gets longer for a slow answer before that is taken for a long poll.
+    pub fn quiet_for(&mut self, now: Instant, loading: bool) -> Duration {
+        let patience = if loading {
+            SLOW_ANSWER * 4
+        } else {
+            SLOW_ANSWER
+        };
+        self.flights.retain(|_, flight| {
+            if !flight.is_data {
+                return now - flight.began < SLOW_ANSWER * 4;
+            }
+            let overdue = now - flight.began > patience;
+            if overdue {
+                self.endless.insert(flight.likeness);
+            }
+            // An open stream never ends, and nor does an answer that the page leaves unread.
+            !overdue && flight.heard.is_none_or(|heard| now - heard < STALLED)
+        });
+        match self.last_event {
+            _ if !self.flights.is_empty() => Duration::ZERO,
+            Some(last) => now - last,
+            None => Duration::MAX,
+        }
+    }
+}
+
+fn likeness((url, body): (&str, &str)) -> Likeness {
+    let mut hasher = DefaultHasher::new();
+    let bytes = url.bytes().chain(body.bytes());
+    bytes
+        .filter(|byte| !byte.is_ascii_digit())
+        .for_each(|byte| byte.hash(&mut hasher));
+    hasher.finish()
+}
+
+/// A request made more often than this, each time after the last one ended, is polling.
+const MOST_ROUNDS: u32 = 3;
+const SLOW_ANSWER: Duration = Duration::from_secs(4);
+const STALLED: Duration = Duration::from_millis(700);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fetch(activity: &mut Activity, id: u32, url: &str, now: Instant) {
+        activity.began(id.to_string(), String::new(), "Fetch", (url, ""), now);
+    }
+
+    fn is_awaited(activity: &mut Activity, now: Instant) -> bool {
+        activity.quiet_for(now, false).is_zero()
+    }
+
+    #[test]
+    fn polling_stops_counting_but_a_burst_of_like_requests_does_not() {
+        let (mut activity, start) = (Activity::default(), Instant::now());
+        let later = start + Duration::from_millis(50);
+        for id in 0..9 {
+            fetch(
+                &mut activity,
+                id,
+                &format!("http://s.test/item/{id}"),
+                start,
+            );
+        }
+        (0..8).for_each(|id| activity.ended(&id.to_string(), start));
+        assert!(is_awaited(&mut activity, later));
+
+        activity.reset();
+        for id in 0..3 {
+            fetch(
+                &mut activity,
+                id,
+                &format!("http://s.test/poll?t={id}"),
+                start,
+            );
+            assert!(is_awaited(&mut activity, later));
+            activity.ended(&id.to_string(), start);
+        }
+        fetch(&mut activity, 3, "http://s.test/poll?t=3", start);
+        assert!(!is_awaited(&mut activity, later));
+    }
+
+    #[test]
+    fn a_long_poll_is_waited_for_once() {
+        let (mut activity, start) = (Activity::default(), Instant::now());
+        let at = |seconds| start + Duration::from_secs(seconds);
+        fetch(&mut activity, 1, "http://s.test/wait?since=1", start);
+        assert!(is_awaited(&mut activity, at(3)));
+        assert!(activity.quiet_for(at(5), true).is_zero());
+        assert!(!is_awaited(&mut activity, at(5)));
+
+        activity.reset();
+        fetch(&mut activity, 2, "http://s.test/wait?since=2", at(6));
+        assert!(!is_awaited(&mut activity, at(7)));
+    }
+
+    #[test]
+    fn an_open_stream_is_not_waited_for() {
+        let (mut activity, start) = (Activity::default(), Instant::now());
+        fetch(&mut activity, 1, "http://s.test/events", start);
+        activity.progressed("1", start);
+        assert!(is_awaited(&mut activity, start + STALLED / 2));
+        assert!(!is_awaited(&mut activity, start + STALLED));
+    }
+}

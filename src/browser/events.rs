@@ -1,0 +1,203 @@
+//! Answers the browser's events, and keeps each page's [`Activity`] up to date.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
+
+use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetUserAgentOverrideParams;
+use chromiumoxide_cdp::cdp::browser_protocol::fetch::ContinueRequestParams;
+use chromiumoxide_cdp::cdp::browser_protocol::network::{self, SetBypassServiceWorkerParams};
+use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use chromiumoxide_cdp::cdp::browser_protocol::target::{
+    CloseTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
+};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
+use serde::Deserialize;
+use serde_json::Value;
+use url::Url;
+
+use super::activity::Activity;
+use super::cdp::Session;
+use super::{Ledger, lock};
+
+pub struct Events {
+    ledger: Arc<Ledger>,
+    pub user_agent: OnceLock<String>,
+    /// By session. A page's frames and workers share its entry.
+    attached: Mutex<HashMap<String, Attached>>,
+}
+
+#[derive(Clone)]
+struct Attached {
+    target: String,
+    is_page: bool,
+    activity: Arc<Mutex<Activity>>,
+}
+
+/// The members that wma reads, of all the events that it reads.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Event {
+    session_id: String,
+    target_info: TargetInfo,
+    request_id: String,
+    loader_id: String,
+    request: Request,
+    #[serde(alias = "resourceType")]
+    r#type: String,
+    frame: Frame,
+    frame_id: String,
+    url: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TargetInfo {
+    target_id: String,
+    r#type: String,
+    opener_id: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Request {
+    url: String,
+    post_data: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Frame {
+    id: String,
+    loader_id: String,
+}
+
+impl Events {
+    pub fn new(ledger: Arc<Ledger>) -> Self {
+        Self {
+            ledger,
+            user_agent: OnceLock::new(),
+            attached: Mutex::default(),
+        }
+    }
+
+    /// The session and the activity of a page.
+    pub fn page(&self, target: &str) -> Option<(String, Arc<Mutex<Activity>>)> {
+        let attached = lock(&self.attached);
+        let (session, page) = attached.iter().find(|(_, one)| one.target == target)?;
+        Some((session.clone(), Arc::clone(&page.activity)))
+    }
+
+    pub fn handle(&self, session: &Session, method: &str, params: Value) {
+        let Ok(event) = serde_json::from_value::<Event>(params) else {
+            return;
+        };
+        let source = session
+            .id()
+            .and_then(|id| lock(&self.attached).get(id).cloned());
+        match method {
+            "Fetch.requestPaused" => {
+                if let Ok(url) = Url::parse(&event.request.url) {
+                    self.ledger.announce(&url, &event.r#type);
+                }
+                session.send(ContinueRequestParams::new(event.request_id));
+            }
+            "Target.attachedToTarget" => self.attach(session, source, event),
+            "Target.detachedFromTarget" => {
+                let gone = lock(&self.attached).remove(&event.session_id);
+                if let Some(page) = gone.filter(|gone| gone.is_page) {
+                    lock(&page.activity).crashed.cancel();
+                }
+            }
+            // Leaving is the only thing that wma ever agrees to.
+            "Page.javascriptDialogOpening" => {
+                session.send(HandleJavaScriptDialogParams::new(
+                    event.r#type == "beforeunload",
+                ));
+            }
+            _ => {
+                if let Some(source) = source {
+                    track(&source, &self.ledger, method, event);
+                }
+            }
+        }
+    }
+
+    fn attach(&self, parent: &Session, owner: Option<Attached>, event: Event) {
+        let session = parent.child(&event.session_id);
+        let target = event.target_info;
+        let is_page = target.r#type == "page";
+        if is_page && target.opener_id.is_some() {
+            // A popup left paused would block the script that opened it.
+            session.send(RunIfWaitingForDebuggerParams::default());
+            parent
+                .browser()
+                .send(CloseTargetParams::new(target.target_id));
+            return;
+        }
+        session.send(network::EnableParams {
+            max_total_buffer_size: Some(0),
+            max_resource_buffer_size: Some(0),
+            ..Default::default()
+        });
+        if target.r#type != "worker" {
+            session.send(SetBypassServiceWorkerParams::new(true));
+            session.send(auto_attach(&["iframe", "worker"]));
+            if let Some(agent) = self.user_agent.get() {
+                session.send(SetUserAgentOverrideParams::new(agent));
+            }
+        }
+        session.send(RunIfWaitingForDebuggerParams::default());
+        let attached = Attached {
+            target: target.target_id,
+            is_page,
+            activity: owner.map(|owner| owner.activity).unwrap_or_default(),
+        };
+        lock(&self.attached).insert(event.session_id, attached);
+    }
+}
+
+/// Attaches to new targets of these types, each paused until it has been set up.
+pub fn auto_attach(types: &[&str]) -> SetAutoAttachParams {
+    let entries = types.iter().map(|name| FilterEntry {
+        exclude: None,
+        r#type: Some((*name).to_owned()),
+    });
+    SetAutoAttachParams {
+        flatten: Some(true),
+        filter: Some(TargetFilter::new(entries.collect::<Vec<_>>())),
+        ..SetAutoAttachParams::new(true, true)
+    }
+}
+
+fn track(source: &Attached, ledger: &Ledger, method: &str, event: Event) {
+    let (mut activity, now) = (lock(&source.activity), Instant::now());
+    let is_top = |frame: &str| source.is_page && frame == source.target;
+    match method {
+        "Network.requestWillBeSent" => {
+            let request = (event.request.url.as_str(), event.request.post_data.as_str());
+            activity.began(
+                event.request_id,
+                event.loader_id,
+                &event.r#type,
+                request,
+                now,
+            );
+        }
+        "Network.responseReceived" | "Network.dataReceived" => {
+            activity.progressed(&event.request_id, now);
+        }
+        "Network.loadingFinished" | "Network.loadingFailed" => {
+            activity.ended(&event.request_id, now);
+        }
+        "Page.frameRequestedNavigation" if is_top(&event.frame_id) => activity.stirred(now),
+        "Page.frameNavigated" if is_top(&event.frame.id) => {
+            activity.navigated(&event.frame.loader_id, now);
+            ledger.moved();
+        }
+        "Page.navigatedWithinDocument" if is_top(&event.frame_id) => ledger.moved(),
+        "Page.windowOpen" => activity.popup = Url::parse(&event.url).ok(),
+        "Inspector.targetCrashed" if source.is_page => activity.crashed.cancel(),
+        _ => {}
+    }
+}

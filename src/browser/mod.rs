@@ -1,0 +1,71 @@
+//! Drives a private Chromium whose only way out is a proxy.
+
+mod activity;
+mod cdp;
+mod events;
+mod input;
+mod launch;
+mod ledger;
+mod page;
+mod profile;
+mod screen;
+mod settle;
+mod system;
+
+use std::path::PathBuf;
+
+pub use input::{Element, Key};
+pub use launch::Browser;
+pub use page::Page;
+pub use screen::{ASSET_ENDINGS, Ruling, Screen};
+pub use settle::After;
+
+use ledger::Ledger;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("No Chromium, Chrome or Edge was found.")]
+    Missing,
+    #[error("WMA_BROWSER names {}, which is not a program.", .0.display())]
+    NotAProgram(PathBuf),
+    #[error("The browser did not start: {0}")]
+    Launch(String),
+    #[error("The browser stopped.")]
+    Gone,
+    #[error("The page crashed.")]
+    Crashed,
+    #[error("The page did not answer in time.")]
+    Timeout,
+    #[error("Only http and https pages can be opened, not {0}: ones.")]
+    Scheme(String),
+    #[error("The page did not load: {0}.")]
+    Load(String),
+    #[error("The browser refused a command: {0}")]
+    Command(String),
+}
+
+impl Error {
+    pub fn suggestion(&self) -> &'static str {
+        match self {
+            Self::Missing => system::INSTALL_HINT,
+            Self::NotAProgram(_) => "Set it to the path of Chromium, Chrome or Edge, or unset it.",
+            Self::Launch(said) if said.to_lowercase().contains("sandbox") => {
+                "If this machine cannot run the browser's sandbox, set WMA_NO_SANDBOX=1."
+            }
+            Self::Launch(_) => "Check that it runs by itself, or name another in WMA_BROWSER.",
+            Self::Scheme(_) => "Give a URL that begins with http:// or https://.",
+            Self::Load(_) | Self::Timeout => "Check that the page opens in your own browser.",
+            Self::Gone | Self::Crashed | Self::Command(_) => "Try again.",
+        }
+    }
+
+    /// Whether the page is of no further use.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Self::Gone | Self::Crashed)
+    }
+}
+
+/// Locks state that stays consistent even if a holder panicked.
+pub fn lock<T>(state: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    state.lock().unwrap_or_else(|poison| poison.into_inner())
+}

@@ -1,0 +1,101 @@
+// The parts of an action that are done from inside the page.
+
+/* exported aim, clickCovered, selectText, choose, scrollToEnd, route */
+/* global everywhere, finishAnimations, held, squeeze */
+
+// No link or script takes the page anywhere but the web.
+/** @type {EventTarget | undefined} */ (Reflect.get(window, "navigation"))?.addEventListener(
+  "navigate",
+  (event) => {
+    const { url } = Reflect.get(event, "destination");
+    if (window === top && !/^https?:/.test(url)) event.preventDefault();
+  },
+);
+
+/**
+ * A point at which a click reaches the element, and no other control inside it.
+ * @param {number} handle
+ * @returns {[number, number] | null}
+ */
+function aim(handle) {
+  const element = held(handle);
+  element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  finishAnimations();
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const box = element.getBoundingClientRect();
+  for (const across of [0.5, 0.25, 0.1, 0.75]) {
+    const [x, y] = [box.left + box.width * across, box.top + box.height / 2];
+    const hit = root.elementFromPoint(x, y);
+    const control = hit?.closest("a[href], button, input, select, [role=button], [role=switch]");
+    const other = control && control !== element && element.contains(control);
+    if (element.contains(hit) && !other) return [x, y];
+  }
+  return null;
+}
+
+/** @param {number} handle */
+function clickCovered(handle) {
+  const element = held(handle);
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    const how = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" };
+    element.dispatchEvent(new PointerEvent(type, how));
+  }
+}
+
+/** @param {number} handle */
+function selectText(handle) {
+  const field = held(handle);
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+    field.focus();
+    field.select();
+  } else if (field instanceof HTMLElement && field.isContentEditable) {
+    field.focus();
+    getSelection()?.selectAllChildren(field);
+  }
+  if (!field.matches(":focus")) throw new Error("the element takes no text");
+}
+
+/**
+ * @param {number} handle
+ * @param {string} wanted An option's value or label.
+ */
+function choose(handle, wanted) {
+  const select = held(handle);
+  if (!(select instanceof HTMLSelectElement)) return false;
+  const options = [...select.options];
+  const option =
+    options.find(({ value }) => value === wanted) ??
+    options.find(({ label }) => squeeze(label).toLowerCase() === wanted.toLowerCase());
+  if (!option) return false;
+  select.selectedIndex = option.index;
+  for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, { bubbles: true }));
+  return true;
+}
+
+/** The largest element that scrolls by itself and has more to show. */
+function largestPane() {
+  const area = (/** @type {Element} */ pane) => pane.clientWidth * pane.clientHeight;
+  const panes = everywhere("body, body *, :host *").filter(
+    (pane) =>
+      pane.scrollHeight > pane.clientHeight + 40 &&
+      /auto|scroll/.test(getComputedStyle(pane).overflowY),
+  );
+  return panes.sort((a, b) => area(b) - area(a)).at(0);
+}
+
+function scrollToEnd() {
+  for (const pane of [document.scrollingElement, largestPane()]) {
+    pane?.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
+  }
+}
+
+/** @param {string} url */
+function route(url) {
+  const [from, to] = [location.href, url].map((href) => href.split("#")[0]);
+  if (from === to && url.includes("#")) {
+    location.assign(url);
+    return;
+  }
+  history.pushState(history.state, "", url);
+  dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
+}

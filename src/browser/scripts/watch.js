@@ -1,0 +1,122 @@
+// Runs among the page's own scripts, and reports whether the page is still responding to an action.
+
+(() => {
+  const SPINNERS =
+    '[aria-busy="true"], [role="progressbar"]:not([aria-valuenow]), [class*="spinner" i], ' +
+    '[class*="skeleton" i], [class~="loading"], [class~="is-loading"], [class~="loader"]';
+  /** A timer set this many milliseconds after an input is still taken for its effect. */
+  const REACTION = 300;
+  /** A timer that keeps setting itself is a clock, not a debounce. */
+  const LONGEST_CHAIN = 3;
+  /** A node that changes more often than this is a clock or an animation. */
+  const MOST_CHANGES = 8;
+
+  const now = performance.now.bind(performance);
+  const whenIdle = requestIdleCallback.bind(window);
+  const NativePromise = Promise;
+
+  /** @type {Map<unknown, number>} The delay of each pending timer. */
+  const timers = new Map();
+  /** @type {WeakMap<Node, number>} */
+  let changes = new WeakMap();
+  let lastChange = now();
+  let lastInput = Infinity;
+  let chain = 0;
+
+  const touch = () => {
+    lastInput = now();
+  };
+  for (const type of ["load", "input", "change", "click", "keyup", "popstate", "scroll"]) {
+    addEventListener(type, touch, { capture: true, passive: true, once: type === "load" });
+  }
+
+  /**
+   * @template {Function} T
+   * @param {T} set `setTimeout` or `setInterval`.
+   * @returns {T}
+   */
+  const watched = (set) =>
+    new Proxy(set, {
+      apply(native, _, [callback, delay, ...rest]) {
+        const link = chain + 1;
+        const caused = chain > 0 ? link <= LONGEST_CHAIN : now() - lastInput < REACTION;
+        if (typeof callback !== "function") return native.call(window, callback, delay, ...rest);
+        /** @param {unknown[]} values */
+        const run = (...values) => {
+          chain = timers.delete(id) ? link : LONGEST_CHAIN;
+          try {
+            callback.apply(window, values);
+          } finally {
+            chain = 0;
+          }
+        };
+        /** @type {unknown} */
+        const id = native.call(window, run, delay, ...rest);
+        if (caused) timers.set(id, Number(delay) || 0);
+        return id;
+      },
+    });
+
+  /**
+   * @template {Function} T
+   * @param {T} clear `clearTimeout` or `clearInterval`.
+   * @returns {T}
+   */
+  const forgetting = (clear) =>
+    new Proxy(clear, {
+      apply(native, _, [id]) {
+        timers.delete(id);
+        native.call(window, id);
+      },
+    });
+
+  window.setTimeout = watched(window.setTimeout);
+  window.setInterval = watched(window.setInterval);
+  window.clearTimeout = forgetting(window.clearTimeout);
+  window.clearInterval = forgetting(window.clearInterval);
+
+  new MutationObserver((records) => {
+    for (const node of new Set(records.map((record) => record.target))) {
+      const count = (changes.get(node) ?? 0) + 1;
+      changes.set(node, count);
+      if (count <= MOST_CHANGES) lastChange = now();
+    }
+  }).observe(document, { childList: true, characterData: true, subtree: true });
+
+  /** @param {Element} element */
+  const onScreen = (element) => {
+    const box = element.getBoundingClientRect();
+    const shown = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    return shown && box.width > 0 && box.bottom > 0 && box.top < innerHeight;
+  };
+
+  const isBlank = () => {
+    if (document.scripts.length === 0) return false;
+    const text = document.body?.innerText.trim() ?? "";
+    if (text.length < 60 && /^loading\b|(\.\.\.|…)$/i.test(text)) return true;
+    const hosts = [...document.querySelectorAll("body > *, body > * > *")];
+    return text === "" && !document.querySelector("input") && !hosts.some((e) => e.shadowRoot);
+  };
+
+  const watcher = {
+    begin() {
+      timers.clear();
+      changes = new WeakMap();
+      touch();
+    },
+    async signs() {
+      const working = await new NativePromise((resolve) => {
+        whenIdle((deadline) => resolve(deadline.didTimeout), { timeout: 100 });
+      });
+      return {
+        parsing: document.readyState === "loading",
+        working,
+        sinceChange: now() - lastChange,
+        timers: [...timers.values()],
+        blank: isBlank(),
+        spinner: [...document.querySelectorAll(SPINNERS)].some(onScreen),
+      };
+    },
+  };
+  Object.defineProperty(window, "wmaWatcher", { value: watcher });
+})();

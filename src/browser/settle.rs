@@ -1,0 +1,174 @@
+//! Waiting until a page has finished responding to an action.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use chromiumoxide_cdp::cdp::browser_protocol::page::StopLoadingParams;
+use serde::Deserialize;
+
+use super::{Error, Page, lock};
+
+/// What was just done.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum After {
+    Load,
+    /// Typing, which is often answered only after a pause.
+    Typing,
+    /// A click, a key, a choice or a scroll.
+    Input,
+}
+
+/// What `watch.js` reports. Times are in milliseconds.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Signs {
+    parsing: bool,
+    /// Scripts are running without a pause.
+    working: bool,
+    since_change: f64,
+    /// The delays of the pending timers that the action set.
+    timers: Vec<f64>,
+    /// It has scripts and shows next to nothing.
+    blank: bool,
+    spinner: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Clock {
+    /// Since the action.
+    elapsed: Duration,
+    network_quiet: Duration,
+    /// Whether a script has asked for data.
+    fetched: bool,
+    spinners_stay: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Wait {
+    Network,
+    Parser,
+    Timer,
+    Rendering,
+    Content,
+    Spinner,
+}
+
+impl Page {
+    /// Returns when the page is at rest, or has had as long as any page gets.
+    pub async fn settle(&self, after: After) -> Result<(), Error> {
+        match tokio::time::timeout(LONGEST, self.rest(after)).await {
+            Ok(outcome) => outcome,
+            Err(_) => {
+                // While a navigation is pending, the page takes no commands.
+                self.session.send(StopLoadingParams::default());
+                Ok(())
+            }
+        }
+    }
+
+    async fn rest(&self, after: After) -> Result<(), Error> {
+        let start = Instant::now();
+        loop {
+            tokio::time::sleep(POLL).await;
+            let signs = match self.watcher("globalThis.wmaWatcher?.signs()").await {
+                Ok(signs) => Option::<Signs>::unwrap_or_default(signs),
+                Err(error) if error.is_fatal() => return Err(error),
+                // One document is giving way to the next.
+                Err(_) => continue,
+            };
+            let mut activity = lock(&self.activity);
+            let spinners_stay = self.spinners_stay.load(Ordering::Relaxed);
+            let loading = signs.blank || (signs.spinner && !spinners_stay);
+            let clock = Clock {
+                elapsed: start.elapsed(),
+                network_quiet: activity.quiet_for(Instant::now(), loading),
+                fetched: activity.fetched,
+                spinners_stay,
+            };
+            if wait(after, &signs, clock).is_none() {
+                self.spinners_stay
+                    .fetch_or(signs.spinner, Ordering::Relaxed);
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// What there is still to wait for. Only the network can hold a page for long: every other sign
+/// counts for a limited time after the network fell quiet, as some pages never stop showing it.
+fn wait(after: After, signs: &Signs, clock: Clock) -> Option<Wait> {
+    let quiet = clock.network_quiet.min(clock.elapsed).as_secs_f64() * 1000.0;
+    let calm = if clock.fetched { 150.0 } else { 60.0 };
+    let (least, longest_timer) = match after {
+        After::Typing if !clock.fetched => (250.0, 1600.0),
+        After::Typing => (calm, 1600.0),
+        After::Load | After::Input => (calm, 350.0),
+    };
+    let timer = signs.timers.iter().any(|delay| *delay <= longest_timer);
+    let spinner_limit = if clock.spinners_stay { 300.0 } else { 2000.0 };
+    let reasons = [
+        (Wait::Network, true, least),
+        (Wait::Parser, signs.parsing, 5000.0),
+        (Wait::Timer, timer, longest_timer + 400.0),
+        (
+            Wait::Rendering,
+            signs.working || signs.since_change < calm,
+            1200.0,
+        ),
+        (Wait::Content, signs.blank, 3000.0),
+        (Wait::Spinner, signs.spinner, spinner_limit),
+    ];
+    let mut holding = reasons
+        .into_iter()
+        .filter(|(_, shown, limit)| *shown && quiet < *limit);
+    holding.next().map(|(reason, ..)| reason)
+}
+
+const POLL: Duration = Duration::from_millis(35);
+const LONGEST: Duration = Duration::from_secs(20);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(millis: u64, after: After, change: impl FnOnce(&mut Signs)) -> Option<Wait> {
+        let mut signs = Signs {
+            since_change: 1000.0,
+            ..Signs::default()
+        };
+        change(&mut signs);
+        let clock = Clock {
+            elapsed: Duration::from_millis(millis),
+            network_quiet: Duration::MAX,
+            fetched: false,
+            spinners_stay: false,
+        };
+        wait(after, &signs, clock)
+    }
+
+    #[test]
+    fn a_static_page_is_soon_at_rest() {
+        assert_eq!(at(20, After::Load, |_| {}), Some(Wait::Network));
+        assert_eq!(at(70, After::Load, |_| {}), None);
+    }
+
+    #[test]
+    fn a_long_timer_is_a_debounce_only_after_typing() {
+        let timer = |signs: &mut Signs| signs.timers = vec![900.0];
+        assert_eq!(at(800, After::Typing, timer), Some(Wait::Timer));
+        assert_eq!(at(100, After::Input, timer), None);
+    }
+
+    #[test]
+    fn shells_spinners_and_animations_hold_a_page_for_a_limited_time() {
+        let cases: [(fn(&mut Signs), Wait); 3] = [
+            (|signs| signs.blank = true, Wait::Content),
+            (|signs| signs.spinner = true, Wait::Spinner),
+            (|signs| signs.since_change = 0.0, Wait::Rendering),
+        ];
+        for (sign, reason) in cases {
+            assert_eq!(at(1000, After::Load, sign), Some(reason));
+            assert_eq!(at(3500, After::Load, sign), None);
+        }
+    }
+}

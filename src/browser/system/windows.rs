@@ -1,0 +1,74 @@
+//! Windows.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::os::windows::io::{AsRawHandle, RawHandle};
+use std::os::windows::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use super::Pipes;
+
+pub const INSTALL_HINT: &str =
+    "Install one (winget install Google.Chrome), or give its path in WMA_BROWSER.";
+
+pub fn usual_places() -> Vec<PathBuf> {
+    let roots = ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"].map(std::env::var_os);
+    let programs = [
+        r"Chromium\Application\chrome.exe",
+        r"Google\Chrome\Application\chrome.exe",
+        r"Microsoft\Edge\Application\msedge.exe",
+    ];
+    let under = |root| programs.map(|program| Path::new(&root).join(program));
+    roots.into_iter().flatten().flat_map(under).collect()
+}
+
+/// Starts the browser in a process group that a console's Ctrl+C does not reach.
+pub fn spawn(
+    program: &Path,
+    arguments: &[String],
+    _profile: &Path,
+    pipes: Pipes,
+    log: File,
+) -> io::Result<Child> {
+    let commands = inheritable(pipes.commands.as_raw_handle())?;
+    let replies = inheritable(pipes.replies.as_raw_handle())?;
+    Command::new(program)
+        .arg(format!("--remote-debugging-io-pipes={commands},{replies}"))
+        .args(arguments)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(log)
+        .creation_flags(CREATE_NEW_PROCESS_GROUP)
+        .spawn()
+}
+
+/// Ends the browser, whose helpers then exit by themselves.
+pub fn kill(child: &mut Child) {
+    let _ = child.kill();
+}
+
+pub fn is_root() -> bool {
+    false
+}
+
+/// Each user has a temporary folder of their own.
+pub fn is_mine(_file: &Metadata) -> bool {
+    true
+}
+
+#[allow(unsafe_code, reason = "std cannot pass a child a handle by its value")]
+fn inheritable(handle: RawHandle) -> io::Result<usize> {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+    }
+    // SAFETY: the caller owns the open handle, and the call changes only its flags.
+    match unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) } {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(handle as usize),
+    }
+}
+
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+const HANDLE_FLAG_INHERIT: u32 = 1;

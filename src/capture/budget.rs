@@ -1,0 +1,66 @@
+//! How much exploring is allowed.
+
+use std::time::Duration;
+
+#[derive(Debug)]
+pub struct Budget {
+    pub max_pages: usize,
+    /// Documents loaded, and routes of an app opened for the first time.
+    pub pages: usize,
+    pub steps: usize,
+    /// Time spent waiting for a turn at a public host, which is not counted.
+    pub paced: Duration,
+    time: Duration,
+}
+
+impl Budget {
+    pub fn new(max_pages: usize, is_local: bool) -> Self {
+        let scale = max_pages.clamp(super::DEFAULT_MAX_PAGES, 100_000) as u32;
+        Self {
+            max_pages,
+            pages: 0,
+            steps: 0,
+            paced: Duration::ZERO,
+            time: if is_local { LOCAL_PAGE } else { PUBLIC_PAGE } * scale,
+        }
+    }
+
+    pub fn has_pages(&self) -> bool {
+        self.pages < self.max_pages
+    }
+
+    pub fn time_left(&self, elapsed: Duration) -> Duration {
+        (self.time + self.paced).saturating_sub(elapsed)
+    }
+
+    /// Which limit has been reached, if one has.
+    pub fn spent(&self, elapsed: Duration) -> Option<&'static str> {
+        if !self.has_pages() {
+            Some("the page limit was reached")
+        } else if self.steps >= self.max_pages.saturating_mul(STEPS_PER_PAGE) {
+            Some("the limit on actions was reached")
+        } else {
+            self.time_left(elapsed)
+                .is_zero()
+                .then_some("the time limit was reached")
+        }
+    }
+}
+
+const STEPS_PER_PAGE: usize = 4;
+const LOCAL_PAGE: Duration = Duration::from_millis(950);
+const PUBLIC_PAGE: Duration = Duration::from_millis(2500);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pacing_is_not_taken_from_the_time_limit() {
+        let mut budget = Budget::new(60, true);
+        let minute = Duration::from_secs(60);
+        assert_eq!(budget.spent(minute), Some("the time limit was reached"));
+        budget.paced = minute / 2;
+        assert_eq!(budget.spent(minute), None);
+    }
+}

@@ -1,0 +1,102 @@
+//! Exploring a site with nobody at the keyboard.
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::recorder::Recorder;
+use super::survey::SCRIPTS;
+use super::walker::Walker;
+use crate::browser::{self, Browser, Screen};
+use crate::egress::{self, Egress, Proxy};
+use crate::policy::{self, Attempt, Cause};
+use crate::recording::Recording;
+
+pub const DEFAULT_MAX_PAGES: usize = 60;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub entry: Url,
+    pub goal: Option<String>,
+    /// The most pages to load. The limits on other actions and on time grow with it.
+    pub max_pages: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Progress {
+    /// The browser runs without its sandbox, for this reason.
+    Unsandboxed(&'static str),
+    /// A step is about to be taken.
+    Step {
+        pages: usize,
+        max_pages: usize,
+        exchanges: usize,
+        /// Such as `open /issues` or `click "Next"`. One line, with no control characters.
+        doing: String,
+    },
+}
+
+/// Why not even the entry page was captured.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Browser(#[from] browser::Error),
+    #[error(transparent)]
+    Egress(#[from] egress::Error),
+    #[error("Opening this URL might change something: {0}.")]
+    Acts(&'static str),
+}
+
+impl Error {
+    pub fn suggestion(&self) -> String {
+        match self {
+            Self::Browser(error) => error.suggestion().to_owned(),
+            Self::Egress(error) => error.suggestion(),
+            Self::Acts(_) => "Start from the site's home page, or from a list on it.".to_owned(),
+        }
+    }
+}
+
+/// Records a site. When `stop` is cancelled or the browser dies, it returns what it has.
+pub async fn explore(
+    egress: &Egress,
+    options: Options,
+    progress: &(dyn Fn(Progress) + Send + Sync),
+    stop: CancellationToken,
+) -> Result<Recording, Error> {
+    let recording = Recording::new(options.entry.clone(), options.goal.clone());
+    let recorder = Arc::new(Recorder::new(Screen::new(egress.clone()), recording));
+    let proxy = Proxy::start(egress.clone(), recorder.clone()).await?;
+    let walk = async {
+        check_entry(egress, &options.entry).await?;
+        let browser = Browser::launch(&proxy, &recorder.screen).await?;
+        if let Some(reason) = Browser::unsandboxed() {
+            progress(Progress::Unsandboxed(reason));
+        }
+        let page = browser.page(&SCRIPTS).await?;
+        Walker::new(egress, &page, &recorder, &options, progress)
+            .walk(&stop)
+            .await
+    };
+    let outcome = tokio::select! {
+        // The walk goes first, so that it can note what it leaves undone.
+        biased;
+        outcome = walk => outcome,
+        () = stop.cancelled() => Ok(()),
+    };
+    proxy.stop().await;
+    outcome.map(|()| recorder.finish())
+}
+
+async fn check_entry(egress: &Egress, url: &Url) -> Result<(), Error> {
+    let attempt = Attempt {
+        method: "GET",
+        url,
+        body: None,
+    };
+    match policy::judge(&attempt, Cause::Load) {
+        policy::Judgement::Write(reason) => Err(Error::Acts(reason)),
+        policy::Judgement::Read(_) => Ok(egress.robots(url).await?),
+    }
+}

@@ -1,0 +1,388 @@
+//! The explorer's choices: what pages have offered, and what to do next. Pure and deterministic.
+
+mod controls;
+mod goal;
+mod lead;
+mod links;
+mod scores;
+mod shape;
+mod terms;
+mod vocabulary;
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexSet;
+use url::Url;
+
+pub use lead::{Act, Lead, describe};
+pub use scores::Role;
+pub use vocabulary::least_consent;
+
+use super::survey::{Control, Survey};
+use goal::Goal;
+use lead::Seen;
+use shape::{Address, Shapes};
+use vocabulary::says;
+
+/// What a step showed.
+#[derive(Debug)]
+pub struct Sight {
+    pub step: usize,
+    pub url: Url,
+    pub text: String,
+    pub survey: Survey,
+    /// False when the page is the proxy's own refusal.
+    pub answered: bool,
+    pub is_error: bool,
+    /// The page is the answer to a POST, so its address says nothing of it.
+    pub posted: bool,
+    /// The step caused a request.
+    pub fetched: bool,
+    /// The step changed the text on screen.
+    pub changed: bool,
+    /// The page is a single-page app.
+    pub in_app: bool,
+    pub popup: Option<Url>,
+}
+
+pub struct Frontier {
+    entry: Url,
+    subtree: Vec<String>,
+    goal: Goal,
+    shapes: Shapes,
+    /// By step.
+    pages: HashMap<usize, Seen>,
+    leads: Vec<Lead>,
+    kinds: HashMap<String, Tally>,
+    groups: HashMap<String, i32>,
+    /// The identities of the leads followed, and the URLs seen.
+    done: HashSet<String>,
+    /// The site's best words so far, and the weight of the page that gave them.
+    terms: (i32, Vec<String>),
+    left_alone: IndexSet<(&'static str, String)>,
+}
+
+/// What has become of the leads of one kind.
+#[derive(Default)]
+struct Tally {
+    followed: usize,
+    missed: usize,
+    /// How many opened a submenu. These are not counted as followed.
+    submenus: i32,
+    typed: Vec<String>,
+    /// Whether a word that found nothing has been made up for.
+    retyped: bool,
+}
+
+impl Frontier {
+    pub fn new(entry: &Url, goal: Option<&str>) -> Self {
+        Self {
+            entry: entry.clone(),
+            subtree: Vec::new(),
+            goal: goal.map(Goal::new).unwrap_or_default(),
+            shapes: Shapes::default(),
+            pages: HashMap::new(),
+            leads: Vec::new(),
+            kinds: HashMap::new(),
+            groups: HashMap::new(),
+            done: HashSet::from([entry.to_string()]),
+            terms: (i32::MIN, Vec::new()),
+            left_alone: IndexSet::new(),
+        }
+    }
+
+    /// Takes in the entry page, wherever redirects have put it.
+    pub fn enter(&mut self, sight: &Sight) {
+        self.entry = sight.url.clone();
+        let mut page = self.page_of(sight);
+        page.relevance = if self.goal.is_in(&page.address.text()) {
+            scores::GOAL
+        } else {
+            scores::ENTRY
+        };
+        self.subtree = page.address.segments.clone();
+        self.subtree.pop_if(|last| last.contains('.'));
+        self.take_in(page, sight, None, Vec::new());
+    }
+
+    /// Takes in what following a lead showed.
+    pub fn observe(&mut self, via: &Lead, sight: &Sight) {
+        if !sight.answered || sight.is_error || sight.url.origin() != self.entry.origin() {
+            return;
+        }
+        let before = self.pages.get(&via.from).cloned().unwrap_or_default();
+        let mut page = self.page_of(sight);
+        page.relevance = via.relevance;
+        let same_view = sight.posted || page.address.same_view(&before.address);
+        let pages_on = matches!(via.role, Role::NextLink | Role::Pager | Role::Tab);
+        if via.role.stays() && (same_view || pages_on) {
+            (page.kind, page.record) = (before.kind.clone(), before.record.clone());
+            (page.depth, page.is_record, page.is_narrowed) = (before.depth, before.is_record, true);
+            page.terms = if before.terms.is_empty() {
+                page.terms
+            } else {
+                before.terms.clone()
+            };
+        } else {
+            page.depth = before.depth + 1;
+            page.is_record = matches!(
+                via.role,
+                Role::Record | Role::Row | Role::Related | Role::Suggestion
+            );
+            page.is_narrowed = via.role.stays();
+            if via.role == Role::Row && page.address == before.address {
+                page.kind = format!("{} record", before.kind);
+                page.record = sight.step.to_string();
+            }
+        }
+        let follow_ups = self.follow_ups(via, &before, &page, sight);
+        self.take_in(page, sight, Some(via), follow_ups);
+    }
+
+    /// Takes the best lead off the frontier. `at` is the step that left the page as it is.
+    pub fn next(&mut self, at: Option<usize>) -> Option<Lead> {
+        let mut leads = std::mem::take(&mut self.leads);
+        leads.retain(|lead| self.score(lead, Some(lead.from)).is_some());
+        self.leads = leads;
+        let scored = self.leads.iter().enumerate();
+        let scored =
+            scored.filter_map(|(index, lead)| Some((self.score(lead, at)?, Reverse(index))));
+        let (_, Reverse(best)) = scored.max().filter(|(score, _)| *score >= scores::FLOOR)?;
+        // A box stays on offer for its second word, wherever the first one leads.
+        let lead = match self.leads[best].act {
+            Act::Search { .. } => self.leads[best].clone(),
+            Act::Do(_) => self.leads.remove(best),
+        };
+        self.kinds.entry(lead.kind.clone()).or_default().followed += 1;
+        self.done.extend(lead.identity.clone());
+        if let Some(group) = &lead.group {
+            *self.groups.entry(group.clone()).or_default() += 1;
+        }
+        Some(lead)
+    }
+
+    /// Notes that a lead could not be followed, so that another of its kind may be.
+    pub fn missed(&mut self, lead: &Lead) {
+        let tally = self.kinds.entry(lead.kind.clone()).or_default();
+        tally.missed += 1;
+        if tally.missed <= MOST_MISSES {
+            tally.followed = tally.followed.saturating_sub(1);
+        }
+        self.leads
+            .retain(|other| (other.from, &other.act) != (lead.from, &lead.act));
+    }
+
+    /// A word that this box has not had yet: from the rows beside it, or else from the site's.
+    pub fn word_for(&mut self, lead: &Lead) -> Option<String> {
+        let page = self
+            .pages
+            .get(&lead.from)
+            .filter(|_| lead.role != Role::SiteSearch);
+        let tally = self.kinds.entry(lead.kind.clone()).or_default();
+        let mut words = page
+            .into_iter()
+            .flat_map(|page| &page.terms)
+            .chain(&self.terms.1);
+        let word = words.find(|word| !tally.typed.contains(word))?.clone();
+        tally.typed.push(word.clone());
+        Some(word)
+    }
+
+    /// Each link that was not followed on principle: why, and its URL.
+    pub fn left_alone(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.left_alone
+            .iter()
+            .map(|(why, url)| (*why, url.as_str()))
+    }
+
+    /// One lead of each kind that was worth following and never was, best first.
+    pub fn untried(&self) -> Vec<String> {
+        let is_new = |lead: &&Lead| {
+            self.kinds
+                .get(&lead.kind)
+                .is_none_or(|tally| tally.followed == 0)
+        };
+        let mut leads: Vec<&Lead> = self.leads.iter().filter(is_new).collect();
+        leads.retain(|lead| self.score(lead, None) >= Some(scores::FLOOR));
+        leads.sort_by_key(|lead| Reverse(self.score(lead, None)));
+        let mut kinds = HashSet::new();
+        leads.retain(|lead| kinds.insert(&lead.kind));
+        leads.into_iter().map(Lead::describe).collect()
+    }
+
+    /// None when the lead has nothing left to teach.
+    fn score(&self, lead: &Lead, at: Option<usize>) -> Option<i32> {
+        if lead
+            .identity
+            .as_ref()
+            .is_some_and(|identity| self.done.contains(identity))
+        {
+            return None;
+        }
+        let tally = self.kinds.get(&lead.kind);
+        let (followed, submenus) = tally.map_or((0, 0), |tally| (tally.followed, tally.submenus));
+        let points = lead.role.points().get(followed)?;
+        let siblings = lead.group.as_ref().and_then(|group| self.groups.get(group));
+        let submenu = if lead.level > 1 {
+            scores::SAME_SUBMENU
+        } else {
+            scores::SAME_GROUP
+        };
+        let is_near = lead.is_link() || at == Some(lead.from);
+        let fatigue = siblings.unwrap_or(&0) * scores::SAME_GROUP + submenus * submenu;
+        Some(points + lead.merit() + fatigue + if is_near { 0 } else { scores::RETURN })
+    }
+
+    fn page_of(&self, sight: &Sight) -> Seen {
+        let (address, survey) = (Address::of(&sight.url), &sight.survey);
+        Seen {
+            kind: self.shapes.of(&address),
+            address,
+            has_list: !survey.rows.is_empty(),
+            record: sight.url.to_string(),
+            terms: terms::from_rows(&survey.rows),
+            controls: survey.controls.iter().map(control_key).collect(),
+            rows: survey.rows.len(),
+            ..Seen::default()
+        }
+    }
+
+    /// Judges what a control did, and returns the leads that only it has opened up.
+    fn follow_ups(&mut self, via: &Lead, before: &Seen, page: &Seen, sight: &Sight) -> Vec<Lead> {
+        let tally = self.kinds.entry(via.kind.clone()).or_default();
+        let is_fresh = |control: &&Control| !before.controls.contains(&control_key(control));
+        let fresh: Vec<&Control> = sight.survey.controls.iter().filter(is_fresh).collect();
+        let stayed = page.address == before.address;
+        let opens = match via.role {
+            Role::Choice => via.level < DEEPEST_MENU && page.rows == before.rows,
+            Role::Filter | Role::Button | Role::Search | Role::SiteSearch | Role::Field => true,
+            _ => false,
+        };
+        let mut leads = Vec::new();
+        if opens && stayed {
+            leads = controls::item_leads(via, &fresh, page, sight.step);
+        }
+        let is_idle = !sight.fetched && stayed;
+        match via.role {
+            Role::Choice if !leads.is_empty() || (via.level == 1 && tally.submenus > 0) => {
+                tally.followed = tally.followed.saturating_sub(1);
+                tally.submenus += 1;
+            }
+            Role::Choice | Role::Select if is_idle => {
+                leads.extend(controls::apply_lead(via, page, sight))
+            }
+            Role::Scroll if !sight.fetched => tally.followed = EXHAUSTED,
+            Role::Row | Role::Pager | Role::Field if is_idle && !sight.changed => {
+                tally.followed = EXHAUSTED
+            }
+            Role::Search | Role::SiteSearch
+                if !tally.retyped && !finds(sight, tally.typed.last()) =>
+            {
+                tally.retyped = true;
+                tally.followed = tally.followed.saturating_sub(1);
+            }
+            _ => {}
+        }
+        if via.role == Role::Reveal {
+            let boxes = self.revealed_leads(&fresh, page, sight.step);
+            leads.extend(boxes);
+        }
+        leads
+    }
+
+    fn take_in(&mut self, page: Seen, sight: &Sight, via: Option<&Lead>, mut leads: Vec<Lead>) {
+        self.done.insert(sight.url.to_string());
+        let weight =
+            page.relevance + page.rows.min(20) as i32 - if page.is_record { 20 } else { 0 };
+        if page.terms.len() >= 2 && weight > self.terms.0 {
+            self.terms = (weight, page.terms.clone());
+        } else if self.terms.1.is_empty() {
+            self.terms.1 = terms::from_text(&sight.text);
+        }
+        // A narrowed page repeats the controls of the whole one, where they are better tried.
+        let revealed = via.is_some_and(|via| via.role == Role::Reveal);
+        for lead in self
+            .control_leads(&page, sight)
+            .into_iter()
+            .filter(|_| !revealed)
+        {
+            let goes_on = via.is_some_and(|via| via.kind == lead.kind);
+            if !page.is_narrowed || goes_on || !self.kinds.contains_key(&lead.kind) {
+                leads.push(lead);
+            }
+        }
+        leads.extend(self.link_leads(&page, sight));
+        for lead in leads {
+            self.offer(lead);
+        }
+        self.pages.insert(sight.step, page);
+    }
+
+    fn offer(&mut self, lead: Lead) {
+        self.kinds.entry(lead.kind.clone()).or_default();
+        if self.score(&lead, Some(lead.from)).is_none() {
+            return;
+        }
+        let worth = |lead: &Lead| lead.role.points()[0] + lead.merit();
+        let rivals = self
+            .leads
+            .iter()
+            .filter(|other| other.kind == lead.kind && worth(other) >= worth(&lead));
+        let rivals: Vec<&Lead> = rivals.collect();
+        let is_known = rivals.iter().any(|other| other.identity == lead.identity);
+        if !lead.is_link() || (!is_known && rivals.len() < MOST_OF_A_KIND) {
+            self.leads.push(lead);
+        }
+    }
+
+    fn leave_alone(&mut self, why: &'static str, url: &str) {
+        self.left_alone.insert((why, url.to_owned()));
+    }
+}
+
+fn control_key(control: &Control) -> (String, String, String) {
+    let target = &control.target;
+    (
+        target.role.clone(),
+        target.name.clone(),
+        control.place.group.clone(),
+    )
+}
+
+/// Whether a page shows a word somewhere other than in its echo of the search.
+fn finds(sight: &Sight, word: Option<&String>) -> bool {
+    word.is_none_or(|word| {
+        let holds = |text: &String| text.to_lowercase().contains(word);
+        let names = sight
+            .survey
+            .controls
+            .iter()
+            .map(|control| &control.target.name);
+        let labels = sight.survey.links.iter().map(|link| &link.label);
+        sight
+            .survey
+            .rows
+            .iter()
+            .flatten()
+            .chain(names)
+            .chain(labels)
+            .any(holds)
+    })
+}
+
+fn filter_bonus(name: &str) -> i32 {
+    if says(name, vocabulary::ORDERING) {
+        scores::ORDERING
+    } else if says(name, vocabulary::COMMON_FILTERS) {
+        scores::COMMON_FILTER
+    } else {
+        0
+    }
+}
+
+const DEEPEST_MENU: usize = 4;
+const MOST_MISSES: usize = 3;
+const MOST_OF_A_KIND: usize = 8;
+/// More leads of one kind than any role has points for.
+const EXHAUSTED: usize = 9;

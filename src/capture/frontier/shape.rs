@@ -1,0 +1,179 @@
+//! The shape of an address: what it has in common with the others of its kind.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::policy::ACTION_KEYS;
+use crate::words::listed;
+
+/// A URL's path and query, with those of a route in its fragment added on.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Address {
+    pub segments: Vec<String>,
+    /// Without the keys that have no value.
+    pub query: BTreeMap<String, String>,
+}
+
+/// Knows which segments of a site's paths name records.
+#[derive(Default)]
+pub struct Shapes {
+    /// From the path of each record seen in a list to that path with `*` for what varies.
+    records: HashMap<Vec<String>, Vec<String>>,
+}
+
+impl Address {
+    pub fn of(url: &Url) -> Self {
+        let fragment = url.fragment().unwrap_or_default().trim_start_matches('!');
+        let (route, route_query) = match fragment.split_once('?') {
+            None if fragment.contains('=') => ("", fragment),
+            parts => parts.unwrap_or((fragment, "")),
+        };
+        let parts = url
+            .path()
+            .split('/')
+            .chain(route.split('/'))
+            .filter(|part| !part.is_empty());
+        let pairs = url
+            .query_pairs()
+            .chain(form_urlencoded::parse(route_query.as_bytes()));
+        let pairs = pairs.filter(|(_, value)| !value.is_empty());
+        Self {
+            segments: parts
+                .map(|part| percent_decode_str(part).decode_utf8_lossy().into())
+                .collect(),
+            query: pairs
+                .map(|(key, value)| (key.into(), value.into()))
+                .collect(),
+        }
+    }
+
+    /// The query's members that say what the script is to do.
+    pub fn actions(&self) -> Vec<(&String, &String)> {
+        self.query
+            .iter()
+            .filter(|(key, value)| is_action(key, value))
+            .collect()
+    }
+
+    /// Whether both show the same list or record, though perhaps filtered or paged differently.
+    pub fn same_view(&self, other: &Self) -> bool {
+        self.segments == other.segments && self.actions() == other.actions()
+    }
+
+    /// The keys to which this address gives a value that `from` does not.
+    pub fn changes(&self, from: &Self) -> Vec<&str> {
+        let changed = self
+            .query
+            .iter()
+            .filter(|(key, value)| from.query.get(*key) != Some(value));
+        changed.map(|(key, _)| key.as_str()).collect()
+    }
+
+    /// Its segments and values, as text.
+    pub fn text(&self) -> String {
+        let parts: Vec<&str> = self
+            .segments
+            .iter()
+            .chain(self.query.values())
+            .map(String::as_str)
+            .collect();
+        parts.join(" ")
+    }
+}
+
+impl Shapes {
+    /// Learns from the links of one column of a list, which have equally many segments. False if
+    /// they are not records but a menu: a few plain words. `is_named` picks out segments that the
+    /// user asked for, which keep a kind of their own.
+    pub fn learn(&mut self, column: &[&Address], is_named: impl Fn(&str) -> bool) -> bool {
+        let Some(first) = column.first() else {
+            return false;
+        };
+        let varies = |index: &usize| {
+            column
+                .iter()
+                .any(|a| a.segments[*index] != first.segments[*index])
+        };
+        let varying: Vec<usize> = (0..first.segments.len()).filter(varies).collect();
+        let Some(&last) = varying.last() else {
+            return column.iter().any(|address| address.query != first.query);
+        };
+        let names: HashSet<&String> = column
+            .iter()
+            .map(|address| &address.segments[last])
+            .collect();
+        let is_plain = |name: &&String| {
+            name.chars()
+                .all(|c| c.is_ascii_lowercase() || c == '_' || c == '.')
+        };
+        if names.len() <= LONGEST_MENU && names.iter().all(is_plain) {
+            return false;
+        }
+        let is_small = names.len() <= LONGEST_MENU;
+        for address in column {
+            let path = &address.segments[..=last];
+            let mut pattern = self.path(path);
+            for &index in varying
+                .iter()
+                .filter(|i| !(is_small && !is_id(&path[**i]) && is_named(&path[**i])))
+            {
+                pattern[index] = ANY.to_owned();
+            }
+            self.records.entry(path.to_vec()).or_insert(pattern);
+        }
+        true
+    }
+
+    /// The path pattern, the query's keys, and the values of those that name an action.
+    pub fn of(&self, address: &Address) -> String {
+        let member = |(key, value): (&String, &String)| match is_action(key, value) {
+            true => format!("{key}={value}"),
+            false => key.replace(|c: char| c.is_ascii_digit(), ""),
+        };
+        let query: Vec<String> = address.query.iter().map(member).collect();
+        format!(
+            "/{}?{}",
+            self.path(&address.segments).join("/"),
+            query.join("&")
+        )
+    }
+
+    /// Whether the path ends in the name of a record.
+    pub fn is_record(&self, address: &Address) -> bool {
+        self.path(&address.segments)
+            .last()
+            .is_some_and(|last| last == ANY)
+    }
+
+    fn path(&self, segments: &[String]) -> Vec<String> {
+        let known = (1..=segments.len())
+            .rev()
+            .find_map(|length| self.records.get(&segments[..length]));
+        let mut pattern = known.cloned().unwrap_or_default();
+        let rest = segments[pattern.len()..].iter();
+        pattern.extend(rest.map(|part| {
+            if is_id(part) {
+                ANY.to_owned()
+            } else {
+                part.clone()
+            }
+        }));
+        pattern
+    }
+}
+
+fn is_action(key: &str, value: &str) -> bool {
+    let key = key.to_lowercase();
+    (listed(ACTION_KEYS, &key) || listed("page section controller", &key)) && !is_id(value)
+}
+
+/// A number, a hash, a version or a long slug. Not `v2` or `oauth2`.
+fn is_id(text: &str) -> bool {
+    let digits = text.chars().filter(char::is_ascii_digit).count();
+    text.starts_with(|c: char| c.is_ascii_digit()) || digits >= 2 || text.matches('-').count() >= 3
+}
+
+const ANY: &str = "*";
+const LONGEST_MENU: usize = 12;

@@ -1,0 +1,81 @@
+//! The words by which links and controls give away what they are for.
+
+use crate::target::Target;
+use crate::words::{listed, words};
+
+/// Whether text holds a listed word. Scripts that put no spaces between words match anywhere.
+pub fn says(text: &str, list: &str) -> bool {
+    let unspaced = |entry: &&str| entry.chars().all(is_unspaced);
+    words(text).iter().any(|word| listed(list, word))
+        || (!text.is_ascii()
+            && list
+                .split_whitespace()
+                .filter(unspaced)
+                .any(|entry| text.contains(entry)))
+}
+
+/// Whether a character is of Chinese, Japanese or Korean writing.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
+}
+
+/// Whether a label is that of a link or button for the next page.
+pub fn means_next(label: &str) -> bool {
+    let parts = words(label);
+    let more = says(label, "more mehr plus más meer") && says(label, MORE_VERBS);
+    let short = parts.len() <= 4 && (says(label, NEXT) || more);
+    short || parts == ["less", "recent"] || listed("› > → » >> ❯ ⟩", label.trim())
+}
+
+/// The button that closes a dialog while agreeing to least. None of them accepts everything.
+pub fn least_consent(buttons: &[Target]) -> Option<&Target> {
+    let saying = |list: &&str| {
+        buttons
+            .iter()
+            .find(|button| says(&button.name, list) || listed(list, &button.name))
+    };
+    [REFUSE, NECESSARY, CLOSE].iter().find_map(saying)
+}
+
+pub const SEARCH: &str = "search searchbox searchbar searchform qsearch find query lookup keyword \
+    keywords suche suchen suchbegriff recherche rechercher chercher buscar búsqueda busca buscador \
+    pesquisar pesquisa cerca ricerca zoek zoeken szukaj wyszukaj sök søg søk haku hledat поиск \
+    найти искать пошук 検索 搜索 搜尋 查询 검색";
+pub const SEARCH_KEYS: &str = "q s qs kw term terms";
+pub const FILTER: &str = "filter filters facet facets refine filtern filtre filtres filtrer filtro \
+    filtros filtrar filtra filtri filtr filtruj фильтр фильтры 絞り込 フィルタ 筛选 篩選 필터";
+pub const COMMON_FILTERS: &str = "status state tag tags label labels category categories type kind";
+pub const ORDERING: &str = "sort sorting order orderby ordering dir direction desc asc limit size \
+    per perpage rows theme facet";
+pub const VIEW: &str = "view show details detail preview inspect ansehen anzeigen voir afficher \
+    détails ver detalles detalhes dettagli подробнее 詳細 详情";
+pub const APPLY: &str = "apply go ok done anwenden appliquer aplicar applica применить 適用 应用";
+/// Items of a filter menu that take a filter away, or ask for more than a click.
+pub const NO_CHOICE: &str = "all any none clear reset cancel close back custom loading";
+/// The first word of a link to a form, or the last of its address.
+pub const FORM_PAGES: &str = "new create add edit compose upload import fork neu nouveau nuevo";
+pub const CHORES: &str = "login signin logon signup register registration password account profile \
+    settings preferences prefs help faq support docs documentation about contact privacy terms \
+    legal license licenses licence cookies imprint impressum datenschutz language lang locale \
+    theme swagger donate anmelden hilfe einstellungen connexion aide ayuda ログイン 登录 ヘルプ 帮助";
+pub const FILE_ENDINGS: &str = "json jsonl csv tsv xml rss atom ics txt pdf zip gz tgz bz2 xz tar \
+    7z bundle doc docx xls xlsx ppt pptx odt epub db sqlite exe dmg deb rpm whl jar iso apk patch diff";
+/// In an address, these ask for a page in another form.
+pub const FILE_WORDS: &str = "rss atom feed download export raw print json csv xml pdf";
+/// Query keys that name a record, and so do not filter a list.
+pub const ID_KEYS: &str = "id title name slug key path file";
+/// Words of a goal that say nothing of where to look.
+pub const GOAL_FILLER: &str = "the this that these those and for with from its their our your all \
+    any about into can want search find read browse look list get show view see file add edit \
+    create open use site website instance app application";
+
+const NEXT: &str = "next older weiter nächste ältere suivant suivante siguiente próxima próximo \
+    seguinte successivo successiva avanti volgende następna dalej nästa далее следующая дальше \
+    次へ 次の 下一 もっと見る 加载更多 다음";
+const MORE_VERBS: &str = "load show see view results items laden anzeigen voir charger ver cargar";
+const REFUSE: &str = "reject decline deny refuse disagree ablehnen refuser rechazar rejeitar \
+    rifiuta weigeren odrzuć отклонить 拒否 拒绝";
+const NECESSARY: &str = "necessary essential required notwendige erforderliche nécessaires \
+    necesarias necessari noodzakelijke";
+const CLOSE: &str = "close dismiss skip later × ✕ schließen fermer cerrar fechar chiudi sluiten \
+    закрыть 閉じる 关闭";

@@ -1,0 +1,10 @@
+//! The ways to make a [`Recording`](crate::recording::Recording) of a site.
+
+mod budget;
+mod explore;
+mod frontier;
+mod recorder;
+mod survey;
+mod walker;
+
+pub use explore::{DEFAULT_MAX_PAGES, Error, Options, Progress, explore};

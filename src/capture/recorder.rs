@@ -1,0 +1,298 @@
+//! The proxy's gate during a capture. It writes down each exchange with the step that caused it.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use bytes::Bytes;
+use encoding_rs::{Encoding, UTF_8};
+use futures_util::future::BoxFuture;
+use http::header::{self, HeaderMap, HeaderValue};
+use mime::Mime;
+
+use crate::browser::{ASSET_ENDINGS, Ruling, Screen, lock};
+use crate::egress::{self, Decision, Ending, Gate, Interest, Observer, Outgoing};
+use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
+use crate::words::listed;
+
+pub struct Recorder {
+    pub screen: Arc<Screen>,
+    tape: Arc<Mutex<Tape>>,
+}
+
+pub struct Tape {
+    /// Gets its exchanges only at the end.
+    pub recording: Recording,
+    /// The step that requests are now the effect of.
+    pub step: Option<usize>,
+    /// Why the latest document was not fetched.
+    pub failure: Option<egress::Error>,
+    entries: Vec<Entry>,
+    kept_bytes: usize,
+}
+
+struct Entry {
+    exchange: Exchange,
+    /// A document's encoding may be known only once the browser has read it.
+    body: Option<Bytes>,
+    charset: Option<&'static Encoding>,
+    is_asset: bool,
+}
+
+struct Watch {
+    tape: Arc<Mutex<Tape>>,
+    screen: Arc<Screen>,
+    index: usize,
+}
+
+impl Recorder {
+    pub fn new(screen: Screen, recording: Recording) -> Self {
+        let tape = Tape {
+            recording,
+            step: None,
+            failure: None,
+            entries: Vec::new(),
+            kept_bytes: 0,
+        };
+        Self {
+            screen: Arc::new(screen),
+            tape: Arc::new(Mutex::new(tape)),
+        }
+    }
+
+    pub fn tape(&self) -> MutexGuard<'_, Tape> {
+        lock(&self.tape)
+    }
+
+    pub fn finish(&self) -> Recording {
+        let mut tape = self.tape();
+        let entries = std::mem::take(&mut tape.entries).into_iter();
+        let blank = Recording::new(tape.recording.entry.clone(), None);
+        Recording {
+            exchanges: entries
+                .filter(|e| !e.is_asset)
+                .map(Entry::decoded)
+                .collect(),
+            ..std::mem::replace(&mut tape.recording, blank)
+        }
+    }
+
+    async fn record(&self, request: &Outgoing) -> Decision {
+        let step = self.tape().step;
+        let ruling = self.screen.rule(request).await;
+        let forward = |observer| Decision::Forward {
+            headers: request.headers.clone(),
+            observer,
+        };
+        let mut tape = self.tape();
+        match ruling {
+            Ruling::Background => Decision::Drop,
+            Ruling::Asset => forward(None),
+            _ if tape.entries.len() >= MOST_EXCHANGES => {
+                tape.recording
+                    .skip("requests past the limit of a recording", "");
+                Decision::Drop
+            }
+            Ruling::Held(kind, reason) => {
+                let reason = reason.to_owned();
+                tape.add(step, kind, request, Outcome::Held { reason });
+                Decision::Hold
+            }
+            Ruling::Refused(kind, error) => {
+                let index = tape.add(step, kind, request, unanswered());
+                tape.fail(index, &error);
+                Decision::Refuse(error.to_string())
+            }
+            Ruling::Read(kind) => forward(Some(Box::new(Watch {
+                tape: Arc::clone(&self.tape),
+                screen: Arc::clone(&self.screen),
+                index: tape.add(step, kind, request, unanswered()),
+            }))),
+        }
+    }
+}
+
+impl Gate for Recorder {
+    fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
+        Box::pin(self.record(request))
+    }
+}
+
+impl Tape {
+    pub fn exchanges(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The exchanges of a step, each with the bytes of its answer.
+    pub fn of_step(&self, step: usize) -> impl Iterator<Item = (&Exchange, &[u8])> {
+        let caused = self
+            .entries
+            .iter()
+            .filter(move |e| e.exchange.step == Some(step));
+        caused.map(|entry| (&entry.exchange, entry.body.as_deref().unwrap_or_default()))
+    }
+
+    /// Notes the encoding in which the browser read the documents of a step.
+    pub fn read_as(&mut self, step: usize, charset: &str) {
+        for entry in &mut self.entries {
+            if entry.exchange.step == Some(step) && entry.exchange.kind == Kind::Document {
+                entry.charset = entry.charset.or(Encoding::for_label(charset.as_bytes()));
+            }
+        }
+    }
+
+    fn add(
+        &mut self,
+        step: Option<usize>,
+        kind: Kind,
+        request: &Outgoing,
+        outcome: Outcome,
+    ) -> usize {
+        let body = request
+            .body
+            .as_deref()
+            .filter(|body| body.len() <= LONGEST_BODY);
+        let text = body.and_then(|body| str::from_utf8(body).ok());
+        self.kept_bytes += text.map_or(0, str::len);
+        let exchange = Exchange {
+            step,
+            kind,
+            method: request.method.to_string(),
+            url: request.url.clone(),
+            request: Message {
+                headers: pairs(&request.headers),
+                body: text
+                    .filter(|_| self.kept_bytes <= MOST_BYTES)
+                    .map(str::to_owned),
+            },
+            outcome,
+        };
+        self.entries.push(Entry {
+            exchange,
+            body: None,
+            charset: None,
+            is_asset: false,
+        });
+        self.entries.len() - 1
+    }
+
+    fn fail(&mut self, index: usize, error: &egress::Error) {
+        let exchange = &mut self.entries[index].exchange;
+        let reason = error.to_string();
+        exchange.outcome = Outcome::Failed { reason };
+        if exchange.kind == Kind::Document {
+            self.failure = Some(error.clone());
+        }
+    }
+}
+
+impl Entry {
+    fn decoded(mut self) -> Exchange {
+        let (Outcome::Answered { response, .. }, Some(body)) =
+            (&mut self.exchange.outcome, self.body)
+        else {
+            return self.exchange;
+        };
+        response.body = Some(self.charset.unwrap_or(UTF_8).decode(&body).0.into_owned());
+        let declared = response
+            .headers
+            .iter_mut()
+            .find(|(name, _)| name == "content-type");
+        if let (Some((_, declared)), Some(charset)) = (declared, self.charset)
+            && !declared.to_lowercase().contains("charset")
+        {
+            declared.push_str(&format!("; charset={}", charset.name().to_lowercase()));
+        }
+        self.exchange
+    }
+}
+
+impl Observer for Watch {
+    fn failed(&mut self, error: &egress::Error) {
+        lock(&self.tape).fail(self.index, error);
+    }
+
+    fn head(&mut self, status: u16, headers: &mut HeaderMap) -> Interest {
+        let mut tape = lock(&self.tape);
+        let entry = &mut tape.entries[self.index];
+        let declared = headers
+            .get(header::CONTENT_TYPE)
+            .and_then(|value| value.to_str().ok());
+        let media: Option<Mime> = declared.and_then(|text| text.parse().ok());
+        let is_text = media.as_ref().is_none_or(is_text);
+        entry.is_asset = is_fetched_asset(&entry.exchange, media.as_ref());
+        if entry.is_asset {
+            return Interest::HeadOnly;
+        }
+        let charset = media
+            .as_ref()
+            .and_then(|media| media.get_param(mime::CHARSET));
+        entry.charset = charset.and_then(|name| Encoding::for_label(name.as_str().as_bytes()));
+        let response = Message {
+            headers: pairs(headers),
+            body: None,
+        };
+        entry.exchange.outcome = Outcome::Answered { status, response };
+        // The next step that needs this answer must be seen to ask for it.
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        if is_text {
+            Interest::Body
+        } else {
+            Interest::HeadOnly
+        }
+    }
+
+    fn body(&mut self, body: Bytes, ending: Ending) {
+        let mut tape = lock(&self.tape);
+        let fits = body.len() <= LONGEST_BODY && tape.kept_bytes + body.len() <= MOST_BYTES;
+        if !fits || ending == Ending::TooLarge {
+            let url = &tape.entries[self.index].exchange.url;
+            let place = format!("{}{}", url.origin().ascii_serialization(), url.path());
+            tape.recording.skip("answers too large to keep", &place);
+        } else if ending != Ending::Undecodable && !body.is_empty() {
+            tape.kept_bytes += body.len();
+            tape.entries[self.index].body = Some(body);
+        }
+    }
+
+    fn may_send(&mut self) -> bool {
+        self.screen.may_send()
+    }
+}
+
+fn unanswered() -> Outcome {
+    let reason = "The page moved on before an answer came.".to_owned();
+    Outcome::Failed { reason }
+}
+
+fn pairs(headers: &HeaderMap) -> Vec<(String, String)> {
+    let sent = headers
+        .iter()
+        .filter(|(name, _)| *name != "proxy-connection");
+    let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
+    sent.map(|(name, value)| (name.to_string(), text(value)))
+        .collect()
+}
+
+fn is_text(media: &Mime) -> bool {
+    let signs = ["json", "xml", "javascript", "graphql", "yaml", "urlencoded"];
+    media.type_() == mime::TEXT || signs.iter().any(|sign| media.essence_str().contains(sign))
+}
+
+/// Scripts also fetch icons, code and styles.
+fn is_fetched_asset(exchange: &Exchange, media: Option<&Mime>) -> bool {
+    let Some(media) = media.filter(|_| exchange.kind == Kind::Script) else {
+        return false;
+    };
+    let ending = exchange
+        .url
+        .path()
+        .rsplit_once('.')
+        .map_or("", |(_, ending)| ending);
+    let is_code = media.subtype().as_str().contains("javascript") && listed(ASSET_ENDINGS, ending);
+    is_code
+        || listed("image font audio video", media.type_().as_str())
+        || listed("css wasm", media.subtype().as_str())
+}
+
+const LONGEST_BODY: usize = 8 << 20;
+const MOST_BYTES: usize = 192 << 20;
+const MOST_EXCHANGES: usize = 20_000;

@@ -1,0 +1,281 @@
+//! Single steps: doing one thing, waiting for its effects, and recording the page.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Instant;
+
+use url::{Position, Url};
+
+use super::returning::Place;
+use super::{Walked, Walker};
+use crate::browser::{self, After, Key};
+use crate::capture::Progress;
+use crate::capture::frontier::{Sight, describe, least_consent};
+use crate::capture::survey::Survey;
+use crate::policy::Cause;
+use crate::recording::{Action, Kind, Outcome, Step};
+
+impl Walker<'_> {
+    /// Shows a URL: by asking the app for it where that works, or else by loading it.
+    pub(super) async fn open(
+        &mut self,
+        after: Option<usize>,
+        url: &Url,
+        label: &str,
+        is_new: bool,
+    ) -> Walked<Sight> {
+        let here = self.here().cloned();
+        let same_document =
+            |here: &Place| here.url[..Position::AfterQuery] == url[..Position::AfterQuery];
+        let routes = |here: &Place| {
+            let can_route = self.in_app || (same_document(here) && url.fragment().is_some());
+            can_route && here.shown != *url && here.shown.origin() == url.origin()
+        };
+        let trusted = self.routes_ignored < MOST_IGNORED && !self.recorder.screen.is_muted();
+        let Some(here) = here.filter(|here| trusted && routes(here)) else {
+            return self.load(after, url, label).await;
+        };
+        self.close_menus(&here).await?;
+        let step = self.start(after, opening(url, label), Cause::Load).await;
+        let documents = self.page.documents();
+        self.page.route(url).await?;
+        self.page.settle(After::Load).await?;
+        let sight = self.look(step, documents, Cause::Load).await?;
+        let unchanged = self.here().is_some_and(|now| now.text == here.text);
+        if unchanged && !sight.fetched && is_new {
+            self.routes_ignored += 1;
+            return self.load_in(step, url).await;
+        }
+        if unchanged && here.is_altered {
+            return self.load_in(step, url).await;
+        }
+        self.routes_ignored -= 1;
+        self.budget.pages += usize::from(is_new && self.page.documents() == documents);
+        Ok(sight)
+    }
+
+    pub(super) async fn load(
+        &mut self,
+        after: Option<usize>,
+        url: &Url,
+        label: &str,
+    ) -> Walked<Sight> {
+        let step = self.start(after, opening(url, label), Cause::Load).await;
+        self.load_in(step, url).await
+    }
+
+    /// Takes a step other than opening a URL. A search whose box offers suggestions is two steps:
+    /// one that shows them, and one that presses Enter.
+    pub(super) async fn act(
+        &mut self,
+        after: usize,
+        action: Action,
+        cause: Cause,
+    ) -> Walked<Vec<Sight>> {
+        let documents = self.page.documents();
+        let Action::Type {
+            target,
+            text,
+            submit: true,
+        } = &action
+        else {
+            let step = self.start(Some(after), action.clone(), cause).await;
+            self.perform(&action).await?;
+            return Ok(vec![self.look(step, documents, cause).await?]);
+        };
+        let typing = Action::Type {
+            target: target.clone(),
+            text: text.clone(),
+            submit: false,
+        };
+        let mut step = self.start(Some(after), typing.clone(), cause).await;
+        self.perform(&typing).await?;
+        let mut sights = Vec::new();
+        if self.page.call("suggests", &[]).await? {
+            sights.push(self.look(step, documents, cause).await?);
+            step = self.start(Some(after), action, cause).await;
+        } else {
+            self.recorder.tape().recording.steps[step].action = action;
+        }
+        self.page.press(Key::Enter).await?;
+        self.page.settle(After::Input).await?;
+        sights.push(self.look(step, documents, cause).await?);
+        Ok(sights)
+    }
+
+    /// Does an action and waits for its effects, recording no step.
+    pub(super) async fn perform(&self, action: &Action) -> Walked<()> {
+        let page = self.page;
+        let gone = || browser::Error::Command("the element has left the page".to_owned());
+        let find = async |target| page.find(target).await?.ok_or_else(gone);
+        match action {
+            Action::Open { url, .. } => page.open(url).await?,
+            Action::Click { target } => page.click(&find(target).await?).await?,
+            Action::Scroll => page.scroll().await?,
+            Action::Choose { target, value, .. } => {
+                page.choose(&find(target).await?, value).await?;
+            }
+            Action::Type {
+                target,
+                text,
+                submit,
+            } => {
+                page.fill(&find(target).await?, text).await?;
+                page.settle(After::Typing).await?;
+                if !submit {
+                    return Ok(());
+                }
+                page.press(Key::Enter).await?;
+            }
+        }
+        page.settle(After::Input).await
+    }
+
+    pub(super) async fn close_menus(&self, here: &Place) -> Walked<()> {
+        if here.has_popup {
+            self.page.press(Key::Escape).await?;
+        }
+        Ok(())
+    }
+
+    /// Waits for a turn, unless nothing has been asked of the site since the last one.
+    pub(super) async fn pace(&mut self) {
+        let exchanges = Some(self.recorder.tape().exchanges());
+        if std::mem::replace(&mut self.paced_at, exchanges) != exchanges {
+            let began = Instant::now();
+            self.egress.pace_page(&self.entry).await;
+            self.budget.paced += began.elapsed();
+        }
+    }
+
+    async fn load_in(&mut self, step: usize, url: &Url) -> Walked<Sight> {
+        // One more is expected, and counted even if it never comes.
+        self.budget.pages += 1;
+        let documents = self.page.documents() + 1;
+        self.page.open(url).await?;
+        self.recorder.screen.unmute();
+        self.page.settle(After::Load).await?;
+        let mut sight = self.look(step, documents, Cause::Load).await?;
+        let Some(target) = least_consent(&sight.survey.overlay).cloned() else {
+            return Ok(sight);
+        };
+        let click = Action::Click { target };
+        let step = self.start(Some(step), click.clone(), Cause::Other).await;
+        let documents = self.page.documents();
+        self.perform(&click).await?;
+        let cleared = self.look(step, documents, Cause::Other).await?;
+        (sight.step, sight.survey) = (step, cleared.survey);
+        // Each load dismisses what it finds, so the click is no part of the way back.
+        if let Some(place) = &mut self.places[step] {
+            place.path.clear();
+            place.is_altered = false;
+        }
+        Ok(sight)
+    }
+
+    async fn start(&mut self, after: Option<usize>, action: Action, cause: Cause) -> usize {
+        self.pace().await;
+        let exchanges = self.recorder.tape().exchanges();
+        (self.progress)(Progress::Step {
+            pages: self.budget.pages,
+            max_pages: self.budget.max_pages,
+            exchanges,
+            doing: describe(&action),
+        });
+        self.budget.steps += 1;
+        self.places.push(None);
+        self.at = None;
+        self.recorder.screen.expect(cause);
+        let mut tape = self.recorder.tape();
+        let page = None;
+        tape.recording.steps.push(Step {
+            after,
+            action,
+            page,
+        });
+        tape.step = Some(self.places.len() - 1);
+        self.places.len() - 1
+    }
+
+    /// Completes a step. `documents` is how many the tab had loaded that are already counted.
+    async fn look(&mut self, step: usize, documents: usize, cause: Cause) -> Walked<Sight> {
+        self.budget.pages += usize::from(self.page.documents() > documents);
+        let state = self.page.state().await?;
+        let survey: Survey = self.page.call("survey", &[]).await?;
+        let mut tape = self.recorder.tape();
+        tape.read_as(step, &survey.charset);
+
+        let is_page = |kind, url: &Url| {
+            kind == Kind::Document
+                && url[..Position::AfterQuery] == state.url[..Position::AfterQuery]
+        };
+        let document = tape
+            .of_step(step)
+            .filter(|(e, _)| is_page(e.kind, &e.url))
+            .last();
+        let posted = document.is_some_and(|(exchange, _)| exchange.method == "POST");
+        let status = document.map(|(exchange, _)| match exchange.outcome {
+            Outcome::Answered { status, .. } => Some(status),
+            Outcome::Held { .. } | Outcome::Failed { .. } => None,
+        });
+        if let Some((_, source)) = document {
+            self.in_app = is_shell(source, &survey);
+        }
+        let fetched = tape.of_step(step).next().is_some();
+
+        let taken = &mut tape.recording.steps[step];
+        let before = taken
+            .after
+            .filter(|_| !matches!(taken.action, Action::Open { .. }));
+        let before = before.and_then(|after| self.places[after].as_ref());
+        let mut place = Place::new(&state.url, digest(&state.text), digest(&survey.rows));
+        place.has_popup =
+            survey.controls.iter().any(|control| control.floats) || !survey.overlay.is_empty();
+        let changed = before.is_none_or(|before| before.text != place.text);
+        if let Some(before) = before.filter(|before| posted || before.shown == state.url) {
+            place.continue_from(before, step, &taken.action, cause);
+        }
+        self.places[step] = Some(place);
+        self.at = Some(step);
+        let sight = Sight {
+            step,
+            url: state.url.clone(),
+            text: state.text.clone(),
+            answered: status != Some(None),
+            is_error: status.flatten().is_some_and(|status| status >= 400),
+            posted,
+            fetched,
+            changed,
+            in_app: self.in_app,
+            popup: self.page.popup(),
+            survey,
+        };
+        taken.page = Some(state);
+        Ok(sight)
+    }
+}
+
+fn opening(url: &Url, label: &str) -> Action {
+    Action::Open {
+        url: url.clone(),
+        label: label.to_owned(),
+    }
+}
+
+/// Whether a page's links were made by its scripts, and not sent with it.
+fn is_shell(source: &[u8], survey: &Survey) -> bool {
+    let sent = source
+        .windows(3)
+        .filter(|three| three.eq_ignore_ascii_case(b"<a "));
+    let has_script = source
+        .windows(7)
+        .any(|seven| seven.eq_ignore_ascii_case(b"<script"));
+    has_script && sent.count() <= survey.links.len().min(8) / 4
+}
+
+fn digest(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+const MOST_IGNORED: i32 = 1;

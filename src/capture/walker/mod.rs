@@ -1,0 +1,167 @@
+//! Takes the steps that the frontier chooses, and tells it what each one showed.
+
+mod acting;
+mod returning;
+
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::budget::Budget;
+use super::frontier::{Act, Frontier, Lead};
+use super::recorder::Recorder;
+use super::{Error, Options, Progress};
+use crate::browser::{self, Page};
+use crate::egress::Egress;
+use crate::recording::Action;
+use returning::Place;
+
+pub struct Walker<'a> {
+    egress: &'a Egress,
+    page: &'a Page,
+    recorder: &'a Recorder,
+    progress: &'a (dyn Fn(Progress) + Send + Sync),
+    frontier: Frontier,
+    budget: Budget,
+    started: Instant,
+    entry: Url,
+    /// For each step, how to bring the page back to where that step left it.
+    places: Vec<Option<Place>>,
+    /// The step that left the page as it is now, if any did.
+    at: Option<usize>,
+    /// Whether the current document is a single-page app.
+    in_app: bool,
+    /// How often such an app ignored a change of route, less how often it obeyed one.
+    routes_ignored: i32,
+    /// How many exchanges there were when a turn was last waited for.
+    paced_at: Option<usize>,
+}
+
+type Walked<T> = Result<T, browser::Error>;
+
+impl<'a> Walker<'a> {
+    pub fn new(
+        egress: &'a Egress,
+        page: &'a Page,
+        recorder: &'a Recorder,
+        options: &Options,
+        progress: &'a (dyn Fn(Progress) + Send + Sync),
+    ) -> Self {
+        Self {
+            egress,
+            page,
+            recorder,
+            progress,
+            frontier: Frontier::new(&options.entry, options.goal.as_deref()),
+            budget: Budget::new(options.max_pages, egress.is_local(&options.entry)),
+            started: Instant::now(),
+            entry: options.entry.clone(),
+            places: Vec::new(),
+            at: None,
+            in_app: false,
+            routes_ignored: 0,
+            paced_at: None,
+        }
+    }
+
+    pub async fn walk(mut self, stop: &CancellationToken) -> Result<(), Error> {
+        let walk = async {
+            self.enter().await?;
+            Ok::<_, Error>(self.follow_leads().await)
+        };
+        let ended = stop.run_until_cancelled(walk).await;
+        let cut_short = ended.unwrap_or(Ok(Some("the capture was stopped")))?;
+        let recording = &mut self.recorder.tape().recording;
+        for (what, example) in self.frontier.left_alone() {
+            recording.skip(what, example);
+        }
+        if let Some(why) = cut_short {
+            let what = format!("kinds of page or control left untried when {why}");
+            for example in self.frontier.untried() {
+                recording.skip(&what, &example);
+            }
+        }
+        Ok(())
+    }
+
+    async fn enter(&mut self) -> Result<(), Error> {
+        let loaded = self.load(None, &self.entry.clone(), "").await;
+        let failure = self.recorder.tape().failure.take();
+        let sight = match (loaded, failure) {
+            (Ok(sight), _) if sight.answered => sight,
+            (_, Some(failure)) => return Err(failure.into()),
+            (loaded, None) => loaded?,
+        };
+        if sight.url.origin() != self.entry.origin() {
+            self.entry = sight.url.clone();
+            self.recorder.tape().recording.entry = sight.url.clone();
+        }
+        self.frontier.enter(&sight);
+        Ok(())
+    }
+
+    /// Returns why it stopped early, if it did.
+    async fn follow_leads(&mut self) -> Option<&'static str> {
+        loop {
+            if let Some(limit) = self.budget.spent(self.started.elapsed()) {
+                return Some(limit);
+            }
+            let lead = self.frontier.next(self.at)?;
+            let limit = self.budget.time_left(self.started.elapsed()) + OVERTIME;
+            let outcome = tokio::time::timeout(limit, self.follow(&lead)).await;
+            match outcome.unwrap_or(Err(browser::Error::Timeout)) {
+                Ok(true) => {}
+                Ok(false) => self.frontier.missed(&lead),
+                Err(browser::Error::Gone) => return Some("the browser stopped"),
+                Err(browser::Error::Crashed) => return Some("the page crashed"),
+                Err(_) => {
+                    self.at = None;
+                    self.skip("steps that the page did not complete", &lead.describe());
+                }
+            }
+        }
+    }
+
+    /// False if the lead could not be taken.
+    async fn follow(&mut self, lead: &Lead) -> Walked<bool> {
+        let action = match &lead.act {
+            Act::Do(Action::Open { url, label }) => return self.visit(lead, url, label).await,
+            Act::Do(action) => action.clone(),
+            Act::Search { target, enter } => {
+                let Some(text) = self.frontier.word_for(lead) else {
+                    return Ok(false);
+                };
+                Action::Type {
+                    target: target.clone(),
+                    text,
+                    submit: *enter,
+                }
+            }
+        };
+        let Some(after) = self.reach(lead, &action).await? else {
+            return Ok(false);
+        };
+        for sight in self.act(after, action, lead.cause).await? {
+            self.frontier.observe(lead, &sight);
+        }
+        Ok(true)
+    }
+
+    async fn visit(&mut self, lead: &Lead, url: &Url, label: &str) -> Walked<bool> {
+        if self.egress.robots(url).await.is_err() {
+            self.skip("links that robots.txt disallows", url.as_str());
+            return Ok(false);
+        }
+        let sight = self.open(Some(lead.from), url, label, true).await?;
+        self.frontier.observe(lead, &sight);
+        Ok(true)
+    }
+
+    fn skip(&self, what: &str, example: &str) {
+        self.recorder.tape().recording.skip(what, example);
+    }
+}
+
+/// How long a step that began within the time limit may run past it.
+const OVERTIME: Duration = Duration::from_secs(6);
