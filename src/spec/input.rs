@@ -40,6 +40,25 @@ impl Tool {
         schema
     }
 
+    /// Arguments for a first call: the first that proof tried, or else an example of each needed.
+    pub fn example_arguments(&self) -> Map<String, Value> {
+        let needed = self
+            .params
+            .iter()
+            .filter(|(_, param)| param.must_be_given());
+        let examples = needed.filter_map(|(name, param)| {
+            Some((
+                name.clone(),
+                param.examples.first().or(param.choices.first())?.clone(),
+            ))
+        });
+        self.proof
+            .calls
+            .first()
+            .cloned()
+            .unwrap_or_else(|| examples.collect())
+    }
+
     fn describe_fields(&self) -> String {
         let mut text = format!("The fields to return, or [\"{ALL_FIELDS}\"] for all.");
         for (label, extra) in [("Default", false), ("Extra", true)] {

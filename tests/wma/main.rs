@@ -1,0 +1,17 @@
+//! wma from the outside: the real binary, a real MCP client, and loopback servers.
+//!
+//! Linking is slow, so all of these tests are modules of one program.
+
+mod arguments;
+
+mod commands;
+
+mod cursors;
+
+mod grants;
+
+mod serving;
+
+mod support;
+
+mod tokens;

@@ -1,0 +1,82 @@
+//! An MCP client that holds every result to the contract.
+
+use std::process::Stdio;
+
+use rmcp::RoleClient;
+use rmcp::model::CallToolRequestParams;
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
+use serde_json::{Value, json};
+use tokio::process::Child;
+
+use super::Workspace;
+
+pub struct Client {
+    pub session: RunningService<RoleClient, ()>,
+    _server: Child,
+    _workspace: Workspace,
+}
+
+impl Client {
+    pub async fn start(
+        workspace: &Workspace,
+        arguments: &[&str],
+        mode: ClientLifecycleMode,
+    ) -> Self {
+        let mut command = workspace.command(&[&["serve"], arguments].concat());
+        let mut server = command.stderr(Stdio::null()).spawn().unwrap();
+        let streams = (server.stdout.take().unwrap(), server.stdin.take().unwrap());
+        Self {
+            session: ().serve_with_lifecycle(streams, mode).await.unwrap(),
+            _server: server,
+            _workspace: workspace.clone(),
+        }
+    }
+
+    /// The tool definitions, as they are on the wire.
+    pub async fn tools(&self) -> Vec<Value> {
+        let tools = self.session.list_all_tools().await.unwrap();
+        tools.iter().map(|tool| json!(tool)).collect()
+    }
+
+    /// The result of a call that must succeed.
+    pub async fn call(&self, tool: &str, arguments: Value) -> Value {
+        let result = self.result(tool, arguments).await;
+        assert_eq!(result["status"], "ok", "{result}");
+        result
+    }
+
+    /// The `error` of a call that must fail with this code.
+    pub async fn fails(&self, code: &str, tool: &str, arguments: Value) -> Value {
+        let result = self.result(tool, arguments).await;
+        assert_eq!(result["error"]["code"], code, "{result}");
+        result["error"].clone()
+    }
+
+    /// The `data` of a call and of each continuation.
+    pub async fn pages(&self, tool: &str, mut arguments: Value) -> Vec<Value> {
+        let mut pages = Vec::new();
+        while pages.len() < 100 {
+            let result = self.call(tool, arguments).await;
+            pages.push(result["data"].clone());
+            match result.get("next_cursor") {
+                Some(cursor) => arguments = json!({"cursor": cursor}),
+                None => return pages,
+            }
+        }
+        panic!("paging does not end");
+    }
+
+    async fn result(&self, tool: &str, arguments: Value) -> Value {
+        let request = CallToolRequestParams::new(tool.to_owned())
+            .with_arguments(arguments.as_object().unwrap().clone());
+        let result = json!(self.session.call_tool(request).await.unwrap());
+        let structured = &result["structuredContent"];
+        assert_eq!(
+            result["content"],
+            json!([{"type": "text", "text": structured.to_string()}])
+        );
+        assert_eq!(result["isError"], structured.get("error").is_some());
+        assert!(structured.to_string().len() <= 12_000);
+        structured.clone()
+    }
+}

@@ -1,0 +1,63 @@
+//! What the tests share.
+
+mod client;
+mod server;
+mod workspace;
+
+use serde_json::{Value, json};
+
+pub use client::Client;
+pub use server::{Reply, Server};
+pub use workspace::{Run, Workspace};
+
+/// A spec with the id `site`. Each tool is the JSON that differs from `list_items`, which reads
+/// rows from the JSON at `/items`.
+pub fn spec(origin: &str, tools: impl IntoIterator<Item = Value>) -> Value {
+    let tool = |changes| {
+        let mut tool = json!({
+            "name": "list_items", "description": "Lists items.", "enabled": true, "effect": "read",
+            "request": {"method": "GET", "origin": origin, "path": "/items"},
+            "result": {"format": "json", "shape": "rows"},
+            "proof": {"verdict": "observed"},
+        });
+        merge(&mut tool, changes);
+        tool
+    };
+    let tools: Vec<Value> = tools.into_iter().map(tool).collect();
+    json!({"format_version": 1, "id": "site", "entry": origin, "tools": tools})
+}
+
+/// A client of `wma serve` for these tools of `server`, all approved.
+pub async fn serve(server: &Server, tools: impl IntoIterator<Item = Value>) -> Client {
+    let workspace = Workspace::new();
+    let spec = spec(&server.origin, tools);
+    workspace.write("site.json", spec.to_string());
+    let enabled = spec["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|t| t["enabled"] == true);
+    let names = enabled.map(|tool| tool["name"].as_str().unwrap());
+    let enable: Vec<&str> = ["enable", "site.json"].into_iter().chain(names).collect();
+    workspace.run(&enable).await.succeeded();
+    workspace
+        .serve(&["site.json", "--allow-local", &server.origin])
+        .await
+}
+
+#[track_caller]
+pub fn assert_contains(text: impl ToString, expected: &str) {
+    let text = text.to_string();
+    assert!(text.contains(expected), "{expected:?} is not in:\n{text}");
+}
+
+fn merge(base: &mut Value, changes: Value) {
+    match (base, changes) {
+        (Value::Object(base), Value::Object(changes)) => {
+            for (key, change) in changes {
+                merge(base.entry(key).or_insert(Value::Null), change);
+            }
+        }
+        (base, change) => *base = change,
+    }
+}
