@@ -27,6 +27,8 @@ mod serve;
 
 mod shell;
 
+mod secrets;
+
 mod spec;
 
 mod store;

@@ -1,0 +1,25 @@
+//! What stands in for a secret: `wma-secret-N`, which no encoding changes.
+
+pub fn placeholder(number: u64) -> String {
+    format!("{PREFIX}{number}")
+}
+
+/// Whether the text is one placeholder and nothing else.
+pub fn is_placeholder(text: &str) -> bool {
+    let digits = text.strip_prefix(PREFIX).unwrap_or_default();
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub fn holds_placeholder(text: &str) -> bool {
+    numbers(text).next().is_some()
+}
+
+/// The digits of each placeholder in a text.
+pub fn numbers(text: &str) -> impl Iterator<Item = &str> {
+    let tails = text.split(PREFIX).skip(1);
+    tails
+        .filter_map(|tail| tail.split(|c: char| !c.is_ascii_digit()).next())
+        .filter(|digits| !digits.is_empty())
+}
+
+const PREFIX: &str = "wma-secret-";
