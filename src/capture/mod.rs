@@ -3,6 +3,7 @@
 mod budget;
 mod explore;
 mod frontier;
+pub mod har;
 mod recorder;
 mod survey;
 mod walker;
