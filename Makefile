@@ -1,0 +1,39 @@
+# `demo` and `test` need only Rust and Chromium. `lint` also needs Node.js, for the page scripts.
+
+PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '*.py' 2>/dev/null)
+
+.PHONY: demo test lint lint-rust lint-js lint-python browser
+
+demo: browser
+	cargo run --locked -- demo
+
+test: browser
+	cargo test --locked
+
+lint: lint-rust lint-js lint-python
+
+lint-rust:
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+
+lint-js: node_modules
+	npm run --silent lint
+
+lint-python: $(if $(PYTHON_FILES),.venv)
+ifneq ($(PYTHON_FILES),)
+	.venv/bin/ruff format --check $(sort $(PYTHON_FILES))
+	.venv/bin/ruff check $(sort $(PYTHON_FILES))
+	.venv/bin/mypy --strict --scripts-are-modules $(sort $(PYTHON_FILES))
+endif
+
+browser:
+	@scripts/ensure-browser
+
+node_modules: package.json package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
+
+.venv: scripts/lint-requirements.txt
+	python3 -m venv $@
+	$@/bin/pip install --quiet --requirement $<
+	@touch $@

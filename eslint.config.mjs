@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target", ".venv"] },
+  js.configs.recommended,
+  { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
+  // Page scripts are joined into one classic script, and share its scope.
+  { files: ["src/**/*.js"], languageOptions: { sourceType: "script" } },
+];
