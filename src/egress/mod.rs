@@ -13,6 +13,8 @@ mod pace;
 mod proxy;
 mod redirect;
 mod robots;
+#[cfg(test)]
+mod tests;
 mod upstream;
 
 use std::sync::Arc;
