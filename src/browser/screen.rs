@@ -10,13 +10,14 @@ use http::{Method, header};
 use super::ledger::Purpose;
 use super::{Ledger, lock};
 use crate::egress::{self, Egress, Outgoing};
-use crate::policy::{self, Attempt, Cause, Judgement};
+use crate::policy::{self, AllowedPosts, Attempt, Cause, Judgement};
 use crate::recording::Kind;
 
 pub struct Screen {
     egress: Egress,
     pub(super) ledger: Arc<Ledger>,
     state: Mutex<State>,
+    allowed_posts: AllowedPosts,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -54,6 +55,15 @@ impl Screen {
             egress,
             ledger: Arc::default(),
             state: Mutex::new(state),
+            allowed_posts: AllowedPosts::default(),
+        }
+    }
+
+    /// Lets these POSTs through, except while a form that is not a search is being filled.
+    pub fn allowing(self, allowed_posts: AllowedPosts) -> Self {
+        Self {
+            allowed_posts,
+            ..self
         }
     }
 
@@ -122,7 +132,11 @@ impl Screen {
             cause => cause,
         };
         let body = request.body.as_deref().map(String::from_utf8_lossy);
-        let judgement = policy::judge(&attempt(request, body.as_deref()), cause);
+        let attempt = attempt(request, body.as_deref());
+        if cause != Cause::Form && self.allowed_posts.cover(&attempt) {
+            return Judgement::Read("the user allowed it");
+        }
+        let judgement = policy::judge(&attempt, cause);
         if !judgement.reads() {
             state.held.insert(digest);
         } else if request.method != Method::GET {

@@ -21,6 +21,7 @@ pub struct Options {
     pub goal: Option<String>,
     /// The most pages to load. The limits on other actions and on time grow with it.
     pub max_pages: usize,
+    pub allowed_posts: policy::AllowedPosts,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,7 +67,8 @@ pub async fn explore(
     stop: CancellationToken,
 ) -> Result<Recording, Error> {
     let recording = Recording::new(options.entry.clone(), options.goal.clone());
-    let recorder = Arc::new(Recorder::new(Screen::new(egress.clone()), recording));
+    let screen = Screen::new(egress.clone()).allowing(options.allowed_posts.clone());
+    let recorder = Arc::new(Recorder::new(screen, recording));
     let proxy = Proxy::start(egress.clone(), recorder.clone()).await?;
     let walk = async {
         check_entry(egress, &options.entry).await?;

@@ -1,10 +1,12 @@
 //! Whether a request reads or writes. Capture, proof and replay all ask here.
 
+mod allowed_posts;
 pub mod graphql;
 mod signs;
 
 use url::Url;
 
+pub use allowed_posts::AllowedPosts;
 pub use signs::{ACTION_KEYS, risky_control, risky_link};
 
 /// A request that is about to be sent.
