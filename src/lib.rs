@@ -9,6 +9,8 @@ mod capture;
 
 mod cli;
 
+mod compile;
+
 mod digest;
 
 mod egress;

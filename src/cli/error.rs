@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::output;
-use crate::failure::Failure;
-use crate::{egress, store};
+use crate::failure::{Code, Failure};
+use crate::{capture, egress, store};
 
 #[derive(Debug)]
 pub struct Error {
@@ -72,6 +72,17 @@ impl From<Failure> for Error {
 impl From<egress::Error> for Error {
     fn from(error: egress::Error) -> Self {
         Failure::from(error).into()
+    }
+}
+
+impl From<capture::Error> for Error {
+    fn from(error: capture::Error) -> Self {
+        let code = match &error {
+            capture::Error::Browser(_) => Code::BrowserFailed,
+            capture::Error::Egress(error) => error.code(),
+            capture::Error::Acts(_) => Code::Refused,
+        };
+        Failure::new(code, error.to_string(), error.suggestion()).into()
     }
 }
 

@@ -1,11 +1,18 @@
 //! The command line: arguments, progress and printing. Each command has a file of its own.
 
+mod add;
 mod call;
+mod client;
+mod demo;
 mod edit;
 mod error;
+mod handover;
+mod import;
 mod list;
 mod local;
+mod new_site;
 mod output;
+mod progress;
 mod serve;
 mod table;
 mod tools;
@@ -35,6 +42,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Explore a site and compile its tools; the word `add` may be left out
+    Add(add::Args),
+    /// Compile tools from a HAR file or a saved recording
+    Import(import::Args),
     /// List the registered sites
     List,
     /// List a site's tools
@@ -49,6 +60,8 @@ enum Command {
     Disable(edit::Switch),
     /// Rename a tool
     Rename(edit::Rename),
+    /// Compile a built-in sample site, and call its tools through MCP
+    Demo,
 }
 
 /// What every command is given.
@@ -94,6 +107,9 @@ fn execute(cli: Cli) -> Outcome {
     let runtime = tokio::runtime::Runtime::new().map_err(Error::system)?;
     let outcome = runtime.block_on(async {
         match cli.command {
+            Command::Add(args) => add::run(&context, args).await,
+            Command::Import(args) => import::run(&context, args).await,
+            Command::Demo => demo::run(&context).await,
             Command::List => list::run(&context),
             Command::Tools(args) => tools::run(&context, &args),
             Command::Call(args) => call::run(&context, args).await,

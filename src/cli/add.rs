@@ -1,0 +1,116 @@
+//! `wma <url>`, also spelt `wma add <url>`
+
+use std::path::Path;
+
+use super::local::AllowLocal;
+use super::new_site::{Compiled, NewSite};
+use super::progress::{Progress, stop_on_interrupt};
+use super::{Context, Error, Outcome, handover, typed_url};
+use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
+use crate::egress::{Egress, grant_for};
+use crate::policy::AllowedPosts;
+use crate::replay::Runtime;
+use crate::secrets::Visitor;
+use crate::shell::quote;
+use crate::store::Home;
+use crate::wording::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to begin, such as example.org/catalog or localhost:3000
+    url: String,
+    /// What the tools are for, in a few words; it steers exploring and ranking
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
+    /// The site's name in commands [default: from its host]
+    #[arg(long)]
+    id: Option<String>,
+    /// The most pages to load
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_PAGES, value_parser = page_count)]
+    max_pages: usize,
+    /// Treat POSTs to this path or URL as reads; * matches anything (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    allow_post: Vec<String>,
+    #[command(flatten)]
+    local: AllowLocal,
+}
+
+impl Args {
+    pub fn new(url: &str, goal: &str, id: &str) -> Self {
+        Self {
+            url: url.to_owned(),
+            goal: Some(goal.to_owned()),
+            id: Some(id.to_owned()),
+            max_pages: DEFAULT_MAX_PAGES,
+            allow_post: Vec::new(),
+            local: AllowLocal::default(),
+        }
+    }
+}
+
+pub async fn run(context: &Context, args: Args) -> Outcome {
+    if Path::new(&args.url).is_file() {
+        let suggestion = format!("For a HAR file, run: wma import {}", quote(&args.url));
+        return Err(Error::usage(
+            format!("{} is a file, not a URL.", args.url),
+            suggestion,
+        ));
+    }
+    let compiled = capture(&context.home, Path::new("."), args).await?;
+    handover::print(context, &compiled)
+}
+
+/// Explores a site, proves its tools, and writes its spec in `folder`.
+pub async fn capture(home: &Home, folder: &Path, args: Args) -> Result<Compiled, Error> {
+    let entry = typed_url::parse(&args.url)?;
+    let site = NewSite::claim(home, folder, args.id.as_deref(), &entry)?;
+    let mut grants = args.local.grants().await?;
+    grants.extend(grant_for(&entry).await?);
+    let egress = Egress::new(grants.clone())?;
+    let stop = stop_on_interrupt();
+    let progress = Progress::start();
+    let options = Options {
+        entry,
+        goal: args.goal,
+        max_pages: args.max_pages,
+        allowed_posts: AllowedPosts(args.allow_post),
+    };
+    let report = |event| progress.report(&describe(event));
+    let recording = capture::explore(&egress, options, &report, stop.clone()).await?;
+    let runtime = Runtime::new(egress);
+    site.compile(
+        recording,
+        Visitor::LoggedOut,
+        grants,
+        Some(&runtime),
+        &progress,
+        &stop,
+    )
+    .await
+}
+
+fn describe(event: capture::Progress) -> String {
+    match event {
+        capture::Progress::Unsandboxed(reason) => {
+            format!("warning: The browser runs without its sandbox, since {reason}.")
+        }
+        capture::Progress::Step {
+            pages,
+            max_pages,
+            exchanges,
+            doing,
+        } => {
+            format!(
+                "{pages}/{max_pages} pages, {}: {doing}",
+                count(exchanges, "request")
+            )
+        }
+    }
+}
+
+fn page_count(text: &str) -> Result<usize, String> {
+    let number = text.parse().ok().filter(|n| (1..=MOST_PAGES).contains(n));
+    number.ok_or_else(|| format!("give a number from 1 to {MOST_PAGES}"))
+}
+
+const MOST_PAGES: usize = 10_000;

@@ -1,0 +1,197 @@
+//! The end of a capture: what was covered and what was not, the tools, and how to connect them.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::client::Launch;
+use super::new_site::{Compiled, Product};
+use super::{Context, Error, Outcome, output, tools};
+use crate::recording::{self, Action, Recording};
+use crate::spec::{Effect, Spec, Tool, Verdict, pretty};
+use crate::store::Site;
+use crate::wording::{clip, count};
+
+pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
+    let (spec, recording) = (compiled.spec(), &compiled.recording);
+    let site = match &compiled.product {
+        Product::Site(site) => Some(site),
+        Product::Nothing(_) => None,
+    };
+    let usable = site.filter(|site| site.spec.tools.iter().any(|tool| tool.enabled));
+    let launch = usable
+        .map(|site| Launch::of(site, &context.home))
+        .transpose()?;
+    let document = json!({
+        "id": spec.id, "entry": spec.entry, "spec": site.map(|site| site.path.to_string_lossy()),
+        "recording": compiled.saved_at.to_string_lossy(), "covered": Covered::by(recording),
+        "not_covered": recording.skipped, "tools": tools::documents(spec), "dropped": spec.dropped,
+        "claude_code": launch.as_ref().map(Launch::claude_code),
+        "claude_desktop": launch.as_ref().map(Launch::claude_desktop),
+    });
+    if !context.json {
+        print_findings(compiled);
+    }
+    match usable.zip(launch) {
+        Some(_) if context.json => output::json(&document),
+        Some((site, launch)) => print_next_steps(site, &launch),
+        None => return Err(nothing_usable(compiled).with_findings(document)),
+    }
+    Ok(())
+}
+
+/// The coverage and the tools, with the reasons when none is usable.
+pub fn print_findings(compiled: &Compiled) {
+    let (spec, recording) = (compiled.spec(), &compiled.recording);
+    output::line(format!("Covered: {}.", Covered::by(recording).sentence()));
+    if !recording.skipped.is_empty() {
+        output::line("Not covered:");
+    }
+    for skipped in &recording.skipped {
+        let origin = recording.entry.origin().ascii_serialization() + "/";
+        let example = skipped
+            .examples
+            .first()
+            .map(|e| e.replacen(&origin, "/", 1));
+        let example = example.map(|e| format!(", such as {}", clip(&e, 60)));
+        let (number, what) = (skipped.count, &skipped.what);
+        output::line(format!(
+            "  {number:>3} {what}{}",
+            example.unwrap_or_default()
+        ));
+    }
+    if !spec.tools.is_empty() {
+        output::line("");
+        tools::print_table(spec);
+    }
+    for tool in spec
+        .tools
+        .iter()
+        .filter(|t| t.proof.verdict == Verdict::Failed)
+    {
+        output::line(format!(
+            "{} failed: {}",
+            tool.name,
+            clip(&tool.proof.reason, 200)
+        ));
+    }
+    if !spec.tools.iter().any(|tool| tool.enabled) {
+        tools::print_dropped(spec, DROPPED_SHOWN);
+    }
+}
+
+pub fn nothing_usable(compiled: &Compiled) -> Error {
+    let spec = compiled.spec();
+    let failed = spec
+        .tools
+        .iter()
+        .find(|t| t.proof.verdict == Verdict::Failed);
+    let commonest = spec.dropped.iter().max_by_key(|dropped| dropped.count);
+    let reason = match (failed, commonest) {
+        (Some(tool), _) => format!("{} failed its proof: {}", tool.name, tool.proof.reason),
+        _ if !spec.tools.is_empty() => "each one that was found writes, so it is off".to_owned(),
+        (None, Some(dropped)) => format!("{} gave none: {}", dropped.request, dropped.reason),
+        (None, None) => "no request for a page or for data was answered".to_owned(),
+    };
+    let suggestion = match &compiled.product {
+        Product::Site(site) => {
+            let id = site.handle();
+            format!("See `wma tools {id} --explain`, then `wma enable {id} TOOL`.")
+        }
+        Product::Nothing(_) => "Begin at a page that lists or searches the data, or use the site \
+            in your browser and give its HAR file to `wma import`."
+            .to_owned(),
+    };
+    let message = format!("No usable tool: {}.", reason.trim_end_matches('.'));
+    Error::new("no_tools", message, suggestion)
+}
+
+fn print_next_steps(site: &Site, launch: &Launch) {
+    let id = site.handle();
+    output::line("");
+    output::line(format!("Wrote {}", site.path.display()));
+    if let Some(call) = sample_call(&site.spec) {
+        output::line(format!("Try a tool:    wma call {id} {call}"));
+    }
+    output::line(format!("See why:       wma tools {id} --explain"));
+    if site
+        .spec
+        .tools
+        .iter()
+        .any(|tool| tool.effect == Effect::Write)
+    {
+        output::line(format!("Allow a write: wma enable {id} TOOL"));
+    }
+    output::line("");
+    output::line("Add to Claude Code:");
+    output::line(format!("  {}", launch.claude_code()));
+    output::line("");
+    output::line("Add to Claude Desktop, in claude_desktop_config.json:");
+    for line in pretty(&launch.claude_desktop()).lines() {
+        output::line(format!("  {line}"));
+    }
+}
+
+/// The best tool's name and example arguments, as words for `wma call`.
+fn sample_call(spec: &Spec) -> Option<String> {
+    let words = |tool: &Tool| {
+        let pairs = tool.example_arguments().into_iter().map(|(name, value)| {
+            let text = value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned);
+            format!(" {name}={}", crate::shell::quote(&text))
+        });
+        tool.name.clone() + &pairs.collect::<String>()
+    };
+    spec.tools.iter().find(|tool| tool.enabled).map(words)
+}
+
+#[derive(Serialize)]
+struct Covered {
+    pages: usize,
+    typed: usize,
+    controls: usize,
+    requests: usize,
+    /// Requests that might have written, and never reached the site.
+    held: usize,
+}
+
+impl Covered {
+    fn by(recording: &Recording) -> Self {
+        let done = || recording.steps.iter().filter(|step| step.page.is_some());
+        let steps = |kind: fn(&Action) -> bool| done().filter(|step| kind(&step.action)).count();
+        let pages: HashSet<_> = done().filter_map(|s| Some(&s.page.as_ref()?.url)).collect();
+        let is_held =
+            |e: &&recording::Exchange| matches!(e.outcome, recording::Outcome::Held { .. });
+        Self {
+            pages: pages.len(),
+            typed: steps(|action| matches!(action, Action::Type { .. })),
+            controls: steps(|action| {
+                matches!(action, Action::Click { .. } | Action::Choose { .. })
+            }),
+            requests: recording.exchanges.len(),
+            held: recording.exchanges.iter().filter(is_held).count(),
+        }
+    }
+
+    fn sentence(&self) -> String {
+        let counts = [
+            (self.pages, "page"),
+            (self.typed, "typed value"),
+            (self.controls, "control"),
+        ];
+        let counts = counts.into_iter().filter(|(number, _)| *number > 0);
+        let mut parts: Vec<String> = counts.map(|(number, noun)| count(number, noun)).collect();
+        parts.push(count(self.requests, "request"));
+        match self.held {
+            0 => parts.join(", "),
+            held => format!(
+                "{} ({held} held back, since they might write)",
+                parts.join(", ")
+            ),
+        }
+    }
+}
+
+const DROPPED_SHOWN: usize = 10;

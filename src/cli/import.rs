@@ -1,0 +1,93 @@
+//! `wma import`
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use url::Url;
+
+use super::local::AllowLocal;
+use super::new_site::NewSite;
+use super::progress::{Progress, stop_on_interrupt};
+use super::{Context, Error, Outcome, handover, typed_url};
+use crate::capture::har;
+use crate::egress::{self, Egress, grant_for};
+use crate::recording::Recording;
+use crate::replay::Runtime;
+use crate::secrets::Visitor;
+use crate::store;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A HAR file from a browser, or a recording that wma saved
+    file: PathBuf,
+    /// The site's name in commands [default: from its host]
+    #[arg(long)]
+    id: Option<String>,
+    /// The site's URL. It picks the site out of the file, and opens its origin if that is local
+    #[arg(long, value_name = "URL")]
+    entry: Option<String>,
+    /// What the tools are for, in a few words; it steers ranking
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
+    /// Prove the read tools against the live site. Without this, nothing is sent
+    #[arg(long)]
+    verify: bool,
+    #[command(flatten)]
+    local: AllowLocal,
+}
+
+pub async fn run(context: &Context, args: Args) -> Outcome {
+    let entry = args.entry.as_deref().map(typed_url::parse).transpose()?;
+    let progress = Progress::start();
+    progress.report(&format!("Reading {}", args.file.display()));
+    let (mut recording, visitor) = read(&args.file, entry.as_ref())?;
+    recording.goal = args.goal.or(recording.goal);
+    let site = NewSite::claim(
+        &context.home,
+        Path::new("."),
+        args.id.as_deref(),
+        &recording.entry,
+    )?;
+    // Only what the user typed earns a grant, never an origin that the file names.
+    let mut grants = args.local.grants().await?;
+    if let Some(entry) = &entry {
+        match grant_for(entry).await {
+            Err(egress::Error::Dns { .. }) if !args.verify => {}
+            grant => grants.extend(grant?),
+        }
+    }
+    let runtime = Runtime::new(Egress::new(grants.clone())?);
+    let runtime = args.verify.then_some(&runtime);
+    let compiled = site
+        .compile(
+            recording,
+            visitor,
+            grants,
+            runtime,
+            &progress,
+            &stop_on_interrupt(),
+        )
+        .await?;
+    drop(progress);
+    handover::print(context, &compiled)
+}
+
+fn read(path: &Path, entry: Option<&Url>) -> Result<(Recording, Visitor), Error> {
+    let mut file = BufReader::new(File::open(path).map_err(store::Error::reading(path))?);
+    let beginning = file.fill_buf().map_err(store::Error::reading(path))?;
+    if !store::looks_like_own_file(beginning) {
+        let recording = har::read(file, entry).map_err(|error| {
+            Error::new(
+                "invalid_file",
+                format!("{}: {error}", path.display()),
+                error.suggestion(),
+            )
+        })?;
+        return Ok((recording, Visitor::MaybeLoggedIn));
+    }
+    let mut recording = store::read_recording(path, file)?;
+    recording.entry = entry.cloned().unwrap_or(recording.entry);
+    // It was scrubbed when it was saved, and what was public then still is.
+    Ok((recording, Visitor::LoggedOut))
+}

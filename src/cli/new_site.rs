@@ -1,0 +1,85 @@
+//! What `add` and `import` share: the way from a recording to a registered spec.
+
+use std::path::{Path, PathBuf};
+
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::Error;
+use super::progress::Progress;
+use crate::egress::Grant;
+use crate::recording::Recording;
+use crate::replay::Runtime;
+use crate::secrets::Visitor;
+use crate::spec::{Spec, check_id};
+use crate::store::{Home, Site, id_for};
+use crate::{compile, secrets};
+
+/// A site whose id and file name were free when work on it began.
+pub struct NewSite<'a> {
+    home: &'a Home,
+    folder: &'a Path,
+    id: String,
+}
+
+/// What compiling a recording gave.
+pub struct Compiled {
+    pub recording: Recording,
+    pub saved_at: PathBuf,
+    pub product: Product,
+}
+
+pub enum Product {
+    Site(Site),
+    /// A spec with no tools. It is not written, so that it cannot block a second try.
+    Nothing(Spec),
+}
+
+impl<'a> NewSite<'a> {
+    pub fn claim(
+        home: &'a Home,
+        folder: &'a Path,
+        id: Option<&str>,
+        entry: &Url,
+    ) -> Result<Self, Error> {
+        let id = id.map_or_else(|| id_for(entry), str::to_owned);
+        check_id(&id).map_err(|problem| Error::usage(problem.message, problem.fix))?;
+        home.check_new(&id, folder)?;
+        Ok(Self { home, folder, id })
+    }
+
+    /// Without a runtime, nothing is proved and nothing is sent.
+    pub async fn compile(
+        self,
+        mut recording: Recording,
+        visitor: Visitor,
+        grants: Vec<Grant>,
+        runtime: Option<&Runtime>,
+        progress: &Progress,
+        stop: &CancellationToken,
+    ) -> Result<Compiled, Error> {
+        secrets::scrub(&mut recording, visitor);
+        let saved_at = self.home.save_recording(&self.id, &recording)?;
+        let report = |text: &str| progress.report(text);
+        let mut spec = compile::compile(&recording, &self.id, runtime, &report, stop).await;
+        spec.drop_invalid_tools();
+        let product = match spec.tools.is_empty() {
+            true => Product::Nothing(spec),
+            false => Product::Site(self.home.add(spec, self.folder, grants)?),
+        };
+        Ok(Compiled {
+            recording,
+            saved_at,
+            product,
+        })
+    }
+}
+
+impl Compiled {
+    pub fn spec(&self) -> &Spec {
+        match &self.product {
+            Product::Site(site) => &site.spec,
+            Product::Nothing(spec) => spec,
+        }
+    }
+}
