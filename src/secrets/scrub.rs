@@ -14,9 +14,9 @@ use regex::Regex;
 use super::judge::{Evidence, Verdict};
 use super::names::Sort;
 use super::placeholder::{numbers, placeholder};
-use super::scan::{regex, sightings};
+use super::scan::{Sighting, regex, sightings};
 use super::spellings::spellings;
-use super::texts::{Form, Side, walk};
+use super::texts::{Form, Place, Side, walk};
 use crate::recording::Recording;
 
 /// Whose traffic a recording holds.
@@ -70,8 +70,21 @@ struct Survey {
 
 struct Hit {
     span: Range<usize>,
-    /// An index into `Survey::values`.
+    /// An index into `Survey::values`, or `UNTRACKED`.
     value: usize,
+}
+
+impl Hit {
+    /// For a value that is judged by this sighting alone.
+    fn untracked(found: Sighting, place: Place) -> Option<Self> {
+        let mut evidence = Evidence::default();
+        evidence.note(found.sort, place);
+        let stays = matches!(evidence.judge(&found.value, false), Verdict::Stays(_));
+        (!stays).then_some(Self {
+            span: found.span,
+            value: UNTRACKED,
+        })
+    }
 }
 
 impl Survey {
@@ -81,6 +94,13 @@ impl Survey {
         walk(recording, |place, text| {
             let mut hits = Vec::new();
             for found in sightings(place.form, text) {
+                let is_shown = matches!(place.side, Side::Response | Side::Page)
+                    && !matches!(place.form, Form::Header(_));
+                let is_full = survey.values.len() >= MOST_VALUES;
+                if is_shown && is_full && !survey.values.contains_key(&found.value) {
+                    hits.extend(Hit::untracked(found, place));
+                    continue;
+                }
                 let inner = basic_password(place.form, &found.value);
                 let entry = survey.values.entry(found.value);
                 hits.push(Hit {
@@ -184,11 +204,12 @@ fn splits_a_number(text: &str, span: Range<usize>) -> bool {
 
 /// Where hits overlap, the first and longest names the placeholder and all of them are covered.
 fn rewrite(text: &str, mut hits: Vec<Hit>, placeholders: &[Option<String>]) -> Option<String> {
-    hits.sort_by_key(|hit| (hit.span.start, Reverse(hit.span.end)));
+    hits.sort_by_key(|hit| (hit.span.start, Reverse(hit.span.end), hit.value));
+    let untracked = Some(placeholder(0));
     let mut output = String::new();
     let mut done = 0;
     for Hit { span, value } in hits {
-        let Some(placeholder) = &placeholders[value] else {
+        let Some(placeholder) = placeholders.get(value).unwrap_or(&untracked) else {
             continue;
         };
         if span.start >= done {
@@ -207,6 +228,9 @@ fn is_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// Past this many, values that bodies only show share `wma-secret-0` and go only where named.
+const MOST_VALUES: usize = 5_000;
+const UNTRACKED: usize = usize::MAX;
 /// In bytes of patterns.
 const BATCH_SIZE: usize = 512 * 1024;
 /// A longer value fits in no header or URL. It is still replaced wherever it is named.

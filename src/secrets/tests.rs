@@ -356,6 +356,22 @@ fn secrets_beyond_one_automaton_are_still_chased() {
 }
 
 #[test]
+fn a_flood_of_tokens_all_go_and_one_that_is_sent_keeps_its_own_placeholder() {
+    let rows: Value = (0..5_100)
+        .map(|n| json!({"jwt": format!("Zq81xK{n}w")}))
+        .collect();
+    let mut scrubbed = recording(&[
+        ("GET /", &format!("\n\n{rows}")),
+        ("GET /?jwt=Zq81xK5099w", ""),
+    ]);
+    scrub(&mut scrubbed, Visitor::MaybeLoggedIn);
+    let saved = serde_json::to_string(&scrubbed).unwrap();
+    assert!(!saved.contains("Zq81xK"));
+    assert_eq!(saved.matches("wma-secret-0").count(), 99);
+    assert_eq!(saved.matches("wma-secret-5001").count(), 2);
+}
+
+#[test]
 fn placeholders_are_recognized() {
     assert!(is_placeholder("wma-secret-12") && holds_placeholder("Bearer wma-secret-12;"));
     for text in ["", "wma-secret-", "wma-secret-x", "secret-1"] {
