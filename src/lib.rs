@@ -19,6 +19,8 @@ mod extract;
 
 mod failure;
 
+mod infer;
+
 mod policy;
 
 mod recording;

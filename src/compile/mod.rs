@@ -1,24 +1,76 @@
-//! Turns a recording into a spec. Inference is not joined up yet, so the spec has no tools.
+//! A recording becomes a spec: infer drafts, prove them against the site, keep the best.
+
+mod compare;
+mod prove;
+mod trim;
 
 use tokio_util::sync::CancellationToken;
 
+use crate::infer::{self, Draft, Inference};
 use crate::recording::Recording;
 use crate::replay::Runtime;
-use crate::spec::{FORMAT_VERSION, Spec};
+use crate::spec::{Effect, FORMAT_VERSION, Spec, Verdict};
+use prove::Prover;
 
+/// More tools than this make an agent choose worse.
+pub const MAX_ENABLED: usize = 25;
+
+/// With no `runtime`, nothing is sent and every tool stays `observed`.
 pub async fn compile(
     recording: &Recording,
     id: &str,
-    _runtime: Option<&Runtime>,
-    _progress: &(dyn Fn(&str) + Send + Sync),
-    _stop: &CancellationToken,
+    runtime: Option<&Runtime>,
+    progress: &(dyn Fn(&str) + Send + Sync),
+    stop: &CancellationToken,
 ) -> Spec {
-    Spec {
+    progress("inferring tools");
+    let mut inference = infer::infer(recording);
+    if let Some(runtime) = runtime {
+        let prover = Prover::new(runtime, &recording.entry, stop);
+        prove_all(&mut inference, &prover, progress).await;
+    }
+    let mut drafts = inference.drafts;
+    drafts.iter_mut().for_each(trim::tidy);
+    drafts.sort_by_key(|draft| (draft.tool.effect == Effect::Write, draft.tool.proof.verdict == Verdict::Failed));
+    for (rank, draft) in drafts.iter_mut().enumerate() {
+        let works = draft.tool.effect == Effect::Read && draft.tool.proof.verdict != Verdict::Failed;
+        draft.tool.enabled = works && rank < MAX_ENABLED && (draft.score >= 0 || rank < 3);
+    }
+    let mut spec = Spec {
         format_version: FORMAT_VERSION,
         id: id.to_owned(),
         entry: recording.entry.clone(),
         goal: recording.goal.clone(),
-        tools: Vec::new(),
-        dropped: Vec::new(),
+        tools: infer::finish(&drafts),
+        dropped: inference.dropped,
+    };
+    spec.drop_invalid_tools();
+    spec
+}
+
+async fn prove_all(inference: &mut Inference, prover: &Prover<'_>, progress: &(dyn Fn(&str) + Send + Sync)) {
+    let is_read = |draft: &Draft| draft.tool.effect == Effect::Read;
+    let count = inference.drafts.iter().filter(|draft| is_read(draft)).count();
+    for (index, draft) in inference.drafts.iter_mut().filter(|draft| is_read(draft)).enumerate() {
+        progress(&format!("proving {} of {count}: {}", index + 1, draft.noun.words.join(" ")));
+        prover.prove(draft).await;
+    }
+    // Where no request of a page can be replayed, the page itself can.
+    let is_needed = |reserve: &&Draft| {
+        let shares_steps = |draft: &&Draft| draft.steps.iter().any(|step| reserve.steps.contains(step));
+        let kin = inference.drafts.iter().filter(shares_steps).filter(|draft| draft.tool.result.shape == reserve.tool.result.shape);
+        let best = kin.min_by_key(|draft| -draft.score);
+        best.is_some_and(|draft| draft.tool.proof.verdict == Verdict::Failed)
+    };
+    let needed: Vec<Draft> = inference.reserves.iter().filter(is_needed).take(MAX_RESERVES).cloned().collect();
+    for mut reserve in needed {
+        progress(&format!("proving in a browser: {}", reserve.noun.words.join(" ")));
+        prover.prove(&mut reserve).await;
+        if reserve.tool.proof.verdict != Verdict::Failed {
+            let at = inference.drafts.iter().take_while(|draft| is_read(draft) && draft.score >= reserve.score).count();
+            inference.drafts.insert(at, reserve);
+        }
     }
 }
+
+const MAX_RESERVES: usize = 3;

@@ -101,8 +101,7 @@ pub fn read(
         }
         Format::Text => {
             walls::instead_of_data(response, &text).map_or(Ok(()), Err)?;
-            let record = Row::from_iter([("text".to_owned(), text.trim().into())]);
-            (Data::Record(record), next::Source::Json(Value::Null))
+            (from_text(&text), next::Source::Json(Value::Null))
         }
         Format::Json | Format::Xml | Format::Events => {
             let value = formats::parse(how, &text).ok_or_else(|| {
@@ -114,6 +113,10 @@ pub fn read(
     };
     let next = next::find(tool, &source, response, data.rows().len(), current);
     Ok(Extracted { data, next })
+}
+
+pub fn from_text(text: &str) -> Data {
+    Data::Record(Row::from_iter([("text".to_owned(), text.trim().into())]))
 }
 
 /// The data in a parsed page.

@@ -166,8 +166,9 @@ pub enum PageStep {
 /// paging value. `{{}}` stands for nothing, so that `{{{{}}x}}` is the literal text `{{x}}`.
 ///
 /// A string that is one placeholder and nothing else takes its value's JSON type. An object
-/// `{"$json": ...}` is sent as the JSON text of its contents. A member or item whose argument was
-/// omitted is left out, and so is an array, or an object in an array, that loses every placeholder.
+/// `{"$json": ...}` is sent as the JSON text of its contents, and `{"$form": {...}}` as their
+/// URL-encoded text. A member or item whose argument was omitted is left out, and so is an array,
+/// or an object in an array, that loses every placeholder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Request {

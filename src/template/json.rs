@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::values::{Values, as_text};
 use crate::failure::Failure;
-use crate::spec::{JSON_TEXT, Piece, pieces, placeholders};
+use crate::spec::{FORM_TEXT, JSON_TEXT, Piece, pieces, placeholders};
 
 /// A key and its value. A constant `null` gives a key with no value.
 pub type Pair = (String, Option<String>);
@@ -57,10 +57,20 @@ fn expand(template: &Value, values: &Values) -> Result<Option<Value>, Failure> {
             Some(inner) if members.len() == 1 => {
                 expand(inner, values)?.map(|value| Value::String(value.to_string()))
             }
-            _ => Some(Value::Object(object(members, values)?)),
+            _ => Some(match members.get(FORM_TEXT) {
+                Some(Value::Object(inner)) if members.len() == 1 => form_text(inner, values)?,
+                _ => Value::Object(object(members, values)?),
+            }),
         },
         constant => Some(constant.clone()),
     })
+}
+
+fn form_text(members: &Map<String, Value>, values: &Values) -> Result<Value, Failure> {
+    let pairs = pairs(members, values)?;
+    let each = pairs.iter().map(|(key, value)| (key, value.as_deref().unwrap_or_default()));
+    let text = form_urlencoded::Serializer::new(String::new()).extend_pairs(each).finish();
+    Ok(text.replace('+', "%20").into())
 }
 
 fn object(members: &Map<String, Value>, values: &Values) -> Result<Map<String, Value>, Failure> {

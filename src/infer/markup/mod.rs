@@ -1,0 +1,144 @@
+//! What inference sees in an HTML page: its content, its lists, and the requests that it offers.
+
+pub mod cards;
+pub mod css;
+pub mod lists;
+pub mod offers;
+pub mod record;
+
+use std::collections::{HashMap, HashSet};
+
+use ego_tree::NodeId;
+use scraper::{ElementRef, Html, Node};
+use url::Url;
+
+use crate::extract::dom;
+use crate::words::{listed, words};
+use lists::List;
+
+pub struct Page {
+    pub dom: Html,
+    pub url: Url,
+    pub base: Url,
+    /// The length of the text in each element of the content. Menus and footers are absent.
+    weights: HashMap<NodeId, usize>,
+    /// The kinds of element that the content is made of.
+    features: HashSet<String>,
+    /// Its repeated structures, the likeliest first.
+    pub lists: Vec<List>,
+}
+
+impl Page {
+    pub fn new(dom: Html, url: Url) -> Self {
+        let mut page = Self {
+            base: dom::base(&dom, &url),
+            dom,
+            url,
+            weights: HashMap::new(),
+            features: HashSet::new(),
+            lists: Vec::new(),
+        };
+        let mut weights = HashMap::new();
+        weigh(page.main(), &mut weights);
+        page.weights = weights;
+        page.features = page.content().map(css::signature).collect();
+        page.lists = lists::find(&page);
+        page
+    }
+
+    /// The element that holds the page's own content.
+    pub fn main(&self) -> ElementRef<'_> {
+        let root = self.dom.root_element();
+        let marked = |e: &ElementRef<'_>| dom::tag(*e) == "main" || e.attr("role") == Some("main");
+        let main = root.descendent_elements().find(|e| marked(e) && !dom::unseen(*e));
+        main.or_else(|| dom::tagged(root, &["body"]).next()).unwrap_or(root)
+    }
+
+    /// The elements of the content, in order.
+    pub fn content(&self) -> impl Iterator<Item = ElementRef<'_>> {
+        self.main().descendent_elements().filter(|e| self.in_content(*e))
+    }
+
+    pub fn in_content(&self, element: ElementRef<'_>) -> bool {
+        self.weights.contains_key(&element.id())
+    }
+
+    /// How much of the content's text an element holds.
+    pub fn weight(&self, element: ElementRef<'_>) -> usize {
+        self.weights.get(&element.id()).copied().unwrap_or(0)
+    }
+
+    /// The list that makes up most of the content, if one does.
+    pub fn main_list(&self) -> Option<&List> {
+        self.lists.first().filter(|list| list.share >= lists::MAIN_SHARE)
+    }
+
+    /// Whether two pages look like the output of one template.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let shared = self.features.intersection(&other.features).count();
+        let overlap = shared as f64 / self.features.union(&other.features).count().max(1) as f64;
+        let holds = |page: &Self, list: &List| !lists::matches(page, &list.css).is_empty();
+        match (self.main_list(), other.main_list()) {
+            (None, None) => overlap >= 0.45,
+            (Some(a), Some(b)) => (holds(other, a) || holds(self, b)) && overlap >= 0.3,
+            (Some(list), None) => overlap >= if holds(other, list) { 0.45 } else { 0.65 },
+            (None, Some(_)) => other.resembles(self),
+        }
+    }
+
+    /// The headings of the table that the page is mostly made of.
+    pub fn columns(&self) -> &[String] {
+        self.main_list().map_or(&[], |list| &list.columns)
+    }
+}
+
+/// Whether an element is there to get around the site, rather than to say something.
+pub fn is_furniture(element: ElementRef<'_>) -> bool {
+    let in_article = || dom::ancestors(element).any(|e| matches!(dom::tag(e), "main" | "article" | "li"));
+    let holds_content = || dom::tagged(element, &["h1", "main", "article", "thead"]).next().is_some();
+    match dom::tag(element) {
+        "html" | "body" | "main" | "table" | "thead" | "tbody" | "tr" | "td" | "th" => return false,
+        "nav" | "select" | "dialog" | "menu" => return true,
+        "header" | "footer" if !in_article() => return true,
+        "aside" if !holds_content() => return true,
+        _ => {}
+    }
+    if element.attr("role").is_some_and(|role| listed(FURNITURE_ROLES, role)) {
+        return true;
+    }
+    let mut names = element.value().classes().chain(element.attr("id"));
+    let names_furniture = |name: &str| {
+        let words = words(name);
+        let modifies = words.first().is_some_and(|word| listed("has with no is", word));
+        let in_row = words.len() > 1 && words.last().is_some_and(|w| w == "footer") && words[0] != "site" && words[0] != "page";
+        !modifies && !in_row && !name.contains(':') && words.last().is_some_and(|word| listed(FURNITURE_NAMES, word))
+    };
+    names.any(names_furniture) && !holds_content()
+}
+
+/// What sets an element apart from its siblings, in a way that holds from row to row.
+pub fn position_in_row(element: ElementRef<'_>) -> String {
+    match dom::tag(element) {
+        "td" | "th" | "a" => format!("{}{}", dom::tag(element), css::position(element)),
+        _ => css::signature(element),
+    }
+}
+
+fn weigh(element: ElementRef<'_>, weights: &mut HashMap<NodeId, usize>) -> usize {
+    let mut total = 0;
+    for child in element.children() {
+        total += match (child.value(), ElementRef::wrap(child)) {
+            (Node::Text(text), _) => text.split_whitespace().map(|word| word.len() + 1).sum(),
+            (_, Some(child)) if !dom::unseen(child) && !is_furniture(child) => weigh(child, weights),
+            _ => 0,
+        };
+    }
+    weights.insert(element.id(), total);
+    total
+}
+
+const FURNITURE_ROLES: &str = "navigation menu menubar banner contentinfo tablist toolbar dialog";
+/// The last word of a class or id that marks furniture.
+const FURNITURE_NAMES: &str = "nav navbar navigation menu submenu dropdown breadcrumb breadcrumbs \
+    crumbs pagination pager paginator toolbar tabs sidebar footer modal facet facets filter filters \
+    hidden a11y toc";

@@ -1,0 +1,166 @@
+//! Where a detail page's own content is, and which parts of it are furniture.
+
+use std::collections::HashSet;
+
+use scraper::{ElementRef, Node};
+
+use super::{Page, css, is_furniture};
+use crate::extract::dom;
+use crate::spec::{Extraction, Field, Format, Shape};
+use crate::words::squeeze;
+
+/// A page of the kind being read, with the text that was on screen, if that is known.
+pub struct Seen<'a> {
+    pub page: &'a Page,
+    pub shown: Option<&'a str>,
+}
+
+/// How to read pages of one kind. `elsewhere` holds the texts that pages of other kinds have too.
+pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction {
+    let pages: Vec<&Page> = seen.iter().map(|seen| seen.page).collect();
+    let mut constant: HashSet<String> = texts(pages[0].main()).collect();
+    for page in &pages[1..] {
+        let own: HashSet<String> = texts(page.main()).collect();
+        constant.retain(|text| own.contains(text));
+    }
+    let distinct = pages.iter().map(|page| dom::text(page.main())).collect::<HashSet<_>>().len();
+    let judge = Judge { constant, elsewhere, compared: distinct > 1 };
+    let at = place(&pages, &judge);
+    let mut without: Vec<String> = Vec::new();
+    for Seen { page, shown } in seen.iter().take(PAGES_READ) {
+        let shown = shown.map(compact);
+        let Some(main) = css::select(&page.dom, &at).into_iter().next() else { continue };
+        let mut spare = Vec::new();
+        judge.find_spare(main, shown.as_deref(), &mut spare);
+        for element in &spare {
+            let covered = without.iter().any(|css| css::select(&page.dom, css).contains(element));
+            let only_spare = |css: &str| {
+                let inside = |e: &ElementRef<'_>| dom::ancestors(*e).any(|a| a == main);
+                let is_spare = |e: ElementRef<'_>| {
+                    texts(e).next().is_none() || std::iter::once(e).chain(dom::ancestors(e)).any(|a| spare.contains(&a))
+                };
+                // A position would name something else on a page with other content.
+                !css.contains(":nth") && css::select(&page.dom, css).into_iter().filter(inside).all(is_spare)
+            };
+            if !covered && without.len() < MAX_WITHOUT {
+                let own = Some(css::step(*element)).filter(|own| own.contains(['.', '#']) || is_furniture(*element));
+                without.extend(own.and_then(|own| css::anchored(*element, &own, only_spare)));
+            }
+        }
+    }
+    let title = title(&pages, &at).map(|at| ("title".to_owned(), Field { at, ..Field::default() }));
+    Extraction {
+        format: Format::Html,
+        shape: Shape::Record,
+        at,
+        without,
+        fields: title.into_iter().collect(),
+        ..Extraction::default()
+    }
+}
+
+/// The pieces of text in an element.
+pub fn texts(element: ElementRef<'_>) -> impl Iterator<Item = String> + '_ {
+    element.descendants().filter_map(|node| match node.value() {
+        Node::Text(text) if text.contains(char::is_alphanumeric) => {
+            let hidden = node.ancestors().filter_map(ElementRef::wrap).any(dom::unseen);
+            (!hidden).then(|| squeeze(text))
+        }
+        Node::Element(input) if input.name() == "input" && matches!(input.attr("type"), None | Some("text")) => {
+            input.attr("value").filter(|value| !value.is_empty()).map(squeeze)
+        }
+        _ => None,
+    })
+}
+
+struct Judge<'a> {
+    /// The texts that every page of this kind has.
+    constant: HashSet<String>,
+    elsewhere: &'a HashSet<String>,
+    /// Whether there were different pages to compare.
+    compared: bool,
+}
+
+impl Judge<'_> {
+    fn is_own(&self, text: &String) -> bool {
+        !self.constant.contains(text) || (!self.compared && !self.elsewhere.contains(text))
+    }
+
+    /// The largest parts that say nothing about this record.
+    fn find_spare<'a>(&self, within: ElementRef<'a>, shown: Option<&str>, spare: &mut Vec<ElementRef<'a>>) {
+        for element in within.child_elements().filter(|e| !dom::unseen(*e) && dom::tag(*e) != "nav") {
+            let all: Vec<String> = texts(element).collect();
+            if all.is_empty() || matches!(dom::tag(element), "label" | "th" | "dt" | "table" | "dl" | "h1") {
+                continue;
+            }
+            let fixed = !all.iter().any(|text| self.is_own(text));
+            let off_screen = shown.is_some_and(|shown| all.iter().all(|text| !shown.contains(&compact(text))));
+            let shared = all.iter().all(|text| self.elsewhere.contains(text));
+            let acts = dom::tagged(element, &["a", "button", "input", "select"]).next().is_some();
+            let marked_hidden = element.value().classes().any(|class| class.ends_with("hidden"));
+            let furniture = is_furniture(element) && (fixed || marked_hidden || shared || is_all_links(element));
+            let is_control = dom::tag(element) == "form" || element.attr("role") == Some("button");
+            let is_block = !dom::inline(element);
+            if furniture || (fixed && (off_screen || is_control || (is_block && shared && acts && is_all_links(element)))) {
+                spare.push(element);
+            } else {
+                self.find_spare(element, shown, spare);
+            }
+        }
+    }
+}
+
+/// The innermost element that holds all that is the pages' own, and that each page has.
+fn place(pages: &[&Page], judge: &Judge<'_>) -> String {
+    let page = pages.iter().max_by_key(|page| page.weight(page.main())).unwrap_or(&pages[0]);
+    let own = |page: &Page, element: ElementRef<'_>| -> usize {
+        let content = element.descendent_elements().filter(|e| page.in_content(*e));
+        let leaves = content.flat_map(|e| e.children()).filter_map(|node| node.value().as_text());
+        let values = dom::tagged(element, &["input"]).flat_map(texts);
+        let all = leaves.map(|text| squeeze(text)).chain(values);
+        all.filter(|text| text.contains(char::is_alphanumeric) && judge.is_own(text)).map(|text| text.len()).sum()
+    };
+    let holds_all = |css: &str| {
+        pages.iter().take(PAGES_READ).all(|page| {
+            let found = css::select(&page.dom, css);
+            matches!(found.as_slice(), [only] if own(page, *only) == own(page, page.main()))
+        })
+    };
+    let main = page.main();
+    let marked = if main.attr("role") == Some("main") { "[role=main]" } else { dom::tag(main) };
+    let (mut element, mut best) = (main, marked.to_owned());
+    let total = own(page, main);
+    while let Some(child) = element.child_elements().find(|child| total > 0 && own(page, *child) == total) {
+        element = child;
+        let step = css::step(child);
+        let is_container = matches!(dom::tag(child), "div" | "section" | "article" | "td");
+        if is_container && (step.contains(['.', '#']) || step == "article") && holds_all(&step) {
+            best = step;
+        }
+    }
+    best
+}
+
+/// A selector for the heading that tells the pages apart.
+fn title(pages: &[&Page], at: &str) -> Option<String> {
+    let candidates = [format!("{at} h1"), "h1".to_owned(), format!("{at} h2"), "title".to_owned()];
+    let titles = |css: &String| -> Option<HashSet<String>> {
+        let first = |page: &&Page| css::select(&page.dom, css).into_iter().next().map(dom::text);
+        pages.iter().map(|page| first(page).filter(|text| !text.is_empty())).collect()
+    };
+    let differs = candidates.iter().find(|css| titles(css).is_some_and(|titles| titles.len() > 1));
+    differs.or_else(|| candidates.iter().find(|css| titles(css).is_some())).cloned()
+}
+
+fn is_all_links(element: ElementRef<'_>) -> bool {
+    let linked: usize = dom::tagged(element, &["a", "button"]).map(|e| dom::text(e).len()).sum();
+    linked * 2 >= dom::text(element).len()
+}
+
+/// Text without the spacing and case that styles change.
+fn compact(text: &str) -> String {
+    text.to_lowercase().split_whitespace().collect()
+}
+
+const PAGES_READ: usize = 4;
+const MAX_WITHOUT: usize = 20;

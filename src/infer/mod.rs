@@ -1,0 +1,139 @@
+//! From a recording to drafts of tools. Pure and deterministic.
+//!
+//! Exchanges become samples, and samples are grouped into endpoints. Each endpoint gets a reading
+//! (its inputs, its data and its pages), readings are linked by the ids that one gives and another
+//! takes, and each becomes a draft. Names and descriptions come last, after any proof.
+
+mod call;
+mod describe;
+mod draft;
+mod endpoint;
+mod inputs;
+mod known;
+mod markup;
+mod names;
+mod offered;
+mod pager;
+mod params;
+mod rank;
+mod reading;
+mod request;
+mod route;
+mod sample;
+mod shapes;
+mod supply;
+mod tokens;
+mod writes;
+
+use encoding_rs::Encoding;
+use indexmap::IndexMap;
+
+pub use describe::finish;
+pub use draft::{Arguments, Draft, Role, Trial};
+
+use crate::recording::Recording;
+use crate::spec::{Dropped, Via};
+use call::Call;
+use known::Known;
+use offered::Offer;
+use route::Router;
+use sample::Sample;
+
+pub struct Inference {
+    /// The best match for the goal comes first.
+    pub drafts: Vec<Draft>,
+    /// Tools that read the rendered page, for steps whose own requests might not replay.
+    pub reserves: Vec<Draft>,
+    pub dropped: Vec<Dropped>,
+}
+
+pub fn infer(recording: &Recording) -> Inference {
+    let mut left = Leftovers::default();
+    let (samples, writes) = sample::sort(recording, &mut left);
+    let rendered = sample::rendered(recording);
+    let evidence = Evidence::gather(recording, &samples);
+    let mut drafts = reads(&samples, &evidence, &mut left);
+
+    let drawn = reads(&rendered, &Evidence::gather(recording, &rendered), &mut Leftovers::default());
+    let (needed, reserves): (Vec<Draft>, Vec<Draft>) = drawn.into_iter().partition(|page| rank::needs_browser(page, &drafts));
+    drafts.extend(needed.into_iter().take(MAX_BROWSER_TOOLS));
+    drafts.sort_by_key(|draft| -draft.score);
+    drafts.extend(writes::drafts(&writes, &samples, &evidence));
+    debug_assert!(reserves.iter().all(|draft| draft.tool.via != Via::Http));
+    Inference { drafts, reserves, dropped: left.into_dropped() }
+}
+
+/// What the whole recording shows, beyond any one endpoint.
+struct Evidence<'a> {
+    recording: &'a Recording,
+    entry: Call,
+    charset: &'static Encoding,
+    known: Known,
+    router: Router,
+    offers: Vec<Offer>,
+}
+
+impl<'a> Evidence<'a> {
+    fn gather(recording: &'a Recording, samples: &[Sample<'_>]) -> Self {
+        let charset = sample::charset(recording);
+        let known = Known::of(samples);
+        let pages = recording.steps.iter().map(|step| step.page.as_ref());
+        let addresses: Vec<_> = pages.map(|page| page.map(|page| &page.url)).collect();
+        let router = Router::learn(samples, &known, &addresses);
+        let offers = offered::gather(samples, &router, charset);
+        let entry = Call::of(&recording.entry, charset);
+        Self { recording, entry, charset, known, router, offers }
+    }
+}
+
+fn reads(samples: &[Sample<'_>], evidence: &Evidence<'_>, left: &mut Leftovers) -> Vec<Draft> {
+    let endpoints = endpoint::group(samples, &evidence.router);
+    let mut readings = reading::all(&endpoints, evidence, left);
+    let supplies = supply::link(&mut readings, evidence);
+    let nouns = names::nouns(&readings, &supplies, evidence);
+    let mut drafts = Vec::new();
+    for (reading, noun) in readings.iter().zip(nouns) {
+        let draft = draft::build(reading, &supplies, noun, evidence);
+        match rank::judge(draft, reading, evidence) {
+            Ok(draft) => drafts.push(draft),
+            Err(reason) => left.add_all(reading.endpoint, reason),
+        }
+    }
+    drafts.sort_by_key(|draft| -draft.score);
+    let mut kept: Vec<Draft> = Vec::new();
+    for draft in drafts {
+        match readings.iter().find(|reading| reading.id == draft.id) {
+            Some(reading) if kept.iter().any(|better| rank::repeats(&draft, better)) => {
+                left.add_all(reading.endpoint, "another tool returns the same data");
+            }
+            _ => kept.push(draft),
+        }
+    }
+    kept
+}
+
+/// The requests that gave no tool, counted by shape and reason.
+#[derive(Default)]
+struct Leftovers(IndexMap<(String, String), usize>);
+
+impl Leftovers {
+    fn add(&mut self, call: &Call, reason: &str) {
+        let request = if self.0.len() < MAX_LEFTOVERS { call.outline() } else { "others".to_owned() };
+        *self.0.entry((request.chars().take(160).collect(), reason.to_owned())).or_default() += 1;
+    }
+
+    fn add_all(&mut self, endpoint: &endpoint::Endpoint<'_>, reason: &str) {
+        endpoint.samples.iter().for_each(|_| self.add(&endpoint.samples[0].call, reason));
+    }
+
+    fn into_dropped(self) -> Vec<Dropped> {
+        let each = self.0.into_iter();
+        each.map(|((request, reason), count)| Dropped { request, reason, count }).collect()
+    }
+}
+
+const MAX_BROWSER_TOOLS: usize = 3;
+const MAX_LEFTOVERS: usize = 150;
+
+#[cfg(test)]
+mod tests;
