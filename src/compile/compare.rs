@@ -14,28 +14,44 @@ impl Volatile {
     /// From two answers to the same request.
     pub fn between(earlier: &Data, later: &Data) -> Self {
         let pairs = earlier.rows().iter().zip(later.rows());
-        let changed = pairs.flat_map(|(a, b)| a.iter().filter(|(name, value)| b.get(*name) != Some(value)));
+        let changed =
+            pairs.flat_map(|(a, b)| a.iter().filter(|(name, value)| b.get(*name) != Some(value)));
         let names: HashSet<String> = changed.map(|(name, _)| name.clone()).collect();
         // When everything differs, the rows have moved, and no field is to blame.
-        let all = earlier.rows().first().is_some_and(|row| row.keys().all(|name| names.contains(name) || is_link(&row[name])));
+        let all = earlier.rows().first().is_some_and(|row| {
+            row.keys()
+                .all(|name| names.contains(name) || is_link(&row[name]))
+        });
         Self(if all { HashSet::new() } else { names })
     }
 
     /// Whether two answers have the same rows in the same order.
     pub fn same(&self, a: &Data, b: &Data) -> bool {
-        a.rows().len() == b.rows().len() && a.rows().iter().zip(b.rows()).all(|(a, b)| self.print(a) == self.print(b))
+        a.rows().len() == b.rows().len()
+            && a.rows()
+                .iter()
+                .zip(b.rows())
+                .all(|(a, b)| self.print(a) == self.print(b))
     }
 
     /// Whether an answer has a row that another lacks.
     pub fn adds_to(&self, known: &Data, answer: &Data) -> bool {
         let known: HashSet<String> = known.rows().iter().map(|row| self.print(row)).collect();
-        answer.rows().iter().any(|row| !known.contains(&self.print(row)))
+        answer
+            .rows()
+            .iter()
+            .any(|row| !known.contains(&self.print(row)))
     }
 
     /// A row's lasting content. Links are left out, since they echo the request's own query.
     fn print(&self, row: &Row) -> String {
-        let lasting = row.iter().filter(|(name, value)| !self.0.contains(*name) && !is_link(value));
-        lasting.map(|(_, value)| without_queries(&plain(value))).collect::<Vec<_>>().join("\n")
+        let lasting = row
+            .iter()
+            .filter(|(name, value)| !self.0.contains(*name) && !is_link(value));
+        lasting
+            .map(|(_, value)| without_queries(&plain(value)))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -48,29 +64,51 @@ pub fn agrees(recorded: &Data, live: &Data) -> bool {
 /// Whether an answer holds a text, whatever its case.
 pub fn mentions(data: &Data, text: &str) -> bool {
     let wanted = text.to_lowercase();
-    let mut values = data.rows().iter().flat_map(Row::values).filter(|value| !is_link(value));
-    values.any(|value| plain(value).replace('\\', "").to_lowercase().contains(&wanted))
+    let mut values = data
+        .rows()
+        .iter()
+        .flat_map(Row::values)
+        .filter(|value| !is_link(value));
+    values.any(|value| {
+        plain(value)
+            .replace('\\', "")
+            .to_lowercase()
+            .contains(&wanted)
+    })
 }
 
 /// The fields that every row has.
 pub fn common_fields(answers: &[&Data]) -> Vec<String> {
     let rows = || answers.iter().flat_map(|data| data.rows());
     let names = rows().next().into_iter().flat_map(Row::keys);
-    names.filter(|name| rows().all(|row| row.contains_key(*name))).cloned().collect()
+    names
+        .filter(|name| rows().all(|row| row.contains_key(*name)))
+        .cloned()
+        .collect()
 }
 
 fn vocabulary(data: &Data) -> HashSet<String> {
     let values = data.rows().iter().flat_map(Row::values).map(plain);
-    values.flat_map(|text| text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>()).collect()
+    values
+        .flat_map(|text| {
+            text.split(|c: char| !c.is_alphanumeric())
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        })
+        .collect()
 }
 
 fn is_link(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| text.starts_with("http") && !text.contains(' '))
+    value
+        .as_str()
+        .is_some_and(|text| text.starts_with("http") && !text.contains(' '))
 }
 
 /// Markdown without the targets of its links.
 fn without_queries(text: &str) -> String {
     let mut parts = text.split("](");
     let first = parts.next().unwrap_or_default();
-    parts.fold(first.to_owned(), |kept, part| kept + part.split_once(')').map_or(part, |(_, rest)| rest))
+    parts.fold(first.to_owned(), |kept, part| {
+        kept + part.split_once(')').map_or(part, |(_, rest)| rest)
+    })
 }

@@ -31,9 +31,15 @@ pub async fn compile(
     }
     let mut drafts = inference.drafts;
     drafts.iter_mut().for_each(trim::tidy);
-    drafts.sort_by_key(|draft| (draft.tool.effect == Effect::Write, draft.tool.proof.verdict == Verdict::Failed));
+    drafts.sort_by_key(|draft| {
+        (
+            draft.tool.effect == Effect::Write,
+            draft.tool.proof.verdict == Verdict::Failed,
+        )
+    });
     for (rank, draft) in drafts.iter_mut().enumerate() {
-        let works = draft.tool.effect == Effect::Read && draft.tool.proof.verdict != Verdict::Failed;
+        let works =
+            draft.tool.effect == Effect::Read && draft.tool.proof.verdict != Verdict::Failed;
         draft.tool.enabled = works && rank < MAX_ENABLED && (draft.score >= 0 || rank < 3);
     }
     let mut spec = Spec {
@@ -48,26 +54,61 @@ pub async fn compile(
     spec
 }
 
-async fn prove_all(inference: &mut Inference, prover: &Prover<'_>, progress: &(dyn Fn(&str) + Send + Sync)) {
+async fn prove_all(
+    inference: &mut Inference,
+    prover: &Prover<'_>,
+    progress: &(dyn Fn(&str) + Send + Sync),
+) {
     let is_read = |draft: &Draft| draft.tool.effect == Effect::Read;
-    let count = inference.drafts.iter().filter(|draft| is_read(draft)).count();
-    for (index, draft) in inference.drafts.iter_mut().filter(|draft| is_read(draft)).enumerate() {
-        progress(&format!("proving {} of {count}: {}", index + 1, draft.noun.words.join(" ")));
+    let count = inference
+        .drafts
+        .iter()
+        .filter(|draft| is_read(draft))
+        .count();
+    for (index, draft) in inference
+        .drafts
+        .iter_mut()
+        .filter(|draft| is_read(draft))
+        .enumerate()
+    {
+        progress(&format!(
+            "proving {} of {count}: {}",
+            index + 1,
+            draft.noun.words.join(" ")
+        ));
         prover.prove(draft).await;
     }
     // Where no request of a page can be replayed, the page itself can.
     let is_needed = |reserve: &&Draft| {
-        let shares_steps = |draft: &&Draft| draft.steps.iter().any(|step| reserve.steps.contains(step));
-        let kin = inference.drafts.iter().filter(shares_steps).filter(|draft| draft.tool.result.shape == reserve.tool.result.shape);
+        let shares_steps =
+            |draft: &&Draft| draft.steps.iter().any(|step| reserve.steps.contains(step));
+        let kin = inference
+            .drafts
+            .iter()
+            .filter(shares_steps)
+            .filter(|draft| draft.tool.result.shape == reserve.tool.result.shape);
         let best = kin.min_by_key(|draft| -draft.score);
         best.is_some_and(|draft| draft.tool.proof.verdict == Verdict::Failed)
     };
-    let needed: Vec<Draft> = inference.reserves.iter().filter(is_needed).take(MAX_RESERVES).cloned().collect();
+    let needed: Vec<Draft> = inference
+        .reserves
+        .iter()
+        .filter(is_needed)
+        .take(MAX_RESERVES)
+        .cloned()
+        .collect();
     for mut reserve in needed {
-        progress(&format!("proving in a browser: {}", reserve.noun.words.join(" ")));
+        progress(&format!(
+            "proving in a browser: {}",
+            reserve.noun.words.join(" ")
+        ));
         prover.prove(&mut reserve).await;
         if reserve.tool.proof.verdict != Verdict::Failed {
-            let at = inference.drafts.iter().take_while(|draft| is_read(draft) && draft.score >= reserve.score).count();
+            let at = inference
+                .drafts
+                .iter()
+                .take_while(|draft| is_read(draft) && draft.score >= reserve.score)
+                .count();
             inference.drafts.insert(at, reserve);
         }
     }

@@ -32,23 +32,50 @@ type Answer = Result<Extracted, Failure>;
 
 impl<'a> Prover<'a> {
     pub fn new(runtime: &'a Runtime, entry: &'a Url, stop: &'a CancellationToken) -> Self {
-        Self { runtime, entry, stop, spent: AtomicUsize::new(0) }
+        Self {
+            runtime,
+            entry,
+            stop,
+            spent: AtomicUsize::new(0),
+        }
     }
 
     /// Records what could be shown in the draft's tool, and cuts the tool down to what matters.
     pub async fn prove(&self, draft: &mut Draft) {
         let limit = (self.spent.load(Ordering::Relaxed) + PER_TOOL).min(BUDGET);
-        let mut run = Run { prover: self, draft, limit, answers: Vec::new() };
+        let mut run = Run {
+            prover: self,
+            draft,
+            limit,
+            answers: Vec::new(),
+        };
         let outcome = run.all().await;
         let Run { answers, .. } = run;
         let proof = &mut draft.tool.proof;
         if outcome.is_err() && proof.verdict == Verdict::Observed {
             proof.reason = "the proof was stopped, or its budget ran out".to_owned();
         }
-        let kept = answers.iter().filter(|(arguments, _)| arguments.keys().all(|name| draft.tool.params.contains_key(name)));
-        let (calls, data): (Vec<Arguments>, Vec<&Data>) = kept.take(KEPT_CALLS).map(|(arguments, data)| (arguments.clone(), data)).unzip();
-        let is_default = |name: &String| draft.tool.result.fields.get(name).is_none_or(|field| !field.extra);
-        proof.fields = compare::common_fields(&data).into_iter().filter(is_default).collect();
+        let kept = answers.iter().filter(|(arguments, _)| {
+            arguments
+                .keys()
+                .all(|name| draft.tool.params.contains_key(name))
+        });
+        let (calls, data): (Vec<Arguments>, Vec<&Data>) = kept
+            .take(KEPT_CALLS)
+            .map(|(arguments, data)| (arguments.clone(), data))
+            .unzip();
+        let is_default = |name: &String| {
+            draft
+                .tool
+                .result
+                .fields
+                .get(name)
+                .is_none_or(|field| !field.extra)
+        };
+        proof.fields = compare::common_fields(&data)
+            .into_iter()
+            .filter(is_default)
+            .collect();
         proof.calls = calls;
     }
 }
@@ -65,8 +92,14 @@ struct Run<'a> {
 
 impl Run<'_> {
     async fn all(&mut self) -> Result<(), Halt> {
-        let Some((base, first)) = self.replay().await? else { return Ok(()) };
-        let recorded = self.draft.seen.first().map_or(&first.data, |(_, data)| data);
+        let Some((base, first)) = self.replay().await? else {
+            return Ok(());
+        };
+        let recorded = self
+            .draft
+            .seen
+            .first()
+            .map_or(&first.data, |(_, data)| data);
         let volatile = Volatile::between(recorded, &first.data);
         self.answers.push((base.clone(), first.data.clone()));
         let is_plain = self.draft.tool.params.values().all(|param| !param.required);
@@ -78,11 +111,16 @@ impl Run<'_> {
         let mut names: Vec<String> = self.draft.tool.params.keys().cloned().collect();
         names.sort_by_key(|name| self.draft.roles[name] != Role::Search);
         for name in names {
-            if self.draft.tool.params[&name].proof == Verdict::Observed && !trim::in_path(&self.draft.tool, &name) || self.draft.roles[&name] == Role::Search {
+            if self.draft.tool.params[&name].proof == Verdict::Observed
+                && !trim::in_path(&self.draft.tool, &name)
+                || self.draft.roles[&name] == Role::Search
+            {
                 self.param(&name, &volatile).await?;
             }
         }
-        if self.draft.tool.proof.verdict == Verdict::Observed && self.draft.tool.params.values().all(|param| !param.required) {
+        if self.draft.tool.proof.verdict == Verdict::Observed
+            && self.draft.tool.params.values().all(|param| !param.required)
+        {
             self.conclude(Verdict::Proved, "it returned what the page showed");
         }
         if self.draft.tool.via == Via::Http {
@@ -94,32 +132,62 @@ impl Run<'_> {
 
     /// Repeats a call that the capture saw, in the cheapest way that gives its answer.
     async fn replay(&mut self) -> Result<Option<(Arguments, Extracted)>, Halt> {
-        let required = self.draft.tool.params.iter().filter(|(_, param)| param.required);
-        let examples = required.filter_map(|(name, param)| Some((name.clone(), param.examples.first().or(param.choices.first())?.clone())));
+        let required = self
+            .draft
+            .tool
+            .params
+            .iter()
+            .filter(|(_, param)| param.required);
+        let examples = required.filter_map(|(name, param)| {
+            Some((
+                name.clone(),
+                param.examples.first().or(param.choices.first())?.clone(),
+            ))
+        });
         let (base, recorded) = match self.draft.seen.first() {
             Some((arguments, data)) => (arguments.clone(), Some(data.clone())),
             None => (examples.collect(), None),
         };
         let mut ways = vec![self.draft.tool.clone()];
         if self.draft.tool.via == Via::Http {
-            ways.push(Tool { via: Via::Fetch { page: self.prover.entry.clone() }, ..self.draft.tool.clone() });
+            ways.push(Tool {
+                via: Via::Fetch {
+                    page: self.prover.entry.clone(),
+                },
+                ..self.draft.tool.clone()
+            });
         }
         let mut faults = Vec::new();
         for tool in ways {
             match self.call(&tool, &base, None).await? {
-                Ok(live) if recorded.as_ref().is_none_or(|recorded| compare::agrees(recorded, &live.data)) => {
+                Ok(live)
+                    if recorded
+                        .as_ref()
+                        .is_none_or(|recorded| compare::agrees(recorded, &live.data)) =>
+                {
                     self.draft.tool = tool;
-                    self.conclude(Verdict::Observed, "it replays, and no new value was known to try");
+                    self.conclude(
+                        Verdict::Observed,
+                        "it replays, and no new value was known to try",
+                    );
                     return Ok(Some((base, live)));
                 }
-                Ok(_) => faults.push("it returned something other than what the page showed".to_owned()),
+                Ok(_) => {
+                    faults.push("it returned something other than what the page showed".to_owned())
+                }
                 Err(failure) if matches!(failure.code, Code::RateLimited | Code::Unreachable) => {
-                    self.conclude(Verdict::Observed, &format!("it could not be tried: {}", failure.message));
+                    self.conclude(
+                        Verdict::Observed,
+                        &format!("it could not be tried: {}", failure.message),
+                    );
                     return Ok(None);
                 }
                 Err(failure) => {
                     faults.push(failure.message);
-                    if matches!(failure.code, Code::Refused | Code::InvalidArguments | Code::TooLarge) {
+                    if matches!(
+                        failure.code,
+                        Code::Refused | Code::InvalidArguments | Code::TooLarge
+                    ) {
                         break;
                     }
                 }
@@ -130,7 +198,12 @@ impl Run<'_> {
     }
 
     /// Opens records that a listing showed and the capture did not.
-    async fn ids(&mut self, base: &Arguments, first: &Data, volatile: &Volatile) -> Result<(), Halt> {
+    async fn ids(
+        &mut self,
+        base: &Arguments,
+        first: &Data,
+        volatile: &Volatile,
+    ) -> Result<(), Halt> {
         let mut faults = Vec::new();
         let trials = self.draft.trials.clone();
         for trial in &trials {
@@ -148,7 +221,13 @@ impl Run<'_> {
                     continue;
                 }
             };
-            let mut signs = trial.title.iter().cloned().chain(trial.arguments.values().map(plain).filter(|id| id.len() > 3));
+            let mut signs = trial.title.iter().cloned().chain(
+                trial
+                    .arguments
+                    .values()
+                    .map(plain)
+                    .filter(|id| id.len() > 3),
+            );
             let is_about_it = signs.any(|sign| compare::mentions(&data, &sign));
             if data.rows().is_empty() {
                 continue;
@@ -157,30 +236,54 @@ impl Run<'_> {
             for name in trial.arguments.keys() {
                 self.draft.tool.params[name].proof = Verdict::Proved;
             }
-            let how = if is_about_it { "the record that the listing showed" } else { "an answer of its own" };
-            self.conclude(Verdict::Proved, &format!("an id that the capture never opened gave {how}"));
+            let how = if is_about_it {
+                "the record that the listing showed"
+            } else {
+                "an answer of its own"
+            };
+            self.conclude(
+                Verdict::Proved,
+                &format!("an id that the capture never opened gave {how}"),
+            );
             return Ok(());
         }
         // An id that is only the context of a listing may be spare, which its own trial will show.
-        if faults.len() > 1 && faults.len() == trials.len() && self.draft.tool.result.shape == Shape::Record {
+        if faults.len() > 1
+            && faults.len() == trials.len()
+            && self.draft.tool.result.shape == Shape::Record
+        {
             self.conclude(Verdict::Failed, &faults[0]);
         }
         Ok(())
     }
 
-    async fn paging(&mut self, base: &Arguments, first: &Extracted, volatile: &Volatile) -> Result<(), Halt> {
-        let Some(next) = &first.next else { return Ok(()) };
+    async fn paging(
+        &mut self,
+        base: &Arguments,
+        first: &Extracted,
+        volatile: &Volatile,
+    ) -> Result<(), Halt> {
+        let Some(next) = &first.next else {
+            return Ok(());
+        };
         let second = self.call(&self.draft.tool, base, Some(next)).await?;
         let tool = &mut self.draft.tool;
         match second {
-            Ok(second) if volatile.adds_to(&first.data, &second.data) => tool.evidence.push("the second page gave new rows".to_owned()),
+            Ok(second) if volatile.adds_to(&first.data, &second.data) => tool
+                .evidence
+                .push("the second page gave new rows".to_owned()),
             Ok(second) if second.data.rows().is_empty() => {}
             // Some sites answer a page past the end with the last one, or with an error.
-            _ if self.draft.saw_later_page || tool.paging.as_ref().is_some_and(|paging| paging.first.is_some()) => {}
+            _ if self.draft.saw_later_page
+                || tool
+                    .paging
+                    .as_ref()
+                    .is_some_and(|paging| paging.first.is_some()) => {}
             _ => {
                 trim::retire(tool, "cursor", None);
                 tool.paging = None;
-                tool.evidence.push("paging was dropped: the second page gave no new rows".to_owned());
+                tool.evidence
+                    .push("paging was dropped: the second page gave no new rows".to_owned());
             }
         }
         Ok(())
@@ -189,13 +292,34 @@ impl Run<'_> {
     /// Shows that a parameter has an effect, or takes it away.
     async fn param(&mut self, name: &str, volatile: &Volatile) -> Result<(), Halt> {
         let (param, role) = (self.draft.tool.params[name].clone(), self.draft.roles[name]);
-        let used = self.draft.seen.iter().find(|(arguments, _)| arguments.contains_key(name) && self.is_needed_with(arguments, name));
-        let mut base = used.map_or(&self.answers[0].0, |(arguments, _)| arguments).clone();
-        base.retain(|other, _| self.draft.tool.params.contains_key(other) && (other != name || param.required));
-        let Ok(without) = self.answer(&base).await? else { return Ok(()) };
-        let untried = self.draft.untried[name].iter().take(TRIES).map(|value| (value.clone(), true));
-        let sent = self.draft.seen.iter().filter_map(|(arguments, _)| arguments.get(name)).map(|value| (value.clone(), false));
-        let values: Vec<(Value, bool)> = untried.chain(sent.filter(|(value, _)| base.get(name) != Some(value)).take(2)).collect();
+        let used = self.draft.seen.iter().find(|(arguments, _)| {
+            arguments.contains_key(name) && self.is_needed_with(arguments, name)
+        });
+        let mut base = used
+            .map_or(&self.answers[0].0, |(arguments, _)| arguments)
+            .clone();
+        base.retain(|other, _| {
+            self.draft.tool.params.contains_key(other) && (other != name || param.required)
+        });
+        let Ok(without) = self.answer(&base).await? else {
+            return Ok(());
+        };
+        let untried = self.draft.untried[name]
+            .iter()
+            .take(TRIES)
+            .map(|value| (value.clone(), true));
+        let sent = self
+            .draft
+            .seen
+            .iter()
+            .filter_map(|(arguments, _)| arguments.get(name))
+            .map(|value| (value.clone(), false));
+        let values: Vec<(Value, bool)> = untried
+            .chain(
+                sent.filter(|(value, _)| base.get(name) != Some(value))
+                    .take(2),
+            )
+            .collect();
         let mut has_effect = false;
         for (value, is_new) in &values {
             let mut arguments = base.clone();
@@ -212,7 +336,10 @@ impl Run<'_> {
             if *is_new {
                 self.draft.tool.params[name].proof = Verdict::Proved;
                 if param.required || role == Role::Search {
-                    self.conclude(Verdict::Proved, &format!("a {name} that the capture never sent gave matching rows"));
+                    self.conclude(
+                        Verdict::Proved,
+                        &format!("a {name} that the capture never sent gave matching rows"),
+                    );
                 }
             }
             break;
@@ -220,14 +347,30 @@ impl Run<'_> {
         let is_spare = !has_effect && !values.is_empty() && !trim::in_path(&self.draft.tool, name);
         if is_spare && role == Role::Search && param.required {
             self.draft.tool.params[name].proof = Verdict::Failed;
-            self.conclude(Verdict::Failed, &format!("{name} made no difference to the answer"));
+            self.conclude(
+                Verdict::Failed,
+                &format!("{name} made no difference to the answer"),
+            );
         } else if is_spare && (role != Role::Id || self.draft.tool.result.shape == Shape::Rows) {
-            trim::retire(&mut self.draft.tool, name, base.get(name).or(param.default.as_ref()));
-            self.answers.iter_mut().filter(|_| param.required).for_each(|(arguments, _)| drop(arguments.shift_remove(name)));
-            self.draft.tool.evidence.push(format!("{name} was dropped: it made no difference"));
+            trim::retire(
+                &mut self.draft.tool,
+                name,
+                base.get(name).or(param.default.as_ref()),
+            );
+            self.answers
+                .iter_mut()
+                .filter(|_| param.required)
+                .for_each(|(arguments, _)| drop(arguments.shift_remove(name)));
+            self.draft
+                .tool
+                .evidence
+                .push(format!("{name} was dropped: it made no difference"));
         } else if param.required && role == Role::Search && !trim::in_path(&self.draft.tool, name) {
             base.shift_remove(name);
-            let lists = self.answer(&base).await?.is_ok_and(|data| data.rows().len() > without.rows().len());
+            let lists = self
+                .answer(&base)
+                .await?
+                .is_ok_and(|data| data.rows().len() > without.rows().len());
             self.draft.tool.params[name].required = !lists;
         }
         Ok(())
@@ -237,20 +380,46 @@ impl Run<'_> {
     /// argument, or one whose others always came with it.
     fn is_needed_with(&self, arguments: &Arguments, name: &str) -> bool {
         let calls = || self.draft.seen.iter().map(|(arguments, _)| arguments);
-        let comes_along = |other: &String| self.draft.roles[other] != Role::Search && calls().all(|call| call.contains_key(other) == call.contains_key(name));
-        arguments.keys().all(|other| other == name || self.draft.tool.params.get(other).is_some_and(|param| param.required) || comes_along(other))
+        let comes_along = |other: &String| {
+            self.draft.roles[other] != Role::Search
+                && calls().all(|call| call.contains_key(other) == call.contains_key(name))
+        };
+        arguments.keys().all(|other| {
+            other == name
+                || self
+                    .draft
+                    .tool
+                    .params
+                    .get(other)
+                    .is_some_and(|param| param.required)
+                || comes_along(other)
+        })
     }
 
     /// Drops the headers and fixed parameters that make no difference to any kind of call.
     async fn constants(&mut self, volatile: &Volatile) -> Result<(), Halt> {
         let all = trim::fixed(&self.draft.tool);
-        let singly = all.iter().filter(|_| (2..=MAX_CONSTANTS).contains(&all.len())).map(|part| vec![part.clone()]);
-        let known = self.answers.iter().filter(|(arguments, _)| arguments.keys().all(|name| self.draft.tool.params.contains_key(name)));
+        let singly = all
+            .iter()
+            .filter(|_| (2..=MAX_CONSTANTS).contains(&all.len()))
+            .map(|part| vec![part.clone()]);
+        let known = self.answers.iter().filter(|(arguments, _)| {
+            arguments
+                .keys()
+                .all(|name| self.draft.tool.params.contains_key(name))
+        });
         let checks: Vec<(Arguments, Data)> = known.take(2).cloned().collect();
-        'parts: for parts in std::iter::once(all.clone()).filter(|all| !all.is_empty()).chain(singly) {
+        'parts: for parts in std::iter::once(all.clone())
+            .filter(|all| !all.is_empty())
+            .chain(singly)
+        {
             let lighter = trim::without(&self.draft.tool, &parts);
             for (arguments, data) in checks.iter().rev() {
-                if !self.call(&lighter, arguments, None).await?.is_ok_and(|answer| volatile.same(data, &answer.data)) {
+                if !self
+                    .call(&lighter, arguments, None)
+                    .await?
+                    .is_ok_and(|answer| volatile.same(data, &answer.data))
+                {
                     continue 'parts;
                 }
             }
@@ -266,14 +435,37 @@ impl Run<'_> {
     async fn missing_record(&mut self, base: &Arguments) -> Result<(), Halt> {
         let tool = &self.draft.tool;
         let is_page = tool.result.format == Format::Html && tool.result.shape == Shape::Record;
-        let Some((name, param)) = tool.params.iter().rfind(|(_, param)| is_page && param.required) else { return Ok(()) };
+        let Some((name, param)) = tool
+            .params
+            .iter()
+            .rfind(|(_, param)| is_page && param.required)
+        else {
+            return Ok(());
+        };
         let mut arguments = base.clone();
-        let unlikely = if param.kind == ParamType::Integer { 987_654_321.into() } else { Value::from("wma-no-such-record") };
+        let unlikely = if param.kind == ParamType::Integer {
+            987_654_321.into()
+        } else {
+            Value::from("wma-no-such-record")
+        };
         arguments.insert(name.clone(), unlikely.clone());
-        let Ok(answer) = self.call(tool, &arguments, None).await? else { return Ok(()) };
-        let title = answer.data.rows().first().and_then(|record| record.get("title")?.as_str());
-        let real = || self.answers.iter().chain(&self.draft.seen).map(|(_, data)| data);
-        let title = title.filter(|title| !title.contains(&plain(&unlikely)) && !real().any(|data| compare::mentions(data, title)));
+        let Ok(answer) = self.call(tool, &arguments, None).await? else {
+            return Ok(());
+        };
+        let title = answer
+            .data
+            .rows()
+            .first()
+            .and_then(|record| record.get("title")?.as_str());
+        let real = || {
+            self.answers
+                .iter()
+                .chain(&self.draft.seen)
+                .map(|(_, data)| data)
+        };
+        let title = title.filter(|title| {
+            !title.contains(&plain(&unlikely)) && !real().any(|data| compare::mentions(data, title))
+        });
         self.draft.tool.result.missing = title.map(str::to_owned);
         Ok(())
     }
@@ -283,21 +475,38 @@ impl Run<'_> {
         if let Some((_, data)) = self.answers.iter().find(|(known, _)| known == arguments) {
             return Ok(Ok(data.clone()));
         }
-        let data = self.call(&self.draft.tool, arguments, None).await?.map(|answer| answer.data);
+        let data = self
+            .call(&self.draft.tool, arguments, None)
+            .await?
+            .map(|answer| answer.data);
         let kept = data.iter().filter(|data| !data.rows().is_empty());
-        self.answers.extend(kept.map(|data| (arguments.clone(), data.clone())));
+        self.answers
+            .extend(kept.map(|data| (arguments.clone(), data.clone())));
         Ok(data)
     }
 
-    async fn call(&self, tool: &Tool, arguments: &Arguments, next: Option<&Next>) -> Result<Answer, Halt> {
+    async fn call(
+        &self,
+        tool: &Tool,
+        arguments: &Arguments,
+        next: Option<&Next>,
+    ) -> Result<Answer, Halt> {
         // Loading a page costs a site, and the user, far more than one request does.
-        let cost = if matches!(tool.via, Via::Page { .. }) { PAGE_COST } else { 1 };
+        let cost = if matches!(tool.via, Via::Page { .. }) {
+            PAGE_COST
+        } else {
+            1
+        };
         if self.prover.spent.load(Ordering::Relaxed) + cost > self.limit {
             return Err(Halt);
         }
         self.prover.spent.fetch_add(cost, Ordering::Relaxed);
         let answer = self.prover.runtime.page(tool, arguments, next);
-        self.prover.stop.run_until_cancelled(answer).await.ok_or(Halt)
+        self.prover
+            .stop
+            .run_until_cancelled(answer)
+            .await
+            .ok_or(Halt)
     }
 
     fn conclude(&mut self, verdict: Verdict, reason: &str) {

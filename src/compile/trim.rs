@@ -15,17 +15,32 @@ pub enum Fixed {
 
 /// The parts of a request that no argument fills.
 pub fn fixed(tool: &Tool) -> Vec<Fixed> {
-    let is_fixed = |key: &str, text: &str| placeholders(key).chain(placeholders(text)).all(|name| tool.tokens.contains_key(name));
-    let keys = |members: &serde_json::Map<String, Value>| -> Vec<String> {
-        members.iter().filter(|(key, value)| is_fixed(key, &value.to_string())).map(|(key, _)| key.clone()).collect()
+    let is_fixed = |key: &str, text: &str| {
+        placeholders(key)
+            .chain(placeholders(text))
+            .all(|name| tool.tokens.contains_key(name))
     };
-    let headers = tool.request.headers.iter().filter(|(name, text)| is_fixed(name, text));
+    let keys = |members: &serde_json::Map<String, Value>| -> Vec<String> {
+        members
+            .iter()
+            .filter(|(key, value)| is_fixed(key, &value.to_string()))
+            .map(|(key, _)| key.clone())
+            .collect()
+    };
+    let headers = tool
+        .request
+        .headers
+        .iter()
+        .filter(|(name, text)| is_fixed(name, text));
     let form = match &tool.request.body {
         Some(Body::Form(members)) => keys(members),
         _ => Vec::new(),
     };
     let headers = headers.map(|(name, _)| Fixed::Header(name.clone()));
-    headers.chain(keys(&tool.request.query).into_iter().map(Fixed::Query)).chain(form.into_iter().map(Fixed::Form)).collect()
+    headers
+        .chain(keys(&tool.request.query).into_iter().map(Fixed::Query))
+        .chain(form.into_iter().map(Fixed::Form))
+        .collect()
 }
 
 pub fn without(tool: &Tool, parts: &[Fixed]) -> Tool {
@@ -39,13 +54,20 @@ pub fn without(tool: &Tool, parts: &[Fixed]) -> Tool {
         }
     }
     let request = serde_json::to_string(&tool.request).unwrap_or_default();
-    tool.tokens.retain(|name, _| request.contains(&placeholder(name)));
+    tool.tokens
+        .retain(|name, _| request.contains(&placeholder(name)));
     tool
 }
 
 /// Takes a parameter away. Where it stood, `value` is sent, or else nothing.
 pub fn retire(tool: &mut Tool, name: &str, value: Option<&Value>) {
-    let wire = |value: &Value| tool.params.get(name).and_then(|param| param.wire.get(value.as_str()?)).unwrap_or(value).clone();
+    let wire = |value: &Value| {
+        tool.params
+            .get(name)
+            .and_then(|param| param.wire.get(value.as_str()?))
+            .unwrap_or(value)
+            .clone()
+    };
     let value = value.map(wire);
     let mut query = Value::Object(std::mem::take(&mut tool.request.query));
     replace(&mut query, name, value.as_ref());
@@ -59,18 +81,28 @@ pub fn retire(tool: &mut Tool, name: &str, value: Option<&Value>) {
     }
     if let Via::Page { steps } = &mut tool.via {
         steps.retain(|step| match step {
-            PageStep::Type { text, .. } | PageStep::Choose { option: text, .. } => !text.contains(&placeholder(name)),
+            PageStep::Type { text, .. } | PageStep::Choose { option: text, .. } => {
+                !text.contains(&placeholder(name))
+            }
             PageStep::Click { .. } => true,
         });
     }
     tool.params.shift_remove(name);
-    tool.evidence.retain(|line| !line.starts_with(&format!("{name} is an input")));
+    tool.evidence
+        .retain(|line| !line.starts_with(&format!("{name} is an input")));
 }
 
 /// Whether a parameter is part of the path, where it cannot be left out.
 pub fn in_path(tool: &Tool, name: &str) -> bool {
     let request = &tool.request;
-    placeholders(&request.path).chain(request.fragment.iter().flat_map(|route| placeholders(route))).any(|own| own == name)
+    placeholders(&request.path)
+        .chain(
+            request
+                .fragment
+                .iter()
+                .flat_map(|route| placeholders(route)),
+        )
+        .any(|own| own == name)
 }
 
 /// Leaves a tool with few parameters, each with something to go by, the main ones first.
@@ -79,7 +111,12 @@ pub fn tidy(draft: &mut Draft) {
     let is_read = !roles.is_empty();
     draft.tool.params.sort_by_cached_key(|name, param| {
         let role = roles.get(name);
-        (!param.required, role != Some(&Role::Search), role == Some(&Role::Id), param.proof == Verdict::Failed)
+        (
+            !param.required,
+            role != Some(&Role::Search),
+            role == Some(&Role::Id),
+            param.proof == Verdict::Failed,
+        )
     });
     let names: Vec<String> = draft.tool.params.keys().cloned().collect();
     for (index, name) in names.iter().enumerate().filter(|_| is_read) {
@@ -100,13 +137,20 @@ fn replace(template: &mut Value, name: &str, value: Option<&Value>) -> bool {
             true
         }
         Value::Array(items) if !items.is_empty() => {
-            items.retain_mut(|item| replace(item, name, value) && item.as_object().is_none_or(|members| !members.is_empty()));
+            items.retain_mut(|item| {
+                replace(item, name, value)
+                    && item.as_object().is_none_or(|members| !members.is_empty())
+            });
             !items.is_empty()
         }
         Value::String(text) if text.contains(&wanted) => {
             let Some(value) = value else { return false };
             let literal = crate::spec::literal(&crate::extract::json::plain(value));
-            *template = if *text == wanted && !value.is_string() { value.clone() } else { text.replace(&wanted, &literal).into() };
+            *template = if *text == wanted && !value.is_string() {
+                value.clone()
+            } else {
+                text.replace(&wanted, &literal).into()
+            };
             true
         }
         _ => true,

@@ -86,14 +86,21 @@ impl Call {
         }
         for (name, value) in &request.headers {
             if call.header_matters(name, value) {
-                call.slots.insert(Place::named(Part::Header, name), value.as_str().into());
+                call.slots
+                    .insert(Place::named(Part::Header, name), value.as_str().into());
             }
         }
         call
     }
 
     pub fn add_pairs(&mut self, part: Part, pairs: Vec<(String, String)>) {
-        self.add(Place { part, keys: Vec::new() }, &Value::Object(grouped(pairs)));
+        self.add(
+            Place {
+                part,
+                keys: Vec::new(),
+            },
+            &Value::Object(grouped(pairs)),
+        );
     }
 
     /// The slots that choose what the script does, with their values.
@@ -108,15 +115,25 @@ impl Call {
 
     /// Method and URL without the query's values, for a report.
     pub fn outline(&self) -> String {
-        let path: String = self.segments.iter().map(|s| format!("{}{}", s.after, s.raw)).collect();
-        let actions = self.actions().into_iter().map(|(key, value)| format!(" {key}={value}"));
+        let path: String = self
+            .segments
+            .iter()
+            .map(|s| format!("{}{}", s.after, s.raw))
+            .collect();
+        let actions = self
+            .actions()
+            .into_iter()
+            .map(|(key, value)| format!(" {key}={value}"));
         let operation = self.operation.iter().map(|name| format!(" {name}"));
         let detail: String = actions.chain(operation).collect();
         format!("{} {}{path}{detail}", self.method, self.origin)
     }
 
     fn add_body(&mut self, kind: &str, body: &str, charset: &'static Encoding) {
-        let root = Place { part: Part::Body, keys: Vec::new() };
+        let root = Place {
+            part: Part::Body,
+            keys: Vec::new(),
+        };
         if let Some(json) = structured(body) {
             self.body = BodyKind::Json;
             self.add(root, &json);
@@ -151,7 +168,10 @@ impl Call {
             }
             Value::String(text) if room && self.body == BodyKind::Json && is_encoded(text) => {
                 let members = grouped(pairs(text, encoding_rs::UTF_8));
-                self.add(place.child(Key::Name("$form".into())), &Value::Object(members));
+                self.add(
+                    place.child(Key::Name("$form".into())),
+                    &Value::Object(members),
+                );
             }
             _ => drop(self.slots.insert(place, value.clone())),
         }
@@ -165,20 +185,29 @@ impl Call {
                 BodyKind::Json => !value.starts_with("application/json"),
                 kind => kind == BodyKind::Text,
             },
-            _ => !name.starts_with([':']) && !name.starts_with("sec-") && !listed(BROWSER_HEADERS, name),
+            _ => {
+                !name.starts_with([':'])
+                    && !name.starts_with("sec-")
+                    && !listed(BROWSER_HEADERS, name)
+            }
         }
     }
 }
 
 impl Segment {
     pub fn text(&self) -> String {
-        percent_decode_str(&self.raw).decode_utf8_lossy().into_owned()
+        percent_decode_str(&self.raw)
+            .decode_utf8_lossy()
+            .into_owned()
     }
 }
 
 impl Place {
     pub fn named(part: Part, name: &str) -> Self {
-        Self { part, keys: vec![Key::Name(name.to_owned())] }
+        Self {
+            part,
+            keys: vec![Key::Name(name.to_owned())],
+        }
     }
 
     /// The keys that are the site's own names, outermost first.
@@ -234,16 +263,30 @@ impl Place {
 pub fn is_word(value: &str) -> bool {
     value.len() <= 40
         && value.starts_with(|c: char| c.is_ascii_alphabetic())
-        && value.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c))
+        && value
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c))
 }
 
 fn segments(url: &Url) -> Vec<Segment> {
-    let segment = |after, raw: &str| Segment { after, raw: raw.to_owned() };
-    let mut found: Vec<Segment> = url.path().split('/').skip(1).map(|raw| segment('/', raw)).collect();
+    let segment = |after, raw: &str| Segment {
+        after,
+        raw: raw.to_owned(),
+    };
+    let mut found: Vec<Segment> = url
+        .path()
+        .split('/')
+        .skip(1)
+        .map(|raw| segment('/', raw))
+        .collect();
     if let Some(route) = url.fragment().filter(|fragment| fragment.contains('/')) {
         let marks = ['/', '?', '&', '='];
         let separators = std::iter::once('#').chain(route.chars().filter(|c| marks.contains(c)));
-        found.extend(separators.zip(route.split(marks)).map(|(after, raw)| segment(after, raw)));
+        found.extend(
+            separators
+                .zip(route.split(marks))
+                .map(|(after, raw)| segment(after, raw)),
+        );
     }
     found
 }
@@ -255,7 +298,9 @@ fn pairs(encoded: &str, charset: &'static Encoding) -> Vec<(String, String)> {
     };
     let pairs = encoded.split('&').filter(|pair| !pair.is_empty());
     let split = pairs.map(|pair| pair.split_once('=').unwrap_or((pair, "")));
-    split.map(|(key, value)| (decode(key), decode(value))).collect()
+    split
+        .map(|(key, value)| (decode(key), decode(value)))
+        .collect()
 }
 
 /// The text parts of a multipart body.
@@ -285,13 +330,20 @@ fn grouped(pairs: Vec<(String, String)>) -> Map<String, Value> {
 }
 
 fn structured(text: &str) -> Option<Value> {
-    text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?
+    text.trim_start()
+        .starts_with(['{', '['])
+        .then(|| serde_json::from_str(text).ok())?
 }
 
 /// Whether text is URL-encoded pairs.
 fn is_encoded(text: &str) -> bool {
-    let is_pair = |pair: &str| pair.split_once('=').is_some_and(|(key, _)| is_word(key) && !key.contains('/'));
-    !text.contains(' ') && text.split('&').all(is_pair) && (text.contains('&') || text.starts_with("query="))
+    let is_pair = |pair: &str| {
+        pair.split_once('=')
+            .is_some_and(|(key, _)| is_word(key) && !key.contains('/'))
+    };
+    !text.contains(' ')
+        && text.split('&').all(is_pair)
+        && (text.contains('&') || text.starts_with("query="))
 }
 
 const MAX_DEPTH: usize = 12;

@@ -12,21 +12,40 @@ pub fn finish(drafts: &[Draft]) -> Vec<Tool> {
         names.push(tool_name(&verb, &words, &draft.noun.context, &names));
     }
     let name_of = |id: usize| {
-        let at = drafts.iter().position(|draft| draft.id == id && draft.tool.enabled)?;
+        let at = drafts
+            .iter()
+            .position(|draft| draft.id == id && draft.tool.enabled)?;
         Some(names[at].as_str())
     };
     let finished = drafts.iter().zip(&names).map(|(draft, name)| {
-        let mut tool = Tool { name: name.clone(), ..draft.tool.clone() };
-        for (name, param) in tool.params.iter_mut().filter(|(_, param)| param.description.is_empty()) {
+        let mut tool = Tool {
+            name: name.clone(),
+            ..draft.tool.clone()
+        };
+        for (name, param) in tool
+            .params
+            .iter_mut()
+            .filter(|(_, param)| param.description.is_empty())
+        {
             let suppliers = draft.suppliers.get(name).into_iter().flatten();
-            let suppliers: Vec<(&str, &str)> = suppliers.filter_map(|(id, field)| Some((name_of(*id)?, field.as_str()))).collect();
+            let suppliers: Vec<(&str, &str)> = suppliers
+                .filter_map(|(id, field)| Some((name_of(*id)?, field.as_str())))
+                .collect();
             param.description = param_sentence(draft, name, param, &suppliers);
         }
-        let takers = drafts.iter().zip(&names).filter(|(other, _)| other.tool.enabled).filter_map(|(other, name)| {
-            let mut supplied = other.suppliers.iter().filter(|(param, _)| other.tool.params.get(*param).is_some_and(|p| p.required));
-            let field = supplied.find_map(|(_, from)| from.iter().find(|(id, _)| *id == draft.id))?;
-            Some((field.1.as_str(), name.as_str()))
-        });
+        let takers = drafts
+            .iter()
+            .zip(&names)
+            .filter(|(other, _)| other.tool.enabled)
+            .filter_map(|(other, name)| {
+                let mut supplied = other
+                    .suppliers
+                    .iter()
+                    .filter(|(param, _)| other.tool.params.get(*param).is_some_and(|p| p.required));
+                let field =
+                    supplied.find_map(|(_, from)| from.iter().find(|(id, _)| *id == draft.id))?;
+                Some((field.1.as_str(), name.as_str()))
+            });
         tool.description = description(draft, &takers.take(3).collect::<Vec<_>>());
         tool
     });
@@ -41,50 +60,114 @@ fn title(draft: &Draft) -> (String, Vec<String>) {
     if draft.tool.result.shape == Shape::Record {
         return ("get".to_owned(), words);
     }
-    let is_plain = |name: &str| inputs::is_search_name(name) || name.len() < 3 || matches!(name, "id" | "name" | "text" | "value");
-    let mut required = draft.tool.params.iter().filter(|(name, param)| param.required && !is_plain(name));
-    if let Some((name, _)) = required.next_back().filter(|(name, _)| !words.contains(name)) {
+    let is_plain = |name: &str| {
+        inputs::is_search_name(name)
+            || name.len() < 3
+            || matches!(name, "id" | "name" | "text" | "value")
+    };
+    let mut required = draft
+        .tool
+        .params
+        .iter()
+        .filter(|(name, param)| param.required && !is_plain(name));
+    if let Some((name, _)) = required
+        .next_back()
+        .filter(|(name, _)| !words.contains(name))
+    {
         words.push("by".to_owned());
         words.extend(ascii_words(name));
     }
-    let verb = if with_role(draft, Role::Search).is_empty() { "list" } else { "search" };
+    let verb = if with_role(draft, Role::Search).is_empty() {
+        "list"
+    } else {
+        "search"
+    };
     (verb.to_owned(), words)
 }
 
 fn description(draft: &Draft, takers: &[(&str, &str)]) -> String {
     let (tool, noun) = (&draft.tool, draft.noun.words.join(" "));
-    let required: Vec<&str> = tool.params.iter().filter(|(_, param)| param.required).map(|(name, _)| name.as_str()).collect();
+    let required: Vec<&str> = tool
+        .params
+        .iter()
+        .filter(|(_, param)| param.required)
+        .map(|(name, _)| name.as_str())
+        .collect();
     let searches = with_role(draft, Role::Search);
     let place = place(draft);
     let mut sentences = vec![match (tool.effect, tool.result.shape, &searches[..]) {
-        (Effect::Write, ..) => format!("Changes the site: {} {noun} ({} {place}).", draft.noun.verb.as_deref().unwrap_or_default(), tool.request.method),
+        (Effect::Write, ..) => format!(
+            "Changes the site: {} {noun} ({} {place}).",
+            draft.noun.verb.as_deref().unwrap_or_default(),
+            tool.request.method
+        ),
         (_, Shape::Record, _) if required.is_empty() => format!("Read the {noun} at {place}."),
-        (_, Shape::Record, _) => format!("Read one {noun} in full, by its {} ({place}).", required.join(" and ")),
-        (_, _, [first, ..]) if required.contains(first) => format!("Search {noun} to find those that match {first} ({place})."),
-        (_, _, [first, ..]) => format!("List {noun}, or search them with {first} to find those that mention it ({place})."),
+        (_, Shape::Record, _) => format!(
+            "Read one {noun} in full, by its {} ({place}).",
+            required.join(" and ")
+        ),
+        (_, _, [first, ..]) if required.contains(first) => {
+            format!("Search {noun} to find those that match {first} ({place}).")
+        }
+        (_, _, [first, ..]) => format!(
+            "List {noun}, or search them with {first} to find those that mention it ({place})."
+        ),
         (_, _, []) if required.is_empty() => format!("List {noun} ({place})."),
-        (_, _, []) => format!("List the {noun} for one {} ({place}).", required.join(" and ")),
+        (_, _, []) => format!(
+            "List the {noun} for one {} ({place}).",
+            required.join(" and ")
+        ),
     }];
-    let filters: Vec<&str> = with_role(draft, Role::Filter).into_iter().filter(|name| !required.contains(name)).collect();
+    let filters: Vec<&str> = with_role(draft, Role::Filter)
+        .into_iter()
+        .filter(|name| !required.contains(name))
+        .collect();
     if !filters.is_empty() && tool.effect == Effect::Read {
         sentences.push(format!("Options: {}.", filters.join(", ")));
     }
     sentences.extend(returns(draft));
     if let Some((field, _)) = takers.first() {
-        let tools: Vec<&str> = takers.iter().filter(|(own, _)| own == field).map(|(_, tool)| *tool).collect();
-        sentences.push(format!("Pass a row's {} to {}.", ascii_words(field).join("_"), tools.join(" or ")));
+        let tools: Vec<&str> = takers
+            .iter()
+            .filter(|(own, _)| own == field)
+            .map(|(_, tool)| *tool)
+            .collect();
+        sentences.push(format!(
+            "Pass a row's {} to {}.",
+            ascii_words(field).join("_"),
+            tools.join(" or ")
+        ));
     }
     sentences.join(" ")
 }
 
 fn returns(draft: &Draft) -> Option<String> {
     let result = &draft.tool.result;
-    let row = draft.seen.first().and_then(|(_, data)| data.rows().iter().max_by_key(|row| row.len()))?;
-    let is_open = result.format == Format::Table && draft.seen.iter().flat_map(|(_, data)| data.rows()).any(|other| other.keys().next() != row.keys().next());
-    let shown = row.keys().filter(|name| result.fields.get(*name).is_none_or(|field| !field.extra));
-    let plain = shown.filter(|name| name.len() <= 30 && name.chars().all(|c| c.is_alphanumeric() || c == '_'));
-    let fields = plain.take(MAX_NAMED_FIELDS).map(String::as_str).collect::<Vec<_>>().join(", ");
-    let more = if draft.tool.paging.is_some() { ", a page at a time" } else { "" };
+    let row = draft
+        .seen
+        .first()
+        .and_then(|(_, data)| data.rows().iter().max_by_key(|row| row.len()))?;
+    let is_open = result.format == Format::Table
+        && draft
+            .seen
+            .iter()
+            .flat_map(|(_, data)| data.rows())
+            .any(|other| other.keys().next() != row.keys().next());
+    let shown = row
+        .keys()
+        .filter(|name| result.fields.get(*name).is_none_or(|field| !field.extra));
+    let plain = shown
+        .filter(|name| name.len() <= 30 && name.chars().all(|c| c.is_alphanumeric() || c == '_'));
+    let fields = plain
+        .take(MAX_NAMED_FIELDS)
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join(", ");
+    let more = if draft.tool.paging.is_some() {
+        ", a page at a time"
+    } else {
+        ""
+    };
     Some(match result.shape {
         Shape::Rows if is_open => format!("Returns the rows of a table{more}."),
         Shape::Rows => format!("Returns rows of {fields}{more}."),
@@ -95,50 +178,93 @@ fn returns(draft: &Draft) -> Option<String> {
 /// The tool's path with its defaults filled in, in a few harmless characters.
 fn place(draft: &Draft) -> String {
     let request = &draft.tool.request;
-    let mut path = format!("{}{}", request.path, request.fragment.iter().map(|route| format!("#{route}")).collect::<String>());
+    let mut path = format!(
+        "{}{}",
+        request.path,
+        request
+            .fragment
+            .iter()
+            .map(|route| format!("#{route}"))
+            .collect::<String>()
+    );
     for (name, param) in &draft.tool.params {
-        let shown = param.default.as_ref().and_then(|value| value.as_str()).map_or(format!("<{name}>"), str::to_owned);
+        let shown = param
+            .default
+            .as_ref()
+            .and_then(|value| value.as_str())
+            .map_or(format!("<{name}>"), str::to_owned);
         path = path.replace(&crate::spec::placeholder(name), &shown);
     }
     let operation = match &request.body {
-        Some(Body::Json(body)) => body["operationName"].as_str().map(|name| format!(":{name}")),
+        Some(Body::Json(body)) => body["operationName"]
+            .as_str()
+            .map(|name| format!(":{name}")),
         _ => None,
     };
     path.extend(operation);
-    path.chars().filter(|c| c.is_ascii_alphanumeric() || "/-_.<>#:@".contains(*c)).take(MAX_PLACE).collect()
+    path.chars()
+        .filter(|c| c.is_ascii_alphanumeric() || "/-_.<>#:@".contains(*c))
+        .take(MAX_PLACE)
+        .collect()
 }
 
 fn param_sentence(draft: &Draft, name: &str, param: &Param, suppliers: &[(&str, &str)]) -> String {
     let mut sentence = match (draft.roles.get(name), suppliers.first()) {
         (None, _) => return String::new(),
         (_, Some((_, field))) => {
-            let tools: Vec<&str> = suppliers.iter().filter(|(_, own)| own == field).map(|(tool, _)| *tool).take(2).collect();
-            format!("The {} of a row from {}.", ascii_words(field).join("_"), tools.join(" or "))
+            let tools: Vec<&str> = suppliers
+                .iter()
+                .filter(|(_, own)| own == field)
+                .map(|(tool, _)| *tool)
+                .take(2)
+                .collect();
+            format!(
+                "The {} of a row from {}.",
+                ascii_words(field).join("_"),
+                tools.join(" or ")
+            )
         }
-        (Some(Role::Search), _) if inputs::is_search_name(name) || name.len() < 3 => "Text to search for.".to_owned(),
+        (Some(Role::Search), _) if inputs::is_search_name(name) || name.len() < 3 => {
+            "Text to search for.".to_owned()
+        }
         (Some(Role::Search), _) => "Free text, written like the examples.".to_owned(),
         (Some(Role::Id), _) => "As in the site's addresses.".to_owned(),
-        (Some(Role::Filter), _) if !param.wire.is_empty() => "A label as the site shows it, or its id.".to_owned(),
+        (Some(Role::Filter), _) if !param.wire.is_empty() => {
+            "A label as the site shows it, or its id.".to_owned()
+        }
         (Some(Role::Filter), _) => String::new(),
     };
     let partners = partners(draft, name);
     if !partners.is_empty() {
-        sentence = format!("{sentence} Give it together with {}.", partners.join(" and "));
+        sentence = format!(
+            "{sentence} Give it together with {}.",
+            partners.join(" and ")
+        );
     }
     sentence.trim().to_owned()
 }
 
 /// The other parameters in the same item of an array in the body, as a tag's key is to its value.
 fn partners<'a>(draft: &'a Draft, name: &str) -> Vec<&'a str> {
-    fn search<'a>(value: &'a serde_json::Value, name: &str, in_array: bool) -> Option<Vec<&'a str>> {
+    fn search<'a>(
+        value: &'a serde_json::Value,
+        name: &str,
+        in_array: bool,
+    ) -> Option<Vec<&'a str>> {
         if let Some(items) = value.as_array() {
             return items.iter().find_map(|item| search(item, name, true));
         }
         let members = value.as_object()?;
-        let own: Vec<&str> = members.values().filter_map(|member| member.as_str()).flat_map(placeholders).collect();
+        let own: Vec<&str> = members
+            .values()
+            .filter_map(|member| member.as_str())
+            .flat_map(placeholders)
+            .collect();
         match in_array && own.contains(&name) && own.len() <= 3 {
             true => Some(own.into_iter().filter(|other| *other != name).collect()),
-            false => members.values().find_map(|member| search(member, name, false)),
+            false => members
+                .values()
+                .find_map(|member| search(member, name, false)),
         }
     }
     match &draft.tool.request.body {
@@ -148,7 +274,11 @@ fn partners<'a>(draft: &'a Draft, name: &str) -> Vec<&'a str> {
 }
 
 fn with_role(draft: &Draft, role: Role) -> Vec<&str> {
-    let names = draft.tool.params.keys().filter(|name| draft.roles.get(*name) == Some(&role));
+    let names = draft
+        .tool
+        .params
+        .keys()
+        .filter(|name| draft.roles.get(*name) == Some(&role));
     names.map(String::as_str).collect()
 }
 

@@ -16,7 +16,9 @@ use super::{Evidence, params, request, tokens};
 use crate::extract::Data;
 use crate::extract::json::plain;
 use crate::recording::Action;
-use crate::spec::{Effect, PageStep, Param, ParamType, Proof, Token, Tool, Via, literal, placeholder};
+use crate::spec::{
+    Effect, PageStep, Param, ParamType, Proof, Token, Tool, Via, literal, placeholder,
+};
 
 pub type Arguments = Map<String, Value>;
 
@@ -61,36 +63,80 @@ pub struct Trial {
 impl Draft {
     pub fn new(id: usize, tool: Tool, noun: Noun) -> Self {
         let (steps, seen, roles, untried, trials, suppliers) = Default::default();
-        Self { id, tool, noun, score: 0, steps, seen, roles, untried, trials, suppliers, saw_later_page: false }
+        Self {
+            id,
+            tool,
+            noun,
+            score: 0,
+            steps,
+            seen,
+            roles,
+            untried,
+            trials,
+            suppliers,
+            saw_later_page: false,
+        }
     }
 }
 
-pub(super) fn build(reading: &Reading<'_>, supplies: &[Supply], noun: Noun, evidence: &Evidence<'_>) -> Draft {
-    let supplies: Vec<&Supply> = supplies.iter().filter(|supply| supply.to == reading.id).collect();
+pub(super) fn build(
+    reading: &Reading<'_>,
+    supplies: &[Supply],
+    noun: Noun,
+    evidence: &Evidence<'_>,
+) -> Draft {
+    let supplies: Vec<&Supply> = supplies
+        .iter()
+        .filter(|supply| supply.to == reading.id)
+        .collect();
     let mut params: IndexMap<String, Param> = IndexMap::new();
     let mut untried = IndexMap::new();
     for (index, input) in reading.plan.inputs.iter().enumerate() {
         let supplied = supplies.iter().find_map(|supply| supply.fields.get(&index));
-        let borrowed = supplied.filter(|field| matches!(input.site, Site::Path(_)) && *field != "title" && !field.starts_with("text"));
-        let wanted = borrowed.cloned().unwrap_or_else(|| params::own_name(input, reading));
+        let borrowed = supplied.filter(|field| {
+            matches!(input.site, Site::Path(_)) && *field != "title" && !field.starts_with("text")
+        });
+        let wanted = borrowed
+            .cloned()
+            .unwrap_or_else(|| params::own_name(input, reading));
         let name = params::free_name(&wanted, |name| params.contains_key(name));
         let mut described = params::describe(input, reading, evidence);
         if input.role == Role::Search {
             described.untried = search_words(reading);
             let wanted = usize::from(described.param.examples.is_empty());
-            described.param.examples.extend(described.untried.iter().rev().take(wanted).cloned());
+            described
+                .param
+                .examples
+                .extend(described.untried.iter().rev().take(wanted).cloned());
         }
         untried.insert(name.clone(), described.untried);
         params.insert(name, described.param);
     }
     let mut draft = Draft::new(reading.id, tool(reading, params, evidence), noun);
     draft.untried = untried;
-    draft.steps = reading.endpoint.samples.iter().filter_map(|sample| sample.step).collect();
-    let cursor = reading.pager.as_ref().and_then(|pager| pager.place.as_ref());
-    draft.saw_later_page = cursor.is_some_and(|place| reading.endpoint.samples.iter().any(|sample| sample.call.slots.contains_key(place)));
+    draft.steps = reading
+        .endpoint
+        .samples
+        .iter()
+        .filter_map(|sample| sample.step)
+        .collect();
+    let cursor = reading
+        .pager
+        .as_ref()
+        .and_then(|pager| pager.place.as_ref());
+    draft.saw_later_page = cursor.is_some_and(|place| {
+        reading
+            .endpoint
+            .samples
+            .iter()
+            .any(|sample| sample.call.slots.contains_key(place))
+    });
     for (name, input) in draft.tool.params.keys().zip(&reading.plan.inputs) {
         draft.roles.insert(name.clone(), input.role);
-        draft.tool.evidence.push(format!("{name} is an input: {}", input.why));
+        draft
+            .tool
+            .evidence
+            .push(format!("{name} is an input: {}", input.why));
     }
     draft.seen = seen(reading, &draft.tool.params);
     for supply in supplies {
@@ -103,8 +149,15 @@ fn tool(reading: &Reading<'_>, params: IndexMap<String, Param>, evidence: &Evide
     let names: Vec<&String> = params.keys().collect();
     let mut tokens: IndexMap<String, Token> = IndexMap::new();
     let mut add_token = |wanted: &str, token: &Token| {
-        let known = tokens.iter().find(|(_, known)| *known == token).map(|(name, _)| name.clone());
-        let name = known.unwrap_or_else(|| params::free_name(wanted, |name| params.contains_key(name) || tokens.contains_key(name)));
+        let known = tokens
+            .iter()
+            .find(|(_, known)| *known == token)
+            .map(|(name, _)| name.clone());
+        let name = known.unwrap_or_else(|| {
+            params::free_name(wanted, |name| {
+                params.contains_key(name) || tokens.contains_key(name)
+            })
+        });
         tokens.insert(name.clone(), token.clone());
         placeholder(&name)
     };
@@ -117,18 +170,38 @@ fn tool(reading: &Reading<'_>, params: IndexMap<String, Param>, evidence: &Evide
             Filling::Cursor => placeholder("cursor").into(),
             Filling::Input(index) => {
                 let (before, after) = &reading.plan.inputs[*index].wrap;
-                format!("{}{}{}", literal(before), placeholder(names[*index]), literal(after)).into()
+                format!(
+                    "{}{}{}",
+                    literal(before),
+                    placeholder(names[*index]),
+                    literal(after)
+                )
+                .into()
             }
         };
         slots.insert(place.clone(), template);
     }
     let first = reading.endpoint.samples[0];
-    let count = reading.endpoint.key.route.iter().filter(|piece| matches!(piece, Piece::Open { .. })).count();
-    let open = (0..count).map(|number| match reading.plan.inputs.iter().position(|input| input.site == Site::Path(number)) {
-        Some(index) => placeholder(names[index]),
-        None => {
-            let value = &evidence.router.route(&first.call).values[number].0;
-            tokens::source(value, first.order, evidence.recording).map_or(literal(value), |token| add_token("build", &token))
+    let count = reading
+        .endpoint
+        .key
+        .route
+        .iter()
+        .filter(|piece| matches!(piece, Piece::Open { .. }))
+        .count();
+    let open = (0..count).map(|number| {
+        match reading
+            .plan
+            .inputs
+            .iter()
+            .position(|input| input.site == Site::Path(number))
+        {
+            Some(index) => placeholder(names[index]),
+            None => {
+                let value = &evidence.router.route(&first.call).values[number].0;
+                tokens::source(value, first.order, evidence.recording)
+                    .map_or(literal(value), |token| add_token("build", &token))
+            }
         }
     });
     let open: Vec<String> = open.collect();
@@ -151,12 +224,21 @@ fn tool(reading: &Reading<'_>, params: IndexMap<String, Param>, evidence: &Evide
 fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>) -> Via {
     let mut steps: Vec<PageStep> = Vec::new();
     for sample in &reading.endpoint.samples {
-        let Source::Rendered(actions) = &sample.source else { return Via::Http };
+        let Source::Rendered(actions) = &sample.source else {
+            return Via::Http;
+        };
         let template = |css: &str| slots.get(&Place::named(Part::Page, css)).map(plain);
         let taken = actions.iter().filter_map(|action| match (*action).clone() {
             Action::Click { target } => Some(PageStep::Click { target }),
-            Action::Type { target, submit, .. } => Some(PageStep::Type { text: template(&target.css)?, target, submit }),
-            Action::Choose { target, .. } => Some(PageStep::Choose { option: template(&target.css)?, target }),
+            Action::Type { target, submit, .. } => Some(PageStep::Type {
+                text: template(&target.css)?,
+                target,
+                submit,
+            }),
+            Action::Choose { target, .. } => Some(PageStep::Choose {
+                option: template(&target.css)?,
+                target,
+            }),
             Action::Open { .. } | Action::Scroll => None,
         });
         let taken: Vec<PageStep> = taken.collect();
@@ -171,19 +253,43 @@ fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>) -> Via {
 fn seen(reading: &Reading<'_>, params: &IndexMap<String, Param>) -> Vec<(Arguments, Data)> {
     let pager = reading.pager.as_ref();
     let mut seen: Vec<(Arguments, Data)> = Vec::new();
-    for (index, (sample, data)) in reading.endpoint.samples.iter().zip(&reading.data).enumerate() {
-        let position = pager.and_then(|pager| sample.call.slots.get(pager.place.as_ref()?)).filter(|v| !super::inputs::is_blank(v));
+    for (index, (sample, data)) in reading
+        .endpoint
+        .samples
+        .iter()
+        .zip(&reading.data)
+        .enumerate()
+    {
+        let position = pager
+            .and_then(|pager| sample.call.slots.get(pager.place.as_ref()?))
+            .filter(|v| !super::inputs::is_blank(v));
         let is_start = |value: &Value| matches!(plain(value).as_str(), "0" | "1" | "*");
-        let is_first = position.is_none_or(|value| is_start(value) && pager.is_some_and(|p| p.paging.first.as_ref().is_none_or(|f| f == value)));
-        let arguments = params.iter().zip(&reading.plan.inputs).filter_map(|((name, param), input)| {
-            let wire = input.observed[index].as_ref()?;
-            let label = param.wire.iter().find(|(_, labelled)| *labelled == wire).map(|(label, _)| label.as_str().into());
-            let value = label.or_else(|| as_argument(wire, param.kind))?;
-            (param.default.as_ref() != Some(&value)).then(|| (name.clone(), value))
+        let is_first = position.is_none_or(|value| {
+            is_start(value)
+                && pager.is_some_and(|p| p.paging.first.as_ref().is_none_or(|f| f == value))
         });
+        let arguments =
+            params
+                .iter()
+                .zip(&reading.plan.inputs)
+                .filter_map(|((name, param), input)| {
+                    let wire = input.observed[index].as_ref()?;
+                    let label = param
+                        .wire
+                        .iter()
+                        .find(|(_, labelled)| *labelled == wire)
+                        .map(|(label, _)| label.as_str().into());
+                    let value = label.or_else(|| as_argument(wire, param.kind))?;
+                    (param.default.as_ref() != Some(&value)).then(|| (name.clone(), value))
+                });
         let arguments: Arguments = arguments.collect();
-        let is_whole = params.iter().all(|(name, param)| !param.required || arguments.contains_key(name));
-        if let Some(data) = data.as_ref().filter(|_| is_first && is_whole && seen.iter().all(|(known, _)| *known != arguments)) {
+        let is_whole = params
+            .iter()
+            .all(|(name, param)| !param.required || arguments.contains_key(name));
+        if let Some(data) = data
+            .as_ref()
+            .filter(|_| is_first && is_whole && seen.iter().all(|(known, _)| *known != arguments))
+        {
             seen.push((arguments, data.clone()));
         }
     }
@@ -193,37 +299,74 @@ fn seen(reading: &Reading<'_>, params: &IndexMap<String, Param>) -> Vec<(Argumen
 
 fn add_supply(draft: &mut Draft, supply: &Supply) {
     let params = &draft.tool.params;
-    let named = || supply.fields.iter().filter_map(|(index, field)| Some((params.get_index(*index)?, field)));
+    let named = || {
+        supply
+            .fields
+            .iter()
+            .filter_map(|(index, field)| Some((params.get_index(*index)?, field)))
+    };
     for ((name, _), field) in named() {
-        draft.suppliers.entry(name.clone()).or_default().push((supply.from, field.clone()));
+        draft
+            .suppliers
+            .entry(name.clone())
+            .or_default()
+            .push((supply.from, field.clone()));
     }
     // Rows from the end of a list are the least likely to be like those that were opened.
     for row in supply.rows.iter().rev() {
-        let given = named().map(|((name, param), field)| Some((name.clone(), as_argument(row.get(field)?, param.kind)?)));
-        let Some(arguments) = given.collect::<Option<Arguments>>() else { continue };
-        let is_among = |other: &Arguments| arguments.iter().all(|(name, value)| other.get(name).or(params[name].default.as_ref()) == Some(value));
-        let is_new = !draft.seen.iter().any(|(seen, _)| is_among(seen)) && !draft.trials.iter().any(|trial| is_among(&trial.arguments));
+        let given = named().map(|((name, param), field)| {
+            Some((name.clone(), as_argument(row.get(field)?, param.kind)?))
+        });
+        let Some(arguments) = given.collect::<Option<Arguments>>() else {
+            continue;
+        };
+        let is_among = |other: &Arguments| {
+            arguments.iter().all(|(name, value)| {
+                other.get(name).or(params[name].default.as_ref()) == Some(value)
+            })
+        };
+        let is_new = !draft.seen.iter().any(|(seen, _)| is_among(seen))
+            && !draft.trials.iter().any(|trial| is_among(&trial.arguments));
         if is_new && draft.trials.len() < MAX_TRIALS {
-            draft.trials.push(Trial { arguments, title: supply::title(row).map(str::to_owned) });
+            draft.trials.push(Trial {
+                arguments,
+                title: supply::title(row).map(str::to_owned),
+            });
         }
     }
 }
 
 /// Words that some of the rows' titles have, and that were never searched for.
 fn search_words(reading: &Reading<'_>) -> Vec<Value> {
-    let inputs = reading.plan.inputs.iter().filter(|input| input.role == Role::Search);
-    let typed: Vec<String> = inputs.flat_map(|input| input.values()).map(|value| plain(value).to_lowercase()).collect();
+    let inputs = reading
+        .plan
+        .inputs
+        .iter()
+        .filter(|input| input.role == Role::Search);
+    let typed: Vec<String> = inputs
+        .flat_map(|input| input.values())
+        .map(|value| plain(value).to_lowercase())
+        .collect();
     let titles: indexmap::IndexSet<&str> = reading.rows().filter_map(supply::title).collect();
     let mut counts: IndexMap<String, usize> = IndexMap::new();
     for title in &titles {
         let mut distinct = HashSet::new();
-        let words = title.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase);
-        let usable = words.filter(|word| word.len() >= 4 && word.len() <= 24 && !typed.contains(word));
-        usable.filter(|word| distinct.insert(word.clone())).for_each(|word| *counts.entry(word).or_default() += 1);
+        let words = title
+            .split(|c: char| !c.is_alphabetic())
+            .map(str::to_lowercase);
+        let usable =
+            words.filter(|word| word.len() >= 4 && word.len() <= 24 && !typed.contains(word));
+        usable
+            .filter(|word| distinct.insert(word.clone()))
+            .for_each(|word| *counts.entry(word).or_default() += 1);
     }
     counts.retain(|_, count| *count * 2 <= titles.len().max(2));
     counts.sort_by_cached_key(|_, count| std::cmp::Reverse((*count).min(3)));
-    counts.into_keys().take(MAX_TRIALS).filter_map(|word| as_argument(&word.into(), ParamType::String)).collect()
+    counts
+        .into_keys()
+        .take(MAX_TRIALS)
+        .filter_map(|word| as_argument(&word.into(), ParamType::String))
+        .collect()
 }
 
 const MAX_TRIALS: usize = 3;

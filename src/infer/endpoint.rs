@@ -56,7 +56,11 @@ impl Endpoint<'_> {
     }
 
     pub fn condition(&self, place: &Place) -> Option<&Condition> {
-        self.conditions.iter().rev().find(|(at, _)| at == place).map(|(_, condition)| condition)
+        self.conditions
+            .iter()
+            .rev()
+            .find(|(at, _)| at == place)
+            .map(|(_, condition)| condition)
     }
 }
 
@@ -66,38 +70,67 @@ pub fn group<'a>(samples: &'a [Sample<'a>], router: &Router) -> Vec<Endpoint<'a>
         let group = groups.entry(Key::of(&sample.call, router)).or_default();
         group.extend((group.len() < MAX_SAMPLES).then_some(sample));
     }
-    let whole = groups.into_iter().map(|(key, samples)| Endpoint { key, conditions: Vec::new(), samples });
+    let whole = groups.into_iter().map(|(key, samples)| Endpoint {
+        key,
+        conditions: Vec::new(),
+        samples,
+    });
     whole.flat_map(split).map(one_format).collect()
 }
 
 /// Divides an endpoint along a query parameter that switches it to another kind of answer.
 fn split(endpoint: Endpoint<'_>) -> Vec<Endpoint<'_>> {
     let samples = &endpoint.samples;
-    let likeness: Vec<Vec<bool>> = samples.iter().map(|a| samples.iter().map(|b| same_kind(a, b)).collect()).collect();
+    let likeness: Vec<Vec<bool>> = samples
+        .iter()
+        .map(|a| samples.iter().map(|b| same_kind(a, b)).collect())
+        .collect();
     let slots = samples.iter().flat_map(|sample| sample.call.slots.keys());
     let places: IndexSet<&Place> = slots.filter(|place| place.part == Part::Query).collect();
     let divides = |sides: &[Condition]| {
         let pairs = (0..sides.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let across: Vec<bool> = pairs.filter(|(a, b)| sides[*a] != sides[*b]).map(|(a, b)| likeness[a][b]).collect();
+        let across: Vec<bool> = pairs
+            .filter(|(a, b)| sides[*a] != sides[*b])
+            .map(|(a, b)| likeness[a][b])
+            .collect();
         !across.is_empty() && across.iter().filter(|alike| **alike).count() * 5 <= across.len()
     };
     let sides = |place: &Place, side: fn(&Call, &Place) -> Condition| -> Vec<Condition> {
-        samples.iter().map(|sample| side(&sample.call, place)).collect()
+        samples
+            .iter()
+            .map(|sample| side(&sample.call, place))
+            .collect()
     };
     let is_vocabulary = |place: &&&Place| {
         !super::inputs::names_id(place)
-            && samples.iter().all(|sample| match sample.call.slots.get(**place) {
-                Some(Value::String(text)) => text.is_empty() || (is_word(text) && sample.typed.is_none_or(|t| !text.contains(t))),
-                other => other.is_none(),
-            })
+            && samples
+                .iter()
+                .all(|sample| match sample.call.slots.get(**place) {
+                    Some(Value::String(text)) => {
+                        text.is_empty()
+                            || (is_word(text) && sample.typed.is_none_or(|t| !text.contains(t)))
+                    }
+                    other => other.is_none(),
+                })
     };
-    let by_values = places.iter().filter(is_vocabulary).map(|place| (*place, sides(place, by_value)));
-    let by_presences = places.iter().map(|place| (*place, sides(place, by_presence)));
-    let Some((place, sides)) = by_presences.chain(by_values).find(|(_, sides)| divides(sides)) else {
+    let by_values = places
+        .iter()
+        .filter(is_vocabulary)
+        .map(|place| (*place, sides(place, by_value)));
+    let by_presences = places
+        .iter()
+        .map(|place| (*place, sides(place, by_presence)));
+    let Some((place, sides)) = by_presences
+        .chain(by_values)
+        .find(|(_, sides)| divides(sides))
+    else {
         return vec![endpoint];
     };
     let mut parts: IndexMap<Condition, Vec<&Sample<'_>>> = IndexMap::new();
-    sides.into_iter().zip(samples).for_each(|(side, sample)| parts.entry(side).or_default().push(sample));
+    sides
+        .into_iter()
+        .zip(samples)
+        .for_each(|(side, sample)| parts.entry(side).or_default().push(sample));
     let parts = parts.into_iter().map(|(side, samples)| Endpoint {
         key: endpoint.key.clone(),
         conditions: [endpoint.conditions.clone(), vec![(place.clone(), side)]].concat(),
@@ -116,11 +149,28 @@ fn same_kind(a: &Sample<'_>, b: &Sample<'_>) -> bool {
 /// Keeps the samples in the format that most of them have.
 fn one_format(mut endpoint: Endpoint<'_>) -> Endpoint<'_> {
     let format = |sample: &Sample<'_>| std::mem::discriminant(&sample.content);
-    let kept = endpoint.samples.iter().filter(|sample| !matches!(sample.content, Content::Missing(_)));
-    let count = |wanted| endpoint.samples.iter().filter(|sample| format(sample) == wanted).count();
-    if let Some(usual) = kept.map(|sample| format(sample)).rev().max_by_key(|format| count(*format)) {
-        endpoint.samples.retain(|sample| format(sample) == usual || matches!(sample.content, Content::Missing(_)));
-        endpoint.samples.sort_by_key(|sample| format(sample) != usual);
+    let kept = endpoint
+        .samples
+        .iter()
+        .filter(|sample| !matches!(sample.content, Content::Missing(_)));
+    let count = |wanted| {
+        endpoint
+            .samples
+            .iter()
+            .filter(|sample| format(sample) == wanted)
+            .count()
+    };
+    if let Some(usual) = kept
+        .map(|sample| format(sample))
+        .rev()
+        .max_by_key(|format| count(*format))
+    {
+        endpoint.samples.retain(|sample| {
+            format(sample) == usual || matches!(sample.content, Content::Missing(_))
+        });
+        endpoint
+            .samples
+            .sort_by_key(|sample| format(sample) != usual);
     }
     endpoint
 }

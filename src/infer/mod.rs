@@ -54,13 +54,23 @@ pub fn infer(recording: &Recording) -> Inference {
     let evidence = Evidence::gather(recording, &samples);
     let mut drafts = reads(&samples, &evidence, &mut left);
 
-    let drawn = reads(&rendered, &Evidence::gather(recording, &rendered), &mut Leftovers::default());
-    let (needed, reserves): (Vec<Draft>, Vec<Draft>) = drawn.into_iter().partition(|page| rank::needs_browser(page, &drafts));
+    let drawn = reads(
+        &rendered,
+        &Evidence::gather(recording, &rendered),
+        &mut Leftovers::default(),
+    );
+    let (needed, reserves): (Vec<Draft>, Vec<Draft>) = drawn
+        .into_iter()
+        .partition(|page| rank::needs_browser(page, &drafts));
     drafts.extend(needed.into_iter().take(MAX_BROWSER_TOOLS));
     drafts.sort_by_key(|draft| -draft.score);
     drafts.extend(writes::drafts(&writes, &samples, &evidence));
     debug_assert!(reserves.iter().all(|draft| draft.tool.via != Via::Http));
-    Inference { drafts, reserves, dropped: left.into_dropped() }
+    Inference {
+        drafts,
+        reserves,
+        dropped: left.into_dropped(),
+    }
 }
 
 /// What the whole recording shows, beyond any one endpoint.
@@ -82,7 +92,14 @@ impl<'a> Evidence<'a> {
         let router = Router::learn(samples, &known, &addresses);
         let offers = offered::gather(samples, &router, charset);
         let entry = Call::of(&recording.entry, charset);
-        Self { recording, entry, charset, known, router, offers }
+        Self {
+            recording,
+            entry,
+            charset,
+            known,
+            router,
+            offers,
+        }
     }
 }
 
@@ -118,17 +135,32 @@ struct Leftovers(IndexMap<(String, String), usize>);
 
 impl Leftovers {
     fn add(&mut self, call: &Call, reason: &str) {
-        let request = if self.0.len() < MAX_LEFTOVERS { call.outline() } else { "others".to_owned() };
-        *self.0.entry((request.chars().take(160).collect(), reason.to_owned())).or_default() += 1;
+        let request = if self.0.len() < MAX_LEFTOVERS {
+            call.outline()
+        } else {
+            "others".to_owned()
+        };
+        *self
+            .0
+            .entry((request.chars().take(160).collect(), reason.to_owned()))
+            .or_default() += 1;
     }
 
     fn add_all(&mut self, endpoint: &endpoint::Endpoint<'_>, reason: &str) {
-        endpoint.samples.iter().for_each(|_| self.add(&endpoint.samples[0].call, reason));
+        endpoint
+            .samples
+            .iter()
+            .for_each(|_| self.add(&endpoint.samples[0].call, reason));
     }
 
     fn into_dropped(self) -> Vec<Dropped> {
         let each = self.0.into_iter();
-        each.map(|((request, reason), count)| Dropped { request, reason, count }).collect()
+        each.map(|((request, reason), count)| Dropped {
+            request,
+            reason,
+            count,
+        })
+        .collect()
     }
 }
 

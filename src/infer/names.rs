@@ -18,24 +18,68 @@ pub struct Noun {
     pub verb: Option<String>,
 }
 
-pub(super) fn nouns(readings: &[Reading<'_>], supplies: &[Supply], evidence: &Evidence<'_>) -> Vec<Noun> {
-    let own: Vec<Noun> = readings.iter().map(|reading| own(reading, evidence)).collect();
-    let noun_of = |id: usize| readings.iter().position(|reading| reading.id == id).map(|at| &own[at]);
+pub(super) fn nouns(
+    readings: &[Reading<'_>],
+    supplies: &[Supply],
+    evidence: &Evidence<'_>,
+) -> Vec<Noun> {
+    let own: Vec<Noun> = readings
+        .iter()
+        .map(|reading| own(reading, evidence))
+        .collect();
+    let noun_of = |id: usize| {
+        readings
+            .iter()
+            .position(|reading| reading.id == id)
+            .map(|at| &own[at])
+    };
     let each = readings.iter().zip(&own).map(|(reading, noun)| {
         let mut noun = noun.clone();
-        let mut suppliers = supplies.iter().filter(|supply| supply.to == reading.id && takes(reading, supply)).filter_map(|s| noun_of(s.from));
-        let mut supplied = supplies.iter().filter(|supply| supply.from == reading.id).filter_map(|s| noun_of(s.to));
+        let mut suppliers = supplies
+            .iter()
+            .filter(|supply| supply.to == reading.id && takes(reading, supply))
+            .filter_map(|s| noun_of(s.from));
+        let mut supplied = supplies
+            .iter()
+            .filter(|supply| supply.from == reading.id)
+            .filter_map(|s| noun_of(s.to));
         if reading.result.shape == Shape::Record {
             noun.words = singular_phrase(&noun.words, &reading.endpoint.key);
-            let kind = suppliers.find_map(|supplier| supplier.words.last().filter(|word| singular(word) != **word)).map(|word| singular(word));
-            let is_named = names_its_kind(&reading.endpoint.key) || kind.as_ref().is_some_and(|kind| noun.words.iter().any(|word| singular(word) == *kind));
+            let kind = suppliers
+                .find_map(|supplier| {
+                    supplier
+                        .words
+                        .last()
+                        .filter(|word| singular(word) != **word)
+                })
+                .map(|word| singular(word));
+            let is_named = names_its_kind(&reading.endpoint.key)
+                || kind
+                    .as_ref()
+                    .is_some_and(|kind| noun.words.iter().any(|word| singular(word) == *kind));
             let is_page = reading.result.format == Format::Html && noun.words.is_empty();
-            let kind = kind.filter(|_| !is_named && !(is_page && reading.endpoint.key.route.iter().all(|p| matches!(p, Piece::Fixed(_)))));
+            let kind = kind.filter(|_| {
+                !is_named
+                    && !(is_page
+                        && reading
+                            .endpoint
+                            .key
+                            .route
+                            .iter()
+                            .all(|p| matches!(p, Piece::Fixed(_))))
+            });
             noun.words.splice(0..0, kind);
         } else if noun.words.is_empty() {
-            let same_rows = readings.iter().zip(&own).filter(|(other, _)| shares_fields(reading, other)).map(|(_, noun)| noun);
-            let borrowed = same_rows.chain(&mut supplied).find_map(|other| other.words.first());
-            noun.words.extend(borrowed.map(|word| plural(&singular(word))));
+            let same_rows = readings
+                .iter()
+                .zip(&own)
+                .filter(|(other, _)| shares_fields(reading, other))
+                .map(|(_, noun)| noun);
+            let borrowed = same_rows
+                .chain(&mut supplied)
+                .find_map(|other| other.words.first());
+            noun.words
+                .extend(borrowed.map(|word| plural(&singular(word))));
         }
         if noun.words.is_empty() {
             let is_page = matches!(reading.result.format, Format::Html | Format::Table);
@@ -58,36 +102,59 @@ pub(super) fn phrases(key: &Key) -> Vec<Vec<String>> {
         Piece::Fixed(segment) => Some(segment.text()),
         Piece::Open { .. } => None,
     });
-    let in_path = in_path.filter(|part| !part.ends_with(".php") || key.actions.is_empty() && key.route.len() > 1);
+    let in_path = in_path
+        .filter(|part| !part.ends_with(".php") || key.actions.is_empty() && key.route.len() > 1);
     let in_path = in_path.map(|part| split_ending(&part).0.to_owned());
     let actions = key.actions.iter().map(|(_, value)| value.clone());
-    let all = key.operation.iter().cloned().chain(actions).chain(in_path).map(|text| ascii_words(&text));
-    let telling = all.map(|phrase| phrase.into_iter().filter(|word| !is_filler(word)).collect::<Vec<_>>());
+    let all = key
+        .operation
+        .iter()
+        .cloned()
+        .chain(actions)
+        .chain(in_path)
+        .map(|text| ascii_words(&text));
+    let telling = all.map(|phrase| {
+        phrase
+            .into_iter()
+            .filter(|word| !is_filler(word))
+            .collect::<Vec<_>>()
+    });
     telling.filter(|phrase| !phrase.is_empty()).collect()
 }
 
 /// A name of at most the length that clients take, and unlike those taken.
-pub(super) fn tool_name(verb: &str, words: &[String], context: &[String], taken: &[String]) -> String {
+pub(super) fn tool_name(
+    verb: &str,
+    words: &[String],
+    context: &[String],
+    taken: &[String],
+) -> String {
     let shortened = |words: &[String], suffix: &str| {
         let mut words = words.to_vec();
         let name = |words: &[String]| [&[verb.to_owned()], words].concat().join("_");
         while words.len() > 2 && name(&words).len() + suffix.len() > MAX_TOOL_NAME {
             words.remove(words.len() / 2);
         }
-        let name: String = name(&words).chars().take(MAX_TOOL_NAME - suffix.len()).collect();
+        let name: String = name(&words)
+            .chars()
+            .take(MAX_TOOL_NAME - suffix.len())
+            .collect();
         format!("{}{suffix}", name.trim_end_matches('_'))
     };
     let others = context.iter().filter(|word| !words.contains(word));
     let qualified = others.map(|word| shortened(&[std::slice::from_ref(word), words].concat(), ""));
     let numbered = (2..).map(|n| shortened(words, &format!("_{n}")));
-    let mut names = std::iter::once(shortened(words, "")).chain(qualified).chain(numbered);
+    let mut names = std::iter::once(shortened(words, ""))
+        .chain(qualified)
+        .chain(numbered);
     names.find(|name| !taken.contains(name)).unwrap_or_default()
 }
 
 /// The singular of a path segment that names a kind of record, as `issues` does.
 pub(super) fn kind_of(segment: &str) -> Option<String> {
     let word = ascii_words(segment).pop().filter(|word| !is_filler(word))?;
-    (singular(&word) != word || listed("tag category user author topic wiki page", &word)).then(|| singular(&word))
+    (singular(&word) != word || listed("tag category user author topic wiki page", &word))
+        .then(|| singular(&word))
 }
 
 pub(super) fn ascii_words(text: &str) -> Vec<String> {
@@ -98,44 +165,111 @@ pub(super) fn ascii_words(text: &str) -> Vec<String> {
 }
 
 pub(super) fn singular(word: &str) -> String {
-    let strip = |ending: &str, instead: &str| word.strip_suffix(ending).map(|stem| format!("{stem}{instead}"));
+    let strip = |ending: &str, instead: &str| {
+        word.strip_suffix(ending)
+            .map(|stem| format!("{stem}{instead}"))
+    };
     match word {
         "people" => "person".to_owned(),
-        _ if word.len() <= 3 || listed("news series status species", word) || ["ss", "us", "is"].iter().any(|e| word.ends_with(e)) => word.to_owned(),
+        _ if word.len() <= 3
+            || listed("news series status species", word)
+            || ["ss", "us", "is"].iter().any(|e| word.ends_with(e)) =>
+        {
+            word.to_owned()
+        }
         _ if listed("movies cookies", word) => word[..word.len() - 1].to_owned(),
         _ => {
-            let endings = [("ies", "y"), ("sses", "ss"), ("tuses", "tus"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("s", "")];
-            endings.iter().find_map(|(ending, instead)| strip(ending, instead)).unwrap_or(word.to_owned())
+            let endings = [
+                ("ies", "y"),
+                ("sses", "ss"),
+                ("tuses", "tus"),
+                ("xes", "x"),
+                ("ches", "ch"),
+                ("shes", "sh"),
+                ("s", ""),
+            ];
+            endings
+                .iter()
+                .find_map(|(ending, instead)| strip(ending, instead))
+                .unwrap_or(word.to_owned())
         }
     }
 }
 
 pub(super) fn plural(word: &str) -> String {
-    let is_mass = listed("recent latest popular new all index history activity feed home media archive", word);
+    let is_mass = listed(
+        "recent latest popular new all index history activity feed home media archive",
+        word,
+    );
     match word.strip_suffix('y') {
-        _ if is_mass || word.ends_with('s') || word.ends_with("ed") || word.ends_with("ing") => word.to_owned(),
+        _ if is_mass || word.ends_with('s') || word.ends_with("ed") || word.ends_with("ing") => {
+            word.to_owned()
+        }
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if word.ends_with('x') || word.ends_with("ch") || word.ends_with("sh") => format!("{word}es"),
+        _ if word.ends_with('x') || word.ends_with("ch") || word.ends_with("sh") => {
+            format!("{word}es")
+        }
         _ => format!("{word}s"),
     }
 }
 
 fn own(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Noun {
     let key = &reading.endpoint.key;
-    let switches = reading.endpoint.conditions.iter().filter_map(|(_, condition)| match condition {
-        Condition::Is(value) => Some(ascii_words(value)),
-        _ => None,
+    let switches =
+        reading
+            .endpoint
+            .conditions
+            .iter()
+            .filter_map(|(_, condition)| match condition {
+                Condition::Is(value) => Some(ascii_words(value)),
+                _ => None,
+            });
+    let switches = switches.map(|phrase| {
+        phrase
+            .into_iter()
+            .filter(|word| !is_filler(word))
+            .collect::<Vec<_>>()
     });
-    let switches = switches.map(|phrase| phrase.into_iter().filter(|word| !is_filler(word)).collect::<Vec<_>>());
-    let mut phrases: Vec<Vec<String>> = switches.filter(|phrase| !phrase.is_empty()).chain(phrases(key)).collect();
+    let mut phrases: Vec<Vec<String>> = switches
+        .filter(|phrase| !phrase.is_empty())
+        .chain(phrases(key))
+        .collect();
     // Where the capture began is the site's own name more often than a kind of record.
-    let start = evidence.entry.segments.first().map(|segment| ascii_words(&segment.text()));
+    let start = evidence
+        .entry
+        .segments
+        .first()
+        .map(|segment| ascii_words(&segment.text()));
     let ends_open = matches!(key.route.last(), Some(Piece::Open { .. }));
-    let is_site = ends_open && phrases.len() == 1 && start.as_ref() == phrases.first() && !names_its_kind(key);
-    let words = if phrases.is_empty() || is_site { Vec::new() } else { phrases.remove(0) };
-    let mut noun = Noun { words, context: phrases.concat(), verb: None };
-    let is_listed = |word: &String| evidence.offers.iter().any(|offer| offer.key.route.len() > key.route.len() && offer.key.route.starts_with(&key.route[..key.route.len() - 1]) && self::phrases(&offer.key).first().is_some_and(|p| p.last() == Some(word)));
-    if let Some(last) = noun.words.last_mut().filter(|last| reading.result.shape == Shape::Rows && key.route.len() > 2 && is_listed(last)) {
+    let is_site = ends_open
+        && phrases.len() == 1
+        && start.as_ref() == phrases.first()
+        && !names_its_kind(key);
+    let words = if phrases.is_empty() || is_site {
+        Vec::new()
+    } else {
+        phrases.remove(0)
+    };
+    let mut noun = Noun {
+        words,
+        context: phrases.concat(),
+        verb: None,
+    };
+    let is_listed = |word: &String| {
+        evidence.offers.iter().any(|offer| {
+            offer.key.route.len() > key.route.len()
+                && offer
+                    .key
+                    .route
+                    .starts_with(&key.route[..key.route.len() - 1])
+                && self::phrases(&offer.key)
+                    .first()
+                    .is_some_and(|p| p.last() == Some(word))
+        })
+    };
+    if let Some(last) = noun.words.last_mut().filter(|last| {
+        reading.result.shape == Shape::Rows && key.route.len() > 2 && is_listed(last)
+    }) {
         *last = plural(last);
     }
     noun
@@ -143,19 +277,30 @@ fn own(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Noun {
 
 /// Whether the route has the kind of record just before its last value, as `/issues/7` has.
 fn names_its_kind(key: &Key) -> bool {
-    let last = key.route.iter().rposition(|piece| matches!(piece, Piece::Open { .. }));
+    let last = key
+        .route
+        .iter()
+        .rposition(|piece| matches!(piece, Piece::Open { .. }));
     matches!(last.map(|at| &key.route[..at]), Some([.., Piece::Fixed(before)]) if kind_of(&before.text()).is_some())
 }
 
 fn singular_phrase(words: &[String], key: &Key) -> Vec<String> {
-    let last = key.route.iter().rposition(|piece| matches!(piece, Piece::Open { .. }));
+    let last = key
+        .route
+        .iter()
+        .rposition(|piece| matches!(piece, Piece::Open { .. }));
     let before = match last.map(|at| &key.route[..at]) {
         Some([.., Piece::Fixed(before)]) => ascii_words(&before.text()),
         _ => Vec::new(),
     };
-    let kind = before.last().filter(|_| names_its_kind(key)).map(|word| singular(word));
+    let kind = before
+        .last()
+        .filter(|_| names_its_kind(key))
+        .map(|word| singular(word));
     match kind {
-        Some(kind) if before.ends_with(words) => [&words[..words.len().saturating_sub(1)], &[kind]].concat(),
+        Some(kind) if before.ends_with(words) => {
+            [&words[..words.len().saturating_sub(1)], &[kind]].concat()
+        }
         Some(kind) => [&[kind], words].concat(),
         None => words.to_vec(),
     }
@@ -163,16 +308,30 @@ fn singular_phrase(words: &[String], key: &Key) -> Vec<String> {
 
 /// Whether a supply gives the input that tells a reading's records apart.
 fn takes(reading: &Reading<'_>, supply: &Supply) -> bool {
-    supply.fields.keys().any(|index| reading.plan.inputs[*index].required)
+    supply
+        .fields
+        .keys()
+        .any(|index| reading.plan.inputs[*index].required)
 }
 
 fn shares_fields(a: &Reading<'_>, b: &Reading<'_>) -> bool {
-    let shared = a.result.fields.keys().filter(|name| b.result.fields.contains_key(*name)).count();
-    a.id != b.id && b.result.shape == Shape::Rows && shared >= 4 && shared * 4 >= a.result.fields.len() * 3
+    let shared = a
+        .result
+        .fields
+        .keys()
+        .filter(|name| b.result.fields.contains_key(*name))
+        .count();
+    a.id != b.id
+        && b.result.shape == Shape::Rows
+        && shared >= 4
+        && shared * 4 >= a.result.fields.len() * 3
 }
 
 fn is_filler(word: &str) -> bool {
-    let is_version = word.trim_start_matches('v').chars().all(|c| c.is_ascii_digit());
+    let is_version = word
+        .trim_start_matches('v')
+        .chars()
+        .all(|c| c.is_ascii_digit());
     is_version || word.len() < 2 || listed(FILLER, word)
 }
 

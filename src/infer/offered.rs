@@ -38,19 +38,35 @@ pub fn gather(samples: &[Sample<'_>], router: &Router, charset: &'static Encodin
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     for page in samples.iter().filter_map(Sample::page) {
-        let mut add = |call: Call, how| found.push(Offer { key: Key::of(&call, router), call, how });
+        let mut add = |call: Call, how| {
+            found.push(Offer {
+                key: Key::of(&call, router),
+                call,
+                how,
+            })
+        };
         for link in offers::links(page) {
-            let is_new = link.url.origin() == page.url.origin() && seen.insert((link.url.clone(), link.label.clone()));
+            let is_new = link.url.origin() == page.url.origin()
+                && seen.insert((link.url.clone(), link.label.clone()));
             if is_new && policy::risky_link(&link.url, "").is_none() {
-                add(Call::of(&link.url, charset), How::Link { label: link.label });
+                add(
+                    Call::of(&link.url, charset),
+                    How::Link { label: link.label },
+                );
             }
         }
-        for form in offers::forms(page).into_iter().filter(|form| form.method == "GET") {
+        for form in offers::forms(page)
+            .into_iter()
+            .filter(|form| form.method == "GET")
+        {
             let mut call = Call::of(&form.action, charset);
             let filled = form.controls.iter().filter_map(|control| {
                 let value = control.value.clone()?;
                 let typed = control.kind == ControlKind::Text && value.is_empty();
-                Some((control.name.clone(), if typed { " ".to_owned() } else { value }))
+                Some((
+                    control.name.clone(),
+                    if typed { " ".to_owned() } else { value },
+                ))
             });
             call.add_pairs(Part::Query, filled.collect());
             add(call, How::Form(form));
@@ -59,8 +75,13 @@ pub fn gather(samples: &[Sample<'_>], router: &Router, charset: &'static Encodin
     found
 }
 
-pub fn to_endpoint<'a>(offers: &'a [Offer], endpoint: &'a Endpoint<'_>) -> impl Iterator<Item = &'a Offer> {
-    offers.iter().filter(|offer| endpoint.accepts(&offer.key, &offer.call))
+pub fn to_endpoint<'a>(
+    offers: &'a [Offer],
+    endpoint: &'a Endpoint<'_>,
+) -> impl Iterator<Item = &'a Offer> {
+    offers
+        .iter()
+        .filter(|offer| endpoint.accepts(&offer.key, &offer.call))
 }
 
 pub fn by_place(offers: &[Offer], endpoint: &Endpoint<'_>) -> IndexMap<Place, Offered> {
@@ -71,11 +92,19 @@ pub fn by_place(offers: &[Offer], endpoint: &Endpoint<'_>) -> IndexMap<Place, Of
             How::Link { label } => links.push((&offer.call, label)),
             How::Form(form) => {
                 for control in &form.controls {
-                    let offered = places.entry(Place::named(Part::Query, &control.name)).or_default();
-                    if offered.control.is_none_or(|kind| kind == ControlKind::Hidden) {
+                    let offered = places
+                        .entry(Place::named(Part::Query, &control.name))
+                        .or_default();
+                    if offered
+                        .control
+                        .is_none_or(|kind| kind == ControlKind::Hidden)
+                    {
                         offered.control = Some(control.kind);
                     }
-                    let options = control.options.iter().filter(|(value, _)| !value.is_empty());
+                    let options = control
+                        .options
+                        .iter()
+                        .filter(|(value, _)| !value.is_empty());
                     options.for_each(|(value, label)| offered.add(value, Some(label)));
                 }
             }
@@ -83,18 +112,27 @@ pub fn by_place(offers: &[Offer], endpoint: &Endpoint<'_>) -> IndexMap<Place, Of
     }
     // A link keeps the page's other settings, so its label stands for its least common value.
     let mut counts: HashMap<(&Place, &str), usize> = HashMap::new();
-    links.iter().flat_map(|(call, _)| settings(call)).for_each(|setting| *counts.entry(setting).or_default() += 1);
+    links
+        .iter()
+        .flat_map(|(call, _)| settings(call))
+        .for_each(|setting| *counts.entry(setting).or_default() += 1);
     let mut votes: IndexMap<(&Place, &str), Vec<(usize, &str)>> = IndexMap::new();
     for (call, label) in &links {
         let own = settings(call).min_by_key(|setting| counts[setting]);
         for setting in settings(call) {
             let labels = votes.entry(setting).or_default();
-            labels.extend((own == Some(setting) && !label.is_empty()).then_some((settings(call).count(), *label)));
+            labels.extend(
+                (own == Some(setting) && !label.is_empty())
+                    .then_some((settings(call).count(), *label)),
+            );
         }
     }
     for ((place, value), labels) in votes {
         // The link with the fewest other settings is the likeliest to be about this one.
-        let label = labels.into_iter().min_by_key(|(others, _)| *others).map(|(_, label)| label);
+        let label = labels
+            .into_iter()
+            .min_by_key(|(others, _)| *others)
+            .map(|(_, label)| label);
         places.entry(place.clone()).or_default().add(value, label);
     }
     places
@@ -104,7 +142,9 @@ impl Offered {
     fn add(&mut self, value: &str, label: Option<&str>) {
         if self.values.len() < MAX_VALUES {
             let known = self.values.entry(value.to_owned()).or_default();
-            *known = known.take().or(label.filter(|label| !label.is_empty()).map(str::to_owned));
+            *known = known
+                .take()
+                .or(label.filter(|label| !label.is_empty()).map(str::to_owned));
         }
     }
 }

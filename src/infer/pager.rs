@@ -21,25 +21,56 @@ pub struct Pager {
 }
 
 /// `counts` has the number of rows in each sample.
-pub fn find(endpoint: &Endpoint<'_>, result: &Extraction, counts: &[usize], evidence: &Evidence<'_>) -> Option<Pager> {
+pub fn find(
+    endpoint: &Endpoint<'_>,
+    result: &Extraction,
+    counts: &[usize],
+    evidence: &Evidence<'_>,
+) -> Option<Pager> {
     let full = counts.iter().copied().max().filter(|count| *count > 1);
     let (next, place, size) = by_next_link(endpoint, evidence)
         .or_else(|| by_offer(endpoint, evidence, full))
         .or_else(|| by_echo(endpoint, result, full))
         .or_else(|| by_name(endpoint, full))
         .or_else(|| by_answer(endpoint, result))?;
-    let sent = |place: &Place| endpoint.samples.iter().map(|sample| sample.call.slots.get(place)).collect::<Option<Vec<_>>>();
+    let sent = |place: &Place| {
+        endpoint
+            .samples
+            .iter()
+            .map(|sample| sample.call.slots.get(place))
+            .collect::<Option<Vec<_>>>()
+    };
     // Where every request has a paging value, the first page needs one too.
     let first = place.as_ref().and_then(sent).and_then(|values| {
         let start = match next {
             NextPage::Page { start } => start,
             NextPage::Offset => 0,
-            _ => return values.into_iter().find(|value| is_blank(value) || *value == "*").filter(|v| !v.is_null()).cloned(),
+            _ => {
+                return values
+                    .into_iter()
+                    .find(|value| is_blank(value) || *value == "*")
+                    .filter(|v| !v.is_null())
+                    .cloned();
+            }
         };
-        Some(if values[0].is_string() { start.to_string().into() } else { start.into() })
+        Some(if values[0].is_string() {
+            start.to_string().into()
+        } else {
+            start.into()
+        })
     });
-    let more = members(endpoint, result).find(|(at, value)| value.is_boolean() && named(at, MORE_NAMES)).map(|(at, _)| at);
-    Some(Pager { paging: Paging { next, first, more, size }, place })
+    let more = members(endpoint, result)
+        .find(|(at, value)| value.is_boolean() && named(at, MORE_NAMES))
+        .map(|(at, _)| at);
+    Some(Pager {
+        paging: Paging {
+            next,
+            first,
+            more,
+            size,
+        },
+        place,
+    })
 }
 
 type Found = (NextPage, Option<Place>, Option<usize>);
@@ -47,45 +78,90 @@ type Found = (NextPage, Option<Place>, Option<usize>);
 /// A link that says that it leads to the next page.
 fn by_next_link(endpoint: &Endpoint<'_>, evidence: &Evidence<'_>) -> Option<Found> {
     endpoint.samples.iter().find_map(|sample| {
-        if sample.link_header.is_some_and(|header| next::in_header(header, &sample.url, "next").is_some()) {
-            let place = sample.call.slots.keys().find(|place| named(place.name(), PAGE_NAMES) || named(place.name(), TOKEN_NAMES));
+        if sample
+            .link_header
+            .is_some_and(|header| next::in_header(header, &sample.url, "next").is_some())
+        {
+            let place =
+                sample.call.slots.keys().find(|place| {
+                    named(place.name(), PAGE_NAMES) || named(place.name(), TOKEN_NAMES)
+                });
             return place.is_none().then_some((NextPage::Link, None, None));
         }
         let page = sample.page()?;
-        next::marked_next(&page.dom, &page.url).iter().find_map(|url| {
-            let call = Call::of(url, evidence.charset);
-            if !endpoint.accepts(&endpoint::Key::of(&call, &evidence.router), &call) {
-                let stem = page.url.path().trim_end_matches(|c: char| c.is_ascii_digit() || c == '/');
-                return (url.path().starts_with(stem) && url.path() != page.url.path()).then_some((NextPage::Link, None, None));
-            }
-            let changed = call.slots.iter().filter(|(place, value)| !is_blank(value) && sample.call.slots.get(*place) != Some(value));
-            let changed: Vec<&Place> = changed.map(|(place, _)| place).collect();
-            let likely = changed.iter().find(|place| [PAGE_NAMES, OFFSET_NAMES, TOKEN_NAMES].iter().any(|names| named(place.name(), names)));
-            match (likely, &changed[..]) {
-                (Some(place), _) | (None, [place]) => Some((NextPage::LinkParam(place.name().to_owned()), Some((*place).clone()), None)),
-                _ => Some((NextPage::Link, None, None)),
-            }
-        })
+        next::marked_next(&page.dom, &page.url)
+            .iter()
+            .find_map(|url| {
+                let call = Call::of(url, evidence.charset);
+                if !endpoint.accepts(&endpoint::Key::of(&call, &evidence.router), &call) {
+                    let stem = page
+                        .url
+                        .path()
+                        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '/');
+                    return (url.path().starts_with(stem) && url.path() != page.url.path())
+                        .then_some((NextPage::Link, None, None));
+                }
+                let changed = call.slots.iter().filter(|(place, value)| {
+                    !is_blank(value) && sample.call.slots.get(*place) != Some(value)
+                });
+                let changed: Vec<&Place> = changed.map(|(place, _)| place).collect();
+                let likely = changed.iter().find(|place| {
+                    [PAGE_NAMES, OFFSET_NAMES, TOKEN_NAMES]
+                        .iter()
+                        .any(|names| named(place.name(), names))
+                });
+                match (likely, &changed[..]) {
+                    (Some(place), _) | (None, [place]) => Some((
+                        NextPage::LinkParam(place.name().to_owned()),
+                        Some((*place).clone()),
+                        None,
+                    )),
+                    _ => Some((NextPage::Link, None, None)),
+                }
+            })
     })
 }
 
 /// Links labelled with page numbers, or a button that asks for more.
-fn by_offer(endpoint: &Endpoint<'_>, evidence: &Evidence<'_>, full: Option<usize>) -> Option<Found> {
+fn by_offer(
+    endpoint: &Endpoint<'_>,
+    evidence: &Evidence<'_>,
+    full: Option<usize>,
+) -> Option<Found> {
     offered::to_endpoint(&evidence.offers, endpoint).find_map(|offer| match &offer.how {
-        How::Link { label } if label == "2" => offer.call.slots.iter().find_map(|(place, value)| {
-            let next = match plain(value).parse::<u64>().ok()? {
-                number @ (1 | 2) if named(place.name(), PAGE_NAMES) => NextPage::Page { start: number - 1 },
-                number if Some(number as usize) == full || named(place.name(), OFFSET_NAMES) => NextPage::LinkParam(place.name().to_owned()),
-                _ => return None,
-            };
-            Some((next, Some(place.clone()), None))
-        }),
+        How::Link { label } if label == "2" => {
+            offer.call.slots.iter().find_map(|(place, value)| {
+                let next = match plain(value).parse::<u64>().ok()? {
+                    number @ (1 | 2) if named(place.name(), PAGE_NAMES) => {
+                        NextPage::Page { start: number - 1 }
+                    }
+                    number
+                        if Some(number as usize) == full || named(place.name(), OFFSET_NAMES) =>
+                    {
+                        NextPage::LinkParam(place.name().to_owned())
+                    }
+                    _ => return None,
+                };
+                Some((next, Some(place.clone()), None))
+            })
+        }
         How::Link { .. } => None,
-        How::Form(form) => form.controls.iter().filter(|control| control.kind == ControlKind::Button).find_map(|button| {
-            // A button can carry its offset in its name, as in `first[20]`.
-            let stem = button.name.strip_suffix(&format!("[{}]", full?))?;
-            Some((NextPage::Offset, Some(Place::named(Part::Query, &format!("{stem}[{{{{cursor}}}}]"))), full))
-        }),
+        How::Form(form) => form
+            .controls
+            .iter()
+            .filter(|control| control.kind == ControlKind::Button)
+            .find_map(|button| {
+                // A button can carry its offset in its name, as in `first[20]`.
+                let stem = button.name.strip_suffix(&format!("[{}]", full?))?;
+                Some((
+                    NextPage::Offset,
+                    Some(Place::named(
+                        Part::Query,
+                        &format!("{stem}[{{{{cursor}}}}]"),
+                    )),
+                    full,
+                ))
+            }),
     })
 }
 
@@ -93,39 +169,67 @@ fn by_offer(endpoint: &Endpoint<'_>, evidence: &Evidence<'_>, full: Option<usize
 fn by_echo(endpoint: &Endpoint<'_>, result: &Extraction, full: Option<usize>) -> Option<Found> {
     let echo = |earlier: &Sample<'_>, place: &Place, value: &Value| {
         let (answer, text) = (earlier.json()?, plain(value));
-        let is_new = place.part != Part::Header && !is_blank(value) && earlier.call.slots.get(place) != Some(value);
+        let is_new = place.part != Part::Header
+            && !is_blank(value)
+            && earlier.call.slots.get(place) != Some(value);
         let is_pager = named(place.name(), TOKEN_NAMES);
         if !is_new || (text.len() < 6 && !is_pager) {
             return None;
         }
-        let outside = outside_rows(answer, "", &result.at).into_iter().find(|(_, given)| plain(given) == text);
-        let in_last_row = || tokens::pointer_to(answer.pointer(&result.at)?.as_array()?.last()?, &text, "").filter(|_| is_pager);
+        let outside = outside_rows(answer, "", &result.at)
+            .into_iter()
+            .find(|(_, given)| plain(given) == text);
+        let in_last_row = || {
+            tokens::pointer_to(answer.pointer(&result.at)?.as_array()?.last()?, &text, "")
+                .filter(|_| is_pager)
+        };
         match outside {
             Some((at, _)) => Some((NextPage::Token(at), Some(place.clone()), None)),
             None => Some((NextPage::LastRow(in_last_row()?), Some(place.clone()), full)),
         }
     };
-    endpoint.samples.iter().enumerate().find_map(|(index, later)| {
-        let mut pairs = endpoint.samples[..index].iter().flat_map(|earlier| later.call.slots.iter().map(move |slot| (earlier, slot)));
-        pairs.find_map(|(earlier, (place, value))| echo(earlier, place, value))
-    })
+    endpoint
+        .samples
+        .iter()
+        .enumerate()
+        .find_map(|(index, later)| {
+            let mut pairs = endpoint.samples[..index]
+                .iter()
+                .flat_map(|earlier| later.call.slots.iter().map(move |slot| (earlier, slot)));
+            pairs.find_map(|(earlier, (place, value))| echo(earlier, place, value))
+        })
 }
 
 /// A number that is called a page or an offset.
 fn by_name(endpoint: &Endpoint<'_>, full: Option<usize>) -> Option<Found> {
-    let slots = || endpoint.samples.iter().flat_map(|sample| &sample.call.slots);
+    let slots = || {
+        endpoint
+            .samples
+            .iter()
+            .flat_map(|sample| &sample.call.slots)
+    };
     slots().find_map(|(place, _)| {
-        let numbers = slots().filter(|(other, value)| *other == place && !is_blank(value)).map(|(_, value)| plain(value).parse::<u64>().ok());
+        let numbers = slots()
+            .filter(|(other, value)| *other == place && !is_blank(value))
+            .map(|(_, value)| plain(value).parse::<u64>().ok());
         let numbers: Vec<u64> = numbers.collect::<Option<_>>()?;
         let (least, most) = (*numbers.iter().min()?, *numbers.iter().max()?);
         let always = numbers.len() == endpoint.samples.len();
         let next = match () {
-            () if named(place.name(), PAGE_NAMES) => NextPage::Page { start: if always { least.min(1) } else { least.clamp(1, 2) - 1 } },
+            () if named(place.name(), PAGE_NAMES) => NextPage::Page {
+                start: if always {
+                    least.min(1)
+                } else {
+                    least.clamp(1, 2) - 1
+                },
+            },
             () if named(place.name(), OFFSET_NAMES) && most < 1_000_000 => NextPage::Offset,
             () => return None,
         };
         // Only a second page shows that the first one was full.
-        let limit = slots().find(|(place, _)| named(place.name(), SIZE_NAMES)).and_then(|(_, value)| plain(value).parse().ok());
+        let limit = slots()
+            .find(|(place, _)| named(place.name(), SIZE_NAMES))
+            .and_then(|(_, value)| plain(value).parse().ok());
         let size = limit.or(full.filter(|_| most > least || !always));
         Some((next, Some(place.clone()), size))
     })
@@ -133,15 +237,23 @@ fn by_name(endpoint: &Endpoint<'_>, full: Option<usize>) -> Option<Found> {
 
 /// What an answer says about its next page, though that was never asked for.
 fn by_answer(endpoint: &Endpoint<'_>, result: &Extraction) -> Option<Found> {
-    let in_header = endpoint.samples.iter().any(|s| s.link_header.is_some_and(|h| next::in_header(h, &s.url, "next").is_some()));
+    let in_header = endpoint.samples.iter().any(|s| {
+        s.link_header
+            .is_some_and(|h| next::in_header(h, &s.url, "next").is_some())
+    });
     let mut given = members(endpoint, result).filter(|(_, value)| json::tidy(value).is_some());
     let found = given.find_map(|(at, value)| {
         let text = value.as_str()?;
         let is_url = text.starts_with(['/', '?']) || text.starts_with("http");
         if is_url {
-            return words(&at).iter().any(|word| word == "next").then_some((NextPage::LinkAt(at), None, None));
+            return words(&at).iter().any(|word| word == "next").then_some((
+                NextPage::LinkAt(at),
+                None,
+                None,
+            ));
         }
-        let place = named(&at, "endcursor nextcursor cursor nextpagetoken nexttoken").then(|| cursor_place(endpoint, &at))??;
+        let place = named(&at, "endcursor nextcursor cursor nextpagetoken nexttoken")
+            .then(|| cursor_place(endpoint, &at))??;
         Some((NextPage::Token(at), Some(place), None))
     });
     found.or(in_header.then_some((NextPage::Link, None, None)))
@@ -154,26 +266,55 @@ fn cursor_place(endpoint: &Endpoint<'_>, at: &str) -> Option<Place> {
         return Some(place.clone());
     }
     if endpoint.key.operation.is_none() {
-        let name = if at.ends_with("PageToken") { "pageToken" } else if at.ends_with("page_token") { "page_token" } else { "cursor" };
+        let name = if at.ends_with("PageToken") {
+            "pageToken"
+        } else if at.ends_with("page_token") {
+            "page_token"
+        } else {
+            "cursor"
+        };
         return (endpoint.key.method == "GET").then(|| Place::named(Part::Query, name));
     }
-    let (query, text) = slots.iter().find(|(place, _)| place.name() == "query" && place.part == Part::Body)?;
-    let variable = ["after", "cursor"].into_iter().find(|name| plain(text).contains(&format!("${name}:")))?;
+    let (query, text) = slots
+        .iter()
+        .find(|(place, _)| place.name() == "query" && place.part == Part::Body)?;
+    let variable = ["after", "cursor"]
+        .into_iter()
+        .find(|name| plain(text).contains(&format!("${name}:")))?;
     let mut place = query.clone();
     place.keys.pop();
-    Some(place.child(Key::Name("variables".into())).child(Key::Name(variable.into())))
+    Some(
+        place
+            .child(Key::Name("variables".into()))
+            .child(Key::Name(variable.into())),
+    )
 }
 
 /// The scalars of the endpoint's answers that are not in the rows.
-fn members<'a>(endpoint: &'a Endpoint<'_>, result: &'a Extraction) -> impl Iterator<Item = (String, &'a Value)> {
-    endpoint.samples.iter().filter_map(|sample| sample.json()).flat_map(|answer| outside_rows(answer, "", &result.at))
+fn members<'a>(
+    endpoint: &'a Endpoint<'_>,
+    result: &'a Extraction,
+) -> impl Iterator<Item = (String, &'a Value)> {
+    endpoint
+        .samples
+        .iter()
+        .filter_map(|sample| sample.json())
+        .flat_map(|answer| outside_rows(answer, "", &result.at))
 }
 
 fn outside_rows<'a>(value: &'a Value, at: &str, rows: &str) -> Vec<(String, &'a Value)> {
     match value {
         _ if at == rows => Vec::new(),
-        Value::Object(members) => members.iter().take(50).flat_map(|(key, member)| outside_rows(member, &child(at, key), rows)).collect(),
-        Value::Array(items) if rows.starts_with(at) => items.iter().take(1).flat_map(|item| outside_rows(item, &format!("{at}/0"), rows)).collect(),
+        Value::Object(members) => members
+            .iter()
+            .take(50)
+            .flat_map(|(key, member)| outside_rows(member, &child(at, key), rows))
+            .collect(),
+        Value::Array(items) if rows.starts_with(at) => items
+            .iter()
+            .take(1)
+            .flat_map(|item| outside_rows(item, &format!("{at}/0"), rows))
+            .collect(),
         Value::Array(_) => Vec::new(),
         scalar => vec![(at.to_owned(), scalar)],
     }
@@ -181,10 +322,14 @@ fn outside_rows<'a>(value: &'a Value, at: &str, rows: &str) -> Vec<(String, &'a 
 
 /// Whether a name, or the last key of a pointer, is in a list.
 fn named(name: &str, list: &str) -> bool {
-    listed(list, &words(name.rsplit('/').next().unwrap_or_default()).concat())
+    listed(
+        list,
+        &words(name.rsplit('/').next().unwrap_or_default()).concat(),
+    )
 }
 
-const PAGE_NAMES: &str = "page p pg paged pagenum pageno pagenumber pageindex currentpage seite pagina";
+const PAGE_NAMES: &str =
+    "page p pg paged pagenum pageno pagenumber pageindex currentpage seite pagina";
 const OFFSET_NAMES: &str = "offset start skip from startat startindex pageoffset";
 const TOKEN_NAMES: &str = "cursor after before next pagetoken nexttoken continuation continue \
     startingafter maxid sinceid marker pagecursor pageafter";

@@ -25,17 +25,33 @@ pub struct Described {
 pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -> Described {
     let sent = input.values();
     let mut wires: IndexMap<Value, Option<String>> = IndexMap::new();
-    let at_entry = input.place().and_then(|place| evidence.entry.slots.get(place)).filter(|value| !is_blank(value));
-    let known = at_entry.into_iter().chain(input.default.iter().filter(|value| !is_blank(value))).chain(sent.iter().copied());
+    let at_entry = input
+        .place()
+        .and_then(|place| evidence.entry.slots.get(place))
+        .filter(|value| !is_blank(value));
+    let known = at_entry
+        .into_iter()
+        .chain(input.default.iter().filter(|value| !is_blank(value)))
+        .chain(sent.iter().copied());
     wires.extend(known.map(|value| (value.clone(), None)));
     if input.role != Role::Search {
-        wires.extend(input.offered.values.iter().map(|(value, label)| (value.as_str().into(), label.clone())));
+        wires.extend(
+            input
+                .offered
+                .values
+                .iter()
+                .map(|(value, label)| (value.as_str().into(), label.clone())),
+        );
     }
     if input.role == Role::Filter {
         add_menu(&mut wires, evidence);
     }
     let labels = labels(&wires, input);
-    let kind = if labels.is_empty() { wire_type(input) } else { ParamType::String };
+    let kind = if labels.is_empty() {
+        wire_type(input)
+    } else {
+        ParamType::String
+    };
     let argument = |wire: &Value| match labels.iter().find(|(_, labelled)| *labelled == wire) {
         Some((label, _)) => Some(label.as_str().into()),
         None => as_argument(wire, kind),
@@ -48,11 +64,17 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
     let mut untried = arguments(&mut wires.keys().filter(|wire| !sent.contains(wire)));
     if !labels.is_empty() {
         // Values such as 0 and -1 stand for "none" or "any", and make poor examples.
-        let is_special = |value: &Value| labels.get(&plain(value)).is_none_or(|wire| plain(wire).parse::<i64>().is_ok_and(|n| n <= 0));
+        let is_special = |value: &Value| {
+            labels
+                .get(&plain(value))
+                .is_none_or(|wire| plain(wire).parse::<i64>().is_ok_and(|n| n <= 0))
+        };
         all.sort_by_key(is_special);
         untried.sort_by_key(is_special);
     }
-    let is_closed = input.role == Role::Filter && kind == ParamType::String && is_vocabulary(input, &all, &labels, reading);
+    let is_closed = input.role == Role::Filter
+        && kind == ParamType::String
+        && is_vocabulary(input, &all, &labels, reading);
     let mut param = Param {
         kind,
         required: input.required,
@@ -63,17 +85,30 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
     };
     match is_closed {
         true => param.choices = all,
-        false => param.examples = all.into_iter().take(if input.role == Role::Filter { 8 } else { 3 }).collect(),
+        false => {
+            param.examples = all
+                .into_iter()
+                .take(if input.role == Role::Filter { 8 } else { 3 })
+                .collect()
+        }
     }
     Described { param, untried }
 }
 
 /// The type of what is sent.
 pub fn wire_type(input: &Input) -> ParamType {
-    let offered = input.offered.values.keys().map(|value| Value::from(value.as_str()));
+    let offered = input
+        .offered
+        .values
+        .keys()
+        .map(|value| Value::from(value.as_str()));
     let values: Vec<Value> = input.values().into_iter().cloned().chain(offered).collect();
-    let in_json = input.place().is_some_and(|place| place.keys.len() > 1 || place.part == Part::Body);
-    let is_whole = |value: &Value| value.is_i64() || (!in_json && value.as_str().and_then(number).is_some_and(|n| n.is_i64()));
+    let in_json = input
+        .place()
+        .is_some_and(|place| place.keys.len() > 1 || place.part == Part::Body);
+    let is_whole = |value: &Value| {
+        value.is_i64() || (!in_json && value.as_str().and_then(number).is_some_and(|n| n.is_i64()))
+    };
     match () {
         () if values.iter().any(Value::is_array) => ParamType::List,
         () if values.is_empty() || input.role == Role::Search => ParamType::String,
@@ -88,14 +123,21 @@ pub fn wire_type(input: &Input) -> ParamType {
 pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {
     let number = match &input.site {
         Site::Slots(places) if places[0].part == Part::Page => {
-            return if input.role == Role::Search { "query" } else { "choice" }.to_owned();
+            return if input.role == Role::Search {
+                "query"
+            } else {
+                "choice"
+            }
+            .to_owned();
         }
         Site::Slots(places) => return slot_name(&places[0]),
         Site::Path(_) if input.role == Role::Search => return "query".to_owned(),
         Site::Path(number) => *number,
     };
     let route = &reading.endpoint.key.route;
-    let open: Vec<usize> = (0..route.len()).filter(|at| matches!(route[*at], Piece::Open { .. })).collect();
+    let open: Vec<usize> = (0..route.len())
+        .filter(|at| matches!(route[*at], Piece::Open { .. }))
+        .collect();
     let kind = match route[..open[number]].last() {
         Some(Piece::Fixed(segment)) => names::kind_of(&segment.text()),
         _ => None,
@@ -113,9 +155,16 @@ pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {
 
 /// A slot's own name, led by its parent's where that alone says too little.
 pub fn slot_name(place: &Place) -> String {
-    let mut names = place.names().rev().filter(|name| *name != "variables").map(names::ascii_words);
+    let mut names = place
+        .names()
+        .rev()
+        .filter(|name| *name != "variables")
+        .map(names::ascii_words);
     let mut own = names.next().unwrap_or_default();
-    let is_vague = listed("key value values path eq in contains equals like ilike gte lte", &own.concat());
+    let is_vague = listed(
+        "key value values path eq in contains equals like ilike gte lte",
+        &own.concat(),
+    );
     if let Some(mut parent) = names.next().filter(|_| is_vague) {
         if place.keys.iter().any(|key| matches!(key, Key::Index(_))) {
             parent = parent.iter().map(|word| names::singular(word)).collect();
@@ -128,27 +177,43 @@ pub fn slot_name(place: &Place) -> String {
 
 /// A name that clients accept, and that no other argument has.
 pub fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
-    let mut name: String = names::ascii_words(wanted).join("_").chars().take(40).collect();
+    let mut name: String = names::ascii_words(wanted)
+        .join("_")
+        .chars()
+        .take(40)
+        .collect();
     if name.is_empty() {
         name = "value".to_owned();
     } else if RESERVED_PARAMS.contains(&name.as_str()) {
         name = format!("site_{name}");
     }
-    let mut numbered = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}_{n}") });
+    let mut numbered = (1..).map(|n| {
+        if n == 1 {
+            name.clone()
+        } else {
+            format!("{name}_{n}")
+        }
+    });
     numbered.find(|name| !taken(name)).unwrap_or_default()
 }
 
 /// Whether a value from the site is fit to stand in a tool's definition.
 pub fn is_safe(value: &Value) -> bool {
     let is_invisible = |c: char| {
-        c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+        c.is_control()
+            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
     };
     match value {
         Value::Array(items) => items.len() <= 8 && items.iter().all(is_safe),
         Value::String(text) => {
-            let is_code = text.contains(['=', '(', '*']) || text.to_lowercase().starts_with("select ");
-            let is_brief = text.chars().count() <= if is_code { 120 } else { 80 } && (is_code || text.split_whitespace().count() <= 6);
-            is_brief && !text.trim().is_empty() && !text.contains(is_invisible) && !crate::secrets::holds_placeholder(text)
+            let is_code =
+                text.contains(['=', '(', '*']) || text.to_lowercase().starts_with("select ");
+            let is_brief = text.chars().count() <= if is_code { 120 } else { 80 }
+                && (is_code || text.split_whitespace().count() <= 6);
+            is_brief
+                && !text.trim().is_empty()
+                && !text.contains(is_invisible)
+                && !crate::secrets::holds_placeholder(text)
         }
         _ => true,
     }
@@ -159,15 +224,28 @@ fn add_menu(wires: &mut IndexMap<Value, Option<String>>, evidence: &Evidence<'_>
     let sent: Vec<String> = wires.keys().map(plain).collect();
     let Some(first) = sent.first() else { return };
     let menus = evidence.known.columns(first).filter(|column| {
-        let holds = |value: &String| column.entries.iter().any(|(entry, _)| plain(entry) == *value);
+        let holds = |value: &String| {
+            column
+                .entries
+                .iter()
+                .any(|(entry, _)| plain(entry) == *value)
+        };
         sent.iter().all(holds) && (column.unique || first.len() > 3)
     });
-    let Some(menu) = menus.min_by_key(|column| (!column.unique, column.entries.len())) else { return };
+    let Some(menu) = menus.min_by_key(|column| (!column.unique, column.entries.len())) else {
+        return;
+    };
     let as_text = wires.keys().all(Value::is_string);
     for (value, label) in menu.entries.iter().take(MAX_CHOICES) {
-        let wire = if as_text { plain(value).into() } else { value.clone() };
+        let wire = if as_text {
+            plain(value).into()
+        } else {
+            value.clone()
+        };
         let known = wires.entry(wire).or_default();
-        *known = known.take().or(label.clone().filter(|_| menu.unique && listed("id value key code", &menu.name)));
+        *known = known.take().or(label
+            .clone()
+            .filter(|_| menu.unique && listed("id value key code", &menu.name)));
     }
 }
 
@@ -179,10 +257,19 @@ fn labels(wires: &IndexMap<Value, Option<String>>, input: &Input) -> IndexMap<St
     };
     let mut labels = IndexMap::new();
     let mut seen = HashSet::new();
-    for (wire, label) in wires.iter().filter(|(wire, _)| input.role == Role::Filter && is_code(wire)) {
-        let Some(label) = label.as_deref().map(without_count) else { continue };
+    for (wire, label) in wires
+        .iter()
+        .filter(|(wire, _)| input.role == Role::Filter && is_code(wire))
+    {
+        let Some(label) = label.as_deref().map(without_count) else {
+            continue;
+        };
         let is_worded = label.contains(char::is_alphabetic) && !label.contains(&plain(wire));
-        if is_worded && is_safe(&label.into()) && seen.insert(label.to_lowercase()) && labels.len() < MAX_CHOICES {
+        if is_worded
+            && is_safe(&label.into())
+            && seen.insert(label.to_lowercase())
+            && labels.len() < MAX_CHOICES
+        {
             labels.insert(label.to_owned(), wire.clone());
         }
     }
@@ -191,24 +278,53 @@ fn labels(wires: &IndexMap<Value, Option<String>>, input: &Input) -> IndexMap<St
 
 /// "Joinery (12)" as "Joinery".
 fn without_count(label: &str) -> &str {
-    let counted = label.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-    counted.filter(|(_, count)| count.parse::<u64>().is_ok()).map_or(label, |(name, _)| name.trim_end())
+    let counted = label
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once('('));
+    counted
+        .filter(|(_, count)| count.parse::<u64>().is_ok())
+        .map_or(label, |(name, _)| name.trim_end())
 }
 
 /// Whether the values are the program's own words, and the site has shown them all.
-fn is_vocabulary(input: &Input, all: &[Value], labels: &IndexMap<String, Value>, reading: &Reading<'_>) -> bool {
-    let name = input.place().map(|place| words(place.name())).unwrap_or_default();
-    let is_named = name.iter().any(|word| listed("state status sort order orderby dir direction scope mode view", word));
+fn is_vocabulary(
+    input: &Input,
+    all: &[Value],
+    labels: &IndexMap<String, Value>,
+    reading: &Reading<'_>,
+) -> bool {
+    let name = input
+        .place()
+        .map(|place| words(place.name()))
+        .unwrap_or_default();
+    let is_named = name.iter().any(|word| {
+        listed(
+            "state status sort order orderby dir direction scope mode view",
+            word,
+        )
+    });
     let shown_whole = input.offered.values.len() > 1 && reading.endpoint.key.body != BodyKind::Json;
-    let cells: HashSet<String> = reading.rows().flat_map(|row| row.values()).flat_map(texts).collect();
+    let cells: HashSet<String> = reading
+        .rows()
+        .flat_map(|row| row.values())
+        .flat_map(texts)
+        .collect();
     let is_data = all.iter().any(|value| cells.contains(&plain(value)));
     let is_select = input.offered.control == Some(ControlKind::Choice);
-    let are_words = labels.is_empty() && all.iter().all(|value| is_word(plain(value).trim_start_matches('-')));
-    shown_whole && (2..=MAX_ENUM).contains(&all.len()) && are_words && (is_named || (is_select && !is_data))
+    let are_words = labels.is_empty()
+        && all
+            .iter()
+            .all(|value| is_word(plain(value).trim_start_matches('-')));
+    shown_whole
+        && (2..=MAX_ENUM).contains(&all.len())
+        && are_words
+        && (is_named || (is_select && !is_data))
 }
 
 fn texts(value: &Value) -> Vec<String> {
-    value.as_array().map_or(vec![plain(value)], |items| items.iter().map(plain).collect())
+    value.as_array().map_or(vec![plain(value)], |items| {
+        items.iter().map(plain).collect()
+    })
 }
 
 const MAX_CHOICES: usize = 60;

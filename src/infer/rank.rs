@@ -11,7 +11,11 @@ use crate::spec::{Format, Shape, Via};
 use crate::words::{listed, words};
 
 /// Scores a draft, or says why it is not worth a tool.
-pub(super) fn judge(mut draft: Draft, reading: &Reading<'_>, evidence: &Evidence<'_>) -> Result<Draft, &'static str> {
+pub(super) fn judge(
+    mut draft: Draft,
+    reading: &Reading<'_>,
+    evidence: &Evidence<'_>,
+) -> Result<Draft, &'static str> {
     let facts = Facts::of(&draft, reading, evidence);
     if let Some(reason) = facts.objection() {
         return Err(reason);
@@ -20,49 +24,119 @@ pub(super) fn judge(mut draft: Draft, reading: &Reading<'_>, evidence: &Evidence
         (facts.goal_in_name, 30, "its name matches the goal"),
         (facts.goal_in_fields, 5, "its fields match the goal"),
         (facts.searched, 25, "it is a search"),
-        (facts.keyed && facts.supplied, 25, "it reads a record that a listing gives"),
+        (
+            facts.keyed && facts.supplied,
+            25,
+            "it reads a record that a listing gives",
+        ),
         (facts.keyed && !facts.supplied, 5, "it reads a record"),
         (facts.rows >= 5, 15, "it lists five rows or more"),
         (facts.rows >= 15, 5, "it lists fifteen rows or more"),
         (reading.pager.is_some(), 10, "it has further pages"),
         (facts.filtered, 5, "it has filters"),
         (facts.near_entry, 10, "it is at or below the entry URL"),
-        (facts.displayed == Some(true), 10, "the page displayed its data"),
-        (facts.displayed == Some(false), -15, "the page did not display its data"),
-        (facts.is_fixed_record, -15, "it always returns the same record"),
-        (facts.is_chore, -25, "it is about the account or the software"),
+        (
+            facts.displayed == Some(true),
+            10,
+            "the page displayed its data",
+        ),
+        (
+            facts.displayed == Some(false),
+            -15,
+            "the page did not display its data",
+        ),
+        (
+            facts.is_fixed_record,
+            -15,
+            "it always returns the same record",
+        ),
+        (
+            facts.is_chore,
+            -25,
+            "it is about the account or the software",
+        ),
         (draft.tool.via != Via::Http, -10, "it needs a browser"),
     ];
     let samples = reading.endpoint.samples.len();
-    let seen = format!("seen {samples} {}", if samples == 1 { "time" } else { "times" });
+    let seen = format!(
+        "seen {samples} {}",
+        if samples == 1 { "time" } else { "times" }
+    );
     let scores = table.iter().filter(|(applies, ..)| *applies);
     draft.score = scores.clone().map(|(_, points, _)| points).sum();
     let lines = scores.map(|(_, points, why)| format!("{points:+}: {why}"));
-    draft.tool.evidence.splice(0..0, std::iter::once(seen).chain(lines));
+    draft
+        .tool
+        .evidence
+        .splice(0..0, std::iter::once(seen).chain(lines));
     Ok(draft)
 }
 
 /// Whether a draft adds nothing to a better one.
 pub(super) fn repeats(draft: &Draft, better: &Draft) -> bool {
-    let covered = draft.tool.params.keys().all(|name| better.tool.params.contains_key(name));
-    let same = |(_, data): &(_, crate::extract::Data)| better.seen.iter().any(|(_, theirs)| theirs == data);
+    let covered = draft
+        .tool
+        .params
+        .keys()
+        .all(|name| better.tool.params.contains_key(name));
+    let same = |(_, data): &(_, crate::extract::Data)| {
+        better.seen.iter().any(|(_, theirs)| theirs == data)
+    };
     covered && !draft.seen.is_empty() && draft.seen.iter().all(same)
 }
 
 /// Whether a tool that reads the rendered page does something that no request does.
 pub(super) fn needs_browser(page: &Draft, requests: &[Draft]) -> bool {
-    let alongside: Vec<&Draft> = requests.iter().filter(|draft| draft.steps.iter().any(|step| page.steps.contains(step))).collect();
-    let searches = |draft: &Draft| draft.seen.iter().any(|(arguments, _)| arguments.keys().any(|name| draft.roles[name] == Role::Search));
-    let answers = |draft: &Draft| draft.seen.iter().map(|(_, data)| data.rows().len()).collect::<HashSet<_>>().len();
-    let narrows = page.tool.result.shape == Shape::Rows && (answers(page) > 1 || page.seen.windows(2).any(|pair| pair[0].1 != pair[1].1));
+    let alongside: Vec<&Draft> = requests
+        .iter()
+        .filter(|draft| draft.steps.iter().any(|step| page.steps.contains(step)))
+        .collect();
+    let searches = |draft: &Draft| {
+        draft.seen.iter().any(|(arguments, _)| {
+            arguments
+                .keys()
+                .any(|name| draft.roles[name] == Role::Search)
+        })
+    };
+    let answers = |draft: &Draft| {
+        draft
+            .seen
+            .iter()
+            .map(|(_, data)| data.rows().len())
+            .collect::<HashSet<_>>()
+            .len()
+    };
+    let narrows = page.tool.result.shape == Shape::Rows
+        && (answers(page) > 1 || page.seen.windows(2).any(|pair| pair[0].1 != pair[1].1));
     if searches(page) {
-        let typed: HashSet<String> = page.seen.iter().flat_map(|(arguments, _)| arguments.values()).map(plain).collect();
-        let takes_it = |draft: &Draft| draft.seen.iter().flat_map(|(arguments, _)| arguments.values()).any(|value| typed.contains(&plain(value)));
+        let typed: HashSet<String> = page
+            .seen
+            .iter()
+            .flat_map(|(arguments, _)| arguments.values())
+            .map(plain)
+            .collect();
+        let takes_it = |draft: &Draft| {
+            draft
+                .seen
+                .iter()
+                .flat_map(|(arguments, _)| arguments.values())
+                .any(|value| typed.contains(&plain(value)))
+        };
         return narrows && !requests.iter().any(takes_it);
     }
     let is_keyed = page.roles.values().any(|role| *role == Role::Id);
-    let given: String = requests.iter().flat_map(|draft| &draft.seen).flat_map(|(_, data)| data.rows()).flat_map(|row| row.values()).map(plain).collect();
-    let mut titles = page.seen.iter().flat_map(|(_, data)| data.rows()).filter_map(supply::title);
+    let given: String = requests
+        .iter()
+        .flat_map(|draft| &draft.seen)
+        .flat_map(|(_, data)| data.rows())
+        .flat_map(|row| row.values())
+        .map(plain)
+        .collect();
+    let mut titles = page
+        .seen
+        .iter()
+        .flat_map(|(_, data)| data.rows())
+        .filter_map(supply::title);
     let is_elsewhere = !is_keyed && titles.any(|title| given.contains(title));
     alongside.is_empty() && !is_elsewhere && page.score >= 10
 }
@@ -92,67 +166,161 @@ struct Facts {
 
 impl Facts {
     fn of(draft: &Draft, reading: &Reading<'_>, evidence: &Evidence<'_>) -> Self {
-        let (samples, key, inputs) = (&reading.endpoint.samples, &reading.endpoint.key, &reading.plan.inputs);
+        let (samples, key, inputs) = (
+            &reading.endpoint.samples,
+            &reading.endpoint.key,
+            &reading.plan.inputs,
+        );
         let goal = evidence.recording.goal.as_deref().unwrap_or_default();
-        let wanted: HashSet<String> = goal.split_whitespace().flat_map(ascii_words).filter(|w| w.len() > 2 && !listed(GOAL_FILLER, w)).map(|w| singular(&w)).collect();
+        let wanted: HashSet<String> = goal
+            .split_whitespace()
+            .flat_map(ascii_words)
+            .filter(|w| w.len() > 2 && !listed(GOAL_FILLER, w))
+            .map(|w| singular(&w))
+            .collect();
         let in_goal = |word: &String| wanted.contains(&singular(word));
         let is_listing = reading.result.shape == Shape::Rows;
-        let keyed = inputs.iter().any(|input| input.role == Role::Id && input.required);
-        let shown = samples.iter().filter(|sample| sample.source == Source::Script).filter_map(|sample| match &sample.content {
-            Content::Json { value, .. } => Some(shapes::displayed(value, sample.shown?) >= 2),
-            Content::Text(text) => {
-                let shown = words(sample.shown?);
-                Some(words(text).iter().take(40).filter(|word| shown.contains(word)).count() >= 3)
-            }
-            _ => None,
-        });
-        let is_content = |value: &serde_json::Value| value.is_object() || value.is_array() || plain(value).len() > 1;
-        let told: HashSet<String> = reading.rows().flat_map(|row| row.values()).filter(|v| is_content(v) && !v.is_boolean()).map(plain).collect();
+        let keyed = inputs
+            .iter()
+            .any(|input| input.role == Role::Id && input.required);
+        let shown = samples
+            .iter()
+            .filter(|sample| sample.source == Source::Script)
+            .filter_map(|sample| match &sample.content {
+                Content::Json { value, .. } => Some(shapes::displayed(value, sample.shown?) >= 2),
+                Content::Text(text) => {
+                    let shown = words(sample.shown?);
+                    Some(
+                        words(text)
+                            .iter()
+                            .take(40)
+                            .filter(|word| shown.contains(word))
+                            .count()
+                            >= 3,
+                    )
+                }
+                _ => None,
+            });
+        let is_content = |value: &serde_json::Value| {
+            value.is_object() || value.is_array() || plain(value).len() > 1
+        };
+        let told: HashSet<String> = reading
+            .rows()
+            .flat_map(|row| row.values())
+            .filter(|v| is_content(v) && !v.is_boolean())
+            .map(plain)
+            .collect();
         let entry = &evidence.recording.entry;
-        let asked: HashSet<String> = inputs.iter().flat_map(|input| input.values()).map(plain).collect();
-        let only_scalars = |row: &crate::extract::Row| row.len() == 1 && row.values().all(|v| v.as_array().is_some_and(|a| a.iter().all(|i| !i.is_object())));
+        let asked: HashSet<String> = inputs
+            .iter()
+            .flat_map(|input| input.values())
+            .map(plain)
+            .collect();
+        let only_scalars = |row: &crate::extract::Row| {
+            row.len() == 1
+                && row.values().all(|v| {
+                    v.as_array()
+                        .is_some_and(|a| a.iter().all(|i| !i.is_object()))
+                })
+        };
         Self {
             goal_in_name: draft.noun.words.iter().any(in_goal),
-            goal_in_fields: reading.result.fields.keys().flat_map(|name| words(name)).any(|word| in_goal(&word)),
-            searched: is_listing && inputs.iter().any(|input| input.role == Role::Search && !input.values().is_empty()),
+            goal_in_fields: reading
+                .result
+                .fields
+                .keys()
+                .flat_map(|name| words(name))
+                .any(|word| in_goal(&word)),
+            searched: is_listing
+                && inputs
+                    .iter()
+                    .any(|input| input.role == Role::Search && !input.values().is_empty()),
             keyed,
             supplied: !draft.suppliers.is_empty(),
             filtered: is_listing && inputs.iter().any(|input| input.role == Role::Filter),
-            rows: reading.data.iter().flatten().filter(|_| is_listing).map(|data| data.rows().len()).max().unwrap_or(0),
+            rows: reading
+                .data
+                .iter()
+                .flatten()
+                .filter(|_| is_listing)
+                .map(|data| data.rows().len())
+                .max()
+                .unwrap_or(0),
             is_empty: told.difference(&asked).next().is_none(),
-            near_entry: entry.path().len() > 1 && samples.iter().any(|sample| sample.url.path().starts_with(entry.path())),
+            near_entry: entry.path().len() > 1
+                && samples
+                    .iter()
+                    .any(|sample| sample.url.path().starts_with(entry.path())),
             is_entry: samples.iter().any(|sample| sample.url == *entry),
             displayed: shown.reduce(|a, b| a || b),
             is_fixed_record: !is_listing && !keyed,
             is_page: reading.result.format == Format::Html,
-            is_chore: draft.noun.words.iter().chain(&draft.noun.context).any(|word| listed(CHORES, &singular(word)) && !in_goal(word)),
+            is_chore: draft
+                .noun
+                .words
+                .iter()
+                .chain(&draft.noun.context)
+                .any(|word| listed(CHORES, &singular(word)) && !in_goal(word)),
             is_foreign: site_of(&key.origin) != site_of(&evidence.entry.origin),
             is_menu: !is_listing && !keyed && reading.rows().all(only_scalars),
-            is_form: !is_listing && draft.noun.words.iter().any(|word| listed("new add create edit compose register signup", word)),
+            is_form: !is_listing
+                && draft
+                    .noun
+                    .words
+                    .iter()
+                    .any(|word| listed("new add create edit compose register signup", word)),
             was_kept: reading.data.iter().any(Option::is_some),
         }
     }
 
     fn objection(&self) -> Option<&'static str> {
-        let is_used = self.displayed == Some(true) || (self.displayed.is_none() && (self.searched || self.keyed && self.supplied));
+        let is_used = self.displayed == Some(true)
+            || (self.displayed.is_none() && (self.searched || self.keyed && self.supplied));
         let unasked = !self.searched && !self.keyed && !self.goal_in_name;
         let objections = [
-            (self.is_foreign && !is_used, "another origin, whose data the page did not display"),
+            (
+                self.is_foreign && !is_used,
+                "another origin, whose data the page did not display",
+            ),
             (self.was_kept && self.is_empty, "its answers held no data"),
             (self.was_kept && self.is_menu, "it only fills a menu"),
             (self.is_form, "a page with a form for writing"),
-            (self.displayed == Some(false) && unasked && self.rows < 5, "the page displayed nothing from it"),
-            (self.was_kept && self.is_fixed_record && self.is_page && !self.goal_in_name && !self.is_entry, "one page with no rows and no inputs"),
-            (self.was_kept && self.is_fixed_record && !self.is_page && !self.goal_in_name && self.displayed != Some(true), "one fixed record, such as settings or a status"),
+            (
+                self.displayed == Some(false) && unasked && self.rows < 5,
+                "the page displayed nothing from it",
+            ),
+            (
+                self.was_kept
+                    && self.is_fixed_record
+                    && self.is_page
+                    && !self.goal_in_name
+                    && !self.is_entry,
+                "one page with no rows and no inputs",
+            ),
+            (
+                self.was_kept
+                    && self.is_fixed_record
+                    && !self.is_page
+                    && !self.goal_in_name
+                    && self.displayed != Some(true),
+                "one fixed record, such as settings or a status",
+            ),
         ];
-        objections.into_iter().find(|(applies, _)| *applies).map(|(_, reason)| reason)
+        objections
+            .into_iter()
+            .find(|(applies, _)| *applies)
+            .map(|(_, reason)| reason)
     }
 }
 
 /// The last two labels of an origin's host name, or the whole origin when its host is an address.
 fn site_of(origin: &str) -> String {
     let url = url::Url::parse(origin).ok();
-    match url.as_ref().and_then(url::Url::domain).filter(|domain| domain.contains('.')) {
+    match url
+        .as_ref()
+        .and_then(url::Url::domain)
+        .filter(|domain| domain.contains('.'))
+    {
         Some(domain) => domain.rsplit('.').take(2).collect(),
         None => origin.to_owned(),
     }

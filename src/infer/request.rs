@@ -11,25 +11,44 @@ use crate::extract::json::plain;
 use crate::spec::{Body, Request, literal};
 
 /// `open` has the template for each open piece of the route, and `slots` the one for each slot.
-pub fn build(key: &Key, open: &[String], slots: &IndexMap<Place, Value>, charset: &'static Encoding) -> Request {
+pub fn build(
+    key: &Key,
+    open: &[String],
+    slots: &IndexMap<Place, Value>,
+    charset: &'static Encoding,
+) -> Request {
     let mut open = open.iter();
     let location = key.route.iter().map(|piece| match piece {
         Piece::Fixed(segment) => format!("{}{}", segment.after, literal(&segment.raw)),
-        Piece::Open { after, ending } => format!("{after}{}{ending}", open.next().map_or("", String::as_str)),
+        Piece::Open { after, ending } => {
+            format!("{after}{}{ending}", open.next().map_or("", String::as_str))
+        }
     });
     let location: String = location.collect();
-    let (path, fragment) = location.split_once('#').map_or((location.as_str(), None), |(p, f)| (p, Some(f.to_owned())));
+    let (path, fragment) = location
+        .split_once('#')
+        .map_or((location.as_str(), None), |(p, f)| (p, Some(f.to_owned())));
     let tree = |part: Part| {
         let mut tree = Value::Null;
         // Empty objects go last, so that they never stand where another sample had members.
-        let (empty, filled): (Vec<_>, Vec<_>) = slots.iter().filter(|(place, _)| place.part == part).partition(|(_, v)| v.is_object());
-        filled.into_iter().chain(empty).for_each(|(place, value)| place.put(&mut tree, value.clone()));
+        let (empty, filled): (Vec<_>, Vec<_>) = slots
+            .iter()
+            .filter(|(place, _)| place.part == part)
+            .partition(|(_, v)| v.is_object());
+        filled
+            .into_iter()
+            .chain(empty)
+            .for_each(|(place, value)| place.put(&mut tree, value.clone()));
         tree
     };
     let members = |part: Part| tree(part).as_object().cloned().unwrap_or_default();
     let body = match key.body {
         BodyKind::None => None,
-        BodyKind::Json => Some(Body::Json(Some(tree(Part::Body)).filter(|t| !t.is_null()).unwrap_or(Map::new().into()))),
+        BodyKind::Json => Some(Body::Json(
+            Some(tree(Part::Body))
+                .filter(|t| !t.is_null())
+                .unwrap_or(Map::new().into()),
+        )),
         BodyKind::Form => Some(Body::Form(members(Part::Body))),
         BodyKind::Multipart => Some(Body::Multipart(members(Part::Body))),
         BodyKind::Text => Some(Body::Text(plain(&tree(Part::Body)))),
@@ -40,7 +59,10 @@ pub fn build(key: &Key, open: &[String], slots: &IndexMap<Place, Value>, charset
         path: path.to_owned(),
         query: members(Part::Query),
         fragment,
-        headers: members(Part::Header).iter().map(|(name, value)| (name.clone(), plain(value))).collect(),
+        headers: members(Part::Header)
+            .iter()
+            .map(|(name, value)| (name.clone(), plain(value)))
+            .collect(),
         body,
         charset: (charset != encoding_rs::UTF_8).then(|| charset.name().to_owned()),
     }
@@ -51,7 +73,10 @@ pub fn constant(value: &Value) -> Value {
     match value {
         Value::String(text) => literal(text).into(),
         Value::Array(items) => items.iter().map(constant).collect(),
-        Value::Object(members) => members.iter().map(|(key, member)| (literal(key), constant(member))).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, member)| (literal(key), constant(member)))
+            .collect(),
         other => other.clone(),
     }
 }

@@ -16,7 +16,10 @@ use crate::words::{listed, words};
 pub enum Piece {
     Fixed(Segment),
     /// A value, between a separator and a file ending.
-    Open { after: char, ending: String },
+    Open {
+        after: char,
+        ending: String,
+    },
 }
 
 /// A path as a route and the values in it.
@@ -38,17 +41,28 @@ impl Router {
         let mut router = Self::default();
         for sample in samples {
             router.learn_typed(sample);
-            let address = sample.step.and_then(|step| addresses.get(step).copied().flatten());
+            let address = sample
+                .step
+                .and_then(|step| addresses.get(step).copied().flatten());
             router.learn_listed(sample, known, address);
             if let Some(page) = sample.page() {
-                link_families(page).iter().for_each(|family| router.learn_family(family, samples));
+                link_families(page)
+                    .iter()
+                    .for_each(|family| router.learn_family(family, samples));
             }
         }
         let mut kinds: IndexMap<_, Vec<&Sample<'_>>> = IndexMap::new();
         for sample in samples.iter().filter(|sample| sample.call.method == "GET") {
-            let kin = kinds.entry((&sample.call.origin, sample.call.segments.len())).or_default();
-            if kin.len() < MAX_COMPARED && kin.iter().all(|other| other.call.segments != sample.call.segments) {
-                kin.iter().for_each(|other| router.learn_pair(other, sample, known));
+            let kin = kinds
+                .entry((&sample.call.origin, sample.call.segments.len()))
+                .or_default();
+            if kin.len() < MAX_COMPARED
+                && kin
+                    .iter()
+                    .all(|other| other.call.segments != sample.call.segments)
+            {
+                kin.iter()
+                    .for_each(|other| router.learn_pair(other, sample, known));
                 kin.push(sample);
             }
         }
@@ -57,24 +71,42 @@ impl Router {
 
     pub fn route(&self, call: &Call) -> Routed {
         let parts = texts(call);
-        let mut routed = Routed { route: Vec::new(), values: Vec::new() };
+        let mut routed = Routed {
+            route: Vec::new(),
+            values: Vec::new(),
+        };
         let mut at = 0;
         while let Some(segment) = call.segments.get(at) {
             let applies = |prefix: &[Option<String>]| {
-                prefix.len() == at && prefix.iter().zip(&parts).all(|(p, part)| p.as_ref().is_none_or(|p| p == part))
+                prefix.len() == at
+                    && prefix
+                        .iter()
+                        .zip(&parts)
+                        .all(|(p, part)| p.as_ref().is_none_or(|p| p == part))
             };
-            let rules: Vec<_> = self.rules.iter().filter(|(prefix, _)| applies(prefix)).collect();
+            let rules: Vec<_> = self
+                .rules
+                .iter()
+                .filter(|(prefix, _)| applies(prefix))
+                .collect();
             let learned = (at + 1..=parts.len().min(at + MAX_SPAN)).rev().find(|end| {
                 let value = parts[at..*end].join("/");
-                rules.iter().any(|(_, values)| values.contains(split_ending(&value).0))
+                rules
+                    .iter()
+                    .any(|(_, values)| values.contains(split_ending(&value).0))
             });
-            let is_version = parts[at].len() <= 3 && at + 1 < parts.len() && (at == 0 || parts[at - 1] == "api");
-            let end = learned.or((is_id(split_ending(&parts[at]).0) && !is_version).then_some(at + 1));
+            let is_version =
+                parts[at].len() <= 3 && at + 1 < parts.len() && (at == 0 || parts[at - 1] == "api");
+            let end =
+                learned.or((is_id(split_ending(&parts[at]).0) && !is_version).then_some(at + 1));
             match end {
                 Some(end) => {
                     let whole = parts[at..end].join("/");
                     let (value, ending) = split_ending(&whole);
-                    routed.route.push(Piece::Open { after: segment.after, ending: ending.to_owned() });
+                    routed.route.push(Piece::Open {
+                        after: segment.after,
+                        ending: ending.to_owned(),
+                    });
                     routed.values.push((value.to_owned(), end > at + 1));
                 }
                 None => routed.route.push(Piece::Fixed(segment.clone())),
@@ -86,7 +118,9 @@ impl Router {
 
     fn add(&mut self, parts: &[String], open: &[usize], start: usize, end: usize) {
         let is_open = |at: usize| open.contains(&at) || is_id(&parts[at]);
-        let prefix = (0..start).map(|at| (!is_open(at)).then(|| parts[at].clone())).collect();
+        let prefix = (0..start)
+            .map(|at| (!is_open(at)).then(|| parts[at].clone()))
+            .collect();
         let value = split_ending(&parts[start..end].join("/")).0.to_owned();
         if !value.is_empty() {
             self.rules.entry(prefix).or_default().insert(value);
@@ -96,8 +130,13 @@ impl Router {
     fn learn_typed(&mut self, sample: &Sample<'_>) {
         let parts = texts(&sample.call);
         let in_slot = |typed: &str| sample.call.slots.values().any(|value| value == typed);
-        let Some(typed) = sample.typed.filter(|typed| !in_slot(typed)) else { return };
-        if let Some(at) = parts.iter().rposition(|part| split_ending(part).0.eq_ignore_ascii_case(typed)) {
+        let Some(typed) = sample.typed.filter(|typed| !in_slot(typed)) else {
+            return;
+        };
+        if let Some(at) = parts
+            .iter()
+            .rposition(|part| split_ending(part).0.eq_ignore_ascii_case(typed))
+        {
             self.add(&parts, &[], at, at + 1);
         }
     }
@@ -110,13 +149,17 @@ impl Router {
         let mut open = Vec::new();
         let mut start = usize::from(sample.source == Source::Script);
         while start < parts.len() {
-            let end = (start + 1..=parts.len().min(start + MAX_SPAN)).rev().find(|end| {
-                let whole = parts[start..*end].join("/");
-                let value = split_ending(&whole).0;
-                let is_plain = value.chars().all(|c| c.is_ascii_lowercase());
-                let in_address = shown.as_ref().is_some_and(|shown| shown.ends_with(value) && start > 1);
-                value.len() > 2 && known.identifies(value) && (!is_plain || in_address)
-            });
+            let end = (start + 1..=parts.len().min(start + MAX_SPAN))
+                .rev()
+                .find(|end| {
+                    let whole = parts[start..*end].join("/");
+                    let value = split_ending(&whole).0;
+                    let is_plain = value.chars().all(|c| c.is_ascii_lowercase());
+                    let in_address = shown
+                        .as_ref()
+                        .is_some_and(|shown| shown.ends_with(value) && start > 1);
+                    value.len() > 2 && known.identifies(value) && (!is_plain || in_address)
+                });
             if let Some(end) = end {
                 self.add(&parts, &open, start, end);
                 open.extend(start..end);
@@ -125,7 +168,14 @@ impl Router {
         }
         // With no steps to show what was typed, what follows "search" is taken for it.
         let searched = parts.len() > 1 && listed("search find", &parts[parts.len() - 2]);
-        if searched && address.is_none() && sample.call.slots.keys().all(|place| !super::inputs::names_search(place)) {
+        if searched
+            && address.is_none()
+            && sample
+                .call
+                .slots
+                .keys()
+                .all(|place| !super::inputs::names_search(place))
+        {
             self.add(&parts, &open, parts.len() - 1, parts.len());
         }
     }
@@ -133,25 +183,40 @@ impl Router {
     /// Links at one position in a list's rows name records, if the pages behind them are alike.
     fn learn_family(&mut self, family: &[Vec<String>], samples: &[Sample<'_>]) {
         let mut visited: IndexMap<Vec<String>, &Sample<'_>> = IndexMap::new();
-        for sample in samples.iter().filter(|sample| sample.source != Source::Script) {
+        for sample in samples
+            .iter()
+            .filter(|sample| sample.source != Source::Script)
+        {
             let parts = texts(&sample.call);
             if family.contains(&parts) {
                 visited.entry(parts).or_insert(sample);
             }
         }
         let visited: Vec<&Sample<'_>> = visited.into_values().take(6).collect();
-        let pairs = visited.iter().enumerate().flat_map(|(i, a)| visited[..i].iter().map(|b| alike(a, b)));
-        let (agreeing, all) = pairs.fold((0, 0), |(yes, all), same| (yes + usize::from(same), all + 1));
-        let trusted = if all == 0 { family.len() >= 5 } else { agreeing * 2 >= all };
+        let pairs = visited
+            .iter()
+            .enumerate()
+            .flat_map(|(i, a)| visited[..i].iter().map(|b| alike(a, b)));
+        let (agreeing, all) = pairs.fold((0, 0), |(yes, all), same| {
+            (yes + usize::from(same), all + 1)
+        });
+        let trusted = if all == 0 {
+            family.len() >= 5
+        } else {
+            agreeing * 2 >= all
+        };
         let first = &family[0];
         let differs = |at: &usize| family.iter().any(|parts| parts.get(*at) != first.get(*at));
         let longest = family.iter().map(Vec::len).max().unwrap_or(0);
         let open: Vec<usize> = (0..longest).filter(differs).collect();
-        let (Some(start), true) = (open.first().copied(), trusted) else { return };
+        let (Some(start), true) = (open.first().copied(), trusted) else {
+            return;
+        };
         let even = family.iter().all(|parts| parts.len() == longest);
         for parts in family.iter().filter(|parts| parts.len() > start) {
             if even {
-                open.iter().for_each(|at| self.add(parts, &open, *at, at + 1));
+                open.iter()
+                    .for_each(|at| self.add(parts, &open, *at, at + 1));
             } else {
                 let trailing = usize::from(parts.last().is_some_and(String::is_empty));
                 self.add(parts, &[], start, (parts.len() - trailing).max(start + 1));
@@ -162,14 +227,19 @@ impl Router {
     /// Two alike answers whose paths differ in one segment, which each of them is about.
     fn learn_pair(&mut self, a: &Sample<'_>, b: &Sample<'_>, known: &Known) {
         let (left, right) = (texts(&a.call), texts(&b.call));
-        let open: Vec<usize> = (0..left.len()).filter(|at| left[*at] != right[*at]).collect();
+        let open: Vec<usize> = (0..left.len())
+            .filter(|at| left[*at] != right[*at])
+            .collect();
         let [at] = open[..] else { return };
         let is_last = left[at + 1..].iter().all(String::is_empty);
         let is_about = |sample: &Sample<'_>, part: &str| {
             let value = split_ending(part).0;
             match &sample.content {
                 Content::Html(page) => {
-                    let heading: Vec<String> = walls::headings(&page.dom).iter().flat_map(|h| words(h)).collect();
+                    let heading: Vec<String> = walls::headings(&page.dom)
+                        .iter()
+                        .flat_map(|h| words(h))
+                        .collect();
                     !value.is_empty() && words(value).iter().all(|word| heading.contains(word))
                 }
                 Content::Json { value: answer, .. } => {
@@ -178,7 +248,11 @@ impl Router {
                 _ => known.identifies(value),
             }
         };
-        if (is_last || a.json().is_some()) && is_about(a, &left[at]) && is_about(b, &right[at]) && alike(a, b) {
+        if (is_last || a.json().is_some())
+            && is_about(a, &left[at])
+            && is_about(b, &right[at])
+            && alike(a, b)
+        {
             self.add(&left, &[], at, at + 1);
             self.add(&right, &[], at, at + 1);
         }
@@ -188,21 +262,35 @@ impl Router {
 /// Whether a value looks made by a machine to identify something.
 pub fn is_id(value: &str) -> bool {
     let digits = value.chars().filter(char::is_ascii_digit).count();
-    let only = |extra: &str| value.chars().all(|c| c.is_ascii_hexdigit() || extra.contains(c));
+    let only = |extra: &str| {
+        value
+            .chars()
+            .all(|c| c.is_ascii_hexdigit() || extra.contains(c))
+    };
     let keyed = value.split_once('-').is_some_and(|(a, b)| {
         let is_number = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_digit());
         is_number(a) || (is_number(b) && a.chars().all(|c| c.is_ascii_uppercase()))
     });
-    let is_token = value.len() >= 16 && digits >= 3 && value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    digits > 0 && (digits == value.len() || keyed || is_token || (value.len() >= 8 && digits > 1 && only("-")))
+    let is_token = value.len() >= 16
+        && digits >= 3
+        && value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    digits > 0
+        && (digits == value.len()
+            || keyed
+            || is_token
+            || (value.len() >= 8 && digits > 1 && only("-")))
 }
 
 /// Whether two answers have the same build.
 pub fn alike(a: &Sample<'_>, b: &Sample<'_>) -> bool {
     match (&a.content, &b.content) {
         (Content::Html(a), Content::Html(b)) => a.resembles(b) && a.columns() == b.columns(),
-        (Content::Json { value: a, .. }, Content::Json { value: b, .. }) => super::shapes::alike(a, b),
-        (Content::Text(_), Content::Text(_)) | (Content::Missing(_), _) | (_, Content::Missing(_)) => true,
+        (Content::Json { value: a, .. }, Content::Json { value: b, .. }) => {
+            super::shapes::alike(a, b)
+        }
+        (Content::Text(_), Content::Text(_))
+        | (Content::Missing(_), _)
+        | (_, Content::Missing(_)) => true,
         _ => false,
     }
 }
@@ -213,9 +301,15 @@ fn link_families(page: &Page) -> Vec<Vec<Vec<String>>> {
     for (index, list) in page.lists.iter().enumerate().take(3) {
         for row in lists::rows(page, list).into_iter().take(MAX_COMPARED) {
             for link in dom::tagged(row, &["a"]).take(12) {
-                let url = link.attr("href").and_then(|href| dom::link(href, &page.base));
-                let Some(url) = url.filter(|url| url.origin() == page.url.origin()) else { continue };
-                let way = std::iter::once(link).chain(dom::ancestors(link)).take_while(|e| *e != row);
+                let url = link
+                    .attr("href")
+                    .and_then(|href| dom::link(href, &page.base));
+                let Some(url) = url.filter(|url| url.origin() == page.url.origin()) else {
+                    continue;
+                };
+                let way = std::iter::once(link)
+                    .chain(dom::ancestors(link))
+                    .take_while(|e| *e != row);
                 let position: Vec<String> = way.map(super::markup::position_in_row).collect();
                 let family = families.entry((index, position)).or_default();
                 let parts = texts(&Call::of(&url, encoding_rs::UTF_8));
@@ -223,11 +317,17 @@ fn link_families(page: &Page) -> Vec<Vec<Vec<String>>> {
             }
         }
     }
-    families.into_values().filter(|family| family.len() > 1).collect()
+    families
+        .into_values()
+        .filter(|family| family.len() > 1)
+        .collect()
 }
 
 fn holds(answer: &serde_json::Value, text: &str, depth: usize) -> bool {
-    let mut members = answer.as_object().into_iter().flat_map(|members| members.values());
+    let mut members = answer
+        .as_object()
+        .into_iter()
+        .flat_map(|members| members.values());
     answer == text || (depth > 0 && members.any(|member| holds(member, text, depth - 1)))
 }
 
@@ -237,7 +337,9 @@ fn texts(call: &Call) -> Vec<String> {
 
 pub fn split_ending(part: &str) -> (&str, &str) {
     match part.rfind('.') {
-        Some(dot) if listed("json html htm xml php aspx jsp", &part[dot + 1..]) => part.split_at(dot),
+        Some(dot) if listed("json html htm xml php aspx jsp", &part[dot + 1..]) => {
+            part.split_at(dot)
+        }
         _ => (part, ""),
     }
 }

@@ -40,7 +40,11 @@ pub enum Source<'a> {
 
 pub enum Content {
     Html(Box<Page>),
-    Json { value: Value, format: Format, script: Option<String> },
+    Json {
+        value: Value,
+        format: Format,
+        script: Option<String>,
+    },
     Text(String),
     /// The recording did not keep it. The format is the one that its header names.
     Missing(Format),
@@ -71,7 +75,10 @@ impl Sample<'_> {
 
 /// The encoding of the site's pages, which is also that of its URLs and forms.
 pub fn charset(recording: &Recording) -> &'static Encoding {
-    let documents = recording.exchanges.iter().filter(|e| e.kind == Kind::Document);
+    let documents = recording
+        .exchanges
+        .iter()
+        .filter(|e| e.kind == Kind::Document);
     let named = documents.filter_map(answer).find_map(|(_, response)| {
         let mime: mime::Mime = response.header("content-type")?.parse().ok()?;
         Encoding::for_label(mime.get_param(mime::CHARSET)?.as_str().as_bytes())
@@ -87,7 +94,11 @@ pub fn sort<'a>(recording: &'a Recording, left: &mut Leftovers) -> (Vec<Sample<'
         if let Some(reason) = useless(exchange) {
             left.add(&call, reason);
         } else if let Some(reason) = writes_because(recording, exchange) {
-            writes.push(Write { order, call, reason });
+            writes.push(Write {
+                order,
+                call,
+                reason,
+            });
         } else {
             match read(recording, order, call.clone()) {
                 Ok(sample) => samples.extend(unbatch(sample)),
@@ -105,21 +116,34 @@ pub fn rendered(recording: &Recording) -> Vec<Sample<'_>> {
         let state = recording.steps[index].page.as_ref()?;
         let mut trail = trail(recording, index);
         // Once the address has changed, it reaches the page without the steps.
-        let address = |step: usize| recording.steps.get(step)?.page.as_ref().map(|page| &page.url);
+        let address = |step: usize| {
+            recording
+                .steps
+                .get(step)?
+                .page
+                .as_ref()
+                .map(|page| &page.url)
+        };
         let moved = trail.iter().rposition(|step| {
             let before = recording.steps[*step].after.and_then(address);
             matches!(recording.steps[*step].action, Action::Open { .. }) || before != address(*step)
         });
         let actions = trail.split_off(moved.map_or(0, |at| at + 1));
-        let mut actions: Vec<&Action> = actions.iter().map(|step| &recording.steps[*step].action).collect();
+        let mut actions: Vec<&Action> = actions
+            .iter()
+            .map(|step| &recording.steps[*step].action)
+            .collect();
         let mut call = Call::of(&state.url, charset(recording));
-        let Some(input) = actions.pop() else { return Some((call, actions)) };
+        let Some(input) = actions.pop() else {
+            return Some((call, actions));
+        };
         let (target, value) = match input {
             Action::Type { target, text, .. } => (target, text),
             Action::Choose { target, label, .. } => (target, label),
             _ => return None,
         };
-        call.slots.insert(Place::named(Part::Page, &target.css), value.as_str().into());
+        call.slots
+            .insert(Place::named(Part::Page, &target.css), value.as_str().into());
         actions.retain(|action| matches!(action, Action::Click { .. }));
         actions.push(input);
         Some((call, actions))
@@ -147,15 +171,30 @@ pub fn rendered(recording: &Recording) -> Vec<Sample<'_>> {
 }
 
 fn useless(exchange: &Exchange) -> Option<&'static str> {
-    let last_parts: Vec<&str> = exchange.url.path().rsplit('/').filter(|p| !p.is_empty()).take(2).collect();
+    let last_parts: Vec<&str> = exchange
+        .url
+        .path()
+        .rsplit('/')
+        .filter(|p| !p.is_empty())
+        .take(2)
+        .collect();
     let sends = exchange.method != "GET";
-    let reports = last_parts.iter().any(|part| mentions(part, TELEMETRY) || (sends && listed(SENT_TELEMETRY, part)));
-    let host_reports = exchange.url.host_str().is_some_and(|host| mentions(host, "analytics telemetry metrics"));
+    let reports = last_parts
+        .iter()
+        .any(|part| mentions(part, TELEMETRY) || (sends && listed(SENT_TELEMETRY, part)));
+    let host_reports = exchange
+        .url
+        .host_str()
+        .is_some_and(|host| mentions(host, "analytics telemetry metrics"));
     match exchange.kind {
         Kind::WebSocket => Some("a WebSocket, which no tool replays"),
         Kind::Beacon => Some("a beacon"),
-        _ if matches!(exchange.method.as_str(), "OPTIONS" | "HEAD" | "CONNECT") => Some("it carries no data"),
-        Kind::Script if reports || host_reports => Some("analytics, an error report or a heartbeat"),
+        _ if matches!(exchange.method.as_str(), "OPTIONS" | "HEAD" | "CONNECT") => {
+            Some("it carries no data")
+        }
+        Kind::Script if reports || host_reports => {
+            Some("analytics, an error report or a heartbeat")
+        }
         _ => None,
     }
 }
@@ -164,9 +203,17 @@ fn writes_because(recording: &Recording, exchange: &Exchange) -> Option<String> 
     if let Outcome::Held { reason } = &exchange.outcome {
         return Some(reason.clone());
     }
-    let attempt = Attempt { method: &exchange.method, url: &exchange.url, body: exchange.request.body.as_deref() };
+    let attempt = Attempt {
+        method: &exchange.method,
+        url: &exchange.url,
+        body: exchange.request.body.as_deref(),
+    };
     // What an explorer forwarded has been judged with its cause already.
-    let cause = if recording.steps.is_empty() { Cause::Unknown } else { Cause::Load };
+    let cause = if recording.steps.is_empty() {
+        Cause::Unknown
+    } else {
+        Cause::Load
+    };
     let judgement = policy::judge(&attempt, cause);
     (!judgement.reads()).then(|| judgement.reason().to_owned())
 }
@@ -175,8 +222,13 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
     let exchange = &recording.exchanges[order];
     let typed = exchange.step.and_then(|step| typed(recording, step));
     let carries = |e: &Exchange| {
-        let sent = format!("{} {}", e.url, e.request.body.as_deref().unwrap_or_default());
-        let encoded = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
+        let sent = format!(
+            "{} {}",
+            e.url,
+            e.request.body.as_deref().unwrap_or_default()
+        );
+        let encoded =
+            |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
         typed.is_some_and(|text| sent.contains(text) || sent.contains(&encoded(text)))
     };
     // A search that redirects to a stored result is replayed from its first request.
@@ -188,14 +240,20 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
         300..400 => return Err("a redirect".to_owned()),
         _ => return Err(format!("it was answered with {status}")),
     }
-    let state = exchange.step.and_then(|step| recording.steps.get(step)?.page.as_ref());
+    let state = exchange
+        .step
+        .and_then(|step| recording.steps.get(step)?.page.as_ref());
     let shown = state.map(|state| state.text.as_str());
     Ok(Sample {
         order,
         step: exchange.step,
         url: exchange.url.clone(),
         call,
-        source: if exchange.kind == Kind::Document { Source::Document } else { Source::Script },
+        source: if exchange.kind == Kind::Document {
+            Source::Document
+        } else {
+            Source::Script
+        },
         content: content(last, response, shown)?,
         link_header: response.header("link"),
         shown,
@@ -203,10 +261,20 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
     })
 }
 
-fn content(exchange: &Exchange, response: &Message, shown: Option<&str>) -> Result<Content, &'static str> {
+fn content(
+    exchange: &Exchange,
+    response: &Message,
+    shown: Option<&str>,
+) -> Result<Content, &'static str> {
     let kind = response.header("content-type").unwrap_or_default();
-    let streams = ["event-stream", "ndjson", "jsonl"].iter().any(|name| kind.contains(name));
-    let Some(body) = response.body.as_deref().filter(|body| !body.trim().is_empty()) else {
+    let streams = ["event-stream", "ndjson", "jsonl"]
+        .iter()
+        .any(|name| kind.contains(name));
+    let Some(body) = response
+        .body
+        .as_deref()
+        .filter(|body| !body.trim().is_empty())
+    else {
         let is_empty = response.body.is_some() || response.header("content-length") == Some("0");
         return match () {
             () if is_empty => Err("its answer is empty"),
@@ -215,12 +283,24 @@ fn content(exchange: &Exchange, response: &Message, shown: Option<&str>) -> Resu
             () => Err("its answer was not kept"),
         };
     };
-    let json = |value, format| Ok(Content::Json { value, format, script: None });
+    let json = |value, format| {
+        Ok(Content::Json {
+            value,
+            format,
+            script: None,
+        })
+    };
     if streams {
-        return json(formats::events(body).ok_or("its stream is not JSON")?, Format::Events);
+        return json(
+            formats::events(body).ok_or("its stream is not JSON")?,
+            Format::Events,
+        );
     }
     if let Some(value) = formats::json(body).filter(|value| value.is_object() || value.is_array()) {
-        let has_data = value.get("data").and_then(crate::extract::json::tidy).is_some();
+        let has_data = value
+            .get("data")
+            .and_then(crate::extract::json::tidy)
+            .is_some();
         if walls::reported(&value).is_some() && !has_data {
             return Err("its answer reports an error");
         }
@@ -229,14 +309,24 @@ fn content(exchange: &Exchange, response: &Message, shown: Option<&str>) -> Resu
     match () {
         () if kind.contains("json") => Err("its JSON is cut off or broken"),
         () if kind.contains("html") => html(exchange, body, shown),
-        () if kind.contains("xml") && !kind.contains("svg") => json(formats::xml(body).ok_or("its XML is broken")?, Format::Xml),
-        () if ["text/plain", "text/markdown", "text/csv"].iter().any(|k| kind.starts_with(k)) => Ok(Content::Text(body.to_owned())),
+        () if kind.contains("xml") && !kind.contains("svg") => {
+            json(formats::xml(body).ok_or("its XML is broken")?, Format::Xml)
+        }
+        () if ["text/plain", "text/markdown", "text/csv"]
+            .iter()
+            .any(|k| kind.starts_with(k)) =>
+        {
+            Ok(Content::Text(body.to_owned()))
+        }
         () => Err("an asset"),
     }
 }
 
 fn html(exchange: &Exchange, body: &str, shown: Option<&str>) -> Result<Content, &'static str> {
-    let page = Page::new(dom::parse(body).map_err(|_| "its HTML is nested too deep")?, exchange.url.clone());
+    let page = Page::new(
+        dom::parse(body).map_err(|_| "its HTML is nested too deep")?,
+        exchange.url.clone(),
+    );
     let length = dom::text(page.dom.root_element()).len();
     match walls::in_page(&page.dom, &page.url).map(|wall| wall.code) {
         Some(Code::LoginRequired) => return Err("a login page"),
@@ -244,21 +334,35 @@ fn html(exchange: &Exchange, body: &str, shown: Option<&str>) -> Result<Content,
         Some(_) if page.weight(page.main()) < 300 => return Err("an error page"),
         _ => {}
     }
-    let has_script = dom::tagged(page.dom.root_element(), &["script"]).next().is_some();
+    let has_script = dom::tagged(page.dom.root_element(), &["script"])
+        .next()
+        .is_some();
     let is_shell = exchange.kind == Kind::Document
         && has_script
-        && shown.map_or(length < SHELL_TEXT, |shown| length * 3 < shown.len() && page.main_list().is_none());
+        && shown.map_or(length < SHELL_TEXT, |shown| {
+            length * 3 < shown.len() && page.main_list().is_none()
+        });
     if !is_shell && length > 0 {
         return Ok(Content::Html(Box::new(page)));
     }
-    let (script, value) = shapes::embedded(&page, shown).ok_or("an empty shell, which scripts fill")?;
-    Ok(Content::Json { value, format: Format::Json, script: Some(script) })
+    let (script, value) =
+        shapes::embedded(&page, shown).ok_or("an empty shell, which scripts fill")?;
+    Ok(Content::Json {
+        value,
+        format: Format::Json,
+        script: Some(script),
+    })
 }
 
 /// One sample for each operation of a GraphQL batch, each as a batch of one.
 fn unbatch(sample: Sample<'_>) -> Vec<Sample<'_>> {
     let mut body = Value::Null;
-    for (place, value) in sample.call.slots.iter().filter(|(place, _)| place.part == Part::Body) {
+    for (place, value) in sample
+        .call
+        .slots
+        .iter()
+        .filter(|(place, _)| place.part == Part::Body)
+    {
         place.put(&mut body, value.clone());
     }
     let (Some(requests), Some(Value::Array(answers))) = (body.as_array(), sample.json()) else {
@@ -267,26 +371,56 @@ fn unbatch(sample: Sample<'_>) -> Vec<Sample<'_>> {
     if sample.call.operation.is_none() || sample.call.body != BodyKind::Json {
         return vec![sample];
     }
-    let each = requests.iter().zip(answers).enumerate().map(|(index, (request, answer))| {
-        let mut call = sample.call.clone();
-        call.operation = policy::graphql::operation(request).map(|operation| operation.name);
-        call.slots = call.slots.into_iter().filter_map(|(mut place, value)| {
-            let own = place.part != Part::Body || std::mem::replace(&mut place.keys[0], Key::Index(0)) == Key::Index(index);
-            own.then_some((place, value))
-        }).collect();
-        let content = Content::Json { value: Value::Array(vec![answer.clone()]), format: Format::Json, script: None };
-        Sample { call, content, url: sample.url.clone(), source: sample.source.clone(), ..sample }
-    });
+    let each = requests
+        .iter()
+        .zip(answers)
+        .enumerate()
+        .map(|(index, (request, answer))| {
+            let mut call = sample.call.clone();
+            call.operation = policy::graphql::operation(request).map(|operation| operation.name);
+            call.slots = call
+                .slots
+                .into_iter()
+                .filter_map(|(mut place, value)| {
+                    let own = place.part != Part::Body
+                        || std::mem::replace(&mut place.keys[0], Key::Index(0))
+                            == Key::Index(index);
+                    own.then_some((place, value))
+                })
+                .collect();
+            let content = Content::Json {
+                value: Value::Array(vec![answer.clone()]),
+                format: Format::Json,
+                script: None,
+            };
+            Sample {
+                call,
+                content,
+                url: sample.url.clone(),
+                source: sample.source.clone(),
+                ..sample
+            }
+        });
     each.collect()
 }
 
 /// Whether a request carries only the start of the word that was being typed.
 fn is_keystroke(sample: &Sample<'_>) -> bool {
-    let Some(typed) = sample.typed.filter(|_| sample.source == Source::Script) else { return false };
-    let slots = sample.call.slots.values().filter_map(|value| value.as_str().map(str::to_owned));
-    let values: Vec<String> = slots.chain(sample.call.segments.last().map(|s| s.text())).collect();
+    let Some(typed) = sample.typed.filter(|_| sample.source == Source::Script) else {
+        return false;
+    };
+    let slots = sample
+        .call
+        .slots
+        .values()
+        .filter_map(|value| value.as_str().map(str::to_owned));
+    let values: Vec<String> = slots
+        .chain(sample.call.segments.last().map(|s| s.text()))
+        .collect();
     !values.iter().any(|value| value.contains(typed))
-        && values.iter().any(|value| !value.is_empty() && typed.starts_with(value.as_str()))
+        && values
+            .iter()
+            .any(|value| !value.is_empty() && typed.starts_with(value.as_str()))
 }
 
 fn answer(exchange: &Exchange) -> Option<(u16, &Message)> {
@@ -300,7 +434,11 @@ fn answer(exchange: &Exchange) -> Option<(u16, &Message)> {
 fn landing(recording: &Recording, order: usize) -> Option<&Exchange> {
     let mut current = &recording.exchanges[order];
     let mut later = recording.exchanges[order + 1..].iter().take(20);
-    while let Some(target) = answer(current)?.1.header("location").and_then(|to| current.url.join(to).ok()) {
+    while let Some(target) = answer(current)?
+        .1
+        .header("location")
+        .and_then(|to| current.url.join(to).ok())
+    {
         current = later.find(|exchange| exchange.url == target)?;
     }
     Some(current)
@@ -310,7 +448,8 @@ fn landing(recording: &Recording, order: usize) -> Option<&Exchange> {
 fn trail(recording: &Recording, index: usize) -> Vec<usize> {
     let earlier = |at: &usize| {
         let step = recording.steps.get(*at)?;
-        step.after.filter(|before| before < at && !matches!(step.action, Action::Open { .. }))
+        step.after
+            .filter(|before| before < at && !matches!(step.action, Action::Open { .. }))
     };
     let mut trail: Vec<usize> = std::iter::successors(Some(index), earlier).collect();
     trail.retain(|step| *step < recording.steps.len());
@@ -319,10 +458,13 @@ fn trail(recording: &Recording, index: usize) -> Vec<usize> {
 }
 
 fn typed(recording: &Recording, index: usize) -> Option<&str> {
-    trail(recording, index).iter().rev().find_map(|step| match &recording.steps[*step].action {
-        Action::Type { text, .. } if !text.is_empty() => Some(text.as_str()),
-        _ => None,
-    })
+    trail(recording, index)
+        .iter()
+        .rev()
+        .find_map(|step| match &recording.steps[*step].action {
+            Action::Type { text, .. } if !text.is_empty() => Some(text.as_str()),
+            _ => None,
+        })
 }
 
 const SHELL_TEXT: usize = 80;

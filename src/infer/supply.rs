@@ -35,11 +35,15 @@ pub fn link(readings: &mut [Reading<'_>], evidence: &Evidence<'_>) -> Vec<Supply
             if from == to || source.result.shape != Shape::Rows || ids(target).next().is_none() {
                 continue;
             }
-            let found = by_link(source, target, evidence).unwrap_or_else(|| by_value(source, target));
+            let found =
+                by_link(source, target, evidence).unwrap_or_else(|| by_value(source, target));
             if found.is_empty() {
                 continue;
             }
-            let fields = found.iter().map(|(input, name, _)| (*input, name.clone())).collect();
+            let fields = found
+                .iter()
+                .map(|(input, name, _)| (*input, name.clone()))
+                .collect();
             let to = target.id;
             let source = &mut readings[from];
             for (_, name, field) in found {
@@ -47,7 +51,12 @@ pub fn link(readings: &mut [Reading<'_>], evidence: &Evidence<'_>) -> Vec<Supply
                 source.result.fields.shift_insert(0, name, field);
             }
             source.read_samples();
-            supplies.push(Supply { from: source.id, to, fields, rows: source.rows().cloned().collect() });
+            supplies.push(Supply {
+                from: source.id,
+                to,
+                fields,
+                rows: source.rows().cloned().collect(),
+            });
         }
     }
     supplies.sort_by_key(|supply| std::cmp::Reverse(supply.rows.len()));
@@ -56,7 +65,11 @@ pub fn link(readings: &mut [Reading<'_>], evidence: &Evidence<'_>) -> Vec<Supply
 
 /// The text by which a person knows a row.
 pub fn title(row: &Row) -> Option<&str> {
-    let named = row.iter().filter(|(name, _)| name.rsplit('_').next().is_some_and(|last| listed("title name label subject", last)));
+    let named = row.iter().filter(|(name, _)| {
+        name.rsplit('_')
+            .next()
+            .is_some_and(|last| listed("title name label subject", last))
+    });
     let mut texts = named.chain(row).filter_map(|(_, value)| value.as_str());
     texts.find(|text| text.len() > 2 && !text.starts_with("http"))
 }
@@ -65,16 +78,28 @@ type Found = Vec<(usize, String, Field)>;
 
 fn ids<'a>(reading: &'a Reading<'_>) -> impl Iterator<Item = (usize, &'a Input)> {
     let inputs = reading.plan.inputs.iter().enumerate();
-    inputs.filter(|(_, input)| input.role == Role::Id || (input.required && input.role == Role::Filter))
+    inputs.filter(|(_, input)| {
+        input.role == Role::Id || (input.required && input.role == Role::Filter)
+    })
 }
 
 /// The rows link to the target's pages, so the ids are parts of the links.
 fn by_link(source: &Reading<'_>, target: &Reading<'_>, evidence: &Evidence<'_>) -> Option<Found> {
     let is_page = matches!(source.result.format, Format::Html | Format::Table);
-    let (name, link) = source.result.fields.iter().find(|(_, field)| is_page && field.kind == FieldType::Link)?;
+    let (name, link) = source
+        .result
+        .fields
+        .iter()
+        .find(|(_, field)| is_page && field.kind == FieldType::Link)?;
     let reached = source.rows().filter_map(|row| {
-        let call = Call::of(&Url::parse(row.get(name)?.as_str()?).ok()?, evidence.charset);
-        target.endpoint.accepts(&Key::of(&call, &evidence.router), &call).then_some((row, call))
+        let call = Call::of(
+            &Url::parse(row.get(name)?.as_str()?).ok()?,
+            evidence.charset,
+        );
+        target
+            .endpoint
+            .accepts(&Key::of(&call, &evidence.router), &call)
+            .then_some((row, call))
     });
     let reached: Vec<(&Row, Call)> = reached.collect();
     if reached.is_empty() || reached.len() * 3 < source.rows().count() {
@@ -88,18 +113,38 @@ fn by_link(source: &Reading<'_>, target: &Reading<'_>, evidence: &Evidence<'_>) 
         };
         let values: Option<Vec<String>> = reached.iter().map(|(_, call)| value(call)).collect();
         let Some(values) = values else { continue };
-        if input.default.as_ref().is_some_and(|default| values.iter().all(|value| *default == **value)) {
+        if input
+            .default
+            .as_ref()
+            .is_some_and(|default| values.iter().all(|value| *default == **value))
+        {
             continue;
         }
-        let holds = |name: &String| reached.iter().zip(&values).all(|((row, _), value)| row.get(name).is_some_and(|own| plain(own) == *value));
+        let holds = |name: &String| {
+            reached
+                .iter()
+                .zip(&values)
+                .all(|((row, _), value)| row.get(name).is_some_and(|own| plain(own) == *value))
+        };
         let shown = source.result.fields.iter().find(|(name, _)| holds(name));
         let (name, field) = match shown {
             Some((name, field)) => (name.clone(), field.clone()),
             None => {
                 let name = params::own_name(input, target);
-                let taken = source.result.fields.contains_key(&name) || found.iter().any(|(_, other, _)| *other == name);
-                let name = if taken { format!("{name}_{}", index + 2) } else { name };
-                (name, Field { pattern: Some(pattern(input, target)?), ..link.clone() })
+                let taken = source.result.fields.contains_key(&name)
+                    || found.iter().any(|(_, other, _)| *other == name);
+                let name = if taken {
+                    format!("{name}_{}", index + 2)
+                } else {
+                    name
+                };
+                (
+                    name,
+                    Field {
+                        pattern: Some(pattern(input, target)?),
+                        ..link.clone()
+                    },
+                )
             }
         };
         found.push((index, name, agreeing(field, input)));
@@ -111,22 +156,57 @@ fn by_link(source: &Reading<'_>, target: &Reading<'_>, evidence: &Evidence<'_>) 
 fn by_value(source: &Reading<'_>, target: &Reading<'_>) -> Found {
     let rows: Vec<&Row> = source.rows().collect();
     let best = |(index, input): (usize, &Input)| {
-        let asked = input.observed.iter().zip(&target.data).filter_map(|(value, data)| Some((plain(value.as_ref()?), data)));
+        let asked = input
+            .observed
+            .iter()
+            .zip(&target.data)
+            .filter_map(|(value, data)| Some((plain(value.as_ref()?), data)));
         let asked: Vec<_> = asked.collect();
-        let scored = source.result.fields.iter().filter(|(_, field)| field.kind != FieldType::Link).map(|(name, field)| {
-            let gave = |(value, data): &&(String, &Option<crate::extract::Data>)| {
-                let mut holders = rows.iter().filter(|row| row.get(name).is_some_and(|own| plain(own) == *value));
-                // Any list has a 3 in it, so a short id counts only if the answer is about that row.
-                let answer = || data.iter().flat_map(|data| data.rows()).flat_map(|row| row.values()).map(plain);
-                holders.any(|row| value.len() >= 6 || title(row).is_some_and(|title| answer().any(|text| text.contains(title))))
-            };
-            let distinct: HashSet<String> = rows.iter().filter_map(|row| row.get(name)).map(plain).collect();
-            (asked.iter().filter(gave).count(), distinct.len(), !field.extra, name, field)
-        });
-        let (hits, distinct, _, name, field) = scored.rev().max_by_key(|(hits, distinct, shown, ..)| (*hits, *distinct, *shown))?;
+        let scored = source
+            .result
+            .fields
+            .iter()
+            .filter(|(_, field)| field.kind != FieldType::Link)
+            .map(|(name, field)| {
+                let gave = |(value, data): &&(String, &Option<crate::extract::Data>)| {
+                    let mut holders = rows
+                        .iter()
+                        .filter(|row| row.get(name).is_some_and(|own| plain(own) == *value));
+                    // Any list has a 3 in it, so a short id counts only if the answer is about that row.
+                    let answer = || {
+                        data.iter()
+                            .flat_map(|data| data.rows())
+                            .flat_map(|row| row.values())
+                            .map(plain)
+                    };
+                    holders.any(|row| {
+                        value.len() >= 6
+                            || title(row)
+                                .is_some_and(|title| answer().any(|text| text.contains(title)))
+                    })
+                };
+                let distinct: HashSet<String> = rows
+                    .iter()
+                    .filter_map(|row| row.get(name))
+                    .map(plain)
+                    .collect();
+                (
+                    asked.iter().filter(gave).count(),
+                    distinct.len(),
+                    !field.extra,
+                    name,
+                    field,
+                )
+            });
+        let (hits, distinct, _, name, field) = scored
+            .rev()
+            .max_by_key(|(hits, distinct, shown, ..)| (*hits, *distinct, *shown))?;
         (hits > 0 && distinct > 1).then(|| (index, name.clone(), agreeing(field.clone(), input)))
     };
-    ids(target).filter(|(_, input)| input.required).filter_map(best).collect()
+    ids(target)
+        .filter(|(_, input)| input.required)
+        .filter_map(best)
+        .collect()
 }
 
 /// The field as a default one, whose values have the type that the input takes.
@@ -136,7 +216,11 @@ fn agreeing(field: Field, input: &Input) -> Field {
         ParamType::String => FieldType::Text,
         _ => field.kind,
     };
-    Field { kind, extra: false, ..field }
+    Field {
+        kind,
+        extra: false,
+        ..field
+    }
 }
 
 /// A pattern that finds an input's value in a link to the target.
@@ -153,10 +237,22 @@ fn pattern(input: &Input, target: &Reading<'_>) -> Option<String> {
         Piece::Fixed(segment) => regex::escape(&format!("{}{}", segment.after, segment.raw)),
         Piece::Open { after, ending } => {
             let own = open.next().unwrap_or_default();
-            let spans = target.plan.inputs.iter().any(|input| input.site == Site::Path(own) && input.spans);
+            let spans = target
+                .plan
+                .inputs
+                .iter()
+                .any(|input| input.site == Site::Path(own) && input.spans);
             let value = if spans { "[^?#]+" } else { "[^/?#]+" };
-            let value = if own == number { format!("({value})") } else { value.to_owned() };
-            format!("{}{value}{}", regex::escape(&after.to_string()), regex::escape(ending))
+            let value = if own == number {
+                format!("({value})")
+            } else {
+                value.to_owned()
+            };
+            format!(
+                "{}{value}{}",
+                regex::escape(&after.to_string()),
+                regex::escape(ending)
+            )
         }
     });
     Some(format!("//[^/]+{}(?:[?#]|$)", pieces.collect::<String>()))
@@ -166,7 +262,9 @@ fn pattern(input: &Input, target: &Reading<'_>) -> Option<String> {
 pub fn as_argument(value: &Value, kind: ParamType) -> Option<Value> {
     match (kind, value) {
         (ParamType::String, Value::Number(number)) => Some(number.to_string().into()),
-        (ParamType::Integer | ParamType::Number, Value::String(text)) => crate::extract::json::number(text),
+        (ParamType::Integer | ParamType::Number, Value::String(text)) => {
+            crate::extract::json::number(text)
+        }
         (ParamType::List, Value::String(_)) => Some(Value::Array(vec![value.clone()])),
         (ParamType::String, Value::String(_))
         | (ParamType::Integer | ParamType::Number, Value::Number(_))

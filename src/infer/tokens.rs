@@ -24,7 +24,9 @@ pub enum Trace {
 pub fn trace(place: &Place, value: &str, order: usize, recording: &Recording) -> Trace {
     let is_secret = secrets::holds_placeholder(value);
     let bare = value.len() >= 8 && !value.contains(' ');
-    if !is_secret && !(bare && (names_token(place.name()) || place.part == Part::Header && is_id(value))) {
+    if !is_secret
+        && !(bare && (names_token(place.name()) || place.part == Part::Header && is_id(value)))
+    {
         return Trace::Plain;
     }
     match source(value, order, recording) {
@@ -37,36 +39,69 @@ pub fn trace(place: &Place, value: &str, order: usize, recording: &Recording) ->
 /// The first earlier response that gave a value.
 pub fn source(value: &str, order: usize, recording: &Recording) -> Option<Token> {
     recording.exchanges.iter().take(order).find_map(|exchange| {
-        let Outcome::Answered { status: 200, response } = &exchange.outcome else { return None };
-        let is_safe = exchange.method == "GET" && !secrets::holds_placeholder(exchange.url.as_str()) && !exchange.url.as_str().contains(value);
-        let take = is_safe.then(|| in_body(exchange, response, value).or_else(|| in_cookie(response, value)))??;
-        Some(Token { from: exchange.url.clone(), take })
+        let Outcome::Answered {
+            status: 200,
+            response,
+        } = &exchange.outcome
+        else {
+            return None;
+        };
+        let is_safe = exchange.method == "GET"
+            && !secrets::holds_placeholder(exchange.url.as_str())
+            && !exchange.url.as_str().contains(value);
+        let take = is_safe
+            .then(|| in_body(exchange, response, value).or_else(|| in_cookie(response, value)))??;
+        Some(Token {
+            from: exchange.url.clone(),
+            take,
+        })
     })
 }
 
 pub fn names_token(name: &str) -> bool {
     let words = words(name);
     let joined = words.concat();
-    let pages = words.iter().any(|word| listed("page next continuation cursor", word));
-    let signs = ["csrf", "xsrf", "nonce", "token", "sectok", "sesskey", "buildid", "viewstate", "eventvalidation"];
+    let pages = words
+        .iter()
+        .any(|word| listed("page next continuation cursor", word));
+    let signs = [
+        "csrf",
+        "xsrf",
+        "nonce",
+        "token",
+        "sectok",
+        "sesskey",
+        "buildid",
+        "viewstate",
+        "eventvalidation",
+    ];
     !pages && signs.iter().any(|sign| joined.contains(sign))
 }
 
 /// The attribute of a form field or meta tag, by that element's name.
 pub fn named_attribute(tag: &str, name: &str, attribute: &str) -> Option<Take> {
     let at = format!("{tag}[name=\"{name}\"]");
-    let is_plain = name.chars().all(|c| c.is_ascii_graphic() && !"\"\\".contains(c));
-    is_plain.then(|| Take::Attribute { at, name: attribute.to_owned() })
+    let is_plain = name
+        .chars()
+        .all(|c| c.is_ascii_graphic() && !"\"\\".contains(c));
+    is_plain.then(|| Take::Attribute {
+        at,
+        name: attribute.to_owned(),
+    })
 }
 
 fn in_body(exchange: &Exchange, response: &Message, value: &str) -> Option<Take> {
     let body = response.body.as_deref()?;
     let start = body.find(value)?;
     if let Some(json) = formats::json(body) {
-        return pointer_to(&json, value, "").filter(|at| !at.split('/').any(|key| key.parse::<usize>().is_ok())).map(Take::Json);
+        return pointer_to(&json, value, "")
+            .filter(|at| !at.split('/').any(|key| key.parse::<usize>().is_ok()))
+            .map(Take::Json);
     }
     let in_element = || {
-        let page = dom::parse(body).ok().filter(|_| exchange.kind == Kind::Document)?;
+        let page = dom::parse(body)
+            .ok()
+            .filter(|_| exchange.kind == Kind::Document)?;
         dom::tagged(page.root_element(), &["input", "meta"]).find_map(|element| {
             let (attribute, _) = element.value().attrs().find(|(_, text)| *text == value)?;
             named_attribute(dom::tag(element), element.attr("name")?, attribute)
@@ -75,25 +110,42 @@ fn in_body(exchange: &Exchange, response: &Message, value: &str) -> Option<Take>
     in_element().or_else(|| {
         // The name before it, as in `csrfToken: "..."`, is what lasts from one load to the next.
         let before = &body[body.floor_char_boundary(start.saturating_sub(60))..start];
-        let lead = regex::Regex::new(r#"[A-Za-z_][\w-]*\\?["']?\s*[:=,(]\s*\\?["']$"#).ok()?.find(before)?;
+        let lead = regex::Regex::new(r#"[A-Za-z_][\w-]*\\?["']?\s*[:=,(]\s*\\?["']$"#)
+            .ok()?
+            .find(before)?;
         let pattern = format!(r#"{}([^"'\\]+)"#, regex::escape(lead.as_str()));
-        let first = regex::Regex::new(&pattern).ok()?.captures(body)?.get(1)?.as_str() == value;
+        let first = regex::Regex::new(&pattern)
+            .ok()?
+            .captures(body)?
+            .get(1)?
+            .as_str()
+            == value;
         first.then_some(Take::Pattern(pattern))
     })
 }
 
 fn in_cookie(response: &Message, value: &str) -> Option<Take> {
-    let lines = response.headers.iter().filter(|(name, _)| name == "set-cookie");
-    let mut cookies = lines.filter_map(|(_, line)| cookie_store::RawCookie::parse(line.as_str()).ok());
-    let cookie = cookies.find(|cookie| percent_decode_str(cookie.value()).decode_utf8_lossy() == value)?;
+    let lines = response
+        .headers
+        .iter()
+        .filter(|(name, _)| name == "set-cookie");
+    let mut cookies =
+        lines.filter_map(|(_, line)| cookie_store::RawCookie::parse(line.as_str()).ok());
+    let cookie =
+        cookies.find(|cookie| percent_decode_str(cookie.value()).decode_utf8_lossy() == value)?;
     Some(Take::Cookie(cookie.name().to_owned()))
 }
 
 /// The first place in a JSON value that holds `text`.
 pub fn pointer_to(json: &Value, text: &str, at: &str) -> Option<String> {
     match json {
-        Value::Object(members) => members.iter().find_map(|(key, member)| pointer_to(member, text, &child(at, key))),
-        Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| pointer_to(item, text, &format!("{at}/{index}"))),
+        Value::Object(members) => members
+            .iter()
+            .find_map(|(key, member)| pointer_to(member, text, &child(at, key))),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .find_map(|(index, item)| pointer_to(item, text, &format!("{at}/{index}"))),
         scalar => (crate::extract::json::plain(scalar) == text).then(|| at.to_owned()),
     }
 }

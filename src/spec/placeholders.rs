@@ -56,6 +56,8 @@ pub const CURSOR: &str = "cursor";
 
 /// The one key of an object that is sent as JSON text.
 pub const JSON_TEXT: &str = "$json";
+/// The one key of an object that is sent as URL-encoded text.
+pub const FORM_TEXT: &str = "$form";
 
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{([A-Za-z0-9_.-]*)\}\}").expect("a valid pattern"));

@@ -68,8 +68,12 @@ fn expand(template: &Value, values: &Values) -> Result<Option<Value>, Failure> {
 
 fn form_text(members: &Map<String, Value>, values: &Values) -> Result<Value, Failure> {
     let pairs = pairs(members, values)?;
-    let each = pairs.iter().map(|(key, value)| (key, value.as_deref().unwrap_or_default()));
-    let text = form_urlencoded::Serializer::new(String::new()).extend_pairs(each).finish();
+    let each = pairs
+        .iter()
+        .map(|(key, value)| (key, value.as_deref().unwrap_or_default()));
+    let text = form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(each)
+        .finish();
     Ok(text.replace('+', "%20").into())
 }
 

@@ -16,7 +16,9 @@ pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
     if !list.columns.is_empty() {
         return table_fields(pages, list);
     }
-    let each = pages.iter().flat_map(|page| lists::rows(page, list).into_iter().take(ROWS_PER_PAGE));
+    let each = pages
+        .iter()
+        .flat_map(|page| lists::rows(page, list).into_iter().take(ROWS_PER_PAGE));
     let mut seen = HashSet::new();
     let rows: Vec<ElementRef<'_>> = each.filter(|row| seen.insert(dom::text(*row))).collect();
     let root = Spot {
@@ -26,10 +28,19 @@ pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
     let (mut texts, mut links) = (Vec::new(), Vec::new());
     root.gather(&mut texts, &mut links, true);
 
-    let link = links.iter().filter(|spot| spot.leads_to_records()).rev().max_by_key(|spot| spot.prominence());
-    let titled = |spot: &&Spot<'_>| spot.is_heading() || link.is_some_and(|link| link.overlaps(spot));
+    let link = links
+        .iter()
+        .filter(|spot| spot.leads_to_records())
+        .rev()
+        .max_by_key(|spot| spot.prominence());
+    let titled =
+        |spot: &&Spot<'_>| spot.is_heading() || link.is_some_and(|link| link.overlaps(spot));
     let worded = |spot: &&Spot<'_>| spot.texts().any(|text| text.contains(char::is_alphabetic));
-    let title = texts.iter().filter(worded).filter(|spot| spot.varies()).find(titled);
+    let title = texts
+        .iter()
+        .filter(worded)
+        .filter(|spot| spot.varies())
+        .find(titled);
 
     let mut fields = IndexMap::new();
     let mut contents: Vec<Vec<String>> = Vec::new();
@@ -40,9 +51,21 @@ pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
         }
         contents.push(content);
         let is_title = title.is_some_and(|title| title.steps == spot.steps);
-        let name = if is_title { "title".to_owned() } else { spot.name() };
-        let name = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}_{n}") });
-        let free = name.into_iter().find(|name| !fields.contains_key(name) && name != "url");
+        let name = if is_title {
+            "title".to_owned()
+        } else {
+            spot.name()
+        };
+        let name = (1..).map(|n| {
+            if n == 1 {
+                name.clone()
+            } else {
+                format!("{name}_{n}")
+            }
+        });
+        let free = name
+            .into_iter()
+            .find(|name| !fields.contains_key(name) && name != "url");
         fields.extend(free.map(|name| (name.clone(), spot.field(&rows, &name))));
     }
     if let Some(link) = link {
@@ -53,33 +76,61 @@ pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
 
 /// A table names its own columns, so only the rows' link needs a field.
 fn table_fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
-    let tables = pages.iter().flat_map(|page| lists::matches(page, &list.css));
-    let Some(table) = tables.filter_map(Table::of).max_by_key(|table| table.rows.len()) else {
+    let tables = pages
+        .iter()
+        .flat_map(|page| lists::matches(page, &list.css));
+    let Some(table) = tables
+        .filter_map(Table::of)
+        .max_by_key(|table| table.rows.len())
+    else {
         return IndexMap::new();
     };
     let link_in = |cells: &Vec<ElementRef<'_>>, index: usize| {
-        dom::tagged(*cells.get(index)?, &["a"]).find_map(|a| a.attr("href")).map(str::to_owned)
+        dom::tagged(*cells.get(index)?, &["a"])
+            .find_map(|a| a.attr("href"))
+            .map(str::to_owned)
     };
-    let named = table.columns.iter().enumerate().filter(|(_, name)| !name.is_empty());
+    let named = table
+        .columns
+        .iter()
+        .enumerate()
+        .filter(|(_, name)| !name.is_empty());
     let mut fields: IndexMap<String, Field> = named
         .map(|(_, name)| {
-            let field = Field { at: name.clone(), kind: FieldType::Number, ..Field::default() };
+            let field = Field {
+                at: name.clone(),
+                kind: FieldType::Number,
+                ..Field::default()
+            };
             (name.clone(), field)
         })
         .collect();
     let linked = (0..table.columns.len()).find(|index| {
-        let links: HashSet<String> = table.rows.iter().filter_map(|row| link_in(row, *index)).collect();
+        let links: HashSet<String> = table
+            .rows
+            .iter()
+            .filter_map(|row| link_in(row, *index))
+            .collect();
         links.len() * 4 >= table.rows.len().max(1) * 3
     });
     if let Some(index) = linked {
-        let name = if fields.contains_key("url") { "link" } else { "url" };
+        let name = if fields.contains_key("url") {
+            "link"
+        } else {
+            "url"
+        };
         fields.insert(name.to_owned(), link_field(table.columns[index].clone()));
     }
     fields
 }
 
 fn link_field(at: String) -> Field {
-    Field { at, attribute: Some("href".to_owned()), kind: FieldType::Link, ..Field::default() }
+    Field {
+        at,
+        attribute: Some("href".to_owned()),
+        kind: FieldType::Link,
+        ..Field::default()
+    }
 }
 
 /// One position in the rows' shared structure.
@@ -93,15 +144,23 @@ struct Spot<'a> {
 
 impl<'a> Spot<'a> {
     fn gather(&self, texts: &mut Vec<Self>, links: &mut Vec<Self>, mut wants_text: bool) {
-        let Some(first) = self.elements().next() else { return };
+        let Some(first) = self.elements().next() else {
+            return;
+        };
         if dom::tag(first) == "a" {
             links.push(self.clone());
         }
         let children = self.children();
         let own: HashSet<String> = self.elements().map(own_text).collect();
-        let has_blocks = self.elements().any(|e| e.child_elements().any(|c| !dom::inline(c) && !dom::text(c).is_empty()));
-        let is_leaf = children.iter().all(|child| child.texts().all(|text| text.is_empty()));
-        let is_unit = (dom::tag(first) == "a" && !has_blocks && children.len() < 2) || self.is_time();
+        let has_blocks = self.elements().any(|e| {
+            e.child_elements()
+                .any(|c| !dom::inline(c) && !dom::text(c).is_empty())
+        });
+        let is_leaf = children
+            .iter()
+            .all(|child| child.texts().all(|text| text.is_empty()));
+        let is_unit =
+            (dom::tag(first) == "a" && !has_blocks && children.len() < 2) || self.is_time();
         let is_whole = is_leaf || is_unit || (own.len() > 1 && !has_blocks);
         if wants_text && is_whole {
             texts.extend(self.says_something().then(|| self.clone()));
@@ -110,22 +169,34 @@ impl<'a> Spot<'a> {
             texts.push(self.clone());
         }
         if self.steps.len() < MAX_DEPTH {
-            children.iter().for_each(|child| child.gather(texts, links, wants_text));
+            children
+                .iter()
+                .for_each(|child| child.gather(texts, links, wants_text));
         }
     }
 
     fn children(&self) -> Vec<Self> {
         let mut kinds: IndexMap<String, Vec<Vec<ElementRef<'a>>>> = IndexMap::new();
         for (row, parents) in self.found.iter().enumerate() {
-            let beside = parents.iter().filter(|_| self.steps.is_empty()).flat_map(|p| lists::parts(*p).split_off(1));
-            for child in parents.iter().flat_map(|p| p.child_elements()).chain(beside) {
+            let beside = parents
+                .iter()
+                .filter(|_| self.steps.is_empty())
+                .flat_map(|p| lists::parts(*p).split_off(1));
+            for child in parents
+                .iter()
+                .flat_map(|p| p.child_elements())
+                .chain(beside)
+            {
                 if !dom::unseen(child) && !is_furniture(child) && dom::tag(child) != "button" {
                     let found = kinds.entry(css::signature(child));
                     found.or_insert_with(|| vec![Vec::new(); self.found.len()])[row].push(child);
                 }
             }
         }
-        let spot = |step: String, found| Self { steps: [self.steps.clone(), vec![step]].concat(), found };
+        let spot = |step: String, found| Self {
+            steps: [self.steps.clone(), vec![step]].concat(),
+            found,
+        };
         let mut spots = Vec::new();
         for (step, found) in kinds.into_iter().take(MAX_CHILDREN) {
             let count = found[0].len();
@@ -134,8 +205,14 @@ impl<'a> Spot<'a> {
             let whole = spot(step.clone(), found);
             if (2..=MAX_CHILDREN).contains(&count) && (fixed || cells) && !whole.is_plural() {
                 spots.extend((0..count).map(|index| {
-                    let nth = whole.found.iter().map(|row| row.get(index).copied().into_iter().collect());
-                    spot(format!("{step}{}", css::position(whole.found[0][index])), nth.collect())
+                    let nth = whole
+                        .found
+                        .iter()
+                        .map(|row| row.get(index).copied().into_iter().collect());
+                    spot(
+                        format!("{step}{}", css::position(whole.found[0][index])),
+                        nth.collect(),
+                    )
                 }));
             } else {
                 spots.push(whole);
@@ -158,11 +235,14 @@ impl<'a> Spot<'a> {
 
     /// Whether it holds data, and not a caption or a control that every row repeats.
     fn says_something(&self) -> bool {
-        let worded = self.texts().any(|text| text.contains(char::is_alphanumeric));
+        let worded = self
+            .texts()
+            .any(|text| text.contains(char::is_alphanumeric));
         let caption = self.texts().all(|text| text.ends_with(':'));
         let in_some = self.found.iter().any(Vec::is_empty);
         let one_link = self.hrefs().len() == 1;
-        let is_data = self.varies() || self.is_time() || one_link || in_some || self.known_name().is_some();
+        let is_data =
+            self.varies() || self.is_time() || one_link || in_some || self.known_name().is_some();
         worded && !caption && is_data && (self.varies() || self.hrefs().len() <= 1)
     }
 
@@ -171,12 +251,15 @@ impl<'a> Spot<'a> {
     }
 
     fn leads_to_records(&self) -> bool {
-        let leads = |href: &&str| !href.starts_with("javascript:") && (!href.starts_with('#') || href.contains('/'));
+        let leads = |href: &&str| {
+            !href.starts_with("javascript:") && (!href.starts_with('#') || href.contains('/'))
+        };
         self.hrefs().into_iter().filter(leads).count() * 5 >= self.found.len() * 3
     }
 
     fn prominence(&self) -> usize {
-        let length = self.texts().map(|text| text.len().min(60)).sum::<usize>() / self.found.len().max(1);
+        let length =
+            self.texts().map(|text| text.len().min(60)).sum::<usize>() / self.found.len().max(1);
         100 * usize::from(self.is_heading()) + 30 * usize::from(self.varies()) + length
     }
 
@@ -186,13 +269,19 @@ impl<'a> Spot<'a> {
 
     fn is_heading(&self) -> bool {
         self.lineage().any(|e| {
-            let titled = css::classes(e).iter().any(|c| words(c).last().is_some_and(|w| listed("title name headline", w)));
+            let titled = css::classes(e).iter().any(|c| {
+                words(c)
+                    .last()
+                    .is_some_and(|w| listed("title name headline", w))
+            });
             titled || matches!(dom::tag(e), "h1" | "h2" | "h3" | "h4" | "h5" | "h6")
         })
     }
 
     fn is_time(&self) -> bool {
-        self.elements().next().is_some_and(|e| e.attr("datetime").is_some())
+        self.elements()
+            .next()
+            .is_some_and(|e| e.attr("datetime").is_some())
     }
 
     /// Whether it is one of any number, by its container's name or tag.
@@ -204,50 +293,101 @@ impl<'a> Spot<'a> {
     /// Its first element, then that one's ancestors within the row.
     fn lineage(&self) -> impl Iterator<Item = ElementRef<'a>> {
         let first = self.elements().next();
-        first.into_iter().flat_map(|e| std::iter::once(e).chain(dom::ancestors(e))).take(self.steps.len())
+        first
+            .into_iter()
+            .flat_map(|e| std::iter::once(e).chain(dom::ancestors(e)))
+            .take(self.steps.len())
     }
 
     /// It, and the ancestors that hold nothing else.
     fn wrappers(&self) -> Vec<ElementRef<'a>> {
         let text = self.texts().next();
-        self.lineage().take_while(|e| Some(dom::text(*e)) == text).collect()
+        self.lineage()
+            .take_while(|e| Some(dom::text(*e)) == text)
+            .collect()
     }
 
     fn known_name(&self) -> Option<String> {
         let wrappers = self.wrappers();
         let declared = ["itemprop", "data-label", "data-field", "data-title"];
-        let declared = wrappers.iter().find_map(|e| declared.iter().find_map(|name| e.attr(name)));
-        let plural = || self.lineage().take(3).flat_map(class_words).find(|word| listed(PLURALS, word));
-        let known = || wrappers.iter().flat_map(|e| class_words(*e)).find(|word| listed(KNOWN, word));
-        declared.map(field_name).or_else(plural).or_else(known).filter(|name| !name.is_empty())
+        let declared = wrappers
+            .iter()
+            .find_map(|e| declared.iter().find_map(|name| e.attr(name)));
+        let plural = || {
+            self.lineage()
+                .take(3)
+                .flat_map(class_words)
+                .find(|word| listed(PLURALS, word))
+        };
+        let known = || {
+            wrappers
+                .iter()
+                .flat_map(|e| class_words(*e))
+                .find(|word| listed(KNOWN, word))
+        };
+        declared
+            .map(field_name)
+            .or_else(plural)
+            .or_else(known)
+            .filter(|name| !name.is_empty())
     }
 
     fn name(&self) -> String {
         let before = self.wrappers().last().and_then(|e| {
             let earlier = e.prev_siblings().map(|node| match ElementRef::wrap(node) {
                 Some(element) => dom::text(element),
-                None => node.value().as_text().map(|t| t.trim().to_owned()).unwrap_or_default(),
+                None => node
+                    .value()
+                    .as_text()
+                    .map(|t| t.trim().to_owned())
+                    .unwrap_or_default(),
             });
             earlier.into_iter().find(|text| !text.is_empty())
         });
         let before = before.unwrap_or_default();
-        let captioned = before.strip_suffix(':').filter(|c| c.len() <= 24).map(field_name);
+        let captioned = before
+            .strip_suffix(':')
+            .filter(|c| c.len() <= 24)
+            .map(field_name);
         let prefixed = self.prefix().map(|prefix| field_name(&prefix));
         let by = (before == "by" || before.ends_with(" by")).then(|| "author".to_owned());
-        let numbered = self.texts().all(|text| is_numbered(&text)).then(|| "number".to_owned());
+        let numbered = self
+            .texts()
+            .all(|text| is_numbered(&text))
+            .then(|| "number".to_owned());
         let time = self.is_time().then(|| "date".to_owned());
         let class = || {
             let words = self.wrappers().into_iter().flat_map(class_words);
-            words.into_iter().find(|word| word.len() > 2 && word.chars().all(char::is_alphabetic) && !listed(VAGUE, word))
+            words.into_iter().find(|word| {
+                word.len() > 2 && word.chars().all(char::is_alphabetic) && !listed(VAGUE, word)
+            })
         };
-        let named = [captioned, prefixed, numbered, self.known_name(), by, time, class()];
-        named.into_iter().flatten().find(|name| !name.is_empty()).unwrap_or_else(|| "text".to_owned())
+        let named = [
+            captioned,
+            prefixed,
+            numbered,
+            self.known_name(),
+            by,
+            time,
+            class(),
+        ];
+        named
+            .into_iter()
+            .flatten()
+            .find(|name| !name.is_empty())
+            .unwrap_or_else(|| "text".to_owned())
     }
 
     /// The caption that every value starts with, as in "Town: ...".
     fn prefix(&self) -> Option<String> {
-        let captions: HashSet<Option<String>> = self.texts().map(|t| Some(t.split_once(": ")?.0.to_owned())).collect();
-        let only = captions.iter().next().filter(|_| captions.len() == 1 && self.found.len() > 1)?;
+        let captions: HashSet<Option<String>> = self
+            .texts()
+            .map(|t| Some(t.split_once(": ")?.0.to_owned()))
+            .collect();
+        let only = captions
+            .iter()
+            .next()
+            .filter(|_| captions.len() == 1 && self.found.len() > 1)?;
         only.clone().filter(|caption| caption.len() <= 24)
     }
 
@@ -257,7 +397,11 @@ impl<'a> Spot<'a> {
         let value = |text: String| text.rsplit(": ").next().unwrap_or_default().to_owned();
         let kind = if listed(PLURALS, name) || self.found.iter().any(|row| row.len() > 1) {
             FieldType::List
-        } else if numbered || self.texts().all(|text| json::number(&value(text)).is_some()) {
+        } else if numbered
+            || self
+                .texts()
+                .all(|text| json::number(&value(text)).is_some())
+        {
             FieldType::Number
         } else {
             FieldType::Plain
@@ -267,7 +411,13 @@ impl<'a> Spot<'a> {
             None => numbered.then(|| r"(\d+)".to_owned()),
         };
         let attribute = self.is_time().then(|| "datetime".to_owned());
-        Field { at: self.selector(rows), attribute, pattern, kind, extra: false }
+        Field {
+            at: self.selector(rows),
+            attribute,
+            pattern,
+            kind,
+            extra: false,
+        }
     }
 
     /// The shortest ending of its steps that picks the same elements in every row.
@@ -275,38 +425,55 @@ impl<'a> Spot<'a> {
         let fits = |css: &String| {
             Selector::parse(css).is_ok_and(|selector| {
                 rows.iter().zip(&self.found).all(|(row, found)| {
-                    let all = lists::parts(*row).into_iter().flat_map(|part| part.descendent_elements());
+                    let all = lists::parts(*row)
+                        .into_iter()
+                        .flat_map(|part| part.descendent_elements());
                     let picked = all.skip(1).filter(|e| selector.matches(e));
                     picked.eq(found.iter().copied())
                 })
             })
         };
-        let endings = (0..self.steps.len()).rev().map(|start| self.steps[start..].join(" > "));
+        let endings = (0..self.steps.len())
+            .rev()
+            .map(|start| self.steps[start..].join(" > "));
         let whole = self.steps.join(" > ");
-        let scoped = if whole.is_empty() || whole.starts_with("dd") { whole } else { format!(":scope > {whole}") };
+        let scoped = if whole.is_empty() || whole.starts_with("dd") {
+            whole
+        } else {
+            format!(":scope > {whole}")
+        };
         endings.into_iter().find(fits).unwrap_or(scoped)
     }
 }
 
 fn own_text(element: ElementRef<'_>) -> String {
     let texts = element.children().filter_map(|node| node.value().as_text());
-    texts.flat_map(|text| text.chars()).filter(|c| c.is_alphanumeric()).collect()
+    texts
+        .flat_map(|text| text.chars())
+        .filter(|c| c.is_alphanumeric())
+        .collect()
 }
 
 /// The words of an element's classes, each class's last word first.
 fn class_words(element: ElementRef<'_>) -> Vec<String> {
-    let classes = element.attr("class").unwrap_or_default().split_ascii_whitespace();
+    let classes = element
+        .attr("class")
+        .unwrap_or_default()
+        .split_ascii_whitespace();
     let lasting = css::classes(element);
-    let telling = classes.filter(|class| !css::is_style(class)).flat_map(|class| {
-        let mut words = words(class);
-        words.retain(|word| lasting.contains(&class) || listed(KNOWN, word));
-        words.into_iter().rev()
-    });
+    let telling = classes
+        .filter(|class| !css::is_style(class))
+        .flat_map(|class| {
+            let mut words = words(class);
+            words.retain(|word| lasting.contains(&class) || listed(KNOWN, word));
+            words.into_iter().rev()
+        });
     telling.collect()
 }
 
 fn is_numbered(text: &str) -> bool {
-    text.strip_prefix('#').is_some_and(|digits| digits.parse::<u64>().is_ok())
+    text.strip_prefix('#')
+        .is_some_and(|digits| digits.parse::<u64>().is_ok())
 }
 
 const ROWS_PER_PAGE: usize = 25;

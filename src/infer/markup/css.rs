@@ -12,12 +12,18 @@ pub fn signature(element: ElementRef<'_>) -> String {
 
 pub fn with_classes<'a>(tag: &str, classes: impl IntoIterator<Item = &'a str>) -> String {
     let tag = if is_identifier(tag) { tag } else { "*" };
-    classes.into_iter().take(2).fold(tag.to_owned(), |css, class| format!("{css}.{class}"))
+    classes
+        .into_iter()
+        .take(2)
+        .fold(tag.to_owned(), |css, class| format!("{css}.{class}"))
 }
 
 /// The classes that are likely to stay, with those that only set a style last.
 pub fn classes(element: ElementRef<'_>) -> Vec<&str> {
-    let all = element.attr("class").unwrap_or_default().split_ascii_whitespace();
+    let all = element
+        .attr("class")
+        .unwrap_or_default()
+        .split_ascii_whitespace();
     let mut lasting: Vec<&str> = all.filter(|class| lasts(class)).collect();
     lasting.sort_by_key(|class| is_style(class));
     let meaningful = lasting.iter().filter(|class| !is_style(class)).count();
@@ -32,7 +38,14 @@ pub fn anchored(
     mut fits: impl FnMut(&str) -> bool,
 ) -> Option<String> {
     let mut css = own.to_owned();
-    let mut exact = format!("{own}{}", if own.contains('#') { String::new() } else { position(element) });
+    let mut exact = format!(
+        "{own}{}",
+        if own.contains('#') {
+            String::new()
+        } else {
+            position(element)
+        }
+    );
     let mut fallbacks = Vec::new();
     let mut loose = own.to_owned();
     // A bare tag says too little to last, even where it happens to fit.
@@ -42,7 +55,10 @@ pub fn anchored(
     for parent in dom::ancestors(element).take(8) {
         let step = step(parent);
         let distant = format!("{step} {own}");
-        fallbacks.extend([format!("{step}{} > {loose}", position(parent)), format!("{step} > {exact}")]);
+        fallbacks.extend([
+            format!("{step}{} > {loose}", position(parent)),
+            format!("{step} > {exact}"),
+        ]);
         loose = format!("{step}{} > {loose}", position(parent));
         exact = format!("{step}{} > {exact}", position(parent));
         css = format!("{step} > {css}");
@@ -59,7 +75,10 @@ pub fn anchored(
 
 /// The best short description of one element: its id, or else its signature.
 pub fn step(element: ElementRef<'_>) -> String {
-    match element.attr("id").filter(|id| lasts(id) && !id.contains(|c: char| c.is_ascii_digit())) {
+    match element
+        .attr("id")
+        .filter(|id| lasts(id) && !id.contains(|c: char| c.is_ascii_digit()))
+    {
         Some(id) if !matches!(dom::tag(element), "body" | "html") => format!("#{id}"),
         _ if matches!(dom::tag(element), "body" | "html") => dom::tag(element).to_owned(),
         _ => signature(element),
@@ -68,7 +87,12 @@ pub fn step(element: ElementRef<'_>) -> String {
 
 pub fn position(element: ElementRef<'_>) -> String {
     let earlier = element.prev_siblings().filter_map(ElementRef::wrap);
-    format!(":nth-of-type({})", 1 + earlier.filter(|e| dom::tag(*e) == dom::tag(element)).count())
+    format!(
+        ":nth-of-type({})",
+        1 + earlier
+            .filter(|e| dom::tag(*e) == dom::tag(element))
+            .count()
+    )
 }
 
 pub fn select<'a>(document: &'a Html, css: &str) -> Vec<ElementRef<'a>> {
@@ -78,31 +102,44 @@ pub fn select<'a>(document: &'a Html, css: &str) -> Vec<ElementRef<'a>> {
 /// Whether a class only sets how an element looks.
 pub fn is_style(class: &str) -> bool {
     let words = words(class);
-    words.first().is_some_and(|word| listed(STYLE_PREFIXES, word))
+    words
+        .first()
+        .is_some_and(|word| listed(STYLE_PREFIXES, word))
         || words.iter().all(|word| listed(STYLE_WORDS, word))
 }
 
 fn lasts(name: &str) -> bool {
     let digits = name.chars().filter(char::is_ascii_digit).count();
-    let generated = ["css-", "sc-", "jsx-", "jss", "svelte-", "ng-", "emotion-", "_"].iter().any(|p| name.starts_with(p))
+    let generated = [
+        "css-", "sc-", "jsx-", "jss", "svelte-", "ng-", "emotion-", "_",
+    ]
+    .iter()
+    .any(|p| name.starts_with(p))
         || digits > 1
         || name.split(['-', '_']).any(is_hash);
     let last = words(name).pop().unwrap_or_default();
     let stateful = listed(STATES, last.trim_end_matches(|c: char| c.is_ascii_digit()))
-        || ["is-", "has-", "tag-", "category-", "status-"].iter().any(|p| name.starts_with(p));
+        || ["is-", "has-", "tag-", "category-", "status-"]
+            .iter()
+            .any(|p| name.starts_with(p));
     is_identifier(name) && !generated && !stateful
 }
 
 /// Whether a part of a name mixes cases and digits as no word does.
 fn is_hash(part: &str) -> bool {
     let capitals = part.chars().filter(char::is_ascii_uppercase).count();
-    let inner_digit = part.trim_end_matches(|c: char| c.is_ascii_digit()).contains(|c: char| c.is_ascii_digit());
-    part.len() >= 5 && (inner_digit || (capitals >= 2 && capitals * 3 >= part.len() && capitals < part.len()))
+    let inner_digit = part
+        .trim_end_matches(|c: char| c.is_ascii_digit())
+        .contains(|c: char| c.is_ascii_digit());
+    part.len() >= 5
+        && (inner_digit || (capitals >= 2 && capitals * 3 >= part.len() && capitals < part.len()))
 }
 
 fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
 }
 
 const STATES: &str = "active selected current open closed odd even first last disabled expanded \

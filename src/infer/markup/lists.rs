@@ -28,14 +28,26 @@ pub(super) fn find(page: &Page) -> Vec<List> {
         if dom::tag(parent) == "table" && Table::of(parent).is_some() {
             groups.push((score(page, &table_rows(parent)) * TABLE_BONUS, vec![parent]));
         } else if !in_headed_table(parent) && dom::tag(parent) != "tr" {
-            groups.extend(siblings(page, parent).into_iter().map(|rows| (score(page, &rows), rows)));
+            groups.extend(
+                siblings(page, parent)
+                    .into_iter()
+                    .map(|rows| (score(page, &rows), rows)),
+            );
         }
     }
     groups.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut lists: Vec<List> = Vec::new();
-    for (_, group) in groups.iter().filter(|(score, _)| *score > 0.0).take(CANDIDATES) {
-        let columns = Table::of(group[0]).filter(|_| group.len() == 1).map(|table| table.columns);
-        let Some(css) = selector(page, group) else { continue };
+    for (_, group) in groups
+        .iter()
+        .filter(|(score, _)| *score > 0.0)
+        .take(CANDIDATES)
+    {
+        let columns = Table::of(group[0])
+            .filter(|_| group.len() == 1)
+            .map(|table| table.columns);
+        let Some(css) = selector(page, group) else {
+            continue;
+        };
         let list = measure(page, css, columns.unwrap_or_default());
         let same = |known: &List| matches(page, &known.css) == matches(page, &list.css);
         if !lists.iter().any(same) {
@@ -54,8 +66,16 @@ pub fn choose(pages: &[&Page]) -> Option<List> {
     }
     let texts: HashSet<String> = pages.iter().map(|page| dom::text(page.main())).collect();
     let judged = candidates.values().map(|list| {
-        let each: Vec<List> = pages.iter().map(|p| measure(p, list.css.clone(), list.columns.clone())).collect();
-        let row_texts = |page: &&Page| rows(page, list).into_iter().map(dom::text).collect::<Vec<_>>();
+        let each: Vec<List> = pages
+            .iter()
+            .map(|p| measure(p, list.css.clone(), list.columns.clone()))
+            .collect();
+        let row_texts = |page: &&Page| {
+            rows(page, list)
+                .into_iter()
+                .map(dom::text)
+                .collect::<Vec<_>>()
+        };
         let contents: HashSet<Vec<String>> = pages.iter().map(row_texts).collect();
         let unchanging = texts.len() > 1 && contents.len() == 1;
         // The root keeps one long page from outvoting what all pages share.
@@ -90,10 +110,20 @@ pub fn parts(row: ElementRef<'_>) -> Vec<ElementRef<'_>> {
 }
 
 fn measure(page: &Page, css: String, columns: Vec<String>) -> List {
-    let mut list = List { css, columns, score: 0.0, share: 0.0 };
+    let mut list = List {
+        css,
+        columns,
+        score: 0.0,
+        share: 0.0,
+    };
     let rows = rows(page, &list);
     let weight: usize = rows.iter().map(|row| weight(page, *row)).sum();
-    list.score = score(page, &rows) * if list.columns.is_empty() { 1.0 } else { TABLE_BONUS };
+    list.score = score(page, &rows)
+        * if list.columns.is_empty() {
+            1.0
+        } else {
+            TABLE_BONUS
+        };
     list.share = weight as f64 / page.weight(page.main()).max(1) as f64;
     if !list.columns.is_empty() && rows.len() > 1 {
         list.share = list.share.max(MAIN_SHARE.min(list.share * 2.0));
@@ -108,9 +138,15 @@ fn measure(page: &Page, css: String, columns: Vec<String>) -> List {
 /// The groups of like children: by tag, and by tag and class.
 fn siblings<'a>(page: &Page, parent: ElementRef<'a>) -> Vec<Vec<ElementRef<'a>>> {
     let mut groups: IndexMap<(&str, &str), Vec<ElementRef<'a>>> = IndexMap::new();
-    for child in parent.child_elements().filter(|child| page.weight(*child) > 0) {
+    for child in parent
+        .child_elements()
+        .filter(|child| page.weight(*child) > 0)
+    {
         for class in css::classes(child).into_iter().chain([""]) {
-            groups.entry((dom::tag(child), class)).or_default().push(child);
+            groups
+                .entry((dom::tag(child), class))
+                .or_default()
+                .push(child);
         }
     }
     let mut groups: Vec<_> = groups.into_values().filter(|rows| rows.len() > 1).collect();
@@ -120,37 +156,73 @@ fn siblings<'a>(page: &Page, parent: ElementRef<'a>) -> Vec<Vec<ElementRef<'a>>>
 
 /// How much a group of elements looks like rows of data.
 fn score(page: &Page, rows: &[ElementRef<'_>]) -> f64 {
-    let Some(first) = rows.first() else { return 0.0 };
+    let Some(first) = rows.first() else {
+        return 0.0;
+    };
     let some = &rows[..rows.len().min(20)];
     let inner = |row: &ElementRef<'_>| -> HashSet<String> {
-        let all = parts(*row).into_iter().flat_map(|part| part.descendent_elements()).take(80);
-        all.filter(|e| page.weight(*e) > 0 && !is_emphasis(*e)).map(css::signature).collect()
+        let all = parts(*row)
+            .into_iter()
+            .flat_map(|part| part.descendent_elements())
+            .take(80);
+        all.filter(|e| page.weight(*e) > 0 && !is_emphasis(*e))
+            .map(css::signature)
+            .collect()
     };
     let builds: Vec<HashSet<String>> = some.iter().map(inner).collect();
     let mut counts: HashMap<&String, usize> = HashMap::new();
-    builds.iter().flatten().for_each(|feature| *counts.entry(feature).or_default() += 1);
-    let usual: HashSet<&String> = counts.iter().filter(|(_, n)| **n * 2 > some.len()).map(|(f, _)| *f).collect();
+    builds
+        .iter()
+        .flatten()
+        .for_each(|feature| *counts.entry(feature).or_default() += 1);
+    let usual: HashSet<&String> = counts
+        .iter()
+        .filter(|(_, n)| **n * 2 > some.len())
+        .map(|(f, _)| *f)
+        .collect();
     let likeness = |build: &HashSet<String>| {
-        let shared = build.iter().filter(|feature| usual.contains(feature)).count();
+        let shared = build
+            .iter()
+            .filter(|feature| usual.contains(feature))
+            .count();
         shared as f64 / (build.len() + usual.len() - shared).max(1) as f64
     };
     let evenness = builds.iter().map(likeness).sum::<f64>() / some.len() as f64;
-    let has = |row: &&ElementRef<'_>, tags| dom::tagged(**row, tags).any(|e| e.attr("type") != Some("checkbox") && e.attr("type") != Some("hidden"));
+    let has = |row: &&ElementRef<'_>, tags| {
+        dom::tagged(**row, tags)
+            .any(|e| e.attr("type") != Some("checkbox") && e.attr("type") != Some("hidden"))
+    };
     let linked = some.iter().filter(|row| has(row, &["a"])).count() * 2 > some.len();
-    let is_form = some.iter().filter(|row| has(row, &["input", "textarea", "select"])).count() * 2 > some.len();
-    let labelled = first.child_elements().count() == 2 && first.child_elements().next().is_some_and(|c| dom::tag(c) == "th");
+    let is_form = some
+        .iter()
+        .filter(|row| has(row, &["input", "textarea", "select"]))
+        .count()
+        * 2
+        > some.len();
+    let labelled = first.child_elements().count() == 2
+        && first
+            .child_elements()
+            .next()
+            .is_some_and(|c| dom::tag(c) == "th");
     let kind = match (dom::tag(*first), usual.len() > 1, linked) {
         _ if is_form && !linked => 0.05,
         ("tr", ..) if labelled && !linked => 0.1,
         ("dt", _, false) => 0.1,
-        ("p" | "dd" | "pre" | "span" | "section" | "fieldset" | "h1" | "h2" | "h3" | "h4", _, false) => 0.05,
+        (
+            "p" | "dd" | "pre" | "span" | "section" | "fieldset" | "h1" | "h2" | "h3" | "h4",
+            _,
+            false,
+        ) => 0.05,
         ("p" | "dd" | "span" | "section", _, true) => 0.3,
         (_, true, true) | ("tr", ..) => 1.0,
         (_, true, false) => 0.6,
         (_, false, true) => 0.5,
         (_, false, false) => 0.25,
     };
-    let text: usize = rows.iter().map(|row| weight(page, *row).min(ROW_TEXT)).sum();
+    let text: usize = rows
+        .iter()
+        .map(|row| weight(page, *row).min(ROW_TEXT))
+        .sum();
     let few = if rows.len() < 3 { 0.6 } else { 1.0 };
     text as f64 * evenness.powi(2) * kind * few
 }
@@ -172,18 +244,23 @@ fn selector(page: &Page, group: &[ElementRef<'_>]) -> Option<String> {
     let headings = |e: ElementRef<'_>| Table::of(e).map(|table| table.columns);
     let (family, columns) = (lineage(first), headings(first));
     css::anchored(first, &own, |css| {
-        let kin = |e: &ElementRef<'_>| lineage(*e) == family && (group.len() > 1 || headings(*e) == columns);
+        let kin = |e: &ElementRef<'_>| {
+            lineage(*e) == family && (group.len() > 1 || headings(*e) == columns)
+        };
         matches(page, css).iter().all(kin)
     })
 }
 
 fn table_rows(table: ElementRef<'_>) -> Vec<ElementRef<'_>> {
     let rows = Table::of(table).map(|table| table.rows).unwrap_or_default();
-    rows.iter().filter_map(|cells| dom::ancestors(cells[0]).next()).collect()
+    rows.iter()
+        .filter_map(|cells| dom::ancestors(cells[0]).next())
+        .collect()
 }
 
 fn in_headed_table(part: ElementRef<'_>) -> bool {
-    matches!(dom::tag(part), "tbody" | "thead") && dom::ancestors(part).next().and_then(Table::of).is_some()
+    matches!(dom::tag(part), "tbody" | "thead")
+        && dom::ancestors(part).next().and_then(Table::of).is_some()
 }
 
 fn is_emphasis(element: ElementRef<'_>) -> bool {

@@ -50,13 +50,18 @@ impl Page {
     pub fn main(&self) -> ElementRef<'_> {
         let root = self.dom.root_element();
         let marked = |e: &ElementRef<'_>| dom::tag(*e) == "main" || e.attr("role") == Some("main");
-        let main = root.descendent_elements().find(|e| marked(e) && !dom::unseen(*e));
-        main.or_else(|| dom::tagged(root, &["body"]).next()).unwrap_or(root)
+        let main = root
+            .descendent_elements()
+            .find(|e| marked(e) && !dom::unseen(*e));
+        main.or_else(|| dom::tagged(root, &["body"]).next())
+            .unwrap_or(root)
     }
 
     /// The elements of the content, in order.
     pub fn content(&self) -> impl Iterator<Item = ElementRef<'_>> {
-        self.main().descendent_elements().filter(|e| self.in_content(*e))
+        self.main()
+            .descendent_elements()
+            .filter(|e| self.in_content(*e))
     }
 
     pub fn in_content(&self, element: ElementRef<'_>) -> bool {
@@ -70,7 +75,9 @@ impl Page {
 
     /// The list that makes up most of the content, if one does.
     pub fn main_list(&self) -> Option<&List> {
-        self.lists.first().filter(|list| list.share >= lists::MAIN_SHARE)
+        self.lists
+            .first()
+            .filter(|list| list.share >= lists::MAIN_SHARE)
     }
 
     /// Whether two pages look like the output of one template.
@@ -94,24 +101,44 @@ impl Page {
 
 /// Whether an element is there to get around the site, rather than to say something.
 pub fn is_furniture(element: ElementRef<'_>) -> bool {
-    let in_article = || dom::ancestors(element).any(|e| matches!(dom::tag(e), "main" | "article" | "li"));
-    let holds_content = || dom::tagged(element, &["h1", "main", "article", "thead"]).next().is_some();
+    let in_article =
+        || dom::ancestors(element).any(|e| matches!(dom::tag(e), "main" | "article" | "li"));
+    let holds_content = || {
+        dom::tagged(element, &["h1", "main", "article", "thead"])
+            .next()
+            .is_some()
+    };
     match dom::tag(element) {
-        "html" | "body" | "main" | "table" | "thead" | "tbody" | "tr" | "td" | "th" => return false,
+        "html" | "body" | "main" | "table" | "thead" | "tbody" | "tr" | "td" | "th" => {
+            return false;
+        }
         "nav" | "select" | "dialog" | "menu" => return true,
         "header" | "footer" if !in_article() => return true,
         "aside" if !holds_content() => return true,
         _ => {}
     }
-    if element.attr("role").is_some_and(|role| listed(FURNITURE_ROLES, role)) {
+    if element
+        .attr("role")
+        .is_some_and(|role| listed(FURNITURE_ROLES, role))
+    {
         return true;
     }
     let mut names = element.value().classes().chain(element.attr("id"));
     let names_furniture = |name: &str| {
         let words = words(name);
-        let modifies = words.first().is_some_and(|word| listed("has with no is", word));
-        let in_row = words.len() > 1 && words.last().is_some_and(|w| w == "footer") && words[0] != "site" && words[0] != "page";
-        !modifies && !in_row && !name.contains(':') && words.last().is_some_and(|word| listed(FURNITURE_NAMES, word))
+        let modifies = words
+            .first()
+            .is_some_and(|word| listed("has with no is", word));
+        let in_row = words.len() > 1
+            && words.last().is_some_and(|w| w == "footer")
+            && words[0] != "site"
+            && words[0] != "page";
+        !modifies
+            && !in_row
+            && !name.contains(':')
+            && words
+                .last()
+                .is_some_and(|word| listed(FURNITURE_NAMES, word))
     };
     names.any(names_furniture) && !holds_content()
 }
@@ -129,7 +156,9 @@ fn weigh(element: ElementRef<'_>, weights: &mut HashMap<NodeId, usize>) -> usize
     for child in element.children() {
         total += match (child.value(), ElementRef::wrap(child)) {
             (Node::Text(text), _) => text.split_whitespace().map(|word| word.len() + 1).sum(),
-            (_, Some(child)) if !dom::unseen(child) && !is_furniture(child) => weigh(child, weights),
+            (_, Some(child)) if !dom::unseen(child) && !is_furniture(child) => {
+                weigh(child, weights)
+            }
             _ => 0,
         };
     }

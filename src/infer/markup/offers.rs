@@ -43,7 +43,10 @@ pub fn links(page: &Page) -> Vec<Link> {
     let anchors = dom::tagged(page.dom.root_element(), &["a"]);
     let links = anchors.filter_map(|a| {
         let url = dom::link(a.attr("href")?, &page.base)?;
-        Some(Link { url, label: dom::text(a) })
+        Some(Link {
+            url,
+            label: dom::text(a),
+        })
     });
     links.take(MAX_LINKS).collect()
 }
@@ -65,7 +68,10 @@ fn form(page: &Page, element: ElementRef<'_>) -> Option<Form> {
     }
     let mut controls: Vec<Control> = Vec::new();
     let fields = dom::tagged(element, &["input", "select", "textarea", "button"]);
-    for control in fields.filter_map(|field| control(element, field)).take(MAX_CONTROLS) {
+    for control in fields
+        .filter_map(|field| control(element, field))
+        .take(MAX_CONTROLS)
+    {
         let joins = |known: &&mut Control| known.name == control.name && known.kind == control.kind;
         match controls.iter_mut().find(joins) {
             Some(known) => {
@@ -75,36 +81,73 @@ fn form(page: &Page, element: ElementRef<'_>) -> Option<Form> {
             None => controls.push(control),
         }
     }
-    let multipart = element.attr("enctype").is_some_and(|kind| kind.contains("multipart"));
-    Some(Form { method, action, multipart, controls })
+    let multipart = element
+        .attr("enctype")
+        .is_some_and(|kind| kind.contains("multipart"));
+    Some(Form {
+        method,
+        action,
+        multipart,
+        controls,
+    })
 }
 
 fn control(form: ElementRef<'_>, field: ElementRef<'_>) -> Option<Control> {
-    let name = field.attr("name").filter(|name| !name.is_empty() && field.attr("disabled").is_none())?;
+    let name = field
+        .attr("name")
+        .filter(|name| !name.is_empty() && field.attr("disabled").is_none())?;
     let label = label(form, field);
     let given = field.attr("value").map(str::to_owned);
-    let own_option = |fallback: &str| vec![(given.clone().unwrap_or(fallback.to_owned()), label.clone())];
+    let own_option =
+        |fallback: &str| vec![(given.clone().unwrap_or(fallback.to_owned()), label.clone())];
     let (kind, value, options) = match (dom::tag(field), field.attr("type")) {
         ("select", _) => {
-            let value = |o: ElementRef<'_>| o.attr("value").map_or_else(|| dom::text(o), str::to_owned);
+            let value =
+                |o: ElementRef<'_>| o.attr("value").map_or_else(|| dom::text(o), str::to_owned);
             let all = || dom::tagged(field, &["option"]);
-            let chosen = all().find(|o| o.attr("selected").is_some()).or_else(|| all().next());
-            let chosen = chosen.filter(|o| field.attr("multiple").is_none() || o.attr("selected").is_some());
-            (ControlKind::Choice, chosen.map(value), all().map(|o| (value(o), dom::text(o))).collect())
+            let chosen = all()
+                .find(|o| o.attr("selected").is_some())
+                .or_else(|| all().next());
+            let chosen =
+                chosen.filter(|o| field.attr("multiple").is_none() || o.attr("selected").is_some());
+            (
+                ControlKind::Choice,
+                chosen.map(value),
+                all().map(|o| (value(o), dom::text(o))).collect(),
+            )
         }
         ("textarea", _) => (ControlKind::Text, Some(field.text().collect()), Vec::new()),
         (_, Some("file" | "reset" | "button" | "image")) => return None,
         ("button", _) | (_, Some("submit")) => (ControlKind::Button, None, own_option("")),
         (_, Some("checkbox" | "radio")) => {
             let options = own_option("on");
-            (ControlKind::Choice, field.attr("checked").map(|_| options[0].0.clone()), options)
+            (
+                ControlKind::Choice,
+                field.attr("checked").map(|_| options[0].0.clone()),
+                options,
+            )
         }
-        (_, Some("hidden")) => (ControlKind::Hidden, Some(given.unwrap_or_default()), Vec::new()),
+        (_, Some("hidden")) => (
+            ControlKind::Hidden,
+            Some(given.unwrap_or_default()),
+            Vec::new(),
+        ),
         (_, Some("password")) => (ControlKind::Password, None, Vec::new()),
-        _ => (ControlKind::Text, Some(given.unwrap_or_default()), Vec::new()),
+        _ => (
+            ControlKind::Text,
+            Some(given.unwrap_or_default()),
+            Vec::new(),
+        ),
     };
     let required = field.attr("required").is_some();
-    Some(Control { name: name.to_owned(), kind, value, options, label, required })
+    Some(Control {
+        name: name.to_owned(),
+        kind,
+        value,
+        options,
+        label,
+        required,
+    })
 }
 
 fn label(form: ElementRef<'_>, field: ElementRef<'_>) -> String {
@@ -112,11 +155,24 @@ fn label(form: ElementRef<'_>, field: ElementRef<'_>) -> String {
         return dom::text(field);
     }
     let mut labels = dom::tagged(form, &["label"]);
-    let by_id = field.attr("id").and_then(|id| labels.find(|label| label.attr("for") == Some(id)));
+    let by_id = field
+        .attr("id")
+        .and_then(|id| labels.find(|label| label.attr("for") == Some(id)));
     let around = || dom::ancestors(field).find(|e| dom::tag(*e) == "label");
-    let button = field.attr("value").filter(|_| field.attr("type") == Some("submit"));
-    let hint = || button.or(field.attr("aria-label")).or(field.attr("placeholder")).map(str::to_owned);
-    by_id.or_else(around).map(dom::text).or_else(hint).unwrap_or_default()
+    let button = field
+        .attr("value")
+        .filter(|_| field.attr("type") == Some("submit"));
+    let hint = || {
+        button
+            .or(field.attr("aria-label"))
+            .or(field.attr("placeholder"))
+            .map(str::to_owned)
+    };
+    by_id
+        .or_else(around)
+        .map(dom::text)
+        .or_else(hint)
+        .unwrap_or_default()
 }
 
 const MAX_LINKS: usize = 2000;

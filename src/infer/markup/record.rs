@@ -23,32 +23,60 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
         let own: HashSet<String> = texts(page.main()).collect();
         constant.retain(|text| own.contains(text));
     }
-    let distinct = pages.iter().map(|page| dom::text(page.main())).collect::<HashSet<_>>().len();
-    let judge = Judge { constant, elsewhere, compared: distinct > 1 };
+    let distinct = pages
+        .iter()
+        .map(|page| dom::text(page.main()))
+        .collect::<HashSet<_>>()
+        .len();
+    let judge = Judge {
+        constant,
+        elsewhere,
+        compared: distinct > 1,
+    };
     let at = place(&pages, &judge);
     let mut without: Vec<String> = Vec::new();
     for Seen { page, shown } in seen.iter().take(PAGES_READ) {
         let shown = shown.map(compact);
-        let Some(main) = css::select(&page.dom, &at).into_iter().next() else { continue };
+        let Some(main) = css::select(&page.dom, &at).into_iter().next() else {
+            continue;
+        };
         let mut spare = Vec::new();
         judge.find_spare(main, shown.as_deref(), &mut spare);
         for element in &spare {
-            let covered = without.iter().any(|css| css::select(&page.dom, css).contains(element));
+            let covered = without
+                .iter()
+                .any(|css| css::select(&page.dom, css).contains(element));
             let only_spare = |css: &str| {
                 let inside = |e: &ElementRef<'_>| dom::ancestors(*e).any(|a| a == main);
                 let is_spare = |e: ElementRef<'_>| {
-                    texts(e).next().is_none() || std::iter::once(e).chain(dom::ancestors(e)).any(|a| spare.contains(&a))
+                    texts(e).next().is_none()
+                        || std::iter::once(e)
+                            .chain(dom::ancestors(e))
+                            .any(|a| spare.contains(&a))
                 };
                 // A position would name something else on a page with other content.
-                !css.contains(":nth") && css::select(&page.dom, css).into_iter().filter(inside).all(is_spare)
+                !css.contains(":nth")
+                    && css::select(&page.dom, css)
+                        .into_iter()
+                        .filter(inside)
+                        .all(is_spare)
             };
             if !covered && without.len() < MAX_WITHOUT {
-                let own = Some(css::step(*element)).filter(|own| own.contains(['.', '#']) || is_furniture(*element));
+                let own = Some(css::step(*element))
+                    .filter(|own| own.contains(['.', '#']) || is_furniture(*element));
                 without.extend(own.and_then(|own| css::anchored(*element, &own, only_spare)));
             }
         }
     }
-    let title = title(&pages, &at).map(|at| ("title".to_owned(), Field { at, ..Field::default() }));
+    let title = title(&pages, &at).map(|at| {
+        (
+            "title".to_owned(),
+            Field {
+                at,
+                ..Field::default()
+            },
+        )
+    });
     Extraction {
         format: Format::Html,
         shape: Shape::Record,
@@ -63,11 +91,19 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
 pub fn texts(element: ElementRef<'_>) -> impl Iterator<Item = String> + '_ {
     element.descendants().filter_map(|node| match node.value() {
         Node::Text(text) if text.contains(char::is_alphanumeric) => {
-            let hidden = node.ancestors().filter_map(ElementRef::wrap).any(dom::unseen);
+            let hidden = node
+                .ancestors()
+                .filter_map(ElementRef::wrap)
+                .any(dom::unseen);
             (!hidden).then(|| squeeze(text))
         }
-        Node::Element(input) if input.name() == "input" && matches!(input.attr("type"), None | Some("text")) => {
-            input.attr("value").filter(|value| !value.is_empty()).map(squeeze)
+        Node::Element(input)
+            if input.name() == "input" && matches!(input.attr("type"), None | Some("text")) =>
+        {
+            input
+                .attr("value")
+                .filter(|value| !value.is_empty())
+                .map(squeeze)
         }
         _ => None,
     })
@@ -87,21 +123,46 @@ impl Judge<'_> {
     }
 
     /// The largest parts that say nothing about this record.
-    fn find_spare<'a>(&self, within: ElementRef<'a>, shown: Option<&str>, spare: &mut Vec<ElementRef<'a>>) {
-        for element in within.child_elements().filter(|e| !dom::unseen(*e) && dom::tag(*e) != "nav") {
+    fn find_spare<'a>(
+        &self,
+        within: ElementRef<'a>,
+        shown: Option<&str>,
+        spare: &mut Vec<ElementRef<'a>>,
+    ) {
+        for element in within
+            .child_elements()
+            .filter(|e| !dom::unseen(*e) && dom::tag(*e) != "nav")
+        {
             let all: Vec<String> = texts(element).collect();
-            if all.is_empty() || matches!(dom::tag(element), "label" | "th" | "dt" | "table" | "dl" | "h1") {
+            if all.is_empty()
+                || matches!(
+                    dom::tag(element),
+                    "label" | "th" | "dt" | "table" | "dl" | "h1"
+                )
+            {
                 continue;
             }
             let fixed = !all.iter().any(|text| self.is_own(text));
-            let off_screen = shown.is_some_and(|shown| all.iter().all(|text| !shown.contains(&compact(text))));
+            let off_screen =
+                shown.is_some_and(|shown| all.iter().all(|text| !shown.contains(&compact(text))));
             let shared = all.iter().all(|text| self.elsewhere.contains(text));
-            let acts = dom::tagged(element, &["a", "button", "input", "select"]).next().is_some();
-            let marked_hidden = element.value().classes().any(|class| class.ends_with("hidden"));
-            let furniture = is_furniture(element) && (fixed || marked_hidden || shared || is_all_links(element));
+            let acts = dom::tagged(element, &["a", "button", "input", "select"])
+                .next()
+                .is_some();
+            let marked_hidden = element
+                .value()
+                .classes()
+                .any(|class| class.ends_with("hidden"));
+            let furniture = is_furniture(element)
+                && (fixed || marked_hidden || shared || is_all_links(element));
             let is_control = dom::tag(element) == "form" || element.attr("role") == Some("button");
             let is_block = !dom::inline(element);
-            if furniture || (fixed && (off_screen || is_control || (is_block && shared && acts && is_all_links(element)))) {
+            if furniture
+                || (fixed
+                    && (off_screen
+                        || is_control
+                        || (is_block && shared && acts && is_all_links(element))))
+            {
                 spare.push(element);
             } else {
                 self.find_spare(element, shown, spare);
@@ -112,13 +173,22 @@ impl Judge<'_> {
 
 /// The innermost element that holds all that is the pages' own, and that each page has.
 fn place(pages: &[&Page], judge: &Judge<'_>) -> String {
-    let page = pages.iter().max_by_key(|page| page.weight(page.main())).unwrap_or(&pages[0]);
+    let page = pages
+        .iter()
+        .max_by_key(|page| page.weight(page.main()))
+        .unwrap_or(&pages[0]);
     let own = |page: &Page, element: ElementRef<'_>| -> usize {
-        let content = element.descendent_elements().filter(|e| page.in_content(*e));
-        let leaves = content.flat_map(|e| e.children()).filter_map(|node| node.value().as_text());
+        let content = element
+            .descendent_elements()
+            .filter(|e| page.in_content(*e));
+        let leaves = content
+            .flat_map(|e| e.children())
+            .filter_map(|node| node.value().as_text());
         let values = dom::tagged(element, &["input"]).flat_map(texts);
         let all = leaves.map(|text| squeeze(text)).chain(values);
-        all.filter(|text| text.contains(char::is_alphanumeric) && judge.is_own(text)).map(|text| text.len()).sum()
+        all.filter(|text| text.contains(char::is_alphanumeric) && judge.is_own(text))
+            .map(|text| text.len())
+            .sum()
     };
     let holds_all = |css: &str| {
         pages.iter().take(PAGES_READ).all(|page| {
@@ -127,10 +197,17 @@ fn place(pages: &[&Page], judge: &Judge<'_>) -> String {
         })
     };
     let main = page.main();
-    let marked = if main.attr("role") == Some("main") { "[role=main]" } else { dom::tag(main) };
+    let marked = if main.attr("role") == Some("main") {
+        "[role=main]"
+    } else {
+        dom::tag(main)
+    };
     let (mut element, mut best) = (main, marked.to_owned());
     let total = own(page, main);
-    while let Some(child) = element.child_elements().find(|child| total > 0 && own(page, *child) == total) {
+    while let Some(child) = element
+        .child_elements()
+        .find(|child| total > 0 && own(page, *child) == total)
+    {
         element = child;
         let step = css::step(child);
         let is_container = matches!(dom::tag(child), "div" | "section" | "article" | "td");
@@ -143,17 +220,36 @@ fn place(pages: &[&Page], judge: &Judge<'_>) -> String {
 
 /// A selector for the heading that tells the pages apart.
 fn title(pages: &[&Page], at: &str) -> Option<String> {
-    let candidates = [format!("{at} h1"), "h1".to_owned(), format!("{at} h2"), "title".to_owned()];
+    let candidates = [
+        format!("{at} h1"),
+        "h1".to_owned(),
+        format!("{at} h2"),
+        "title".to_owned(),
+    ];
     let titles = |css: &String| -> Option<HashSet<String>> {
-        let first = |page: &&Page| css::select(&page.dom, css).into_iter().next().map(dom::text);
-        pages.iter().map(|page| first(page).filter(|text| !text.is_empty())).collect()
+        let first = |page: &&Page| {
+            css::select(&page.dom, css)
+                .into_iter()
+                .next()
+                .map(dom::text)
+        };
+        pages
+            .iter()
+            .map(|page| first(page).filter(|text| !text.is_empty()))
+            .collect()
     };
-    let differs = candidates.iter().find(|css| titles(css).is_some_and(|titles| titles.len() > 1));
-    differs.or_else(|| candidates.iter().find(|css| titles(css).is_some())).cloned()
+    let differs = candidates
+        .iter()
+        .find(|css| titles(css).is_some_and(|titles| titles.len() > 1));
+    differs
+        .or_else(|| candidates.iter().find(|css| titles(css).is_some()))
+        .cloned()
 }
 
 fn is_all_links(element: ElementRef<'_>) -> bool {
-    let linked: usize = dom::tagged(element, &["a", "button"]).map(|e| dom::text(e).len()).sum();
+    let linked: usize = dom::tagged(element, &["a", "button"])
+        .map(|e| dom::text(e).len())
+        .sum();
     linked * 2 >= dom::text(element).len()
 }
 
