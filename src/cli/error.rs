@@ -10,11 +10,11 @@ use crate::{capture, egress, store};
 
 #[derive(Debug)]
 pub struct Error {
-    code: Value,
+    code: String,
     message: String,
     suggestion: String,
     /// What the command has to report beside the error, for `--json`.
-    findings: Value,
+    findings: Box<Value>,
 }
 
 impl Error {
@@ -23,7 +23,7 @@ impl Error {
             code: code.into(),
             message: message.into(),
             suggestion: suggestion.into(),
-            findings: json!({}),
+            findings: Box::new(json!({})),
         }
     }
 
@@ -40,6 +40,7 @@ impl Error {
 
     /// Adds the members of an object to the error's JSON document.
     pub fn with_findings(self, findings: Value) -> Self {
+        let findings = Box::new(findings);
         Self { findings, ..self }
     }
 
@@ -62,10 +63,12 @@ impl Error {
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        Self {
-            code: json!(failure.code),
-            ..Self::new("", failure.message, failure.suggestion)
-        }
+        let code = json!(failure.code);
+        Self::new(
+            code.as_str().unwrap_or_default(),
+            failure.message,
+            failure.suggestion,
+        )
     }
 }
 

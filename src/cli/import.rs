@@ -1,5 +1,6 @@
 //! `wma import`
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -9,12 +10,13 @@ use url::Url;
 use super::local::AllowLocal;
 use super::new_site::NewSite;
 use super::progress::{Progress, stop_on_interrupt};
-use super::{Context, Error, Outcome, handover, typed_url};
+use super::{Context, Error, Outcome, handover, output, typed_url};
 use crate::capture::har;
-use crate::egress::{self, Egress, grant_for};
+use crate::egress::{self, Egress, Grant, grant_for};
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::secrets::Visitor;
+use crate::spec::Spec;
 use crate::store;
 
 #[derive(clap::Args)]
@@ -57,20 +59,51 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             grant => grants.extend(grant?),
         }
     }
-    let runtime = Runtime::new(Egress::new(grants.clone())?);
-    let runtime = args.verify.then_some(&runtime);
+    let egress = Egress::new(grants.clone())?;
+    if args.verify {
+        // A site that is out of reach would fail every proof, and switch every tool off.
+        match egress.robots(&recording.entry).await {
+            Ok(()) | Err(egress::Error::Disallowed { .. }) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    let runtime = args.verify.then(|| Runtime::new(egress.clone()));
+    let stop = stop_on_interrupt();
     let compiled = site
         .compile(
             recording,
             visitor,
             grants,
-            runtime,
+            runtime.as_ref(),
             &progress,
-            &stop_on_interrupt(),
+            &stop,
         )
         .await?;
     drop(progress);
+    if visitor == Visitor::MaybeLoggedIn && !compiled.spec().tools.is_empty() {
+        output::note(HAR_NOTE);
+    }
+    warn_of_closed_origins(compiled.spec(), &egress).await;
     handover::print(context, &compiled)
+}
+
+/// Names the tools' origins that are plainly local and were not opened. It looks up no name.
+async fn warn_of_closed_origins(spec: &Spec, egress: &Egress) {
+    let origins: BTreeSet<&String> = spec.tools.iter().map(|tool| &tool.request.origin).collect();
+    for url in origins
+        .into_iter()
+        .filter_map(|origin| Url::parse(origin).ok())
+    {
+        if typed_url::needs_no_dns(&url)
+            && !egress.is_local(&url)
+            && let Ok(Some(Grant { origin, .. })) = grant_for(&url).await
+        {
+            output::note(format!(
+                "warning: {origin} is local, and a file cannot open it. Add --allow-local {origin} \
+                 to `wma call` and `wma serve`, or delete the spec and import with that option."
+            ));
+        }
+    }
 }
 
 fn read(path: &Path, entry: Option<&Url>) -> Result<(Recording, Visitor), Error> {
@@ -91,3 +124,6 @@ fn read(path: &Path, entry: Option<&Url>) -> Result<(Recording, Visitor), Error>
     // It was scrubbed when it was saved, and what was public then still is.
     Ok((recording, Visitor::LoggedOut))
 }
+
+const HAR_NOTE: &str = "note: These tools send none of the file's logins or cookies. The file \
+    itself may hold secrets, and the spec's examples may be private: read them before you share.";

@@ -159,18 +159,24 @@ fn explain(error: &clap::Error) -> Outcome {
             ))
         }
         _ => {
-            let squeeze = crate::words::squeeze;
-            let mut parts = text
-                .trim_start_matches("error: ")
-                .split("\n\n")
-                .map(squeeze);
-            let message = parts.next().unwrap_or_default();
-            let advice = parts.filter(|part| !part.starts_with("For more information"));
-            let advice = advice.filter(|part| !part.starts_with("Usage: wma <URL>"));
-            let advice: Vec<String> = advice.chain(["See --help".to_owned()]).collect();
-            Err(Error::usage(format!("{message}."), advice.join(". ") + "."))
+            let mut parts = text.trim_start_matches("error: ").split("\n\n");
+            let message = sentence(parts.next().unwrap_or_default());
+            let tips = parts
+                .filter_map(|part| part.trim().strip_prefix("tip: "))
+                .map(sentence);
+            let advice: Vec<String> = tips.chain(["See --help.".to_owned()]).collect();
+            Err(Error::usage(message, advice.join(" ")))
         }
     }
+}
+
+/// One of clap's phrases on one line, with a capital and a full stop.
+fn sentence(phrase: &str) -> String {
+    let mut text = crate::words::squeeze(phrase.trim_end_matches('.')) + ".";
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    text
 }
 
 const EXAMPLES: &str = "\

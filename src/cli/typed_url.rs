@@ -1,6 +1,6 @@
 //! URLs as people type them.
 
-use url::{Host, Url};
+use url::Url;
 
 use super::Error;
 use crate::wording::{LONGEST_WORD, clip};
@@ -29,14 +29,8 @@ pub fn parse(text: &str) -> Result<Url, Error> {
     } else {
         let secure = read(&format!("https://{text}"))?;
         let plain = read(&format!("http://{text}"))?;
-        let is_local = match secure.host() {
-            Some(Host::Domain(name)) => {
-                name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
-            }
-            _ => true,
-        };
         let says_443 = plain.port() == Some(443);
-        if !says_443 && (is_local || secure.port().is_some()) {
+        if !says_443 && (needs_no_dns(&secure) || secure.port().is_some()) {
             plain
         } else {
             secure
@@ -49,6 +43,13 @@ pub fn parse(text: &str) -> Result<Url, Error> {
     } else {
         Ok(url)
     }
+}
+
+/// Whether the host is an IP address or a name of this machine.
+pub fn needs_no_dns(url: &Url) -> bool {
+    let is_localhost =
+        |name: &str| name.trim_end_matches('.').rsplit('.').next() == Some("localhost");
+    url.domain().is_none_or(is_localhost)
 }
 
 /// `localhost:3000` has a port where `about:blank` has a scheme.

@@ -10,6 +10,9 @@ mod recent;
 mod split;
 mod tokens;
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 use std::time::Duration;
 

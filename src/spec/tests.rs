@@ -29,6 +29,17 @@ fn the_published_schema_matches_the_types() {
 }
 
 #[test]
+fn the_manuals_example_is_a_valid_spec() {
+    let manual = include_str!("../../docs/spec.md");
+    let example = manual
+        .split("```")
+        .nth(1)
+        .unwrap()
+        .trim_start_matches("json");
+    assert_eq!(Spec::parse(example.as_bytes()).unwrap().tools.len(), 1);
+}
+
+#[test]
 fn a_byte_order_mark_is_tolerated() {
     let json = spec_json([json!({})]);
     assert_eq!(

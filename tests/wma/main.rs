@@ -4,6 +4,8 @@
 
 mod arguments;
 
+mod bad_input;
+
 mod commands;
 
 mod cursors;
