@@ -59,6 +59,7 @@ pub struct Link {
     pub place: Place,
     pub url: String,
     pub label: String,
+    pub hidden: bool,
     /// Its markup says that it leads to the next page.
     pub next: bool,
     /// Its markup says that it asks for confirmation, or is sent by another method than GET.

@@ -27,8 +27,9 @@ function aim(handle) {
     const [x, y] = [box.left + box.width * across, box.top + box.height / 2];
     const hit = root.elementFromPoint(x, y);
     const control = hit?.closest("a[href], button, input, select, [role=button], [role=switch]");
-    const other = control && control !== element && element.contains(control);
-    if (element.contains(hit) && !other) return [x, y];
+    // A control that fills the element is the element, as far as a person can tell.
+    const isSmall = control && control.getBoundingClientRect().width < box.width * 0.7;
+    if (element.contains(hit) && !(isSmall && element.contains(control))) return [x, y];
   }
   return null;
 }

@@ -13,7 +13,7 @@
 
   const now = performance.now.bind(performance);
   const whenIdle = requestIdleCallback.bind(window);
-  const NativePromise = Promise;
+  
 
   /** @type {Map<unknown, number>} The delay of each pending timer. */
   const timers = new Map();
@@ -22,6 +22,7 @@
   let lastChange = now();
   let lastInput = Infinity;
   let chain = 0;
+  let awaitsIdle = false;
 
   const touch = () => {
     lastInput = now();
@@ -104,10 +105,10 @@
       changes = new WeakMap();
       touch();
     },
-    async signs() {
-      const working = await new NativePromise((resolve) => {
-        whenIdle((deadline) => resolve(deadline.didTimeout), { timeout: 100 });
-      });
+    signs() {
+      const working = awaitsIdle;
+      if (!awaitsIdle) whenIdle(() => (awaitsIdle = false));
+      awaitsIdle = true;
       return {
         parsing: document.readyState === "loading",
         working,

@@ -52,11 +52,11 @@ impl Frontier {
     fn field_lead(&self, control: &Control, page: &Seen, from: usize) -> Option<Lead> {
         let form = control.form.as_ref();
         let is_get = form.is_some_and(Form::is_get);
-        if control.place.list == Some(List::Main) || form.is_some_and(|form| form.prose && !is_get)
-        {
+        if control.place.list == Some(List::Main) || form.is_some_and(|form| form.prose) {
             return None;
         }
         let name = &control.target.name;
+
         let own = format!("{name} {} {}", control.target.role, control.hints);
         let action = form.and_then(|form| form.action.as_ref()).map(Address::of);
         let context = format!(
@@ -78,9 +78,9 @@ impl Frontier {
         let (role, cause) = match form {
             _ if searches && is_site_wide => (Role::SiteSearch, Cause::Search),
             _ if searches => (Role::Search, Cause::Search),
-            Some(_) if is_get && is_alone => (Role::Search, Cause::Other),
-            Some(_) if is_get => (Role::Field, Cause::Other),
-            None if page.has_list => (Role::Field, Cause::Other),
+            Some(_) if is_get && is_alone && !name.is_empty() => (Role::Search, Cause::Other),
+            Some(_) if is_get && (is_alone || !name.is_empty()) => (Role::Field, Cause::Other),
+            None if page.has_list && !page.is_record => (Role::Field, Cause::Other),
             _ => return None,
         };
         let scope = match action {
@@ -110,7 +110,7 @@ impl Frontier {
             0
         };
         Some(Lead {
-            group: Some(format!("field {called} {}", control.place.group)),
+            traits: vec![(format!("field {} {name}", control.key), scores::SAME_NAME)],
             ..page
                 .lead(from, role, format!("search {scope} {called}"), act, cause)
                 .scored(relevance, bonus)
@@ -133,9 +133,9 @@ impl Frontier {
             Role::Choice => (group.clone(), name.clone()),
             Role::Reveal => (format!("reveal {name}"), String::new()),
             Role::Tab | Role::View if page.is_record => {
-                (format!("{} {name}", page.kind), page.record.clone())
+                (button_kind(page, control), page.record.clone())
             }
-            _ => (format!("{} {name}", page.kind), String::new()),
+            _ => (button_kind(page, control), String::new()),
         };
         let is_chore = role != Role::Row && says(&name, words::CHORES);
         let mut bonus =
@@ -148,9 +148,16 @@ impl Frontier {
         } else {
             0
         };
+        let mut traits = Vec::new();
+        if matches!(role, Role::Tab | Role::View | Role::Filter | Role::Button) {
+            traits = vec![
+                (group, scores::SAME_GROUP),
+                (format!("button {name}"), scores::SAME_NAME),
+            ];
+        }
         Some(Lead {
             identity: Some(format!("{kind} {identity}")),
-            group: matches!(role, Role::Tab | Role::View | Role::Filter).then_some(group),
+            traits,
             ..page
                 .lead(sight.step, role, kind, click(control), cause)
                 .scored(relevance, bonus)
@@ -160,7 +167,7 @@ impl Frontier {
 
 /// The leads among the items of a menu or a list of suggestions that `via` has just opened.
 pub fn item_leads(via: &Lead, fresh: &[&Control], page: &Seen, from: usize) -> Vec<Lead> {
-    let is_typing = matches!(via.act, Act::Search { .. });
+    let is_typing = via.is_search();
     let is_item = |control: &&&Control| {
         let name = &control.target.name;
         let picks = listed(
@@ -186,7 +193,10 @@ pub fn item_leads(via: &Lead, fresh: &[&Control], page: &Seen, from: usize) -> V
             level: via.level + 1,
             ..page
                 .lead(from, Role::Choice, menu.clone(), click(control), via.cause)
-                .scored(0, via.bonus + filter_bonus(name))
+                .scored(
+                    0,
+                    (via.bonus + filter_bonus(name)).min(scores::COMMON_FILTER),
+                )
         }
     };
     fresh
@@ -234,6 +244,10 @@ pub fn apply_lead(via: &Lead, page: &Seen, sight: &Sight) -> Option<Lead> {
     ))
 }
 
+pub fn button_kind(page: &Seen, button: &Control) -> String {
+    format!("{} {}", page.kind, uncounted(&button.target.name))
+}
+
 fn select_leads(control: &Control, page: &Seen, from: usize) -> Vec<Lead> {
     let text = format!(
         "{} {} {}",
@@ -275,7 +289,7 @@ fn select_leads(control: &Control, page: &Seen, from: usize) -> Vec<Lead> {
         };
         Lead {
             identity: Some(format!("{kind} {}", option.value)),
-            group: Some(format!("select {}", page.kind)),
+            traits: vec![(format!("select {}", page.kind), scores::SAME_NAME)],
             ..page
                 .lead(from, Role::Select, kind.clone(), Act::Do(action), cause)
                 .scored(0, bonus)
@@ -344,7 +358,7 @@ fn button_role(
             },
             Cause::Search,
         ))
-    } else if is_short && (says(name, words::COMMON_FILTERS) || role == "combobox") {
+    } else if role == "combobox" || (says(name, words::COMMON_FILTERS) && first_word == name) {
         Some((Role::Filter, Cause::Other))
     } else {
         (sight.in_app && is_short && role != "checkbox").then_some((Role::Button, Cause::Other))

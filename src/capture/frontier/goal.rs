@@ -28,10 +28,14 @@ impl Goal {
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        words(text)
-            .iter()
-            .any(|word| self.stems.contains(&stem(word)))
-            || self.pairs.iter().any(|pair| text.contains(pair))
+        self.word_in(text).is_some()
+    }
+
+    /// The stem of the first of the goal's words that the text has.
+    pub fn word_in(&self, text: &str) -> Option<&String> {
+        let stems: Vec<String> = words(text).iter().map(|word| stem(word)).collect();
+        let spaced = self.stems.iter().find(|stem| stems.contains(stem));
+        spaced.or_else(|| self.pairs.iter().find(|pair| text.contains(*pair)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use url::Position;
+use url::{Position, Url};
 
 use super::shape::Address;
 use super::{Role, scores};
@@ -22,8 +22,8 @@ pub struct Lead {
     pub(super) kind: String,
     /// Of the leads with one identity, only one is followed.
     pub(super) identity: Option<String>,
-    /// The menu or list that it is in.
-    pub(super) group: Option<String>,
+    /// What it shares with leads of other kinds, and what each of those followed costs it.
+    pub(super) traits: Vec<(String, i32)>,
     /// How many menus deep it is.
     pub(super) level: usize,
     pub(super) depth: i32,
@@ -50,12 +50,16 @@ pub struct Seen {
     /// How many links lie between the entry and it.
     pub depth: i32,
     pub relevance: i32,
+    /// How many seconds too long it took to show.
+    pub slowness: i32,
     pub has_list: bool,
     pub is_record: bool,
     /// Tells one record from another, whichever of its tabs is on show.
     pub record: String,
     /// A search, filter, pager or tab has been used on it.
     pub is_narrowed: bool,
+    /// Its rows are some of those of a list that has been seen whole.
+    pub is_subset: bool,
     /// Words to search its list for.
     pub terms: Vec<String>,
     /// The role, name and group of each control.
@@ -72,11 +76,11 @@ impl Seen {
             cause,
             kind,
             identity: None,
-            group: None,
+            traits: Vec::new(),
             level: 0,
             depth: self.depth,
             relevance: self.relevance * role.inherits() / 100,
-            bonus: 0,
+            bonus: self.slowness * scores::SLOW,
         }
     }
 }
@@ -100,8 +104,15 @@ impl Lead {
         self.relevance + self.bonus + self.depth * scores::DEPTH
     }
 
-    pub(super) fn is_link(&self) -> bool {
-        matches!(self.act, Act::Do(Action::Open { .. }))
+    pub(super) fn url(&self) -> Option<&Url> {
+        match &self.act {
+            Act::Do(Action::Open { url, .. }) => Some(url),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_search(&self) -> bool {
+        matches!(self.act, Act::Search { .. })
     }
 
     pub(super) fn target(&self) -> Option<&Target> {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use url::Url;
 
-use super::shape::Address;
+use super::shape::{Address, names_record};
 use super::vocabulary::{self as words, means_next, says};
 use super::{Act, Frontier, Lead, Role, Seen, Sight, scores};
 use crate::browser::ASSET_ENDINGS;
@@ -30,12 +30,15 @@ impl Frontier {
         });
         let popup: Vec<Link> = popup.collect();
         let links = sight.survey.links.iter().chain(&popup);
-        let mut offers: Vec<Offer<'_>> = links.filter_map(|link| self.admit(link)).collect();
-        self.find_columns(&mut offers);
+        let mut offers: Vec<Offer<'_>> = links
+            .filter_map(|link| self.admit(link, sight.in_app))
+            .collect();
+        self.find_columns(&mut offers, page);
         // Of the links to one address, the most telling is kept.
         offers.sort_by_key(|offer| {
             (
                 offer.column != Some(Role::Record),
+                offer.link.hidden,
                 offer.link.label.is_empty(),
             )
         });
@@ -46,8 +49,15 @@ impl Frontier {
             .collect()
     }
 
-    fn admit<'a>(&mut self, link: &'a Link) -> Option<Offer<'a>> {
-        let url = Url::parse(&link.url).ok()?;
+    fn admit<'a>(&mut self, link: &'a Link, in_app: bool) -> Option<Offer<'a>> {
+        let mut url = Url::parse(&link.url).ok()?;
+        if !in_app
+            && url
+                .fragment()
+                .is_some_and(|fragment| !fragment.contains(['/', '!', '=']))
+        {
+            url.set_fragment(None);
+        }
         let address = Address::of(&url);
         // The title of a record may well begin with a verb.
         let is_title = link.place.list.is_some() && link.label.split_whitespace().count() > 2;
@@ -70,47 +80,63 @@ impl Frontier {
         None
     }
 
-    fn find_columns(&mut self, offers: &mut [Offer<'_>]) {
+    /// Finds the links that repeat from row to row, and among them the rows' own.
+    fn find_columns(&mut self, offers: &mut [Offer<'_>], page: &Seen) {
         let mut columns: IndexMap<_, Vec<usize>> = IndexMap::new();
         for (index, offer) in offers.iter().enumerate() {
             let (place, address) = (&offer.link.place, &offer.address);
-            if place.list.is_some() {
-                let keys: Vec<String> = address.query.keys().cloned().collect();
+            if place.region == Region::Main {
+                let keys: Vec<&String> = address.query.keys().collect();
                 let key = (
-                    place.group.clone(),
+                    &place.group,
                     address.segments.len(),
                     keys,
-                    format!("{:?}", address.actions()),
+                    address.actions(),
                 );
                 columns.entry(key).or_default().push(index);
             }
         }
         let mut found = Vec::new();
         for members in columns.into_values() {
+            let first = &offers[members[0]];
             let addresses: Vec<&Address> = members.iter().map(|i| &offers[*i].address).collect();
-            if self
-                .shapes
-                .learn(&addresses, |segment| self.goal.is_in(segment))
+            let distinct = members
+                .iter()
+                .map(|i| &offers[*i].url)
+                .collect::<HashSet<_>>()
+                .len();
+            let repeats = distinct >= 3 || first.link.place.list.is_some();
+            if repeats
+                && self
+                    .shapes
+                    .learn(&addresses, |segment| self.goal.is_in(segment))
             {
-                let distinct: HashSet<&Url> = members.iter().map(|i| &offers[*i].url).collect();
-                let is_main = offers[members[0]].link.place.list == Some(List::Main);
-                found.push((if is_main { distinct.len() } else { 0 }, members));
+                let in_rows = members
+                    .iter()
+                    .filter(|i| offers[**i].link.place.list == Some(List::Main));
+                let is_main = in_rows.count() * 2 > members.len() && distinct * 3 >= page.rows;
+                // A short list on a record's page is of its comments, versions or the like.
+                let is_own = is_main && (!page.is_record || distinct >= 8) && !page.is_subset;
+                found.push((
+                    if is_own { distinct } else { 0 },
+                    first.address.query.len(),
+                    members,
+                ));
             }
         }
-        // Of the columns that differ in most rows, a row's own link has the shortest address.
+        // Of the columns that differ in most rows, a row's own link has the shortest query.
         let most = found
             .iter()
-            .map(|(distinct, _)| *distinct)
+            .map(|(distinct, ..)| *distinct)
             .max()
             .unwrap_or(0);
-        let length = |members: &[usize]| offers[members[0]].address.query.len();
         let full = found
             .iter()
-            .filter(|(distinct, _)| *distinct > 0 && distinct * 4 >= most * 3);
+            .filter(|(distinct, ..)| *distinct > 0 && distinct * 4 >= most * 3);
         let own = full
-            .min_by_key(|(_, members)| length(members))
-            .map(|(_, members)| members[0]);
-        for (_, members) in found {
+            .min_by_key(|(_, keys, _)| *keys)
+            .map(|(.., members)| members[0]);
+        for (.., members) in found {
             let role = if Some(members[0]) == own {
                 Role::Record
             } else {
@@ -136,14 +162,23 @@ impl Frontier {
         let changes = address.changes(&page.address).join(" ");
         let shape = self.shapes.of(address);
         let mut identity = url.to_string();
-        let mut bonus = scores::region(link.place.region);
+        let mut bonus =
+            scores::region(link.place.region) + if link.hidden { scores::HIDDEN } else { 0 };
         let kind = match role {
             Role::NextLink => format!("next {}", page.kind),
             Role::FilterLink if page.is_narrowed || changes.is_empty() => return None,
             Role::FilterLink => {
-                identity = format!("filter {} {changes}", page.kind);
+                let view = self.shapes.view(address);
+                identity = format!("filter {view} {changes}");
                 bonus += super::filter_bonus(&changes);
-                format!("filter {}", page.kind)
+                let mut values = address
+                    .changes(&page.address)
+                    .into_iter()
+                    .map(|key| &address.query[key]);
+                if values.all(|value| listed(words::NO_VALUE, value)) {
+                    bonus += scores::NO_FILTER;
+                }
+                format!("filter {view}")
             }
             // In a menu, `?s=orders` and `?s=people` are different parts of the site.
             Role::Section if link.place.region == Region::Nav && address.query.len() == 1 => {
@@ -154,18 +189,24 @@ impl Frontier {
             }
             _ => shape,
         };
-        let mut relevance = 0;
+        let (mut relevance, mut traits) = (0, Vec::new());
+        if !role.stays() && role != Role::Record {
+            traits.push((link.place.group.clone(), scores::SAME_GROUP));
+        }
         if !role.stays() {
-            let text = format!("{} {}", link.label, address.text());
+            let text = format!("{} {}", link.label, address.text_beyond(&page.address));
             let is_chore = says(&text, words::CHORES)
                 || says(&changes, words::CHORES)
                 || is_sign_in(&link.label);
-            if self.goal.is_in(&text) && role != Role::FormPage {
-                relevance = if is_chore && !self.goal.is_chore {
-                    0
-                } else {
-                    scores::GOAL
-                };
+            // The link to the home page bears the site's name, as a goal often does.
+            let may_match = role != Role::FormPage
+                && *address != Address::default()
+                && (!is_chore || self.goal.is_chore);
+            if let Some(word) = self.goal.word_in(&text).filter(|_| may_match) {
+                relevance = scores::GOAL;
+                if role != Role::Record {
+                    traits.push((format!("goal {word}"), scores::SAME_GOAL_WORD));
+                }
             }
             if is_chore && relevance == 0 && role != Role::Record {
                 bonus += scores::CHORE;
@@ -182,7 +223,7 @@ impl Frontier {
         };
         Some(Lead {
             identity: Some(identity),
-            group: (!role.stays() && role != Role::Record).then(|| link.place.group.clone()),
+            traits,
             ..page
                 .lead(from, role, kind, Act::Do(action), Cause::Load)
                 .scored(relevance, bonus)
@@ -192,10 +233,13 @@ impl Frontier {
     fn link_role(&self, offer: &Offer<'_>, page: &Seen, has_next: bool) -> Role {
         let Offer { link, address, .. } = offer;
         let changes = address.changes(&page.address);
-        let names_record = changes
-            .iter()
-            .any(|key| listed(words::ID_KEYS, key) || key.ends_with("_id"));
-        let same_view = address.same_view(&page.address) && !names_record;
+        let names_record = changes.iter().copied().any(names_record);
+        let is_listing =
+            self.listings.contains(&self.shapes.view(address)) && !self.shapes.is_record(address);
+        let same_view =
+            address.same_view(&page.address) && (is_listing || page.has_list || page.is_narrowed);
+        let narrows = !names_record
+            && (same_view || (is_listing && address.query.len() > address.actions().len()));
         let is_numbered =
             link.label.parse::<u32>().is_ok() && link.place.list.is_none() && page.has_list;
         if is_next(offer, page) || (!has_next && is_numbered && link.label == "2") {
@@ -204,7 +248,7 @@ impl Frontier {
             Role::FormPage
         } else if offer.column == Some(Role::Record) {
             Role::Record
-        } else if same_view && page.has_list && link.place.region != Region::Nav {
+        } else if narrows && (link.place.region != Region::Nav || address.query.len() > 1) {
             Role::FilterLink
         } else if offer.column.is_some() || is_numbered {
             Role::Related
@@ -214,7 +258,7 @@ impl Frontier {
         {
             Role::Part
         } else if link.place.region == Region::Main && self.shapes.is_record(address) {
-            if link.place.list == Some(List::Main) {
+            if link.place.list == Some(List::Main) && !page.is_record && !page.is_subset {
                 Role::Record
             } else {
                 Role::Related
@@ -254,6 +298,11 @@ fn is_sign_in(label: &str) -> bool {
     )
 }
 
+/// Packages and projects are often named like scripts.
+fn is_file_ending(ending: &str) -> bool {
+    listed(words::FILE_ENDINGS, ending) || (listed(ASSET_ENDINGS, ending) && ending != "js")
+}
+
 fn is_file(address: &Address) -> bool {
     let last = address
         .segments
@@ -263,10 +312,10 @@ fn is_file(address: &Address) -> bool {
     let (stem, ending) = last.rsplit_once('.').unwrap_or((&last, ""));
     let asks = |(key, value): (&String, &String)| {
         let chooses = listed("format output type", key) || listed(crate::policy::ACTION_KEYS, key);
-        chooses && says(value, words::FILE_WORDS)
+        let ending = value.rsplit_once('.').map_or("", |(_, ending)| ending);
+        (chooses && says(value, words::FILE_WORDS)) || is_file_ending(ending)
     };
-    listed(words::FILE_ENDINGS, ending)
-        || (listed(ASSET_ENDINGS, ending) && ending != "js")
+    is_file_ending(ending)
         || listed(words::FILE_WORDS, stem)
         || address
             .segments

@@ -12,6 +12,8 @@ mod vocabulary;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use std::time::Duration;
+
 use indexmap::IndexSet;
 use url::Url;
 
@@ -44,6 +46,7 @@ pub struct Sight {
     /// The page is a single-page app.
     pub in_app: bool,
     pub popup: Option<Url>,
+    pub took: Duration,
 }
 
 pub struct Frontier {
@@ -51,11 +54,14 @@ pub struct Frontier {
     subtree: Vec<String>,
     goal: Goal,
     shapes: Shapes,
+    /// The kinds of page on which a list has been seen.
+    listings: HashSet<String>,
     /// By step.
     pages: HashMap<usize, Seen>,
     leads: Vec<Lead>,
     kinds: HashMap<String, Tally>,
-    groups: HashMap<String, i32>,
+    /// How many kinds with each trait have been followed.
+    traits: HashMap<String, i32>,
     /// The identities of the leads followed, and the URLs seen.
     done: HashSet<String>,
     /// The site's best words so far, and the weight of the page that gave them.
@@ -82,10 +88,11 @@ impl Frontier {
             subtree: Vec::new(),
             goal: goal.map(Goal::new).unwrap_or_default(),
             shapes: Shapes::default(),
+            listings: HashSet::new(),
             pages: HashMap::new(),
             leads: Vec::new(),
             kinds: HashMap::new(),
-            groups: HashMap::new(),
+            traits: HashMap::new(),
             done: HashSet::from([entry.to_string()]),
             terms: (i32::MIN, Vec::new()),
             left_alone: IndexSet::new(),
@@ -101,6 +108,8 @@ impl Frontier {
         } else {
             scores::ENTRY
         };
+        // Its time is mostly that of a cold start.
+        page.slowness = 0;
         self.subtree = page.address.segments.clone();
         self.subtree.pop_if(|last| last.contains('.'));
         self.take_in(page, sight, None, Vec::new());
@@ -114,11 +123,13 @@ impl Frontier {
         let before = self.pages.get(&via.from).cloned().unwrap_or_default();
         let mut page = self.page_of(sight);
         page.relevance = via.relevance;
+
         let same_view = sight.posted || page.address.same_view(&before.address);
         let pages_on = matches!(via.role, Role::NextLink | Role::Pager | Role::Tab);
         if via.role.stays() && (same_view || pages_on) {
             (page.kind, page.record) = (before.kind.clone(), before.record.clone());
             (page.depth, page.is_record, page.is_narrowed) = (before.depth, before.is_record, true);
+            page.is_subset = before.rows > page.rows && via.role != Role::Tab;
             page.terms = if before.terms.is_empty() {
                 page.terms
             } else {
@@ -130,7 +141,8 @@ impl Frontier {
                 via.role,
                 Role::Record | Role::Row | Role::Related | Role::Suggestion
             );
-            page.is_narrowed = via.role.stays();
+            page.is_narrowed =
+                via.role.stays() || (!page.is_record && self.listings.contains(&page.kind));
             if via.role == Role::Row && page.address == before.address {
                 page.kind = format!("{} record", before.kind);
                 page.record = sight.step.to_string();
@@ -150,14 +162,18 @@ impl Frontier {
             scored.filter_map(|(index, lead)| Some((self.score(lead, at)?, Reverse(index))));
         let (_, Reverse(best)) = scored.max().filter(|(score, _)| *score >= scores::FLOOR)?;
         // A box stays on offer for its second word, wherever the first one leads.
-        let lead = match self.leads[best].act {
+        let mut lead = match self.leads[best].act {
             Act::Search { .. } => self.leads[best].clone(),
             Act::Do(_) => self.leads.remove(best),
         };
-        self.kinds.entry(lead.kind.clone()).or_default().followed += 1;
+        // Its page is no more promising than it was itself.
+        lead.relevance = (lead.relevance + self.sameness(&lead)).max(0);
+        let tally = self.kinds.entry(lead.kind.clone()).or_default();
+        tally.followed += 1;
         self.done.extend(lead.identity.clone());
-        if let Some(group) = &lead.group {
-            *self.groups.entry(group.clone()).or_default() += 1;
+        self.done.extend(lead.url().map(Url::to_string));
+        for (shared, _) in lead.traits.iter().filter(|_| tally.followed == 1) {
+            *self.traits.entry(shared.clone()).or_default() += 1;
         }
         Some(lead)
     }
@@ -213,31 +229,55 @@ impl Frontier {
 
     /// None when the lead has nothing left to teach.
     fn score(&self, lead: &Lead, at: Option<usize>) -> Option<i32> {
-        if lead
-            .identity
-            .as_ref()
-            .is_some_and(|identity| self.done.contains(identity))
+        let names = [lead.identity.as_deref(), lead.url().map(Url::as_str)];
+        if names
+            .into_iter()
+            .flatten()
+            .any(|name| self.done.contains(name))
         {
             return None;
         }
         let tally = self.kinds.get(&lead.kind);
         let (followed, submenus) = tally.map_or((0, 0), |tally| (tally.followed, tally.submenus));
         let points = lead.role.points().get(followed)?;
-        let siblings = lead.group.as_ref().and_then(|group| self.groups.get(group));
         let submenu = if lead.level > 1 {
             scores::SAME_SUBMENU
         } else {
-            scores::SAME_GROUP
+            scores::SAME_MENU
         };
-        let is_near = lead.is_link() || at == Some(lead.from);
-        let fatigue = siblings.unwrap_or(&0) * scores::SAME_GROUP + submenus * submenu;
-        Some(points + lead.merit() + fatigue + if is_near { 0 } else { scores::RETURN })
+        let is_near = lead.url().is_some() || at == Some(lead.from);
+        let fatigue = self.sameness(lead) + submenus * submenu;
+        let is_wordless = lead.is_search() && self.terms.0 == i32::MIN;
+        let hindrances = [(!is_near, scores::RETURN), (is_wordless, scores::NO_WORDS)];
+        let hindrance: i32 = hindrances
+            .iter()
+            .map(|(applies, points)| if *applies { *points } else { 0 })
+            .sum();
+        Some(points + lead.merit() + fatigue + hindrance)
+    }
+
+    /// What a lead loses by being like others that have been followed.
+    fn sameness(&self, lead: &Lead) -> i32 {
+        let own = self
+            .kinds
+            .get(&lead.kind)
+            .map_or(0, |tally| i32::from(tally.followed > 0));
+        let others = |shared| {
+            self.traits
+                .get(shared)
+                .map_or(0, |kinds| (kinds - own).max(0))
+        };
+        lead.traits
+            .iter()
+            .map(|(shared, points)| others(shared) * points)
+            .sum()
     }
 
     fn page_of(&self, sight: &Sight) -> Seen {
         let (address, survey) = (Address::of(&sight.url), &sight.survey);
         Seen {
-            kind: self.shapes.of(&address),
+            kind: self.shapes.view(&address),
+            slowness: sight.took.as_secs().saturating_sub(2).min(8) as i32,
             address,
             has_list: !survey.rows.is_empty(),
             record: sight.url.to_string(),
@@ -293,6 +333,20 @@ impl Frontier {
 
     fn take_in(&mut self, page: Seen, sight: &Sight, via: Option<&Lead>, mut leads: Vec<Lead>) {
         self.done.insert(sight.url.to_string());
+        if page.has_list {
+            self.listings.insert(page.kind.clone());
+        }
+        let open_tabs = sight
+            .survey
+            .controls
+            .iter()
+            .filter(|control| control.selected && !page.is_narrowed);
+        for tab in open_tabs {
+            self.kinds
+                .entry(controls::button_kind(&page, tab))
+                .or_default()
+                .followed = EXHAUSTED;
+        }
         let weight =
             page.relevance + page.rows.min(20) as i32 - if page.is_record { 20 } else { 0 };
         if page.terms.len() >= 2 && weight > self.terms.0 {
@@ -302,11 +356,22 @@ impl Frontier {
         }
         // A narrowed page repeats the controls of the whole one, where they are better tried.
         let revealed = via.is_some_and(|via| via.role == Role::Reveal);
-        for lead in self
+        for mut lead in self
             .control_leads(&page, sight)
             .into_iter()
             .filter(|_| !revealed)
         {
+            // A box is the same box on the page that it leads to.
+            if let Some(via) =
+                via.filter(|via| lead.is_search() && via.is_search() && via.traits == lead.traits)
+            {
+                lead = Lead {
+                    from: lead.from,
+                    act: lead.act,
+                    cause: lead.cause,
+                    ..via.clone()
+                };
+            }
             let goes_on = via.is_some_and(|via| via.kind == lead.kind);
             if !page.is_narrowed || goes_on || !self.kinds.contains_key(&lead.kind) {
                 leads.push(lead);
@@ -331,7 +396,7 @@ impl Frontier {
             .filter(|other| other.kind == lead.kind && worth(other) >= worth(&lead));
         let rivals: Vec<&Lead> = rivals.collect();
         let is_known = rivals.iter().any(|other| other.identity == lead.identity);
-        if !lead.is_link() || (!is_known && rivals.len() < MOST_OF_A_KIND) {
+        if lead.url().is_none() || (!is_known && rivals.len() < MOST_OF_A_KIND) {
             self.leads.push(lead);
         }
     }

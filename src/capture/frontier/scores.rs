@@ -53,14 +53,14 @@ impl Role {
         match self {
             Self::Apply => &[90, 90],
             Self::Reveal => &[48],
-            Self::Search => &[62, 62],
+            Self::Search => &[62, 70],
             Self::Record | Self::Row => &[60, 46, 26],
             Self::Pager => &[58, 46],
-            Self::SiteSearch => &[56, 62],
-            Self::Filter => &[54],
-            Self::Choice => &[54, 42],
+            Self::SiteSearch => &[56, 70],
+            Self::Filter => &[57],
+            Self::Choice => &[54, 45],
             Self::NextLink => &[52, 18],
-            Self::Section => &[50],
+            Self::Section => &[52],
             Self::Submit => &[46],
             Self::Tab => &[44, 22],
             Self::View => &[42, 22],
@@ -113,17 +113,31 @@ pub const SUBTREE: i32 = 6;
 pub const COMMON_FILTER: i32 = 6;
 /// A link or control that only sorts, or sets the page size.
 pub const ORDERING: i32 = -14;
+/// A filter link whose value is "all" or the like.
+pub const NO_FILTER: i32 = -10;
+/// A link in a closed menu.
+pub const HIDDEN: i32 = -4;
 /// Account, settings, help, legal and language pages, unless the goal names them.
 pub const CHORE: i32 = -40;
 /// A page's search box, when the page has no list.
 pub const NO_LIST: i32 = -14;
+/// A search, while no list has yet supplied words for it.
+pub const NO_WORDS: i32 = -24;
+/// For each second past the second that the lead's page took to show.
+pub const SLOW: i32 = -3;
 /// For each link between the entry and the lead's page.
-pub const DEPTH: i32 = -3;
-/// For each lead already followed from the same menu or list.
+pub const DEPTH: i32 = -4;
+/// For each other kind of lead already followed from the same menu or list.
 pub const SAME_GROUP: i32 = -2;
+/// For each control of the same name already used on another kind of page.
+pub const SAME_NAME: i32 = -7;
+/// For each other kind of link already followed for the same word of the goal.
+pub const SAME_GOAL_WORD: i32 = -6;
+/// For each submenu already opened from a control's own menu.
+pub const SAME_MENU: i32 = -3;
 /// For each submenu already opened from a submenu, whose items are data and alike.
 pub const SAME_SUBMENU: i32 = -14;
 /// The page must first be brought back to where it offered the lead.
-pub const RETURN: i32 = -5;
+pub const RETURN: i32 = -6;
 /// No lead is followed that scores less.
 pub const FLOOR: i32 = 20;

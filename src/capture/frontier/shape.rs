@@ -71,6 +71,20 @@ impl Address {
         changed.map(|(key, _)| key.as_str()).collect()
     }
 
+    /// The segments and short values that `from` does not have, as text.
+    pub fn text_beyond(&self, from: &Self) -> String {
+        let mut rest = self.clone();
+        let shared = self
+            .segments
+            .iter()
+            .zip(&from.segments)
+            .take_while(|(a, b)| a == b);
+        rest.segments.drain(..shared.count());
+        rest.query
+            .retain(|key, value| value.len() <= 40 && from.query.get(key) != Some(value));
+        rest.text()
+    }
+
     /// Its segments and values, as text.
     pub fn text(&self) -> String {
         let parts: Vec<&str> = self
@@ -140,6 +154,14 @@ impl Shapes {
         )
     }
 
+    /// The shape without the keys that only filter, sort or page.
+    pub fn view(&self, address: &Address) -> String {
+        let mut bare = address.clone();
+        bare.query
+            .retain(|key, value| is_action(key, value) || names_record(key));
+        self.of(&bare)
+    }
+
     /// Whether the path ends in the name of a record.
     pub fn is_record(&self, address: &Address) -> bool {
         self.path(&address.segments)
@@ -164,15 +186,23 @@ impl Shapes {
     }
 }
 
+/// Whether a query key picks a record, and so does not filter a list.
+pub fn names_record(key: &str) -> bool {
+    listed("id title name slug key path file", key) || key.ends_with("_id")
+}
+
 fn is_action(key: &str, value: &str) -> bool {
     let key = key.to_lowercase();
     (listed(ACTION_KEYS, &key) || listed("page section controller", &key)) && !is_id(value)
 }
 
-/// A number, a hash, a version or a long slug. Not `v2` or `oauth2`.
+/// A number, a hash, a version, a handle, an expression or a long slug. Not `v2` or `oauth2`.
 fn is_id(text: &str) -> bool {
     let digits = text.chars().filter(char::is_ascii_digit).count();
-    text.starts_with(|c: char| c.is_ascii_digit()) || digits >= 2 || text.matches('-').count() >= 3
+    text.starts_with(|c: char| c.is_ascii_digit() || c == '@')
+        || text.contains(['/', ':', '=', '(', '"', ' '])
+        || digits >= 2
+        || text.matches('-').count() >= 3
 }
 
 const ANY: &str = "*";

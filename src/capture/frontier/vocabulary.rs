@@ -52,6 +52,8 @@ pub const VIEW: &str = "view show details detail preview inspect ansehen anzeige
 pub const APPLY: &str = "apply go ok done anwenden appliquer aplicar applica применить 適用 应用";
 /// Items of a filter menu that take a filter away, or ask for more than a click.
 pub const NO_CHOICE: &str = "all any none clear reset cancel close back custom loading";
+/// Values of a query that turn a filter off.
+pub const NO_VALUE: &str = "all any none 0 -1 * false";
 /// The first word of a link to a form, or the last of its address.
 pub const FORM_PAGES: &str = "new create add edit compose upload import fork neu nouveau nuevo";
 pub const CHORES: &str = "login signin logon signup register registration password account profile \
@@ -62,8 +64,6 @@ pub const FILE_ENDINGS: &str = "json jsonl csv tsv xml rss atom ics txt pdf zip 
     7z bundle doc docx xls xlsx ppt pptx odt epub db sqlite exe dmg deb rpm whl jar iso apk patch diff";
 /// In an address, these ask for a page in another form.
 pub const FILE_WORDS: &str = "rss atom feed download export raw print json csv xml pdf";
-/// Query keys that name a record, and so do not filter a list.
-pub const ID_KEYS: &str = "id title name slug key path file";
 /// Words of a goal that say nothing of where to look.
 pub const GOAL_FILLER: &str = "the this that these those and for with from its their our your all \
     any about into can want search find read browse look list get show view see file add edit \

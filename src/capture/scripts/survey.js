@@ -42,9 +42,16 @@ function addressOf(element) {
   if (/^#[/!]/.test(element.hash) && element.hash !== "#!") return element.href;
   const [address, fragment] = element.href.split("#");
   if (fragment === undefined || address !== location.href.split("#")[0]) return address;
-  const isAnchor = document.getElementById(fragment) ?? document.getElementsByName(fragment)[0];
+  // A heading's link to itself names an anchor, even if a script gives that another id.
+  const isAnchor = fragment === "top" || !element.textContent?.trim() || hasAnchor(fragment);
   const isButton = fragment.length < 2 || element.matches(`${BUTTONS}, ${TOGGLES}, [onclick]`);
-  return isButton ? null : isAnchor || fragment === "top" ? address : element.href;
+  return isButton ? null : isAnchor ? address : element.href;
+}
+
+/** @param {string} fragment */
+function hasAnchor(fragment) {
+  const name = CSS.escape(new URLSearchParams(`name=${fragment}`).get("name") ?? "");
+  return document.querySelector(`[id$="${name}"], a[name="${name}"]`) !== null;
 }
 
 /** @param {Element} element */
@@ -81,6 +88,7 @@ function linkFacts(link, layout) {
     ...placeFacts(link, layout),
     url: addressOf(link),
     label: nameOf(link),
+    hidden: !link.checkVisibility({ visibilityProperty: true }),
     next: link.matches('[rel~="next"], .next, .next > a'),
     acts: link.matches(acts),
     download: link.matches('[download], [rel~="alternate"], [hreflang]'),

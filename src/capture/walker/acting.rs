@@ -98,7 +98,20 @@ impl Walker<'_> {
         }
         self.page.press(Key::Enter).await?;
         self.page.settle(After::Input).await?;
-        sights.push(self.look(step, documents, cause).await?);
+        let sight = self.look(step, documents, cause).await?;
+        if let Some(suggested) = sights
+            .first()
+            .filter(|first| !sight.fetched && first.text == sight.text && first.url == sight.url)
+        {
+            // Enter did nothing, so it is no step.
+            self.places.pop();
+            self.at = Some(suggested.step);
+            let mut tape = self.recorder.tape();
+            tape.step = self.at;
+            tape.recording.steps.pop();
+        } else {
+            sights.push(sight);
+        }
         Ok(sights)
     }
 
@@ -182,6 +195,7 @@ impl Walker<'_> {
             doing: describe(&action),
         });
         self.budget.steps += 1;
+        self.step_began = Instant::now();
         self.places.push(None);
         self.at = None;
         self.recorder.screen.expect(cause);
@@ -247,6 +261,7 @@ impl Walker<'_> {
             changed,
             in_app: self.in_app,
             popup: self.page.popup(),
+            took: self.step_began.elapsed(),
             survey,
         };
         taken.page = Some(state);

@@ -25,6 +25,7 @@ pub struct Walker<'a> {
     frontier: Frontier,
     budget: Budget,
     started: Instant,
+    step_began: Instant,
     entry: Url,
     /// For each step, how to bring the page back to where that step left it.
     places: Vec<Option<Place>>,
@@ -56,6 +57,7 @@ impl<'a> Walker<'a> {
             frontier: Frontier::new(&options.entry, options.goal.as_deref()),
             budget: Budget::new(options.max_pages, egress.is_local(&options.entry)),
             started: Instant::now(),
+            step_began: Instant::now(),
             entry: options.entry.clone(),
             places: Vec::new(),
             at: None,

@@ -1,5 +1,7 @@
 //! Bringing the page back to where an earlier step left it, by the cheapest way that works.
 
+use std::time::Duration;
+
 use url::Url;
 
 use super::{Walked, Walker};
@@ -125,7 +127,7 @@ impl Walker<'_> {
                 if !self.budget.has_pages() || !self.offers(&leg.action).await? {
                     return Ok(false);
                 }
-                self.repeat(leg).await?;
+                self.repeat(leg, None).await?;
             }
             return self.offers(action).await;
         }
@@ -135,28 +137,49 @@ impl Walker<'_> {
                 return Ok(true);
             }
             let mut deepest = None;
+            let mut next = action;
             for leg in wanted.path.iter().rev() {
                 if self.offers(&leg.action).await? {
                     deepest = Some(leg);
                     break;
                 }
+                next = &leg.action;
             }
             match deepest.filter(|_| self.budget.has_pages()) {
-                Some(leg) => self.repeat(leg).await?,
+                Some(leg) => self.repeat(leg, Some(next)).await?,
                 None => break,
             }
         }
         Ok(false)
     }
 
-    /// Its requests are tied to the step that first made them.
-    async fn repeat(&mut self, leg: &Leg) -> Walked<()> {
+    /// Its requests are tied to the step that first made them. A menu is waited for only until
+    /// it offers the `next` action.
+    async fn repeat(&mut self, leg: &Leg, next: Option<&Action>) -> Walked<()> {
         self.pace().await;
         self.at = None;
         self.recorder.tape().step = Some(leg.step);
         self.recorder.screen.expect(leg.cause);
         let documents = self.page.documents();
-        self.perform(&leg.action).await?;
+        let offered = async {
+            let Some(next) = next else {
+                return std::future::pending().await;
+            };
+            // Twice in a row, since a menu is often drawn again as it is put in place.
+            let mut times = 0;
+            while times < 2 {
+                tokio::time::sleep(MENU_POLL).await;
+                times = if self.offers(next).await == Ok(true) {
+                    times + 1
+                } else {
+                    0
+                };
+            }
+        };
+        tokio::select! {
+            done = self.perform(&leg.action) => done?,
+            () = offered => {}
+        }
         self.budget.pages += usize::from(self.page.documents() > documents);
         Ok(())
     }
@@ -197,3 +220,5 @@ fn same_field(first: &Action, second: &Action) -> bool {
         _ => false,
     }
 }
+
+const MENU_POLL: Duration = Duration::from_millis(80);
