@@ -58,7 +58,8 @@ impl Volatile {
 /// Whether a live answer is recognizably the one that the capture saw.
 pub fn agrees(recorded: &Data, live: &Data) -> bool {
     let (recorded, live) = (vocabulary(recorded), vocabulary(live));
-    recorded.intersection(&live).count() * 3 >= recorded.len()
+    (recorded.is_empty() || !live.is_empty())
+        && recorded.intersection(&live).count() * 3 >= recorded.len().min(live.len())
 }
 
 /// Whether an answer holds a text, whatever its case.

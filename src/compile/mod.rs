@@ -40,7 +40,8 @@ pub async fn compile(
     for (rank, draft) in drafts.iter_mut().enumerate() {
         let works =
             draft.tool.effect == Effect::Read && draft.tool.proof.verdict != Verdict::Failed;
-        draft.tool.enabled = works && rank < MAX_ENABLED && (draft.score >= 0 || rank < 3);
+        draft.tool.enabled =
+            works && rank < MAX_ENABLED && (draft.score >= LEAST_SCORE || rank < 3);
     }
     let mut spec = Spec {
         format_version: FORMAT_VERSION,
@@ -114,4 +115,6 @@ async fn prove_all(
     }
 }
 
+/// A tool that scores less starts disabled, unless it is one of the best three.
+const LEAST_SCORE: i32 = 10;
 const MAX_RESERVES: usize = 3;

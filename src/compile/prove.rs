@@ -124,6 +124,9 @@ impl Run<'_> {
             self.conclude(Verdict::Proved, "it returned what the page showed");
         }
         if self.draft.tool.via == Via::Http {
+            if self.draft.tool.result.shape == Shape::Rows {
+                self.relax().await?;
+            }
             self.constants(&volatile).await?;
             self.missing_record(&base).await?;
         }
@@ -292,15 +295,7 @@ impl Run<'_> {
     /// Shows that a parameter has an effect, or takes it away.
     async fn param(&mut self, name: &str, volatile: &Volatile) -> Result<(), Halt> {
         let (param, role) = (self.draft.tool.params[name].clone(), self.draft.roles[name]);
-        let used = self.draft.seen.iter().find(|(arguments, _)| {
-            arguments.contains_key(name) && self.is_needed_with(arguments, name)
-        });
-        let mut base = used
-            .map_or(&self.answers[0].0, |(arguments, _)| arguments)
-            .clone();
-        base.retain(|other, _| {
-            self.draft.tool.params.contains_key(other) && (other != name || param.required)
-        });
+        let (base, partners) = self.setting(name);
         let Ok(without) = self.answer(&base).await? else {
             return Ok(());
         };
@@ -312,25 +307,26 @@ impl Run<'_> {
             .draft
             .seen
             .iter()
-            .filter_map(|(arguments, _)| arguments.get(name))
+            .filter_map(|(arguments, _)| arguments.get(name));
+        let sent = sent
+            .filter(|value| base.get(name) != Some(value))
+            .take(2)
             .map(|value| (value.clone(), false));
-        let values: Vec<(Value, bool)> = untried
-            .chain(
-                sent.filter(|(value, _)| base.get(name) != Some(value))
-                    .take(2),
-            )
-            .collect();
+        let values: Vec<(Value, bool)> = untried.chain(sent).collect();
         let mut has_effect = false;
         for (value, is_new) in &values {
             let mut arguments = base.clone();
+            arguments.extend(partners.clone());
             arguments.insert(name.to_owned(), value.clone());
             let data = match self.answer(&arguments).await? {
                 Ok(data) if !volatile.same(&without, &data) => data,
+                Err(_) if role == Role::Search && param.required => Data::Rows(Vec::new()),
                 _ => continue,
             };
-            has_effect = true;
-            let is_right = role != Role::Search || compare::mentions(&data, &plain(value));
-            if data.rows().is_empty() || !is_right {
+            // A control that nobody used and that only ever empties the list is half of something.
+            has_effect |= !data.rows().is_empty() || !is_new || role == Role::Search;
+            let is_words = role == Role::Search && !plain(value).contains(' ');
+            if data.rows().is_empty() || (is_words && !compare::mentions(&data, &plain(value))) {
                 continue;
             }
             if *is_new {
@@ -338,7 +334,7 @@ impl Run<'_> {
                 if param.required || role == Role::Search {
                     self.conclude(
                         Verdict::Proved,
-                        &format!("a {name} that the capture never sent gave matching rows"),
+                        &format!("a {name} that the capture never sent gave rows of its own"),
                     );
                 }
             }
@@ -351,7 +347,10 @@ impl Run<'_> {
                 Verdict::Failed,
                 &format!("{name} made no difference to the answer"),
             );
-        } else if is_spare && (role != Role::Id || self.draft.tool.result.shape == Shape::Rows) {
+        } else if is_spare
+            && partners.is_empty()
+            && (role != Role::Id || self.draft.tool.result.shape == Shape::Rows)
+        {
             trim::retire(
                 &mut self.draft.tool,
                 name,
@@ -365,35 +364,60 @@ impl Run<'_> {
                 .tool
                 .evidence
                 .push(format!("{name} was dropped: it made no difference"));
-        } else if param.required && role == Role::Search && !trim::in_path(&self.draft.tool, name) {
-            base.shift_remove(name);
-            let lists = self
-                .answer(&base)
-                .await?
-                .is_ok_and(|data| data.rows().len() > without.rows().len());
-            self.draft.tool.params[name].required = !lists;
         }
         Ok(())
     }
 
-    /// Whether a seen call is the right setting in which to try a parameter: one with no other
-    /// argument, or one whose others always came with it.
-    fn is_needed_with(&self, arguments: &Arguments, name: &str) -> bool {
+    /// Makes optional what a listing can do without.
+    async fn relax(&mut self) -> Result<(), Halt> {
+        let tool = &self.draft.tool;
+        let required = tool
+            .params
+            .iter()
+            .filter(|(name, param)| param.required && !trim::in_path(tool, name));
+        let names: Vec<String> = required.map(|(name, _)| name.clone()).collect();
+        for name in names {
+            let (mut arguments, rows) = (self.answers[0].0.clone(), self.answers[0].1.rows().len());
+            arguments.shift_remove(&name);
+            if self
+                .answer(&arguments)
+                .await?
+                .is_ok_and(|data| data.rows().len() >= rows.max(2))
+            {
+                self.draft.tool.params[&name].required = false;
+            }
+        }
+        Ok(())
+    }
+
+    /// The plainest call in which to try a parameter, and the optional arguments that always came
+    /// with it, as a tag's key does with its value.
+    fn setting(&self, name: &str) -> (Arguments, Arguments) {
+        let (params, roles) = (&self.draft.tool.params, &self.draft.roles);
         let calls = || self.draft.seen.iter().map(|(arguments, _)| arguments);
-        let comes_along = |other: &String| {
-            self.draft.roles[other] != Role::Search
-                && calls().all(|call| call.contains_key(other) == call.contains_key(name))
-        };
-        arguments.keys().all(|other| {
-            other == name
-                || self
-                    .draft
-                    .tool
-                    .params
-                    .get(other)
-                    .is_some_and(|param| param.required)
-                || comes_along(other)
-        })
+        let used = calls().find(|call| call.contains_key(name));
+        let mut base = self.answers[0].0.clone();
+        base.retain(|other, _| params.get(other).is_some_and(|param| param.required));
+        let mut partners = Arguments::new();
+        for (other, value) in used
+            .into_iter()
+            .flatten()
+            .filter(|(other, _)| *other != name && params.contains_key(*other))
+        {
+            let comes_along =
+                calls().all(|call| call.contains_key(other) == call.contains_key(name));
+            if params[other].required && roles[other] == Role::Id {
+                base.insert(other.clone(), value.clone());
+            } else if comes_along
+                && !params[other].required
+                && roles[other] == Role::Filter
+                && roles[name] == Role::Filter
+                && self.draft.tool.request.body.is_some()
+            {
+                partners.insert(other.clone(), value.clone());
+            }
+        }
+        (base, partners)
     }
 
     /// Drops the headers and fixed parameters that make no difference to any kind of call.

@@ -40,7 +40,7 @@ pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failur
     Ok(page.record)
 }
 
-pub fn markdown(markup: &str) -> String {
+fn markdown(markup: &str) -> String {
     let options = htmd::options::Options {
         bullet_list_marker: htmd::options::BulletListMarker::Dash,
         ul_bullet_spacing: 1,
@@ -48,11 +48,15 @@ pub fn markdown(markup: &str) -> String {
         ..Default::default()
     };
     let converter = htmd::HtmlToMarkdown::builder().options(options).build();
-    converter
-        .convert(markup)
-        .unwrap_or_default()
-        .trim()
-        .to_owned()
+    let text = converter.convert(markup).unwrap_or_default();
+    // Spaces that stood between elements are left at the edges of lines; indentation is longer.
+    let lines = text.lines().map(|line| {
+        line.strip_prefix(' ')
+            .filter(|rest| !rest.starts_with(' '))
+            .unwrap_or(line)
+            .trim_end()
+    });
+    lines.collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 
 struct Page<'a> {

@@ -20,6 +20,8 @@ pub struct Call {
     pub slots: IndexMap<Place, Value>,
     pub body: BodyKind,
     pub operation: Option<String>,
+    /// Whether it asked for many records at once. Only the first is kept in `slots`.
+    pub is_batch: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -70,6 +72,7 @@ impl Call {
             segments: segments(url),
             slots: IndexMap::new(),
             body: BodyKind::None,
+            is_batch: false,
             operation: graphql::operations(url, None).pop().map(|op| op.name),
         };
         call.add_pairs(Part::Query, pairs(url.query().unwrap_or_default(), charset));
@@ -105,7 +108,10 @@ impl Call {
 
     /// The slots that choose what the script does, with their values.
     pub fn actions(&self) -> Vec<(String, String)> {
-        let acting = self.slots.iter().filter(|(place, _)| place.names_action());
+        let acting = self
+            .slots
+            .iter()
+            .filter(|(place, _)| place.names_action() && self.operation.is_none());
         let named = acting.map(|(place, value)| (place.name().to_owned(), plain(value)));
         let mut actions: Vec<_> = named.filter(|(_, value)| is_word(value)).collect();
         actions.sort();
@@ -158,7 +164,23 @@ impl Call {
                 }
             }
             Value::Array(items) if room && items.iter().any(|i| i.is_object() || i.is_array()) => {
-                for (index, item) in items.iter().enumerate() {
+                fn only_key(item: &Value) -> Option<&String> {
+                    item.as_object()
+                        .filter(|members| members.len() == 1)?
+                        .keys()
+                        .next()
+                }
+                let is_batch = items.len() > 2
+                    && items.iter().all(|item| {
+                        only_key(item).is_some() && only_key(item) == only_key(&items[0])
+                    });
+                self.is_batch |= is_batch;
+                for (index, item) in
+                    items
+                        .iter()
+                        .enumerate()
+                        .take(if is_batch { 1 } else { MAX_SLOTS })
+                {
                     self.add(place.child(Key::Index(index)), item);
                 }
             }

@@ -101,7 +101,7 @@ pub(super) fn build(
             .unwrap_or_else(|| params::own_name(input, reading));
         let name = params::free_name(&wanted, |name| params.contains_key(name));
         let mut described = params::describe(input, reading, evidence);
-        if input.role == Role::Search {
+        if input.role == Role::Search && input.is_plain_search() {
             described.untried = search_words(reading);
             let wanted = usize::from(described.param.examples.is_empty());
             described

@@ -140,10 +140,21 @@ fn split(endpoint: Endpoint<'_>) -> Vec<Endpoint<'_>> {
 }
 
 fn same_kind(a: &Sample<'_>, b: &Sample<'_>) -> bool {
-    match (a.page(), b.page()) {
-        (Some(a), Some(b)) => a.resembles(b),
-        _ => super::route::alike(a, b),
-    }
+    let (Some(left), Some(right)) = (a.page(), b.page()) else {
+        return super::route::alike(a, b);
+    };
+    // A filter that leaves no rows leaves the rest of the page as it was.
+    let narrows = |narrow: &Sample<'_>, wide: &Sample<'_>| {
+        let mut slots = narrow
+            .call
+            .slots
+            .iter()
+            .filter(|(place, value)| !is_blank(value) && !super::inputs::names_id(place));
+        slots.any(|(place, value)| wide.call.slots.get(place) != Some(value))
+    };
+    left.resembles(right)
+        || (narrows(a, b) && left.is_emptied(right))
+        || (narrows(b, a) && right.is_emptied(left))
 }
 
 /// Keeps the samples in the format that most of them have.

@@ -116,6 +116,15 @@ impl Input {
         distinct.into_iter().collect()
     }
 
+    /// Whether it takes words to search for, and not a query in some language.
+    pub fn is_plain_search(&self) -> bool {
+        let values = self.values();
+        values.is_empty()
+            || values
+                .iter()
+                .any(|value| plain(value).split_whitespace().count() < 3)
+    }
+
     pub fn place(&self) -> Option<&Place> {
         match &self.site {
             Site::Slots(places) => places.first(),

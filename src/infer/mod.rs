@@ -87,9 +87,7 @@ impl<'a> Evidence<'a> {
     fn gather(recording: &'a Recording, samples: &[Sample<'_>]) -> Self {
         let charset = sample::charset(recording);
         let known = Known::of(samples);
-        let pages = recording.steps.iter().map(|step| step.page.as_ref());
-        let addresses: Vec<_> = pages.map(|page| page.map(|page| &page.url)).collect();
-        let router = Router::learn(samples, &known, &addresses);
+        let router = Router::learn(samples, &known);
         let offers = offered::gather(samples, &router, charset);
         let entry = Call::of(&recording.entry, charset);
         Self {

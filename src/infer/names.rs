@@ -54,9 +54,10 @@ pub(super) fn nouns(
                 })
                 .map(|word| singular(word));
             let is_named = names_its_kind(&reading.endpoint.key)
-                || kind
-                    .as_ref()
-                    .is_some_and(|kind| noun.words.iter().any(|word| singular(word) == *kind));
+                || noun
+                    .words
+                    .iter()
+                    .any(|word| theirs.contains(&singular(word)));
             let is_page = reading.result.format == Format::Html && noun.words.is_empty();
             let kind = kind.filter(|_| {
                 !is_named
@@ -69,7 +70,10 @@ pub(super) fn nouns(
                             .all(|p| matches!(p, Piece::Fixed(_))))
             });
             noun.words.splice(0..0, kind);
-        } else if noun.words.is_empty() {
+        } else if noun.words.is_empty()
+            || (ends_in_search(&reading.endpoint.key)
+                && noun.words.iter().all(|word| singular(word) == *word))
+        {
             let same_rows = readings
                 .iter()
                 .zip(&own)
@@ -78,8 +82,7 @@ pub(super) fn nouns(
             let borrowed = same_rows
                 .chain(&mut supplied)
                 .find_map(|other| other.words.first());
-            noun.words
-                .extend(borrowed.map(|word| plural(&singular(word))));
+            noun.words = borrowed.map_or(noun.words, |word| vec![plural(&singular(word))]);
         }
         if noun.words.is_empty() {
             let is_page = matches!(reading.result.format, Format::Html | Format::Table);
@@ -250,6 +253,23 @@ fn own(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Noun {
     } else {
         phrases.remove(0)
     };
+    let mut words = words;
+    // "Asset records" are assets.
+    if words.len() > 1
+        && words
+            .last()
+            .is_some_and(|last| listed("records results feed entries page", last))
+    {
+        words.pop();
+        words = words.split_last().map_or(Vec::new(), |(last, rest)| {
+            let last = if reading.result.shape == Shape::Rows {
+                plural(last)
+            } else {
+                last.clone()
+            };
+            [rest, &[last]].concat()
+        });
+    }
     let mut noun = Noun {
         words,
         context: phrases.concat(),
@@ -312,6 +332,14 @@ fn takes(reading: &Reading<'_>, supply: &Supply) -> bool {
         .fields
         .keys()
         .any(|index| reading.plan.inputs[*index].required)
+}
+
+fn ends_in_search(key: &Key) -> bool {
+    key.route
+        .iter()
+        .rev()
+        .take(2)
+        .any(|piece| matches!(piece, Piece::Fixed(segment) if segment.raw == "search"))
 }
 
 fn shares_fields(a: &Reading<'_>, b: &Reading<'_>) -> bool {

@@ -59,6 +59,23 @@ pub fn find(
             start.into()
         })
     });
+    let sent_once = place.as_ref().is_none_or(|place| {
+        endpoint
+            .samples
+            .iter()
+            .all(|s| s.call.slots.get(place).is_none_or(is_blank))
+    });
+    let slots = endpoint
+        .samples
+        .iter()
+        .flat_map(|sample| &sample.call.slots);
+    let limits = slots.filter(|(place, _)| named(place.name(), SIZE_NAMES));
+    let limit = limits
+        .filter_map(|(_, value)| plain(value).parse().ok())
+        .next();
+    // A site may cap the limit that it is sent, which a later page of fewer rows gives away.
+    let size = size.or(limit
+        .filter(|limit| counts.len() < 2 || full.is_none_or(|full| full == *limit || sent_once)));
     let more = members(endpoint, result)
         .find(|(at, value)| value.is_boolean() && named(at, MORE_NAMES))
         .map(|(at, _)| at);

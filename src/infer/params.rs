@@ -34,7 +34,7 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
         .chain(input.default.iter().filter(|value| !is_blank(value)))
         .chain(sent.iter().copied());
     wires.extend(known.map(|value| (value.clone(), None)));
-    if input.role != Role::Search {
+    if input.role != Role::Search || !input.is_plain_search() {
         wires.extend(
             input
                 .offered
@@ -45,6 +45,7 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
     }
     if input.role == Role::Filter {
         add_menu(&mut wires, evidence);
+        add_from_rows(&mut wires, input, reading);
     }
     let labels = labels(&wires, input);
     let kind = if labels.is_empty() {
@@ -246,6 +247,36 @@ fn add_menu(wires: &mut IndexMap<Value, Option<String>>, evidence: &Evidence<'_>
         *known = known.take().or(label
             .clone()
             .filter(|_| menu.unique && listed("id value key code", &menu.name)));
+    }
+}
+
+/// Adds what the rows hold in a field that is named as the filter is.
+fn add_from_rows(
+    wires: &mut IndexMap<Value, Option<String>>,
+    input: &Input,
+    reading: &Reading<'_>,
+) {
+    let last = |name: &str| words(name).last().map(|word| names::singular(word));
+    let wanted = input.place().and_then(|place| last(place.name()));
+    let is_spelt_alike = |text: &str| {
+        wires
+            .keys()
+            .flat_map(texts)
+            .all(|sent| is_id(&sent) == is_id(text))
+    };
+    let cells = reading
+        .rows()
+        .flatten()
+        .filter(|(name, _)| last(name) == wanted && input.offered.values.is_empty());
+    let found: IndexSet<&str> = cells
+        .filter_map(|(_, value)| value.as_str())
+        .filter(|text| is_spelt_alike(text))
+        .collect();
+    let is_list = wires.keys().any(Value::is_array);
+    for text in found.into_iter().take(MAX_ENUM) {
+        wires
+            .entry(if is_list { [text].into() } else { text.into() })
+            .or_default();
     }
 }
 

@@ -7,6 +7,7 @@ use super::reading::Reading;
 use super::sample::{Content, Source};
 use super::{Draft, Evidence, Role, shapes, supply};
 use crate::extract::json::plain;
+use crate::recording::{Action, Recording};
 use crate::spec::{Format, Shape, Via};
 use crate::words::{listed, words};
 
@@ -21,7 +22,23 @@ pub(super) fn judge(
         return Err(reason);
     }
     let table = [
-        (facts.goal_in_name, 30, "its name matches the goal"),
+        (facts.goal_in_name, 15, "its name matches the goal"),
+        (
+            facts.goal_is_name,
+            20,
+            "every word of its name is in the goal",
+        ),
+        (
+            facts.depth > 2,
+            -10,
+            "it is three or more pages from the entry",
+        ),
+        (
+            facts.is_batch,
+            -30,
+            "the page asks it about many records at once",
+        ),
+        (facts.is_bare, -20, "its rows have one field"),
         (facts.goal_in_fields, 5, "its fields match the goal"),
         (facts.searched, 25, "it is a search"),
         (
@@ -138,12 +155,18 @@ pub(super) fn needs_browser(page: &Draft, requests: &[Draft]) -> bool {
         .flat_map(|(_, data)| data.rows())
         .filter_map(supply::title);
     let is_elsewhere = !is_keyed && titles.any(|title| given.contains(title));
-    alongside.is_empty() && !is_elsewhere && page.score >= 10
+    let is_reachable = !is_keyed || !page.suppliers.is_empty();
+    alongside.is_empty() && !is_elsewhere && is_reachable && page.score >= 10
 }
 
 struct Facts {
     goal_in_name: bool,
+    goal_is_name: bool,
     goal_in_fields: bool,
+    /// The fewest page loads from the entry to one of its requests.
+    depth: usize,
+    is_batch: bool,
+    is_bare: bool,
     searched: bool,
     keyed: bool,
     supplied: bool,
@@ -225,6 +248,22 @@ impl Facts {
         };
         Self {
             goal_in_name: draft.noun.words.iter().any(in_goal),
+            goal_is_name: draft.noun.words.iter().all(in_goal),
+            depth: draft
+                .steps
+                .iter()
+                .map(|step| depth(evidence.recording, *step))
+                .min()
+                .unwrap_or(0),
+            is_batch: samples.iter().any(|sample| sample.call.is_batch),
+            is_bare: is_listing
+                && reading
+                    .result
+                    .fields
+                    .values()
+                    .filter(|field| !field.extra)
+                    .count()
+                    == 1,
             goal_in_fields: reading
                 .result
                 .fields
@@ -246,11 +285,16 @@ impl Facts {
                 .map(|data| data.rows().len())
                 .max()
                 .unwrap_or(0),
-            is_empty: told.difference(&asked).next().is_none(),
+            is_empty: told.difference(&asked).next().is_none()
+                || (!is_listing && reading.rows().all(|row| row.keys().eq(["title"]))),
             near_entry: entry.path().len() > 1
-                && samples
-                    .iter()
-                    .any(|sample| sample.url.path().starts_with(entry.path())),
+                && samples.iter().any(|sample| {
+                    sample
+                        .address
+                        .unwrap_or(&sample.url)
+                        .path()
+                        .starts_with(entry.path())
+                }),
             is_entry: samples.iter().any(|sample| sample.url == *entry),
             displayed: shown.reduce(|a, b| a || b),
             is_fixed_record: !is_listing && !keyed,
@@ -311,6 +355,13 @@ impl Facts {
             .find(|(applies, _)| *applies)
             .map(|(_, reason)| reason)
     }
+}
+
+fn depth(recording: &Recording, step: usize) -> usize {
+    let earlier = |at: &usize| recording.steps.get(*at)?.after.filter(|before| before < at);
+    let way = std::iter::successors(Some(step), earlier).filter_map(|at| recording.steps.get(at));
+    way.filter(|step| step.after.is_some() && matches!(step.action, Action::Open { .. }))
+        .count()
 }
 
 /// The last two labels of an origin's host name, or the whole origin when its host is an address.

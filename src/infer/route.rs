@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use url::Url;
 
 use super::call::{Call, Segment};
 use super::known::Known;
@@ -37,14 +36,11 @@ pub struct Router {
 }
 
 impl Router {
-    pub fn learn(samples: &[Sample<'_>], known: &Known, addresses: &[Option<&Url>]) -> Self {
+    pub fn learn(samples: &[Sample<'_>], known: &Known) -> Self {
         let mut router = Self::default();
         for sample in samples {
             router.learn_typed(sample);
-            let address = sample
-                .step
-                .and_then(|step| addresses.get(step).copied().flatten());
-            router.learn_listed(sample, known, address);
+            router.learn_listed(sample, known);
             if let Some(page) = sample.page() {
                 link_families(page)
                     .iter()
@@ -143,7 +139,8 @@ impl Router {
 
     /// Segments that an earlier answer listed. A plain word must be in the page's address too,
     /// since a list of menu entries would match the API's own words.
-    fn learn_listed(&mut self, sample: &Sample<'_>, known: &Known, address: Option<&Url>) {
+    fn learn_listed(&mut self, sample: &Sample<'_>, known: &Known) {
+        let address = sample.address;
         let parts = texts(&sample.call);
         let shown = address.map(|url| texts(&Call::of(url, encoding_rs::UTF_8)).join("/"));
         let mut open = Vec::new();

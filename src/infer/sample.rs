@@ -24,6 +24,8 @@ pub struct Sample<'a> {
     pub source: Source<'a>,
     pub content: Content,
     pub link_header: Option<&'a str>,
+    /// The address of the page once its step was done.
+    pub address: Option<&'a Url>,
     /// The text on screen once its step was done.
     pub shown: Option<&'a str>,
     /// What was typed in its step, or in one that led to it on the same page.
@@ -163,6 +165,7 @@ pub fn rendered(recording: &Recording) -> Vec<Sample<'_>> {
             source: Source::Rendered(actions),
             content: Content::Html(Box::new(page)),
             link_header: None,
+            address: Some(&state.url),
             shown: Some(&state.text),
             typed: typed(recording, index),
         })
@@ -254,8 +257,14 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
         } else {
             Source::Script
         },
-        content: content(last, response, shown)?,
+        content: match content(last, response, shown)? {
+            Content::Missing(_) if !recording.steps.is_empty() => {
+                return Err("its answer is empty".to_owned());
+            }
+            content => content,
+        },
         link_header: response.header("link"),
+        address: state.map(|state| &state.url),
         shown,
         typed,
     })

@@ -326,7 +326,10 @@ fn flatten<'a>(
                 .flatten()
                 .peekable();
             items.peek().is_some()
-                && items.all(|item| item[key].is_string() && item.get("value").is_none())
+                && items.all(|item| {
+                    item[key].is_string()
+                        && ["value", "text"].iter().all(|key| item.get(key).is_none())
+                })
         });
         let at = titles
             .filter(|_| shape == Shape::Rows)

@@ -35,8 +35,12 @@ pub fn link(readings: &mut [Reading<'_>], evidence: &Evidence<'_>) -> Vec<Supply
             if from == to || source.result.shape != Shape::Rows || ids(target).next().is_none() {
                 continue;
             }
-            let found =
-                by_link(source, target, evidence).unwrap_or_else(|| by_value(source, target));
+            // A page that leads to another says so with a link.
+            let are_pages = source.pages().next().is_some() && target.pages().next().is_some();
+            let by_value = || (!are_pages).then(|| by_value(source, target));
+            let found = by_link(source, target, evidence)
+                .or_else(by_value)
+                .unwrap_or_default();
             if found.is_empty() {
                 continue;
             }

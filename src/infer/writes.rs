@@ -65,6 +65,7 @@ fn is_for_writing(form: &Form, page: &url::Url) -> bool {
         control.kind == ControlKind::Text && super::inputs::is_search_name(&control.name)
     });
     form.method == "POST"
+        && !form.is_aimed_by_script
         && form.action.origin() == page.origin()
         && has(ControlKind::Text)
         && !has(ControlKind::Password)

@@ -161,11 +161,16 @@ impl<'a> Spot<'a> {
             .all(|child| child.texts().all(|text| text.is_empty()));
         let is_unit =
             (dom::tag(first) == "a" && !has_blocks && children.len() < 2) || self.is_time();
-        let is_whole = is_leaf || is_unit || (own.len() > 1 && !has_blocks);
+        // A few wordings, such as "opened by" and "closed by", only join the parts that matter.
+        let has_own_data = own.len() > 1 && (own.len() > 3 || own.len() * 2 > self.found.len());
+        let is_marked_up = children
+            .iter()
+            .all(|child| child.elements().all(lists::is_emphasis));
+        let is_whole = is_leaf || is_unit || is_marked_up || (has_own_data && !has_blocks);
         if wants_text && is_whole {
             texts.extend(self.says_something().then(|| self.clone()));
             wants_text = false;
-        } else if wants_text && own.len() > 1 && own.iter().any(|text| text.len() > 3) {
+        } else if wants_text && has_own_data && own.iter().any(|text| text.len() > 3) {
             texts.push(self.clone());
         }
         if self.steps.len() < MAX_DEPTH {
@@ -198,7 +203,17 @@ impl<'a> Spot<'a> {
             found,
         };
         let mut spots = Vec::new();
+        let signatures: Vec<String> = kinds.keys().cloned().collect();
         for (step, found) in kinds.into_iter().take(MAX_CHILDREN) {
+            // `a` would match `a.author` too.
+            let narrower = signatures.iter().filter_map(|other| {
+                other
+                    .strip_prefix(&step)?
+                    .strip_prefix('.')?
+                    .split('.')
+                    .next()
+            });
+            let step = narrower.fold(step.clone(), |css, class| format!("{css}:not(.{class})"));
             let count = found[0].len();
             let fixed = found.iter().all(|row| row.len() == count);
             let cells = found.iter().flatten().all(|e| dom::tag(*e) == "td");

@@ -206,6 +206,7 @@ fn score(page: &Page, rows: &[ElementRef<'_>]) -> f64 {
             .is_some_and(|c| dom::tag(c) == "th");
     let kind = match (dom::tag(*first), usual.len() > 1, linked) {
         _ if is_form && !linked => 0.05,
+        _ if some.iter().all(|row| is_button(*row)) => 0.0,
         ("tr", ..) if labelled && !linked => 0.1,
         ("dt", _, false) => 0.1,
         (
@@ -263,7 +264,13 @@ fn in_headed_table(part: ElementRef<'_>) -> bool {
         && dom::ancestors(part).next().and_then(Table::of).is_some()
 }
 
-fn is_emphasis(element: ElementRef<'_>) -> bool {
+fn is_button(element: ElementRef<'_>) -> bool {
+    let mut classes = element.value().classes();
+    dom::tag(element) == "button"
+        || (dom::tag(element) == "a" && classes.any(|class| matches!(class, "btn" | "button")))
+}
+
+pub fn is_emphasis(element: ElementRef<'_>) -> bool {
     matches!(dom::tag(element), "mark" | "em" | "b" | "i" | "code")
 }
 

@@ -93,6 +93,14 @@ impl Page {
         }
     }
 
+    /// Whether this could be another page with its rows taken away.
+    pub fn is_emptied(&self, full: &Self) -> bool {
+        let shared = self.features.intersection(&full.features).count();
+        self.main_list().is_none()
+            && full.main_list().is_some()
+            && shared * 3 >= self.features.len() * 2
+    }
+
     /// The headings of the table that the page is mostly made of.
     pub fn columns(&self) -> &[String] {
         self.main_list().map_or(&[], |list| &list.columns)

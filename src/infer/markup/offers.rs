@@ -16,6 +16,8 @@ pub struct Form {
     pub method: String,
     pub action: Url,
     pub multipart: bool,
+    /// Whether it waits in a dialog for a script to say where it goes.
+    pub is_aimed_by_script: bool,
     pub controls: Vec<Control>,
 }
 
@@ -84,10 +86,13 @@ fn form(page: &Page, element: ElementRef<'_>) -> Option<Form> {
     let multipart = element
         .attr("enctype")
         .is_some_and(|kind| kind.contains("multipart"));
+    let is_aimed_by_script =
+        element.attr("action").is_none_or(str::is_empty) && !page.in_content(element);
     Some(Form {
         method,
         action,
         multipart,
+        is_aimed_by_script,
         controls,
     })
 }

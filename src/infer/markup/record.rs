@@ -7,7 +7,7 @@ use scraper::{ElementRef, Node};
 use super::{Page, css, is_furniture};
 use crate::extract::dom;
 use crate::spec::{Extraction, Field, Format, Shape};
-use crate::words::squeeze;
+use crate::words::{mentions, squeeze};
 
 /// A page of the kind being read, with the text that was on screen, if that is known.
 pub struct Seen<'a> {
@@ -64,6 +64,12 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
             if !covered && without.len() < MAX_WITHOUT {
                 let own = Some(css::step(*element))
                     .filter(|own| own.contains(['.', '#']) || is_furniture(*element));
+                let by_link = dom::tagged(*element, &["a"])
+                    .find_map(|a| a.attr("href")?.split('?').next()?.rsplit_once('.'))
+                    .filter(|_| leads_aside(*element));
+                let own = own.or(by_link.map(|(_, ending)| {
+                    format!("{}:has(> a[href*=\".{ending}\"])", dom::tag(*element))
+                }));
                 without.extend(own.and_then(|own| css::anchored(*element, &own, only_spare)));
             }
         }
@@ -157,10 +163,12 @@ impl Judge<'_> {
                 && (fixed || marked_hidden || shared || is_all_links(element));
             let is_control = dom::tag(element) == "form" || element.attr("role") == Some("button");
             let is_block = !dom::inline(element);
+            let is_aside = is_block && all.len() <= 6 && leads_aside(element);
             if furniture
                 || (fixed
                     && (off_screen
                         || is_control
+                        || is_aside
                         || (is_block && shared && acts && is_all_links(element))))
             {
                 spare.push(element);
@@ -244,6 +252,25 @@ fn title(pages: &[&Page], at: &str) -> Option<String> {
     differs
         .or_else(|| candidates.iter().find(|css| titles(css).is_some()))
         .cloned()
+}
+
+/// Whether an element's links only offer to log in, or the same page in another format.
+fn leads_aside(element: ElementRef<'_>) -> bool {
+    let mut targets = dom::tagged(element, &["a"])
+        .filter_map(|a| a.attr("href"))
+        .peekable();
+    let is_aside = |href: &str| {
+        let path = href
+            .split('?')
+            .next()
+            .unwrap_or_default()
+            .replace(['_', '-'], "");
+        mentions(&path, "login signin")
+            || [".json", ".csv", ".rss", ".atom"]
+                .iter()
+                .any(|ending| path.ends_with(ending))
+    };
+    targets.peek().is_some() && targets.all(is_aside)
 }
 
 fn is_all_links(element: ElementRef<'_>) -> bool {
