@@ -12,6 +12,8 @@ mod cursors;
 
 mod grants;
 
+mod handover;
+
 mod serving;
 
 mod support;
