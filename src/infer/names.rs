@@ -45,13 +45,16 @@ pub(super) fn nouns(
             .filter_map(|s| noun_of(s.to));
         if reading.result.shape == Shape::Record {
             noun.words = singular_phrase(&noun.words, &reading.endpoint.key);
-            let kind = suppliers
-                .find_map(|supplier| {
-                    supplier
-                        .words
-                        .last()
-                        .filter(|word| singular(word) != **word)
-                })
+            let is_plural = |word: &&String| singular(word) != **word;
+            let supplier =
+                suppliers.find(|supplier| supplier.words.iter().any(|word| is_plural(&word)));
+            let theirs: Vec<String> = supplier
+                .iter()
+                .flat_map(|supplier| &supplier.words)
+                .map(|word| singular(word))
+                .collect();
+            let kind = supplier
+                .and_then(|supplier| supplier.words.iter().find(is_plural))
                 .map(|word| singular(word));
             let is_named = names_its_kind(&reading.endpoint.key)
                 || noun
