@@ -56,10 +56,7 @@ pub fn print_findings(compiled: &Compiled) {
             .map(|e| e.replacen(&origin, "/", 1));
         let example = example.map(|e| format!(", such as {}", clip(&e, 60)));
         let (number, what) = (skipped.count, &skipped.what);
-        output::line(format!(
-            "  {number:>3} {what}{}",
-            example.unwrap_or_default()
-        ));
+        output::line(format!("  {what}: {number}{}", example.unwrap_or_default()));
     }
     if !spec.tools.is_empty() {
         output::line("");
