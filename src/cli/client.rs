@@ -58,4 +58,4 @@ impl Launch {
 }
 
 /// Variables that the capture may have needed, and that serving then needs too.
-const SETTINGS: [&str; 2] = ["WMA_BROWSER", "WMA_NO_SANDBOX"];
+const SETTINGS: [&str; 3] = ["WMA_BROWSER", "WMA_NO_SANDBOX", "SSL_CERT_FILE"];
