@@ -1,14 +1,22 @@
 # `demo` and `test` need only Rust and Chromium. `lint` also needs Node.js, for the page scripts.
 
 PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '*.py' 2>/dev/null)
+# mypy takes one folder at a time, since modules in different folders share names.
+mypy = .venv/bin/mypy --strict --scripts-are-modules \
+	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test lint lint-rust lint-js lint-python browser
+.PHONY: demo test score lint lint-rust lint-js lint-python browser
 
 demo: browser
 	cargo run --locked -- demo
 
 test: browser
 	cargo test --locked
+
+# Installs and compiles real applications; see score/README.md.
+score: browser
+	cargo build --release --locked
+	score/score --wma "$${CARGO_TARGET_DIR:-target}/release/wma" $(ARGS)
 
 lint: lint-rust lint-js lint-python
 
@@ -23,7 +31,7 @@ lint-python: $(if $(PYTHON_FILES),.venv)
 ifneq ($(PYTHON_FILES),)
 	.venv/bin/ruff format --check $(sort $(PYTHON_FILES))
 	.venv/bin/ruff check $(sort $(PYTHON_FILES))
-	.venv/bin/mypy --strict --scripts-are-modules $(sort $(PYTHON_FILES))
+	@$(foreach folder,$(sort $(dir $(PYTHON_FILES))),$(call mypy,$(folder)) &&) true
 endif
 
 browser:
