@@ -98,7 +98,9 @@ impl Events {
         match method {
             "Fetch.requestPaused" => {
                 if let Ok(url) = Url::parse(&event.request.url) {
-                    self.ledger.announce(&url, &event.r#type);
+                    let is_tab = |one: &Attached| one.is_page && one.target == event.frame_id;
+                    let is_top = lock(&self.attached).values().any(is_tab);
+                    self.ledger.announce(&url, &event.r#type, is_top);
                 }
                 session.send(ContinueRequestParams::new(event.request_id));
             }

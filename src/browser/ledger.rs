@@ -13,8 +13,10 @@ use super::lock;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// A page or a frame.
-    Document,
+    /// The document of a tab.
+    Page,
+    /// The document of a frame.
+    Frame,
     /// `fetch`, `XMLHttpRequest` or `EventSource`.
     Script,
     /// `sendBeacon`, a link's ping or a report.
@@ -46,9 +48,10 @@ impl Ledger {
         self.moves.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub fn announce(&self, url: &Url, resource_type: &str) {
+    pub fn announce(&self, url: &Url, resource_type: &str, is_top: bool) {
         let purpose = match resource_type {
-            "Document" => Purpose::Document,
+            "Document" if is_top => Purpose::Page,
+            "Document" => Purpose::Frame,
             "XHR" | "Fetch" | "EventSource" | "Preflight" => Purpose::Script,
             "Ping" | "CSPViolationReport" => Purpose::Beacon,
             _ => Purpose::Asset,

@@ -3,6 +3,7 @@
 mod activity;
 mod cdp;
 mod events;
+mod fetch;
 mod input;
 mod launch;
 mod ledger;
@@ -20,6 +21,7 @@ pub use page::Page;
 pub use screen::{ASSET_ENDINGS, Ruling, Screen};
 pub use settle::After;
 
+use crate::failure::{Code, Failure};
 use ledger::Ledger;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -62,6 +64,17 @@ impl Error {
     /// Whether the page is of no further use.
     pub fn is_fatal(&self) -> bool {
         matches!(self, Self::Gone | Self::Crashed)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let code = match error {
+            Error::Scheme(_) => Code::Refused,
+            Error::Load(_) | Error::Timeout => Code::Unreachable,
+            _ => Code::BrowserFailed,
+        };
+        Self::new(code, error.to_string(), error.suggestion())
     }
 }
 

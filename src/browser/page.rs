@@ -10,7 +10,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
 };
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{
-    CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId,
+    CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId, RemoteObjectId,
 };
 use chromiumoxide_types::Command;
 use serde::Deserialize;
@@ -107,6 +107,27 @@ impl Page {
         self.ask::<Evaluated>(call).await?.value()
     }
 
+    /// Calls a function, given as source text, among the page's own scripts.
+    pub(super) async fn call_as_page<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        arguments: &[Value],
+    ) -> Result<T, Error> {
+        let global: Evaluated = self.ask(EvaluateParams::new("this")).await?;
+        let arguments = arguments.iter().map(|value| CallArgument {
+            value: Some(value.clone()),
+            ..Default::default()
+        });
+        let call = CallFunctionOnParams {
+            object_id: global.result.object_id,
+            arguments: Some(arguments.collect()),
+            await_promise: Some(true),
+            return_by_value: Some(true),
+            ..CallFunctionOnParams::new(function)
+        };
+        self.ask::<Evaluated>(call).await?.value()
+    }
+
     pub(super) async fn prepare(
         session: Session,
         target: String,
@@ -178,7 +199,9 @@ struct Evaluated {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Outcome {
+    object_id: Option<RemoteObjectId>,
     #[serde(default)]
     value: Value,
     #[serde(default)]

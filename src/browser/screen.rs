@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::{Method, header};
+use url::Url;
 
 use super::ledger::Purpose;
 use super::{Ledger, lock};
@@ -91,6 +92,11 @@ impl Screen {
         lock(&self.state).muted = false;
     }
 
+    /// Whether the URL was last asked for as the document of a tab.
+    pub fn is_top_document(&self, url: &Url) -> bool {
+        self.ledger.purpose(url) == Some(Purpose::Page)
+    }
+
     pub async fn rule(&self, request: &Outgoing) -> Ruling {
         let is_preflight = request.method == Method::OPTIONS
             && request
@@ -101,7 +107,7 @@ impl Screen {
             None => return Ruling::Background,
             Some(_) if is_preflight => return Ruling::Asset,
             Some(Purpose::Asset) if is_plain_asset(request) => return Ruling::Asset,
-            Some(Purpose::Document) => Kind::Document,
+            Some(Purpose::Page | Purpose::Frame) => Kind::Document,
             Some(Purpose::Script) => Kind::Script,
             Some(Purpose::Beacon | Purpose::Asset) => Kind::Beacon,
         };

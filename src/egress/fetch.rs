@@ -87,9 +87,7 @@ impl Egress {
         limit: usize,
         time_left: &mut Duration,
     ) -> Result<(Fetched, Ending), Error> {
-        if !self.is_local(&request.url) {
-            self.0.requests.wait(&request.url).await;
-        }
+        self.pace_request(&request.url).await;
         let codings = HeaderValue::from_static(CODINGS);
         request.headers.insert(header::ACCEPT_ENCODING, codings);
         let any = HeaderValue::from_static("*/*");

@@ -24,9 +24,10 @@ use url::Url;
 
 pub use body::Ending;
 pub use error::Error;
-pub use fetch::{Fetched, Outgoing};
+pub use fetch::{Fetched, MOST_REDIRECTS, Outgoing};
 pub use guard::Grant;
 pub use proxy::{Decision, Gate, Interest, Observer, Proxy};
+pub use redirect::follow as follow_redirect;
 
 use cookies::Jar;
 use guard::Guard;
@@ -63,6 +64,13 @@ impl Egress {
     pub async fn pace_page(&self, url: &Url) {
         if !self.is_local(url) {
             self.0.pages.wait(url).await;
+        }
+    }
+
+    /// Waits until another direct request may be sent to the URL's host.
+    pub async fn pace_request(&self, url: &Url) {
+        if !self.is_local(url) {
+            self.0.requests.wait(url).await;
         }
     }
 

@@ -13,7 +13,7 @@ use crate::failure::{Code, Failure};
 use crate::spec::{Extraction, Shape};
 use crate::words::{mentions, squeeze};
 
-pub(super) fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
+pub fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
     let status = response.status;
     if (200..300).contains(&status) {
         return Ok(());

@@ -5,6 +5,7 @@ mod call;
 mod cursor;
 mod envelope;
 mod fields;
+mod in_browser;
 mod next_link;
 mod recent;
 mod split;
@@ -26,6 +27,7 @@ use crate::extract::{self, Extracted, Next, Response};
 use crate::failure::{Code, Failure};
 use crate::spec::{Effect, Tool, Via};
 use crate::template::{self, Filled};
+use in_browser::InBrowser;
 use recent::Recent;
 
 pub type Arguments = Map<String, Value>;
@@ -33,6 +35,7 @@ pub type Arguments = Map<String, Value>;
 /// What calls share: connections, cookies and caches. Any number may run at once.
 pub struct Runtime {
     egress: Egress,
+    browser: InBrowser,
     validators: arguments::Validators,
     tokens: Recent<String>,
     /// Pages too long for one result, kept so that their continuations need no request.
@@ -42,6 +45,7 @@ pub struct Runtime {
 impl Runtime {
     pub fn new(egress: Egress) -> Self {
         Self {
+            browser: InBrowser::new(egress.clone()),
             egress,
             validators: arguments::Validators::default(),
             tokens: Recent::new(64, Duration::from_secs(300)),
@@ -81,17 +85,26 @@ impl Runtime {
         next: Option<&Next>,
     ) -> Result<Extracted, Failure> {
         let filled = prepare(tool, arguments, tokens, next)?;
-        let fetched = match &tool.via {
-            Via::Http => self.egress.fetch(outgoing(&filled)?).await?,
-            Via::Fetch { .. } | Via::Page { .. } => {
-                return Err(Failure::new(
-                    Code::BrowserFailed,
-                    "This tool runs in a browser, which this build of wma cannot do.",
-                    "Use another tool.",
-                ));
-            }
-        };
-        extract::read(tool, &response(&fetched), paging_value(tool, next))
+        let read = |fetched| extract::read(tool, &response(fetched), paging_value(tool, next));
+        if !matches!(tool.via, Via::Page { .. }) {
+            return read(&self.send(tool, outgoing(&filled)?).await?);
+        }
+        let rendered = self.browser.render(&filled.url, &filled.steps, tool.effect);
+        let rendered = rendered.await?;
+        let extracted = read(&rendered.page);
+        let has_data = extracted.as_ref().is_ok_and(|e| !e.data.rows().is_empty());
+        if let Some(lacked) = rendered.lacked.clone().filter(|_| !has_data) {
+            extract::walls::by_status(&response(&lacked?), "")?;
+        }
+        extracted
+    }
+
+    /// Sends one of a tool's requests, from inside a page if the tool needs that.
+    async fn send(&self, tool: &Tool, request: Outgoing) -> Result<Fetched, Failure> {
+        match &tool.via {
+            Via::Fetch { page } => self.browser.fetch(page, request).await,
+            Via::Http | Via::Page { .. } => Ok(self.egress.fetch(request).await?),
+        }
     }
 }
 

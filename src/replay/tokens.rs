@@ -10,7 +10,7 @@ use crate::digest::digest;
 use crate::egress::Outgoing;
 use crate::extract;
 use crate::failure::{Code, Failure};
-use crate::spec::{Take, Tool};
+use crate::spec::{Take, Tool, Via};
 
 impl Runtime {
     /// All of a tool's tokens, if it has any and each is still in the cache.
@@ -27,18 +27,20 @@ impl Runtime {
         let mut tokens = Map::new();
         for (name, token) in &tool.tokens {
             if !pages.contains_key(&token.from) {
-                let page = self.egress.fetch(Outgoing::get(token.from.clone())).await?;
+                let page = self.send(tool, Outgoing::get(token.from.clone())).await?;
                 pages.insert(&token.from, page);
             }
             let page = response(&pages[&token.from]);
             // A site sets a cookie once, and expects it to be kept.
-            let value = extract::token(&token.take, &page).or_else(|| match &token.take {
-                Take::Cookie(name) => {
-                    let kept = self.egress.cookie(&token.from, name)?;
-                    Some(percent_decode_str(&kept).decode_utf8_lossy().into_owned())
+            let kept = match (&token.take, &tool.via) {
+                (Take::Cookie(name), Via::Fetch { .. }) => {
+                    self.browser.cookie(&token.from, name).await
                 }
+                (Take::Cookie(name), _) => self.egress.cookie(&token.from, name),
                 _ => None,
-            });
+            };
+            let kept = kept.map(|kept| percent_decode_str(&kept).decode_utf8_lossy().into_owned());
+            let value = extract::token(&token.take, &page).or(kept);
             let value = value.ok_or_else(|| missing(name, page.status))?;
             self.tokens.put(digest(token), value.clone());
             tokens.insert(name.clone(), value.into());

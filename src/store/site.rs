@@ -12,7 +12,7 @@ use crate::digest::digest;
 use crate::egress::Grant;
 use crate::failure::{Code, Failure};
 use crate::shell::quote;
-use crate::spec::{Effect, Problem, Spec, Tool, pretty};
+use crate::spec::{Effect, Problem, Spec, Tool, Via, pretty};
 
 #[derive(Debug, Clone)]
 pub struct Site {
@@ -193,7 +193,9 @@ fn resolve(path: &Path) -> Result<PathBuf, Error> {
 
 /// The digest under which a tool's request is approved, unless it is a plain read.
 fn leave_needed(tool: &Tool) -> Option<String> {
-    let plain = tool.effect == Effect::Read && matches!(&*tool.request.method, "GET" | "HEAD");
+    let clicks = matches!(&tool.via, Via::Page { steps } if !steps.is_empty());
+    let plain =
+        tool.effect == Effect::Read && !clicks && matches!(&*tool.request.method, "GET" | "HEAD");
     (!plain).then(|| digest(&(tool.effect, &tool.request, &tool.via, &tool.tokens)))
 }
 

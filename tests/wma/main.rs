@@ -14,6 +14,8 @@ mod grants;
 
 mod handover;
 
+mod in_browser;
+
 mod serving;
 
 mod support;

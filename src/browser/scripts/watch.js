@@ -13,7 +13,6 @@
 
   const now = performance.now.bind(performance);
   const whenIdle = requestIdleCallback.bind(window);
-  
 
   /** @type {Map<unknown, number>} The delay of each pending timer. */
   const timers = new Map();

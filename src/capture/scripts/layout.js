@@ -9,7 +9,8 @@ const POPUPS =
   '[role="menu"], [role="listbox"], [class*="popover" i]:not([class*="target" i]), ' +
   '[class*="dropdown-menu"], [class*="suggestions" i], [class*="autocomplete" i] ul';
 const LANDMARKS = 'nav, aside, [role="navigation"], [role="banner"], [role="menubar"]';
-const MENU_NAME = /(^|[^a-z])(nav(bar|igation)?|menu(bar)?|sidebar|header|topbar|breadcrumbs?|toolbar|[a-z]*tools|toc)($|[^a-z])/;
+const MENU_NAME =
+  /(^|[^a-z])(nav(bar|igation)?|menu(bar)?|sidebar|header|topbar|breadcrumbs?|toolbar|[a-z]*tools|toc)($|[^a-z])/;
 const NEVER_ROWS = "p, span, td, th, option, br, hr, input, button, label, h1, h2, h3, h4, dt, dd";
 
 /** One look at the page. It keeps what it has worked out, so it must not outlive a change. */

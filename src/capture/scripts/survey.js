@@ -110,8 +110,10 @@ function buttonsOf(layout) {
     if (element.matches(TEXT_FIELDS) || addressOf(element.closest("a") ?? element)) return false;
     if (parentOf(element)?.closest('button, [role="tab"], [role="option"]')) return false;
     if (element.matches(BUTTONS)) return true;
-    if (element.matches("a[href]")) return /^(#|javascript:)/i.test(element.getAttribute("href") ?? "");
-    const clickable = element.matches("[onclick]") || (points(element) && !points(parentOf(element)));
+    if (element.matches("a[href]"))
+      return /^(#|javascript:)/i.test(element.getAttribute("href") ?? "");
+    const clickable =
+      element.matches("[onclick]") || (points(element) && !points(parentOf(element)));
     const inner = layout.rows.has(element) ? "a[href]" : `a[href], ${BUTTONS}`;
     return clickable && !element.querySelector(inner) && !parentOf(element)?.closest(BUTTONS);
   };
@@ -139,10 +141,22 @@ function controlFacts(control, layout) {
   return {
     ...placeFacts(control, layout),
     target: describe(control),
-    sort: control.matches("select") ? "select" : control.matches(TEXT_FIELDS) ? "text" : isRow ? "row" : "button",
+    sort: control.matches("select")
+      ? "select"
+      : control.matches(TEXT_FIELDS)
+        ? "text"
+        : isRow
+          ? "row"
+          : "button",
     key: control.getAttribute("name") ?? "",
-    hints: [control, ...icons].flatMap((e) => [namesOf(e), ...named(e)]).join(" ").slice(0, 400),
-    around: chain.slice(1, 5).map((e) => `${e.getAttribute("role") ?? ""} ${namesOf(e).slice(0, 120)}`).join(" "),
+    hints: [control, ...icons]
+      .flatMap((e) => [namesOf(e), ...named(e)])
+      .join(" ")
+      .slice(0, 400),
+    around: chain
+      .slice(1, 5)
+      .map((e) => `${e.getAttribute("role") ?? ""} ${namesOf(e).slice(0, 120)}`)
+      .join(" "),
     selected: control.matches(on),
     opens: chain.slice(0, 2).some((element) => element.matches(opener)),
     holdsLinks: [...(menu?.querySelectorAll("a") ?? [])].some((a) => addressOf(a) && !isVisible(a)),
