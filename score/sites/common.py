@@ -5,14 +5,17 @@ import html
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import urllib.parse
 import urllib.request
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
+from uuid import NAMESPACE_OID, UUID, uuid5
 
 Command = list[str | Path]
 
@@ -119,6 +122,15 @@ class Site:
         (self.state / "records.json").write_text(
             json.dumps([asdict(r) for r in self.records()])
         )
+
+    def fix_ids(self, database: str, columns: list[str], ids: dict[str, str]) -> None:
+        """Replace ids drawn at random in each `table.column`, so that tasks can name them."""
+        with closing(sqlite3.connect(self.state / database, timeout=30)) as db, db:
+            for table, column in (name.split(".") for name in columns):
+                db.executemany(
+                    f"update {table} set {column} = ? where {column} = ?",
+                    [(fixed, drawn) for drawn, fixed in ids.items()],
+                )
 
 
 class HiddenFields(HTMLParser):
@@ -257,6 +269,10 @@ class Record:
     finish: str  # a nonsense word that three records share: the thing to search for
     note: str  # a sentence holding the finish and the town
     serial: str  # unique; kept to detail views where the app allows
+
+    @property
+    def uuid(self) -> UUID:
+        return uuid5(NAMESPACE_OID, self.serial)
 
 
 def records(salt: str) -> list[Record]:

@@ -1,0 +1,113 @@
+"""MediaWiki in German, on SQLite under PHP's built-in server: an article per record."""
+
+import shutil
+from datetime import UTC, datetime, timedelta
+from xml.sax.saxutils import escape
+
+from common import Command, Record, Site
+
+PORT = 18107
+
+LIBRARIES = ("php-cli", "php-intl", "php-mbstring", "php-sqlite3", "php-xml")
+SETTINGS = """
+$wgPingback = false;
+$wgUseInstantCommons = false;
+$wgEnableEmail = false;
+$wgJobRunRate = 0;
+$wgCacheDirectory = "$IP/../cache";
+"""
+CATEGORIES = {
+    "cleaning": "Reinigung",
+    "engraving": "Gravur",
+    "glazing": "Glasur",
+    "joinery": "Tischlerei",
+    "soldering": "Löten",
+}
+MAIN_PAGE = """Willkommen im Werkstattwiki. Jedes Stück hat eine eigene Seite.
+
+* [[Spezial:Alle Seiten|Alle Seiten]]
+* [[Spezial:Kategorien|Kategorien]]
+* [[Spezial:Neue Seiten|Neue Seiten]]
+"""
+
+
+def install(site: Site) -> None:
+    site.apt_install(*LIBRARIES)
+    version = site.spec["version"]
+    site.apt_unpack(f"mediawiki={version}", f"mediawiki-classes={version}")
+
+
+def prepare(site: Site) -> Command:
+    wiki = site.state / "wiki"
+    shutil.copytree(
+        site.prefix / "usr/share/mediawiki",
+        wiki,
+        symlinks=True,
+        ignore=shutil.ignore_patterns("extensions*"),
+    )
+    for link in [path for path in wiki.iterdir() if path.is_symlink()]:
+        link.unlink()  # they all point into system folders
+    (wiki / "extensions").mkdir()
+    scripts = wiki / "maintenance"
+    site.run(
+        "php",
+        scripts / "install.php",
+        "--dbtype=sqlite",
+        f"--dbpath={site.state / 'data'}",
+        "--lang=de",
+        f"--server={site.url}",
+        "--scriptpath=",
+        f"--confpath={wiki}",
+        "--skins=Vector",
+        "--pass=throw-away-4821",
+        "Werkstattwiki",
+        "Tester",
+    )
+    with (wiki / "LocalSettings.php").open("a") as settings:
+        settings.write(SETTINGS)
+    (site.state / "pages.xml").write_text(dump(site.records()), encoding="utf-8")
+    site.run("php", scripts / "importDump.php", "pages.xml")
+    site.run("php", scripts / "runJobs.php")
+    site.run("php", scripts / "rebuildrecentchanges.php")
+    site.variables = {"PHP_CLI_SERVER_WORKERS": "4"}
+    return [
+        "php",
+        "-d",
+        "opcache.enable_cli=1",
+        "-S",
+        f"127.0.0.1:{site.port}",
+        "-t",
+        wiki,
+    ]
+
+
+def dump(records: list[Record]) -> str:
+    """The wiki's pages in MediaWiki's export format."""
+    now = datetime.now(UTC)
+    pages = [
+        page(r.title, article(r), now - timedelta(minutes=100 - r.number))
+        for r in records
+    ]
+    pages += [
+        page(f"Kategorie:{name}", f"Stücke der Werkbank {name}.", now)
+        for name in CATEGORIES.values()
+    ]
+    pages.append(page("Hauptseite", MAIN_PAGE, now + timedelta(seconds=1)))
+    return f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" version="0.11">{"".join(pages)}</mediawiki>'
+
+
+def page(title: str, text: str, saved: datetime) -> str:
+    return (
+        f"<page><title>{title}</title><revision><timestamp>{saved:%Y-%m-%dT%H:%M:%SZ}</timestamp>"
+        "<contributor><username>Tester</username></contributor><comment>Erster Entwurf</comment>"
+        f"<text>{escape(text)}</text></revision></page>"
+    )
+
+
+def article(record: Record) -> str:
+    return (
+        f"Das Stück kam aus {record.town} mit abgenutzter Oberfläche aus {record.finish} an.\n\n"
+        "Es wurde bei der Annahme geprüft, beschriftet und bis zur Reparatur im Lager verwahrt.\n\n"
+        f'== Datenblatt ==\n{{| class="wikitable"\n! Auftrag\n| {record.number}\n|-\n'
+        f"! Seriennummer\n| {record.serial}\n|}}\n\n[[Kategorie:{CATEGORIES[record.category]}]]"
+    )
