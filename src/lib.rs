@@ -21,6 +21,8 @@ mod failure;
 
 mod infer;
 
+mod loose_json;
+
 mod policy;
 
 mod recording;

@@ -1,20 +1,19 @@
 //! The DevTools protocol over a pair of pipes: JSON messages, each ended by a NUL.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use chromiumoxide_types::Command;
-use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::{Error, lock};
+use crate::loose_json::parse;
 
 /// Where commands go: the browser itself, or one page, frame or worker.
 #[derive(Clone)]
@@ -133,7 +132,10 @@ impl Session {
 
     fn read(&self, replies: PipeReader, on_event: impl Fn(&Session, &str, Value)) {
         let frames = BufReader::with_capacity(1 << 16, replies).split(0);
-        for message in frames.map_while(Result::ok).filter_map(|f| parse(&f)) {
+        for message in frames
+            .map_while(Result::ok)
+            .filter_map(|f| parse::<Incoming>(&f))
+        {
             if let Some(method) = &message.method {
                 on_event(&self.with_id(message.session_id), method, message.params);
                 continue;
@@ -150,34 +152,4 @@ impl Session {
     }
 }
 
-fn parse(frame: &[u8]) -> Option<Incoming> {
-    let repaired =
-        || serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(frame)));
-    serde_json::from_slice(frame).or_else(|_| repaired()).ok()
-}
-
-/// A page's strings may hold half of a surrogate pair, which is not valid in JSON.
-fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
-    ESCAPE.replace_all(json, |escape: &Captures<'_>| match escape.get(1) {
-        Some(_) => char::REPLACEMENT_CHARACTER.to_string(),
-        None => escape[0].to_owned(),
-    })
-}
-
 const REPLY_LIMIT: Duration = Duration::from_secs(40);
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_message_with_half_a_surrogate_pair_is_still_read() {
-        let frame = br#"{"id":1,"result":["\ud83d","\ud83d\ude00","\\ud83d","\ude00x"]}"#;
-        let expected = json!(["\u{fffd}", "😀", "\\ud83d", "\u{fffd}x"]);
-        assert_eq!(parse(frame).unwrap().params, expected);
-    }
-}

@@ -82,3 +82,6 @@ impl From<Error> for Failure {
 pub fn lock<T>(state: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     state.lock().unwrap_or_else(|poison| poison.into_inner())
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Reply, Run, Server, Workspace, assert_contains, serve, spec};
+use crate::support::{Reply, Run, Server, Workspace, assert_contains, eventually, serve, spec};
 
 /// A page that signs each of its requests, and an API that takes no other.
 async fn signing_site() -> Server {
@@ -184,17 +184,15 @@ async fn a_call_leaves_no_browser_and_says_when_there_is_none() {
         page_tool("sort", "li", click),
     ];
     workspace.write("site.json", spec(&server.origin, tools).to_string());
-    std::fs::create_dir(workspace.path("tmp")).unwrap();
+
     let call = |tool| {
         let arguments = ["call", "site.json", tool, "--allow-local", &server.origin];
-        let mut command = workspace.command(&arguments);
-        command.env("TMPDIR", workspace.path("tmp"));
-        command
+        workspace.contained(&arguments)
     };
 
     let all = Run::from(call("all").output().await.unwrap()).succeeded();
     assert_contains(all.stdout, "Salt jug");
-    assert_eq!(std::fs::read_dir(workspace.path("tmp")).unwrap().count(), 0);
+    eventually("no browser", || workspace.browser_traces() == (0, 0)).await;
 
     let unapproved = Run::from(call("sort").output().await.unwrap()).exited(1);
     assert_contains(&unapproved.json()["error"]["suggestion"], "wma enable");

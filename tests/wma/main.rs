@@ -6,6 +6,11 @@ mod arguments;
 
 mod bad_input;
 
+#[cfg(unix)]
+mod browser_process;
+
+mod capturing;
+
 mod commands;
 
 mod cursors;

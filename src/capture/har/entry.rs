@@ -1,12 +1,10 @@
 //! Turns one HAR entry into an exchange. Exporters bend the format, so only the method and the
 //! URL are required, and a field of the wrong type counts as absent.
 
-use std::sync::LazyLock;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use encoding_rs::{Encoding, UTF_8};
-use regex::{Captures, Regex};
+
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use time::OffsetDateTime;
@@ -27,9 +25,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let json: Value = serde_json::from_slice(bytes)
-            .or_else(|_| serde_json::from_str(&repair(bytes)))
-            .ok()?;
+        let json: Value = crate::loose_json::parse(bytes)?;
         let method = text(&json["request"]["method"]).trim().to_ascii_uppercase();
         http::Method::try_from(method.as_str()).ok()?;
         let request = head_of(&json["request"]);
@@ -189,20 +185,6 @@ fn from_base64(encoded: &str, content_type: &str) -> Option<String> {
     let charset = mime.as_ref().and_then(|mime| mime.get_param(mime::CHARSET));
     let encoding = charset.and_then(|label| Encoding::for_label(label.as_str().as_bytes()));
     Some(encoding.unwrap_or(UTF_8).decode(&bytes).0.into_owned())
-}
-
-/// Browsers write half a surrogate pair where they cut a body, and JSON parsers reject that.
-fn repair(bytes: &[u8]) -> String {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i-u)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|\\ud[89a-f]\w\w";
-        Regex::new(pattern).expect("a valid pattern")
-    });
-    let mend = |escape: &Captures| match &escape[0] {
-        lone if lone.len() == 6 => char::REPLACEMENT_CHARACTER.to_string(),
-        sound => sound.to_owned(),
-    };
-    let text = String::from_utf8_lossy(bytes);
-    ESCAPE.replace_all(&text, mend).into_owned()
 }
 
 const ASSET: &str = "assets (scripts, styles, images, fonts and media)";

@@ -1,12 +1,14 @@
 //! What the tests share.
 
 mod client;
+mod secure;
 mod server;
 mod workspace;
 
 use serde_json::{Value, json};
 
 pub use client::Client;
+pub use secure::Secure;
 pub use server::{Reply, Server};
 pub use workspace::{Run, Workspace};
 
@@ -43,6 +45,15 @@ pub async fn serve(server: &Server, tools: impl IntoIterator<Item = Value>) -> C
     workspace
         .serve(&["site.json", "--allow-local", &server.origin])
         .await
+}
+
+/// Waits for something that gives no signal of its own.
+pub async fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = std::time::Instant::now();
+    while !holds() {
+        assert!(started.elapsed().as_secs() < 90, "never happened: {what}");
+        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+    }
 }
 
 #[track_caller]

@@ -54,6 +54,25 @@ impl Workspace {
         command
     }
 
+    /// As [`Self::command`], with temporary files kept in the workspace.
+    pub fn contained(&self, arguments: &[&str]) -> Command {
+        std::fs::create_dir_all(self.path("tmp")).unwrap();
+        let mut command = self.command(arguments);
+        command.env("TMPDIR", self.path("tmp"));
+        command
+    }
+
+    /// How many processes and temporary files a contained command's browser has.
+    pub fn browser_traces(&self) -> (usize, usize) {
+        let mut ps = std::process::Command::new("ps");
+        let listing = ps.args(["-A", "-ww", "-o", "args"]).output().unwrap();
+        let listing = String::from_utf8_lossy(&listing.stdout);
+        let folder = self.path("tmp");
+        let is_ours = |line: &&str| line.contains(folder.to_str().unwrap());
+        let processes = listing.lines().filter(is_ours).count();
+        (processes, std::fs::read_dir(folder).unwrap().count())
+    }
+
     pub async fn run(&self, arguments: &[&str]) -> Run {
         self.command(arguments).output().await.unwrap().into()
     }
