@@ -1,9 +1,9 @@
 //! Why a tool call gave no data, in the form that an agent reads.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A failed call: what kind of failure, what happened, and what to do next.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message} {suggestion}")]
 pub struct Failure {
     pub code: Code,
@@ -22,7 +22,7 @@ impl Failure {
 }
 
 /// The kinds of failure. Scripts match on these names, so they never change.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     /// An argument or cursor is unknown, mistyped or unsafe. Nothing was sent.
@@ -47,4 +47,8 @@ pub enum Code {
     TooLarge,
     /// The tool needs a browser, and none could be run.
     BrowserFailed,
+    /// The site turned down a write's input.
+    Rejected,
+    /// A write was sent, and nothing shows whether it took effect.
+    OutcomeUnknown,
 }

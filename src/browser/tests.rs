@@ -7,7 +7,7 @@ use tokio::net::TcpListener;
 use url::Url;
 
 use super::{After, Browser, Error, Screen};
-use crate::egress::{Decision, Egress, Gate, Outgoing, Proxy, grant_for};
+use crate::egress::{Decision, Egress, Gate, Outgoing, Proxy, Settings};
 
 /// Forwards what goes to one site.
 struct Only(Url);
@@ -40,7 +40,11 @@ async fn c6_without_its_proxy_the_browser_loads_nothing() {
             }
         }
     });
-    let egress = Egress::new(Vec::from_iter(grant_for(&url).await.unwrap())).unwrap();
+    let egress = Egress::new(
+        Vec::from_iter(Settings::default().grant_for(&url).await.unwrap()),
+        &Settings::default(),
+    )
+    .unwrap();
     let gate = Arc::new(Only(url.clone()));
     let proxy = Proxy::start(egress.clone(), gate).await.unwrap();
     let browser = Browser::launch(&proxy, &Screen::new(egress)).await.unwrap();

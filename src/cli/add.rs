@@ -7,12 +7,12 @@ use super::new_site::{Compiled, NewSite};
 use super::progress::{Progress, stop_on_interrupt};
 use super::{Context, Error, Outcome, handover, typed_url};
 use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
-use crate::egress::{Egress, grant_for};
+use crate::egress::Egress;
 use crate::policy::AllowedPosts;
 use crate::replay::Runtime;
 use crate::secrets::Visitor;
 use crate::shell::quote;
-use crate::store::Home;
+
 use crate::wording::count;
 
 #[derive(clap::Args)]
@@ -56,17 +56,17 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             suggestion,
         ));
     }
-    let compiled = capture(&context.home, Path::new("."), args).await?;
+    let compiled = capture(context, Path::new("."), args).await?;
     handover::print(context, &compiled)
 }
 
 /// Explores a site, proves its tools, and writes its spec in `folder`.
-pub async fn capture(home: &Home, folder: &Path, args: Args) -> Result<Compiled, Error> {
+pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Compiled, Error> {
     let entry = typed_url::parse(&args.url)?;
-    let site = NewSite::claim(home, folder, args.id.as_deref(), &entry)?;
-    let mut grants = args.local.grants().await?;
-    grants.extend(grant_for(&entry).await?);
-    let egress = Egress::new(grants.clone())?;
+    let site = NewSite::claim(&context.home, folder, args.id.as_deref(), &entry)?;
+    let mut grants = args.local.grants(context).await?;
+    grants.extend(context.network.grant_for(&entry).await?);
+    let egress = Egress::new(grants.clone(), &context.network)?;
     let stop = stop_on_interrupt();
     let progress = Progress::start();
     let options = Options {

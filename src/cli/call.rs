@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output};
-use crate::replay::Arguments;
-use crate::spec::{FIELDS, ParamType, Tool};
+use crate::replay::{Arguments, action_status};
+use crate::spec::{ACTION_STATUS, DRY_RUN, FIELDS, ParamType, Tool};
 use crate::wording::{LONGEST_WORD, clip};
 
 #[derive(clap::Args)]
@@ -26,6 +26,10 @@ pub struct Args {
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
     let site = context.home.site(&args.site)?;
+    if args.tool == ACTION_STATUS {
+        output::json(&action_status(&context.home, &arguments(None, &args)?)?);
+        return Ok(());
+    }
     let tool = site.spec.tool(&args.tool);
     let tool = tool.map_err(|problem| Error::new(UNKNOWN_TOOL, problem.message, problem.fix))?;
     if !tool.enabled {
@@ -40,13 +44,18 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             enable,
         ));
     }
+    let arguments = arguments(Some(tool), &args)?;
+    let runtime = args.local.runtime(context, &site).await?;
+    output::json(&runtime.call(&site, tool, arguments).await?);
+    Ok(())
+}
+
+fn arguments(tool: Option<&Tool>, args: &Args) -> Result<Arguments, Error> {
     let mut arguments = from_json(args.args.as_deref().unwrap_or("{}"))?;
     for pair in &args.pairs {
         add_pair(tool, &mut arguments, pair)?;
     }
-    let runtime = args.local.runtime(&site).await?;
-    output::json(&runtime.call(&site, tool, arguments).await?);
-    Ok(())
+    Ok(arguments)
 }
 
 fn from_json(text: &str) -> Result<Arguments, Error> {
@@ -60,16 +69,21 @@ fn from_json(text: &str) -> Result<Arguments, Error> {
 }
 
 /// A value takes its parameter's type. One that cannot stays text, for validation to explain.
-fn add_pair(tool: &Tool, arguments: &mut Arguments, pair: &str) -> Outcome {
+fn add_pair(tool: Option<&Tool>, arguments: &mut Arguments, pair: &str) -> Outcome {
     let Some((name, text)) = pair.split_once('=') else {
         let message = format!("`{}` is not NAME=VALUE.", clip(pair, LONGEST_WORD));
-        let name = tool.params.keys().next().map_or("name", String::as_str);
+        let name = tool
+            .and_then(|tool| tool.params.keys().next())
+            .map_or("name", String::as_str);
         return Err(Error::usage(
             message,
             format!("Write it like {name}=VALUE."),
         ));
     };
-    let kind = tool.params.get(name).map(|param| param.kind);
+    let kind = match name {
+        DRY_RUN => Some(ParamType::Boolean),
+        _ => tool.and_then(|tool| Some(tool.params.get(name)?.kind)),
+    };
     let json = serde_json::from_str::<Value>(text)
         .ok()
         .filter(|v| !v.is_null());

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Error;
+use super::{Context, Error};
 use crate::shell::quote;
-use crate::store::{HOME_VARIABLE, Home, Site};
+use crate::store::{HOME_VARIABLE, Site};
 
 /// A client has its own folder and environment, so every path is absolute.
 #[derive(Serialize)]
@@ -16,20 +16,24 @@ pub struct Launch {
     #[serde(skip)]
     name: String,
     command: String,
-    args: [String; 2],
+    args: Vec<String>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     env: IndexMap<&'static str, String>,
 }
 
 impl Launch {
-    pub fn of(site: &Site, home: &Home) -> Result<Self, Error> {
+    pub fn of(site: &Site, context: &Context) -> Result<Self, Error> {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let setting = |name| Some((name, std::env::var(name).ok().filter(|v| !v.is_empty())?));
-        let own_home = setting(HOME_VARIABLE).map(|(name, _)| (name, text(home.path())));
+        let own_home = setting(HOME_VARIABLE).map(|(name, _)| (name, text(context.home.path())));
         Ok(Self {
             name: site.spec.id.clone(),
             command: text(&std::env::current_exe().map_err(Error::system)?),
-            args: ["serve".to_owned(), text(&site.path)],
+            args: [
+                vec!["serve".to_owned(), text(&site.path)],
+                context.network_options.clone(),
+            ]
+            .concat(),
             env: own_home
                 .into_iter()
                 .chain(SETTINGS.into_iter().filter_map(setting))

@@ -20,9 +20,7 @@ pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
         Product::Nothing(_) => None,
     };
     let usable = site.filter(|site| site.spec.tools.iter().any(|tool| tool.enabled));
-    let launch = usable
-        .map(|site| Launch::of(site, &context.home))
-        .transpose()?;
+    let launch = usable.map(|site| Launch::of(site, context)).transpose()?;
     let document = json!({
         "id": spec.id, "entry": spec.entry, "spec": site.map(|site| site.path.to_string_lossy()),
         "recording": compiled.saved_at.to_string_lossy(), "covered": Covered::by(recording),

@@ -12,7 +12,7 @@ use super::new_site::NewSite;
 use super::progress::{Progress, stop_on_interrupt};
 use super::{Context, Error, Outcome, handover, output, typed_url};
 use crate::capture::har;
-use crate::egress::{self, Egress, Grant, grant_for};
+use crate::egress::{self, Egress, Grant};
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::secrets::Visitor;
@@ -52,14 +52,14 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         &recording.entry,
     )?;
     // Only what the user typed earns a grant, never an origin that the file names.
-    let mut grants = args.local.grants().await?;
+    let mut grants = args.local.grants(context).await?;
     if let Some(entry) = &entry {
-        match grant_for(entry).await {
+        match context.network.grant_for(entry).await {
             Err(egress::Error::Dns { .. }) if !args.verify => {}
             grant => grants.extend(grant?),
         }
     }
-    let egress = Egress::new(grants.clone())?;
+    let egress = Egress::new(grants.clone(), &context.network)?;
     if args.verify {
         // A site that is out of reach would fail every proof, and switch every tool off.
         match egress.robots(&recording.entry).await {
@@ -83,12 +83,12 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     if visitor == Visitor::MaybeLoggedIn && !compiled.spec().tools.is_empty() {
         output::note(HAR_NOTE);
     }
-    warn_of_closed_origins(compiled.spec(), &egress).await;
+    warn_of_closed_origins(context, compiled.spec(), &egress).await;
     handover::print(context, &compiled)
 }
 
 /// Names the tools' origins that are plainly local and were not opened. It looks up no name.
-async fn warn_of_closed_origins(spec: &Spec, egress: &Egress) {
+async fn warn_of_closed_origins(context: &Context, spec: &Spec, egress: &Egress) {
     let origins: BTreeSet<&String> = spec.tools.iter().map(|tool| &tool.request.origin).collect();
     for url in origins
         .into_iter()
@@ -96,7 +96,7 @@ async fn warn_of_closed_origins(spec: &Spec, egress: &Egress) {
     {
         if typed_url::needs_no_dns(&url)
             && !egress.is_local(&url)
-            && let Ok(Some(Grant { origin, .. })) = grant_for(&url).await
+            && let Ok(Some(Grant { origin, .. })) = context.network.grant_for(&url).await
         {
             output::note(format!(
                 "warning: {origin} is local, and a file cannot open it. Add --allow-local {origin} \

@@ -1,7 +1,7 @@
 //! `--allow-local`: local origins that the user opens by typing them.
 
-use super::{Error, typed_url};
-use crate::egress::{Egress, Grant, grant_for};
+use super::{Context, Error, typed_url};
+use crate::egress::{Egress, Grant};
 use crate::replay::Runtime;
 use crate::store::Site;
 
@@ -13,17 +13,22 @@ pub struct AllowLocal {
 }
 
 impl AllowLocal {
-    pub async fn grants(&self) -> Result<Vec<Grant>, Error> {
+    pub async fn grants(&self, context: &Context) -> Result<Vec<Grant>, Error> {
         let mut grants = Vec::new();
         for origin in &self.origins {
-            grants.extend(grant_for(&typed_url::parse(origin)?).await?);
+            grants.extend(
+                context
+                    .network
+                    .grant_for(&typed_url::parse(origin)?)
+                    .await?,
+            );
         }
         Ok(grants)
     }
 
     /// A runtime that reaches what the site was granted and, for this run, these origins.
-    pub async fn runtime(&self, site: &Site) -> Result<Runtime, Error> {
-        let grants = [site.local.clone(), self.grants().await?].concat();
-        Ok(Runtime::new(Egress::new(grants)?))
+    pub async fn runtime(&self, context: &Context, site: &Site) -> Result<Runtime, Error> {
+        let grants = [site.local.clone(), self.grants(context).await?].concat();
+        Ok(Runtime::new(Egress::new(grants, &context.network)?))
     }
 }

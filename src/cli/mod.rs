@@ -1,5 +1,6 @@
 //! The command line: arguments, progress and printing. Each command has a file of its own.
 
+mod actions;
 mod add;
 mod call;
 mod client;
@@ -10,6 +11,7 @@ mod handover;
 mod import;
 mod list;
 mod local;
+mod network;
 mod new_site;
 mod output;
 mod progress;
@@ -25,6 +27,7 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::egress::Settings;
 use crate::store::Home;
 use error::Error;
 
@@ -38,6 +41,8 @@ struct Cli {
     /// Print one JSON document on stdout, also for an error
     #[arg(long, global = true, display_order = 100)]
     json: bool,
+    #[command(flatten)]
+    network: network::NetworkArgs,
 }
 
 #[derive(Subcommand)]
@@ -68,6 +73,9 @@ enum Command {
 struct Context {
     home: Home,
     json: bool,
+    network: Settings,
+    /// The options that gave `network`.
+    network_options: Vec<String>,
 }
 
 type Outcome = Result<(), Error>;
@@ -100,8 +108,11 @@ impl Cli {
 }
 
 fn execute(cli: Cli) -> Outcome {
+    let home = Home::from_env()?;
     let context = Context {
-        home: Home::from_env()?,
+        network: cli.network.settings(&home)?,
+        network_options: cli.network.repeated()?,
+        home,
         json: cli.prints_json(),
     };
     let runtime = tokio::runtime::Runtime::new().map_err(Error::system)?;

@@ -31,7 +31,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
                 output::note(format!("warning: {failure}"));
             }
         }
-        let runtime = args.local.runtime(&site).await?;
+        let runtime = args.local.runtime(context, &site).await?;
         sites.push((site, runtime));
     }
     let server = Server::new(sites);

@@ -1,4 +1,4 @@
-//! Opens one connection for hyper: judge, dial, then TLS.
+//! Opens one connection for hyper: judge, dial (the site, or the upstream proxy), then TLS.
 
 use std::io;
 use std::pin::Pin;
@@ -6,9 +6,11 @@ use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use futures_util::stream::{FuturesUnordered, StreamExt};
-use http::Uri;
+use http::{Request, Uri, header};
+use http_body_util::Empty;
 use hyper::rt::{Read, ReadBufCursor, Write};
 use hyper_util::client::legacy::connect::{Connected, Connection};
 use hyper_util::rt::TokioIo;
@@ -22,46 +24,65 @@ use tokio_util::either::Either;
 use url::{Host, Url};
 
 use super::error::root_cause;
-use super::guard::{Guard, Judged, endpoint};
+use super::guard::{Guard, Judged, endpoint, grant_for};
 use super::network::Network;
-use super::{Error, crypto, origin_of};
+use super::settings::looks_public;
+use super::{Error, Settings, UpstreamProxy, crypto, origin_of};
 
 #[derive(Clone)]
 pub struct Connector {
     guard: Arc<Guard>,
     network: Arc<dyn Network>,
-    protocols: &'static [&'static str],
+    settings: Arc<Settings>,
+    purpose: Purpose,
     tls: Arc<OnceLock<Result<Arc<ClientConfig>, rustls::Error>>>,
 }
 
-pub struct Stream(TokioIo<Either<TcpStream, Box<TlsStream<TcpStream>>>>);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Requests,
+    WebSocket,
+}
+
+pub struct Stream {
+    io: TokioIo<Either<TcpStream, Box<TlsStream<TcpStream>>>>,
+    /// Its other end is a proxy that reads each request.
+    is_relayed: bool,
+}
 
 impl Connector {
-    /// `protocols` are offered by ALPN, best first.
     pub fn new(
         guard: Arc<Guard>,
         network: Arc<dyn Network>,
-        protocols: &'static [&'static str],
+        settings: &Settings,
+        purpose: Purpose,
     ) -> Self {
         Self {
             guard,
             network,
-            protocols,
+            settings: Arc::new(settings.clone()),
+            purpose,
             tls: Arc::default(),
         }
     }
 
     async fn connect(self, uri: Uri) -> Result<Stream, Error> {
         let url = Url::parse(&uri.to_string()).map_err(|_| Error::BadUrl("it is malformed"))?;
-        let addresses = self.guard.judge(&url).await?;
-        let dialled = timeout(CONNECT_DEADLINE, self.dial_any(addresses)).await;
-        let dialled = dialled.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()));
-        let tcp = dialled.map_err(|error| Error::Connect {
-            origin: origin_of(&url),
-            reason: root_cause(&error),
-        })?;
-        if url.scheme() == "http" {
-            return Ok(Stream(TokioIo::new(Either::Left(tcp))));
+        let is_plain = url.scheme() == "http";
+        let is_relayed =
+            self.settings.proxy.is_some() && is_plain && self.purpose == Purpose::Requests;
+        let tcp = match &self.settings.proxy {
+            None => self.dial(&self.guard, &url).await?,
+            Some(proxy) if is_relayed => self.dial_proxy(proxy, &url).await?,
+            Some(proxy) => {
+                let tcp = self.dial_proxy(proxy, &url).await?;
+                let opened = timeout(CONNECT_DEADLINE, tunnel(proxy, tcp, &url)).await;
+                opened.map_err(|_| proxy.failure("it did not answer in time"))??
+            }
+        };
+        if is_plain {
+            let io = TokioIo::new(Either::Left(tcp));
+            return Ok(Stream { io, is_relayed });
         }
         let (host, _) = endpoint(&url)?;
         let secured = timeout(CONNECT_DEADLINE, self.handshake(host, tcp)).await;
@@ -70,7 +91,37 @@ impl Connector {
             origin: origin_of(&url),
             reason: tls_reason(&error),
         })?;
-        Ok(Stream(TokioIo::new(Either::Right(Box::new(tls)))))
+        let io = TokioIo::new(Either::Right(Box::new(tls)));
+        Ok(Stream { io, is_relayed })
+    }
+
+    async fn dial(&self, guard: &Guard, url: &Url) -> Result<TcpStream, Error> {
+        let addresses = guard.judge(url).await?;
+        let dialled = timeout(CONNECT_DEADLINE, self.dial_any(addresses)).await;
+        let dialled = dialled.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()));
+        dialled.map_err(|error| Error::Connect {
+            origin: origin_of(url),
+            reason: root_cause(&error),
+        })
+    }
+
+    /// The site is judged first. The proxy's grant is in a guard of its own, which no page can use.
+    async fn dial_proxy(&self, proxy: &UpstreamProxy, site: &Url) -> Result<TcpStream, Error> {
+        match self.guard.judge(site).await {
+            // On many company networks, only the proxy can resolve outside names.
+            Err(Error::Dns { host, .. }) if looks_public(&host) => {}
+            judged => drop(judged?),
+        }
+        let dialled = async {
+            let grant = grant_for(&*self.network, &proxy.url).await?;
+            let guard = Guard::new(self.network.clone(), grant.into_iter().collect())?;
+            self.dial(&guard, &proxy.url).await
+        };
+        dialled.await.map_err(|error| match error {
+            Error::Connect { reason, .. } => proxy.failure(reason),
+            Error::Dns { .. } => proxy.failure("its name could not be resolved"),
+            other => other,
+        })
     }
 
     /// Tries the next address as soon as one fails or is slow, and keeps the first to connect.
@@ -107,11 +158,16 @@ impl Connector {
     }
 
     fn tls_config(&self) -> Result<Arc<ClientConfig>, rustls::Error> {
+        let mut roots = self.network.roots();
+        roots.add_parsable_certificates(self.settings.authorities.iter().cloned());
         let mut config = ClientConfig::builder_with_provider(crypto())
             .with_safe_default_protocol_versions()?
-            .with_root_certificates(self.network.roots())
+            .with_root_certificates(roots)
             .with_no_client_auth();
-        config.alpn_protocols = self.protocols.iter().map(|&name| name.into()).collect();
+        config.alpn_protocols = match self.purpose {
+            Purpose::Requests => vec!["h2".into(), "http/1.1".into()],
+            Purpose::WebSocket => vec!["http/1.1".into()],
+        };
         Ok(Arc::new(config))
     }
 }
@@ -132,11 +188,11 @@ impl tower_service::Service<Uri> for Connector {
 
 impl Connection for Stream {
     fn connected(&self) -> Connected {
-        match self.0.inner() {
+        match self.io.inner() {
             Either::Right(tls) if tls.get_ref().1.alpn_protocol() == Some(b"h2") => {
                 Connected::new().negotiated_h2()
             }
-            _ => Connected::new(),
+            _ => Connected::new().proxy(self.is_relayed),
         }
     }
 }
@@ -148,7 +204,7 @@ impl Read for Stream {
         buffer: ReadBufCursor<'_>,
     ) -> Poll<io::Result<()>> {
         // Many servers close without TLS's goodbye. HTTP framing still notices a short body.
-        match Pin::new(&mut self.0).poll_read(cx, buffer) {
+        match Pin::new(&mut self.io).poll_read(cx, buffer) {
             Poll::Ready(Err(e)) if e.kind() == io::ErrorKind::UnexpectedEof => Poll::Ready(Ok(())),
             other => other,
         }
@@ -161,16 +217,39 @@ impl Write for Stream {
         cx: &mut Context<'_>,
         buffer: &[u8],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.0).poll_write(cx, buffer)
+        Pin::new(&mut self.io).poll_write(cx, buffer)
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_flush(cx)
+        Pin::new(&mut self.io).poll_flush(cx)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_shutdown(cx)
+        Pin::new(&mut self.io).poll_shutdown(cx)
     }
+}
+
+/// Asks the proxy to join its connection to the site.
+async fn tunnel(proxy: &UpstreamProxy, tcp: TcpStream, site: &Url) -> Result<TcpStream, Error> {
+    let (host, port) = endpoint(site)?;
+    let authority = format!("{host}:{port}");
+    let mut request = Request::connect(&authority).header(header::HOST, &authority);
+    if let Some(login) = &proxy.authorization {
+        request = request.header(header::PROXY_AUTHORIZATION, login);
+    }
+    let request = request.body(Empty::<Bytes>::new());
+    let request = request.map_err(|_| Error::BadUrl("it is malformed"))?;
+    let broken = |error: hyper::Error| proxy.failure(root_cause(&error));
+    let handshake = hyper::client::conn::http1::handshake(TokioIo::new(tcp));
+    let (mut sender, connection) = handshake.await.map_err(broken)?;
+    tokio::spawn(connection.with_upgrades());
+    let response = sender.send_request(request).await.map_err(broken)?;
+    if !response.status().is_success() {
+        return Err(proxy.refusal(response.status().as_u16()));
+    }
+    let upgraded = hyper::upgrade::on(response).await.map_err(broken)?;
+    let parts = upgraded.downcast::<TokioIo<TcpStream>>();
+    Ok(parts.expect("the stream given above").io.into_inner())
 }
 
 fn tls_reason(error: &io::Error) -> String {

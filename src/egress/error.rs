@@ -47,6 +47,10 @@ pub enum Error {
     RobotsUnavailable { origin: String, status: u16 },
     #[error("The local proxy could not start: {0}.")]
     Proxy(String),
+    #[error("The upstream proxy {proxy} did not pass the request on: {reason}.")]
+    UpstreamProxy { proxy: String, reason: String },
+    #[error("{origin} needs a pause, of which {seconds} s remain, so nothing was sent.")]
+    Paused { origin: String, seconds: u64 },
 }
 
 impl Error {
@@ -67,7 +71,7 @@ impl Error {
             Self::Dns { .. } => "Check the spelling of the host, and your network.",
             Self::Connect { .. } => "Check that the site is running, and its host and port.",
             Self::Tls { .. } => {
-                "Check that the site speaks https; to trust a private CA, set SSL_CERT_FILE to its PEM file."
+                "Check that the site speaks https; to trust a private CA, give its PEM file with --ca-cert."
             }
             Self::Broken { .. } => "Check the URL's scheme (http or https), and try again.",
             Self::Timeout { .. } | Self::RobotsUnavailable { .. } => "Try again later.",
@@ -79,6 +83,10 @@ impl Error {
             Self::Disallowed { .. } => {
                 "wma obeys robots.txt: use a part of the site that it allows, or ask the owner to allow `wma`."
             }
+            Self::UpstreamProxy { .. } => {
+                "Check --upstream-proxy, and that the proxy allows this site."
+            }
+            Self::Paused { seconds, .. } => return format!("Wait {seconds} s, then try again."),
             Self::Proxy(_) => "Check that programs may listen on 127.0.0.1.",
         };
         text.to_owned()
@@ -98,7 +106,9 @@ impl Error {
             | Self::Tls { .. }
             | Self::Broken { .. }
             | Self::Timeout { .. }
+            | Self::UpstreamProxy { .. }
             | Self::RobotsUnavailable { .. } => Code::Unreachable,
+            Self::Paused { .. } => Code::RateLimited,
             Self::TooLarge { .. } => Code::TooLarge,
             Self::Undecodable { .. } | Self::RedirectLoop { .. } => Code::SiteError,
             Self::Proxy(_) => Code::BrowserFailed,

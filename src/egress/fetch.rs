@@ -12,6 +12,7 @@ use url::Url;
 
 use super::body::{BODY_LIMIT, CODINGS, Collector, Ending};
 use super::error::root_cause;
+use super::upstream::Repeat;
 use super::{Egress, Error, headers, origin_of, redirect};
 
 /// A request, from a tool or from the browser. A WebSocket's URL has the scheme http or https.
@@ -31,6 +32,15 @@ pub struct Fetched {
     pub headers: HeaderMap,
     /// Decompressed.
     pub body: Bytes,
+}
+
+/// Why a write has no answer.
+#[derive(Debug)]
+pub enum Undelivered {
+    /// The site cannot have got it.
+    NotSent(Error),
+    /// The site got it, or may have.
+    Lost(Error),
 }
 
 impl Outgoing {
@@ -60,13 +70,39 @@ impl Outgoing {
 
 impl Egress {
     /// Sends a request and follows its redirects. Each hop passes the guard and robots.txt.
-    pub async fn fetch(&self, mut request: Outgoing) -> Result<Fetched, Error> {
+    pub async fn fetch(&self, request: Outgoing) -> Result<Fetched, Error> {
+        self.follow(request, Repeat::IfClosed, &mut 0).await
+    }
+
+    /// As [`Self::fetch`], for a request that is never repeated. Also says if it was redirected.
+    pub async fn deliver(&self, request: Outgoing) -> Result<(Fetched, bool), Undelivered> {
+        self.robots(&request.url)
+            .await
+            .map_err(Undelivered::NotSent)?;
+        let mut answers = 0;
+        match self.follow(request, Repeat::Never, &mut answers).await {
+            Ok(fetched) => Ok((fetched, answers > 1)),
+            Err(error @ (Error::Broken { .. } | Error::Timeout { .. })) => {
+                Err(Undelivered::Lost(error))
+            }
+            Err(error) if answers > 0 => Err(Undelivered::Lost(error)),
+            Err(error) => Err(Undelivered::NotSent(error)),
+        }
+    }
+
+    async fn follow(
+        &self,
+        mut request: Outgoing,
+        repeat: Repeat,
+        answers: &mut usize,
+    ) -> Result<Fetched, Error> {
         let mut time_left = self.0.deadline;
         for _ in 0..=MOST_REDIRECTS {
             self.robots(&request.url).await?;
             let mut sent = request.clone();
             self.0.jar.add_to(&sent.url, &mut sent.headers);
-            let (answer, ending) = self.hop(sent, BODY_LIMIT, &mut time_left).await?;
+            let (answer, ending) = self.hop(sent, BODY_LIMIT, &mut time_left, repeat).await?;
+            *answers += 1;
             self.0.jar.remember(&answer.url, &answer.headers);
             let origin = origin_of(&answer.url);
             match redirect::follow(&request, answer.status, &answer.headers)? {
@@ -86,6 +122,7 @@ impl Egress {
         mut request: Outgoing,
         limit: usize,
         time_left: &mut Duration,
+        repeat: Repeat,
     ) -> Result<(Fetched, Ending), Error> {
         self.pace_request(&request.url).await;
         let codings = HeaderValue::from_static(CODINGS);
@@ -93,15 +130,25 @@ impl Egress {
         let any = HeaderValue::from_static("*/*");
         request.headers.entry(header::ACCEPT).or_insert(any);
         let started = Instant::now();
-        let answer = timeout(*time_left, self.exchange(&request, limit)).await;
+        let answer = timeout(*time_left, self.exchange(&request, limit, repeat)).await;
         *time_left = time_left.saturating_sub(started.elapsed());
         answer.map_err(|_| Error::Timeout {
             origin: origin_of(&request.url),
         })?
     }
 
-    async fn exchange(&self, request: &Outgoing, limit: usize) -> Result<(Fetched, Ending), Error> {
-        let (head, incoming) = self.0.upstream.send(request).await?.into_parts();
+    async fn exchange(
+        &self,
+        request: &Outgoing,
+        limit: usize,
+        repeat: Repeat,
+    ) -> Result<(Fetched, Ending), Error> {
+        let (head, incoming) = self
+            .0
+            .upstream
+            .send_with(request, repeat)
+            .await?
+            .into_parts();
         let mut headers = head.headers;
         let mut collector = Collector::new(&headers, limit);
         let ending = if is_event_stream(&headers) {

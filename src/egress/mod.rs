@@ -1,6 +1,7 @@
 //! Every socket that wma opens, the browser's included. `docs/network.md` states the rules.
 
 mod address;
+mod backoff;
 mod body;
 mod connector;
 mod cookies;
@@ -13,6 +14,7 @@ mod pace;
 mod proxy;
 mod redirect;
 mod robots;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod upstream;
@@ -24,10 +26,12 @@ use url::Url;
 
 pub use body::Ending;
 pub use error::Error;
-pub use fetch::{Fetched, MOST_REDIRECTS, Outgoing};
+pub use fetch::{Fetched, MOST_REDIRECTS, Outgoing, Undelivered};
 pub use guard::Grant;
 pub use proxy::{Decision, Gate, Interest, Observer, Proxy};
 pub use redirect::follow as follow_redirect;
+
+pub use settings::{Settings, UpstreamProxy};
 
 use cookies::Jar;
 use guard::Guard;
@@ -39,15 +43,15 @@ use upstream::Upstream;
 #[derive(Clone)]
 pub struct Egress(Arc<Shared>);
 
-/// The grant that a URL typed by the user earns: none if its origin is public.
-pub async fn grant_for(url: &Url) -> Result<Option<Grant>, Error> {
-    guard::grant_for(&SystemNetwork::default(), url).await
-}
-
 impl Egress {
     /// Reaches public addresses and the granted origins. Reads no file and opens no socket yet.
-    pub fn new(grants: Vec<Grant>) -> Result<Self, Error> {
-        Self::over(Arc::new(SystemNetwork::default()), grants, DEADLINE)
+    pub fn new(grants: Vec<Grant>, settings: &Settings) -> Result<Self, Error> {
+        Self::over(
+            Arc::new(SystemNetwork::default()),
+            grants,
+            settings,
+            DEADLINE,
+        )
     }
 
     /// Whether the URL's origin is a granted one.
@@ -62,9 +66,20 @@ impl Egress {
 
     /// Waits until another page may be loaded from the URL's host.
     pub async fn pace_page(&self, url: &Url) {
+        self.sit_out_pause(url).await;
         if !self.is_local(url) {
             self.0.pages.wait(url).await;
         }
+    }
+
+    /// Waits out a short pause that the URL's origin has asked for. False if the pause is long.
+    pub async fn sit_out_pause(&self, url: &Url) -> bool {
+        match self.0.upstream.backoff.remaining(url) {
+            Some(wait) if wait > SHORT_PAUSE => return false,
+            Some(wait) => tokio::time::sleep(wait).await,
+            None => {}
+        }
+        true
     }
 
     /// Waits until another direct request may be sent to the URL's host.
@@ -77,11 +92,12 @@ impl Egress {
     fn over(
         network: Arc<dyn Network>,
         grants: Vec<Grant>,
+        settings: &Settings,
         deadline: Duration,
     ) -> Result<Self, Error> {
         let guard = Arc::new(Guard::new(network.clone(), grants)?);
         Ok(Self(Arc::new(Shared {
-            upstream: Upstream::new(guard.clone(), network),
+            upstream: Upstream::new(guard.clone(), network, settings),
             guard,
             jar: Jar::default(),
             robots: robots::Cache::default(),
@@ -124,3 +140,4 @@ fn origin_of(url: &Url) -> String {
 
 /// The time that a site has to answer, over all the hops of one request.
 const DEADLINE: Duration = Duration::from_secs(30);
+const SHORT_PAUSE: Duration = Duration::from_secs(10);

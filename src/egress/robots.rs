@@ -12,6 +12,7 @@ use url::Url;
 use super::body::Ending;
 use super::fetch::MOST_REDIRECTS;
 use super::guard::endpoint;
+use super::upstream::Repeat;
 use super::{Egress, Error, Outgoing, lock, origin_of, redirect};
 
 /// What each origin's file said. One task fetches it while the others wait.
@@ -63,7 +64,9 @@ impl Egress {
         let mut request = Outgoing::get(file);
         let mut time_left = self.0.deadline.min(DEADLINE);
         for _ in 0..=MOST_REDIRECTS {
-            let (answer, ending) = self.hop(request.clone(), LIMIT, &mut time_left).await?;
+            let (answer, ending) = self
+                .hop(request.clone(), LIMIT, &mut time_left, Repeat::IfClosed)
+                .await?;
             match (answer.status, ending) {
                 (status @ (429 | 500..), _) => {
                     return Err(Error::RobotsUnavailable { origin, status });

@@ -5,28 +5,39 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{Method, Request, Response, Uri};
+use http::{Method, Request, Response, Uri, header};
 use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper_util::client::legacy::{self, Client};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use url::Position;
 
-use super::connector::Connector;
+use super::backoff::Backoff;
+use super::connector::{Connector, Purpose};
 use super::error::{causes, root_cause};
 use super::guard::{Guard, endpoint};
 use super::network::Network;
-use super::{Error, Outgoing, headers, origin_of};
+use super::{Error, Outgoing, Settings, UpstreamProxy, headers, origin_of};
 
 pub struct Upstream {
     http: Client<Connector, Full<Bytes>>,
     /// Offers HTTP/1.1 alone, since an upgrade needs it.
     websockets: Client<Connector, Full<Bytes>>,
+    proxy: Option<UpstreamProxy>,
+    pub backoff: Backoff,
+}
+
+/// Whether a GET is sent again when its connection closes before any answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Repeat {
+    IfClosed,
+    /// For a GET that writes.
+    Never,
 }
 
 impl Upstream {
-    pub fn new(guard: Arc<Guard>, network: Arc<dyn Network>) -> Self {
-        let client = |protocols| {
+    pub fn new(guard: Arc<Guard>, network: Arc<dyn Network>, settings: &Settings) -> Self {
+        let client = |purpose| {
             Client::builder(TokioExecutor::new())
                 .pool_timer(TokioTimer::new())
                 .pool_idle_timeout(IDLE_LIMIT)
@@ -35,42 +46,76 @@ impl Upstream {
                 .http1_allow_obsolete_multiline_headers_in_responses(true)
                 .http1_ignore_invalid_headers_in_responses(true)
                 .http2_max_header_list_size(256 * 1024)
-                .build(Connector::new(guard.clone(), network.clone(), protocols))
+                .build(Connector::new(
+                    guard.clone(),
+                    network.clone(),
+                    settings,
+                    purpose,
+                ))
         };
         Self {
-            http: client(&["h2", "http/1.1"]),
-            websockets: client(&["http/1.1"]),
+            http: client(Purpose::Requests),
+            websockets: client(Purpose::WebSocket),
+            proxy: settings.proxy.clone(),
+            backoff: Backoff::new(settings.home.clone()),
         }
     }
 
     /// Returns once the response's head has arrived. Follows no redirect.
     pub async fn send(&self, outgoing: &Outgoing) -> Result<Response<Incoming>, Error> {
+        self.send_with(outgoing, Repeat::IfClosed).await
+    }
+
+    pub async fn send_with(
+        &self,
+        outgoing: &Outgoing,
+        repeat: Repeat,
+    ) -> Result<Response<Incoming>, Error> {
+        self.backoff.check(&outgoing.url)?;
         let client = match outgoing.is_websocket() {
             true => &self.websockets,
             false => &self.http,
         };
-        let mut result = client.request(on_the_wire(outgoing)?).await;
+        // Anything else is tunnelled, and would show the proxy's password to the site.
+        let is_relayed = outgoing.url.scheme() == "http" && !outgoing.is_websocket();
+        let relay = self.proxy.as_ref().filter(|_| is_relayed);
+        let mut result = client.request(on_the_wire(outgoing, relay)?).await;
         // A server may close an idle connection just as it is reused. Only a GET is safe to repeat.
-        if outgoing.method == Method::GET && result.as_ref().is_err_and(was_closed) {
-            result = client.request(on_the_wire(outgoing)?).await;
+        let may_repeat = repeat == Repeat::IfClosed && outgoing.method == Method::GET;
+        if may_repeat && result.as_ref().is_err_and(was_closed) {
+            result = client.request(on_the_wire(outgoing, relay)?).await;
         }
-        result.map_err(|error| {
+        let response = result.map_err(|error| {
             let own = causes(&error).find_map(|cause| cause.downcast_ref::<Error>());
             own.cloned().unwrap_or_else(|| Error::Broken {
                 origin: origin_of(&outgoing.url),
                 reason: root_cause(&error),
             })
-        })
+        })?;
+        let status = response.status().as_u16();
+        if let Some(proxy) = relay.filter(|_| status == 407) {
+            return Err(proxy.refusal(status));
+        }
+        self.backoff.note(&outgoing.url, status, response.headers());
+        Ok(response)
     }
 }
 
-fn on_the_wire(outgoing: &Outgoing) -> Result<Request<Full<Bytes>>, Error> {
+fn on_the_wire(
+    outgoing: &Outgoing,
+    relay: Option<&UpstreamProxy>,
+) -> Result<Request<Full<Bytes>>, Error> {
     endpoint(&outgoing.url)?;
     let uri = outgoing.url[..Position::AfterQuery].parse::<Uri>();
     let mut request = Request::new(Full::new(outgoing.body.clone().unwrap_or_default()));
     *request.uri_mut() = uri.map_err(|_| Error::BadUrl("it is too long, or malformed"))?;
     *request.method_mut() = outgoing.method.clone();
     *request.headers_mut() = headers::for_upstream(outgoing);
+    if let Some(login) = relay.and_then(|proxy| proxy.authorization.clone()) {
+        request
+            .headers_mut()
+            .insert(header::PROXY_AUTHORIZATION, login);
+    }
     Ok(request)
 }
 

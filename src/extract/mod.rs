@@ -1,7 +1,10 @@
 //! A response becomes data, the way to its next page, or a failure.
 
+pub mod acceptance;
+pub mod barrier;
 pub mod dom;
 pub mod formats;
+pub mod forms;
 mod html;
 pub mod json;
 pub mod next;
@@ -19,7 +22,7 @@ use url::Url;
 pub use tokens::token;
 
 use crate::failure::Failure;
-use crate::spec::{Effect, Extraction, Format, Shape, Tool};
+use crate::spec::{Extraction, Format, Shape, Tool};
 
 pub type Row = Map<String, Value>;
 
@@ -70,7 +73,7 @@ impl Response<'_> {
     }
 
     /// The body in the charset that its header names, or else in `declared`, or else in UTF-8.
-    fn text(&self, declared: Option<&str>) -> Cow<'_, str> {
+    pub fn text(&self, declared: Option<&str>) -> Cow<'_, str> {
         let mime = self
             .header("content-type")
             .and_then(|t| t.parse::<mime::Mime>().ok());
@@ -89,9 +92,7 @@ pub fn read(
 ) -> Result<Extracted, Failure> {
     let text = response.text(tool.request.charset.as_deref());
     walls::by_status(response, &text)?;
-    if tool.effect == Effect::Write {
-        return walls::after_write(response, &text).map(|data| Extracted { data, next: None });
-    }
+
     let how = &tool.result;
     let (data, source) = match how.format {
         Format::Html | Format::Table => {
@@ -130,9 +131,7 @@ pub fn from_html(how: &Extraction, document: &scraper::Html, url: &Url) -> Resul
         Format::Table => table::read(how, document, &base)?,
         _ => html::rows(how, document, &base)?,
     };
-    if rows.is_empty() {
-        walls::in_page(document, url).map_or(Ok(()), Err)?;
-    }
+    walls::instead_of_rows(rows.len(), document, url)?;
     Ok(Data::Rows(rows))
 }
 

@@ -8,13 +8,17 @@ use scraper::Html;
 use serde_json::Value;
 use url::Url;
 
-use super::{Data, Response, Row, dom, formats, json};
+use super::barrier::{BRIEF_TEXT, Barrier};
+use super::{Response, dom, formats, json};
 use crate::failure::{Code, Failure};
 use crate::spec::{Extraction, Shape};
 use crate::words::{mentions, squeeze};
 
 pub fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
     let status = response.status;
+    if let Some(barrier) = Barrier::announced(response) {
+        return Err(barrier.into());
+    }
     if (200..300).contains(&status) {
         return Ok(());
     }
@@ -26,18 +30,27 @@ pub fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
     let code = match status {
         404 | 410 => Code::NotFound,
         401 => Code::LoginRequired,
+        403 if response.header("retry-after").is_some() => Code::RateLimited,
         403 => Code::Blocked,
         429 => Code::RateLimited,
+        503 if response.header("retry-after").is_some() => Code::RateLimited,
         _ => Code::SiteError,
     };
     let said = complaint(text)
         .map(|said| format!(": {}", quoted(&said)))
         .unwrap_or_default();
-    Err(failure(code, format!("The site answered {status}{said}.")))
+    let mut failure = failure(code, format!("The site answered {status}{said}."));
+    let wait = response
+        .header("retry-after")
+        .and_then(|text| text.parse::<u32>().ok());
+    if let Some(seconds) = wait.filter(|_| code == Code::RateLimited) {
+        failure.suggestion = format!("Wait {seconds} s, then try again.");
+    }
+    Err(failure)
 }
 
 /// What a page means when it comes in place of JSON or text.
-pub(super) fn instead_of_data(response: &Response<'_>, text: &str) -> Option<Failure> {
+pub fn instead_of_data(response: &Response<'_>, text: &str) -> Option<Failure> {
     response
         .header("content-type")
         .filter(|kind| kind.contains("html"))?;
@@ -46,20 +59,32 @@ pub(super) fn instead_of_data(response: &Response<'_>, text: &str) -> Option<Fai
 
 /// What a page means when it holds none of the expected data.
 pub fn in_page(document: &Html, url: &Url) -> Option<Failure> {
+    let barrier = Barrier::in_page(document, url).map(Failure::from);
+    barrier.or_else(|| error_page(document))
+}
+
+/// What a page means when it comes in answer to a write, or in place of a form.
+pub fn instead_of_answer(document: &Html, url: &Url) -> Option<Failure> {
+    in_page(document, url).filter(|_| is_brief(document))
+}
+
+/// Fails for a page whose few rows, if it has any, are only the menu of a wall.
+pub(super) fn instead_of_rows(rows: usize, document: &Html, url: &Url) -> Result<(), Failure> {
+    let wall = match rows {
+        0 => in_page(document, url),
+        1..=MENU_ITEMS if is_brief(document) => Barrier::in_page(document, url).map(Failure::from),
+        _ => None,
+    };
+    wall.map_or(Ok(()), Err)
+}
+
+fn is_brief(document: &Html) -> bool {
+    dom::text(document.root_element()).len() <= BRIEF_TEXT
+}
+
+fn error_page(document: &Html) -> Option<Failure> {
     let headings = headings(document);
     let says = |pattern: &Regex| headings.iter().find(|heading| pattern.is_match(heading));
-    if says(&BOT_CHECK).is_some() {
-        return Some(failure(
-            Code::Blocked,
-            "The site answered with a bot check.".into(),
-        ));
-    }
-    if asks_to_log_in(document, url) {
-        return Some(failure(
-            Code::LoginRequired,
-            "The site answered with its login page.".into(),
-        ));
-    }
     let (code, heading) = says(&MISSING)
         .map(|heading| (Code::NotFound, heading))
         .or_else(|| says(&BROKEN).map(|heading| (Code::SiteError, heading)))?;
@@ -91,7 +116,9 @@ pub(super) fn instead_of_record(
     // A record may be about an error, so its heading counts only when there is little else.
     let slight = length.is_none_or(|length| length < SLIGHT_TEXT);
     match in_page(document, url) {
-        Some(wall) if slight || wall.code == Code::LoginRequired => Err(wall),
+        Some(wall) if slight || matches!(wall.code, Code::LoginRequired | Code::Blocked) => {
+            Err(wall)
+        }
         _ => Ok(()),
     }
 }
@@ -121,12 +148,7 @@ pub(super) fn in_json(how: &Extraction, root: &Value) -> Result<(), Failure> {
         .filter_map(|end| root.pointer(&how.at[..end]))
         .collect();
     if let Some(said) = levels.iter().find_map(|level| reported(level)) {
-        let code = match () {
-            () if STALE.is_match(&said) => Code::Drifted,
-            () if NO_SUCH.is_match(&said) => Code::NotFound,
-            () if DENIED.is_match(&said) => Code::LoginRequired,
-            () => Code::SiteError,
-        };
+        let code = code_of(&said);
         return Err(failure(
             code,
             format!("The site reported {}.", quoted(&said)),
@@ -147,25 +169,15 @@ pub(super) fn in_json(how: &Extraction, root: &Value) -> Result<(), Failure> {
     }
 }
 
-/// What the site said to a write that it answered with a success status.
-pub(super) fn after_write(response: &Response<'_>, text: &str) -> Result<Data, Failure> {
-    let mut record = Row::from_iter([
-        ("http_status".to_owned(), response.status.into()),
-        ("url".to_owned(), response.url.as_str().into()),
-    ]);
-    match formats::json(text) {
-        Some(answer) => {
-            if let Some(said) = reported(&answer) {
-                return Err(failure(
-                    Code::SiteError,
-                    format!("The site reported {}.", quoted(&said)),
-                ));
-            }
-            record.extend(json::tidy(&answer).map(|answer| ("answer".to_owned(), answer)));
-        }
-        None => instead_of_data(response, text).map_or(Ok(()), Err)?,
+/// The kind of failure that a site's own words describe.
+pub(super) fn code_of(said: &str) -> Code {
+    match () {
+        () if STALE.is_match(said) => Code::Drifted,
+        () if NO_SUCH.is_match(said) => Code::NotFound,
+        () if DENIED.is_match(said) => Code::LoginRequired,
+        () if CHALLENGED.is_match(said) => Code::Blocked,
+        () => Code::SiteError,
     }
-    Ok(Data::Record(record))
 }
 
 pub(super) fn unreadable() -> Failure {
@@ -215,21 +227,6 @@ fn error_type(value: &Value) -> Option<&str> {
     (kind.ends_with("Error") || kind.contains("NotFound")).then_some(kind)
 }
 
-fn asks_to_log_in(document: &Html, url: &Url) -> bool {
-    let mut inputs = dom::tagged(document.root_element(), &["input"]);
-    let has_password = inputs.any(|input| input.attr("type") == Some("password"));
-    let address = format!("{} {}", url.path(), url.query().unwrap_or_default());
-    has_password
-        && (mentions(
-            &address.replace(['-', '_'], ""),
-            "login signin logon auth sso session",
-        ) || headings(document)
-            .iter()
-            .take(2)
-            .any(|heading| LOGIN.is_match(heading))
-            || dom::text(document.root_element()).len() < SLIGHT_TEXT)
-}
-
 /// The site's own words in an error response.
 fn complaint(text: &str) -> Option<String> {
     if let Some(value) = formats::json(text) {
@@ -250,7 +247,7 @@ fn complaint(text: &str) -> Option<String> {
     brief.or_else(|| headings(&document).into_iter().next())
 }
 
-fn quoted(said: &str) -> String {
+pub(super) fn quoted(said: &str) -> String {
     let short: String = squeeze(said)
         .chars()
         .filter(|c| !c.is_control())
@@ -259,13 +256,13 @@ fn quoted(said: &str) -> String {
     format!("\"{short}\"")
 }
 
-fn failure(code: Code, message: String) -> Failure {
+pub(super) fn failure(code: Code, message: String) -> Failure {
     let suggestion = match code {
         Code::NotFound => "Check the id against a listing or a search.",
         Code::LoginRequired => {
             "This needs a logged-in session, which wma does not have for the site."
         }
-        Code::Blocked => "The site does not allow this request. wma does not pass bot checks.",
+        Code::Blocked => "The site does not allow this request. Open it in a browser to see why.",
         Code::RateLimited => "Wait before calling again.",
         Code::Drifted => "The site may have changed. Capture it again.",
         _ => "Check the arguments, or try again later.",
@@ -273,20 +270,13 @@ fn failure(code: Code, message: String) -> Failure {
     Failure::new(code, message, suggestion)
 }
 
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?i){source}")).expect("the patterns below are valid")
 }
 
-const SLIGHT_TEXT: usize = 300;
+pub(super) const SLIGHT_TEXT: usize = 300;
+const MENU_ITEMS: usize = 8;
 
-static BOT_CHECK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        "^(just a moment|attention required|checking your browser|are you a (robot|human)|verify (that )?you are (a )?human|making sure you.re not a bot|captcha|security check)",
-    )
-});
-static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern("log ?in|sign ?in|anmeld|connexion|iniciar sesi|accedi|вход|ログイン|登录")
-});
 static MISSING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "^((error:? )?404|no such |([a-z]+ ){0,2}(not found|does not exist|doesn.t exist)|(seite )?nicht gefunden|(page )?introuvable|(página )?no encontrad)",
@@ -305,3 +295,4 @@ static NO_SUCH: LazyLock<Regex> = LazyLock::new(|| {
 static DENIED: LazyLock<Regex> = LazyLock::new(|| {
     pattern("unauthori[sz]ed|unauthenticated|not (logged|signed|authenticated)|login required")
 });
+static CHALLENGED: LazyLock<Regex> = LazyLock::new(|| pattern("captcha|bot detect|are (a )?human"));

@@ -7,8 +7,9 @@ use url::Url;
 use super::call::{BodyKind, Call, Key, Part, Place};
 use super::markup::Page;
 use super::{Leftovers, shapes};
+use crate::extract::barrier::Barrier;
 use crate::extract::{dom, formats, walls};
-use crate::failure::Code;
+
 use crate::policy::{self, Attempt, Cause};
 use crate::recording::{Action, Exchange, Kind, Message, Outcome, Recording};
 use crate::spec::Format;
@@ -337,11 +338,12 @@ fn html(exchange: &Exchange, body: &str, shown: Option<&str>) -> Result<Content,
         exchange.url.clone(),
     );
     let length = dom::text(page.dom.root_element()).len();
-    match walls::in_page(&page.dom, &page.url).map(|wall| wall.code) {
-        Some(Code::LoginRequired) => return Err("a login page"),
-        Some(Code::Blocked) => return Err("a bot check"),
-        Some(_) if page.weight(page.main()) < 300 => return Err("an error page"),
-        _ => {}
+    if walls::in_page(&page.dom, &page.url).is_some() {
+        match Barrier::in_page(&page.dom, &page.url) {
+            Some(barrier) => return Err(barrier.name()),
+            None if page.weight(page.main()) < 300 => return Err("an error page"),
+            None => {}
+        }
     }
     let has_script = dom::tagged(page.dom.root_element(), &["script"])
         .next()

@@ -1,11 +1,13 @@
 //! Whether a request reads or writes. Capture, proof and replay all ask here.
 
+mod actions;
 mod allowed_posts;
 pub mod graphql;
 mod signs;
 
 use url::Url;
 
+pub use actions::{ActionKind, AllowedActions, Gesture};
 pub use allowed_posts::AllowedPosts;
 pub use signs::{ACTION_KEYS, risky_control, risky_link};
 

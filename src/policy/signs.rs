@@ -103,7 +103,7 @@ fn names(attempt: &Attempt<'_>) -> Vec<String> {
 }
 
 /// The path's segments, decoded and without file extensions.
-fn segments(url: &Url) -> Vec<String> {
+pub(super) fn segments(url: &Url) -> Vec<String> {
     let parts = url.path().split('/').filter(|part| !part.is_empty());
     let decoded = parts.map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned());
     let bare = |part: String| match part.rsplit_once('.') {

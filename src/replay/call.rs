@@ -11,7 +11,7 @@ use super::{Arguments, Envelope, Runtime, arguments, invalid, prepare, tokens};
 use crate::digest::digest;
 use crate::extract::{Data, Extracted, Next};
 use crate::failure::Failure;
-use crate::spec::{CURSOR, FIELDS, Tool};
+use crate::spec::{CURSOR, Effect, FIELDS, Tool};
 use crate::store::Site;
 
 impl Runtime {
@@ -25,6 +25,9 @@ impl Runtime {
         site.permit(tool)?;
         let given = arguments::tidy(tool, arguments);
         self.validators.check(tool, &given)?;
+        if tool.effect == Effect::Write {
+            return self.write(site, tool, given).await;
+        }
         let chooses_fields = given.contains_key(FIELDS);
         let at = match given.get(CURSOR).and_then(Value::as_str) {
             Some(text) => resume(tool, Cursor::decode(text, tool)?, given)?,

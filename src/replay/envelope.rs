@@ -1,25 +1,31 @@
 //! Fits a page's data into one result, and says how to get what did not fit.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::cursor::{Cursor, MAX_CURSOR};
 use super::split::{size, take};
 use crate::extract::Row;
 use crate::failure::{Code, Failure};
-use crate::spec::{Effect, Tool};
+use crate::spec::Tool;
 use crate::wording::list;
 
 /// A successful call's result. Its JSON is shorter than [`MAX_RESULT`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Envelope {
-    status: &'static str,
+    status: Status,
     pub data: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
     /// What was left out, and how to get it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truncated: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Ok,
 }
 
 /// What follows the last row of a page.
@@ -121,27 +127,24 @@ impl Bounder<'_> {
 
     fn continuing(&self, mut envelope: Envelope, cursor: &Cursor) -> Envelope {
         envelope.next_cursor = self.encode(cursor);
-        match (&envelope.next_cursor, &envelope.truncated, self.tool.effect) {
-            (Some(_), None, _) => envelope,
-            (Some(_), Some(_), _) => envelope.noting("Pass next_cursor as `cursor` for the rest."),
-            (None, _, Effect::Write) => envelope.noting("The write was made; do not repeat it."),
-            (None, _, Effect::Read) => {
+        match (&envelope.next_cursor, &envelope.truncated) {
+            (Some(_), None) => envelope,
+            (Some(_), Some(_)) => envelope.noting("Pass next_cursor as `cursor` for the rest."),
+            (None, _) => {
                 envelope.noting("There is more, but the arguments are too long to continue from.")
             }
         }
     }
 
-    /// A write has no cursor, since continuing it would send it again.
     fn encode(&self, cursor: &Cursor) -> Option<String> {
-        let text = (self.tool.effect == Effect::Read).then(|| cursor.encode(self.tool));
-        text.filter(|text| text.len() <= MAX_CURSOR)
+        Some(cursor.encode(self.tool)).filter(|text| text.len() <= MAX_CURSOR)
     }
 }
 
 impl Envelope {
     pub fn new(data: Value) -> Self {
         Self {
-            status: "ok",
+            status: Status::Ok,
             data,
             next_cursor: None,
             truncated: None,

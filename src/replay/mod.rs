@@ -10,6 +10,7 @@ mod next_link;
 mod recent;
 mod split;
 mod tokens;
+mod write;
 
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
 pub use envelope::Envelope;
+pub use write::action_status;
 
 use crate::egress::{Egress, Fetched, Outgoing};
 use crate::extract::{self, Extracted, Next, Response};
@@ -64,10 +66,11 @@ impl Runtime {
     ) -> Result<Extracted, Failure> {
         // Unsafe values are refused before anything is sent, even for a token.
         prepare(tool, arguments, &tokens::stand_ins(tool), next)?;
-        // A write is never sent twice, so its one chance gets new tokens.
-        if tool.effect == Effect::Read
-            && let Some(tokens) = self.cached_tokens(tool)
-        {
+        if tool.effect == Effect::Write {
+            let message = "A write is sent only by a call of its own, never to read or to prove.";
+            return Err(Failure::new(Code::Refused, message, "Use a read tool."));
+        }
+        if let Some(tokens) = self.cached_tokens(tool) {
             match self.attempt(tool, arguments, &tokens, next).await {
                 Err(failure) if tokens::may_be_stale(&failure) => {}
                 outcome => return outcome,

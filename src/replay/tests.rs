@@ -29,7 +29,7 @@ async fn forged(paging: Value, arguments: Value, page: Value) -> String {
         .next_page(&Next::Value(page), String::new())
         .encode(tool);
     let arguments = Arguments::from_iter([("cursor".to_owned(), cursor.into())]);
-    let runtime = Runtime::new(Egress::new(vec![]).unwrap());
+    let runtime = Runtime::new(Egress::new(vec![], &Default::default()).unwrap());
     runtime
         .call(&site, tool, arguments)
         .await

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::{Runtime, response};
 use crate::digest::digest;
 use crate::egress::Outgoing;
-use crate::extract;
+use crate::extract::{self, Response, walls};
 use crate::failure::{Code, Failure};
 use crate::spec::{Take, Tool, Via};
 
@@ -41,7 +41,7 @@ impl Runtime {
             };
             let kept = kept.map(|kept| percent_decode_str(&kept).decode_utf8_lossy().into_owned());
             let value = extract::token(&token.take, &page).or(kept);
-            let value = value.ok_or_else(|| missing(name, page.status))?;
+            let value = value.ok_or_else(|| missing(name, &page))?;
             self.tokens.put(digest(token), value.clone());
             tokens.insert(name.clone(), value.into());
         }
@@ -64,19 +64,23 @@ pub fn may_be_stale(failure: &Failure) -> bool {
     )
 }
 
-fn missing(name: &str, status: u16) -> Failure {
-    let (code, suggestion) = match status {
-        401 => (Code::LoginRequired, "The site wants a login first."),
-        403 => (Code::Blocked, "Open the site in a browser to see why."),
-        429 => (Code::RateLimited, "Wait, then try again."),
-        500.. => (Code::SiteError, "Try again later."),
-        _ => (
+fn missing(name: &str, page: &Response<'_>) -> Failure {
+    let text = page.text(None);
+    let wall = walls::by_status(page, &text)
+        .err()
+        .or_else(|| walls::instead_of_data(page, &text));
+    let message = format!("The page that gives the token `{name}` had none.");
+    match wall.filter(|wall| wall.code != Code::NotFound) {
+        Some(wall) => Failure {
+            message: format!("{message} {}", wall.message),
+            ..wall
+        },
+        None => Failure::new(
             Code::Drifted,
+            message,
             "The site may have changed: capture it again.",
         ),
-    };
-    let message = format!("The page that gives the token `{name}` had none (status {status}).");
-    Failure::new(code, message, suggestion)
+    }
 }
 
 pub const STAND_IN: &str = "wma-token";

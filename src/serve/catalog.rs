@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rmcp::model::{self, ToolAnnotations};
 
-use crate::spec::{Effect, MAX_TOOL_NAME, Spec, Tool};
+use crate::spec::{ACTION_STATUS, Effect, MAX_TOOL_NAME, REQUEST_ID, Spec, Tool};
 
 /// A tool's MCP definition, and the indexes of its site and of the tool in that site's spec.
 pub struct Listed {
@@ -62,9 +62,26 @@ fn definition(tool: &Tool, site: Option<&str>) -> model::Tool {
         Effect::Read => ToolAnnotations::new().read_only(true),
         Effect::Write => ToolAnnotations::new()
             .read_only(false)
-            .destructive(true)
-            .idempotent(false),
+            .destructive(!only_adds(tool))
+            .idempotent(matches!(&*tool.request.method, "PUT" | "DELETE")),
     };
     model::Tool::new(tool.name.clone(), description, tool.input_schema())
         .with_annotations(annotations.open_world(true))
+}
+
+fn only_adds(tool: &Tool) -> bool {
+    let verb = tool.name.split('_').next();
+    tool.request.method == "POST" && matches!(verb, Some("create" | "add"))
+}
+
+/// wma's own tool that reads the journal. It is listed beside any tool that takes a `request_id`.
+pub fn action_status() -> model::Tool {
+    let description = "Tells what became of the call that had this request_id: accepted, rejected, \
+        outcome_unknown or not_sent. It reads wma's journal, not the site.";
+    let schema = rmcp::model::object(serde_json::json!({
+        "type": "object", "properties": {REQUEST_ID: {"type": "string"}},
+        "required": [REQUEST_ID], "additionalProperties": false,
+    }));
+    let annotations = ToolAnnotations::new().read_only(true).open_world(false);
+    model::Tool::new(ACTION_STATUS, description, schema).with_annotations(annotations)
 }

@@ -11,8 +11,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::replay::Runtime;
-use crate::store::Site;
+use crate::failure::Failure;
+use crate::replay::{Envelope, Runtime, action_status};
+use crate::spec::{ACTION_STATUS, Effect};
+use crate::store::{Home, Site};
 use crate::wording::{LONGEST_WORD, clip, list};
 use catalog::Listed;
 
@@ -20,6 +22,8 @@ use catalog::Listed;
 pub struct Server {
     sites: Vec<(Site, Runtime)>,
     tools: Vec<Listed>,
+    /// Where the journal is, if any tool writes to it.
+    journal: Option<Home>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -30,11 +34,26 @@ impl Server {
     pub fn new(sites: Vec<(Site, Runtime)>) -> Self {
         let specs: Vec<_> = sites.iter().map(|(site, _)| &site.spec).collect();
         let tools = catalog::list(&specs);
-        Self { sites, tools }
+        let writes = |site: &&Site| {
+            site.spec
+                .tools
+                .iter()
+                .any(|t| t.enabled && t.effect == Effect::Write)
+        };
+        let journal = sites
+            .iter()
+            .map(|(site, _)| site)
+            .find(writes)
+            .map(|site| site.home.clone());
+        Self {
+            sites,
+            tools,
+            journal,
+        }
     }
 
     pub fn tool_count(&self) -> usize {
-        self.tools.len()
+        self.tools.len() + self.journal.iter().len()
     }
 
     /// Answers one client until its input ends.
@@ -95,7 +114,10 @@ impl ServerHandler for Server {
             ));
         }
         let tools = self.tools.iter().map(|listed| listed.definition.clone());
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        let status = self.journal.iter().map(|_| catalog::action_status());
+        Ok(ListToolsResult::with_all_items(
+            tools.chain(status).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -103,6 +125,14 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if let Some(home) = self
+            .journal
+            .as_ref()
+            .filter(|_| request.name == ACTION_STATUS)
+        {
+            let arguments = request.arguments.unwrap_or_default();
+            return Ok(respond(action_status(home, &arguments)));
+        }
         let listed = self
             .tools
             .iter()
@@ -114,11 +144,16 @@ impl ServerHandler for Server {
         let (site, runtime) = &self.sites[listed.site];
         let arguments = request.arguments.unwrap_or_default();
         let call = runtime.call(site, &site.spec.tools[listed.tool], arguments);
-        let result = match context.ct.run_until_cancelled(call).await {
-            Some(Ok(envelope)) => CallToolResult::structured(json!(envelope)),
-            Some(Err(failure)) => CallToolResult::structured_error(json!({"error": failure})),
-            None => return Err(ErrorData::internal_error("The call was cancelled.", None)),
-        };
-        Ok(result.into())
+        let outcome = context.ct.run_until_cancelled(call).await;
+        outcome
+            .map(respond)
+            .ok_or(ErrorData::internal_error("The call was cancelled.", None))
+    }
+}
+
+fn respond(outcome: Result<Envelope, Failure>) -> CallToolResponse {
+    match outcome {
+        Ok(envelope) => CallToolResult::structured(json!(envelope)).into(),
+        Err(failure) => CallToolResult::structured_error(json!({"error": failure})).into(),
     }
 }

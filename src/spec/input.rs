@@ -11,6 +11,18 @@ pub const FIELDS: &str = "fields";
 /// The item of `fields` that stands for every field.
 pub const ALL_FIELDS: &str = "*";
 
+/// The argument that shows a write's request instead of sending it.
+pub const DRY_RUN: &str = "dry_run";
+
+/// The argument under which a write is journaled.
+pub const REQUEST_ID: &str = "request_id";
+
+pub fn request_id_schema() -> Value {
+    let description =
+        "A unique id for this action. A repeat returns the first outcome, and sends nothing.";
+    json!({"type": "string", "description": description})
+}
+
 impl Tool {
     /// A flat object schema, with no `$ref` and no alternatives, which every client takes.
     pub fn input_schema(&self) -> Map<String, Value> {
@@ -24,6 +36,11 @@ impl Tool {
             let fields =
                 json!({"type": "array", "items": {"type": "string"}, "description": description});
             properties.extend([(CURSOR.to_owned(), cursor), (FIELDS.to_owned(), fields)]);
+        } else {
+            let description = "Check the arguments and show the request, without sending it.";
+            let dry_run = json!({"type": "boolean", "description": description});
+            properties.insert(DRY_RUN.to_owned(), dry_run);
+            properties.insert(REQUEST_ID.to_owned(), request_id_schema());
         }
         let required = self
             .params

@@ -6,13 +6,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{Extraction, Paging};
+use super::{CURSOR, DRY_RUN, Extraction, FIELDS, Paging, REQUEST_ID};
 use crate::target::Target;
 
 pub const FORMAT_VERSION: u32 = 1;
 
 /// Argument names that wma itself gives meaning to.
-pub const RESERVED_PARAMS: [&str; 4] = ["cursor", "fields", "dry_run", "request_id"];
+pub const RESERVED_PARAMS: [&str; 4] = [CURSOR, FIELDS, DRY_RUN, REQUEST_ID];
+
+/// wma's own tool, which reads the journal.
+pub const ACTION_STATUS: &str = "action_status";
 
 /// The longest tool name that every client takes, once it has added its own prefix.
 pub const MAX_TOOL_NAME: usize = 36;
@@ -187,9 +190,22 @@ pub struct Request {
     pub headers: IndexMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub body: Option<Body>,
+    /// For a write, the page whose form this request sends. It is fetched for each call, and every
+    /// field that the arguments do not set is sent as the form then has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form_page: Option<FormPage>,
     /// The encoding of query and form values, where the site does not use UTF-8.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub charset: Option<String>,
+}
+
+/// A page at the request's own origin, written as the request's `path` and `query` are.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FormPage {
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub query: Map<String, Value>,
 }
 
 /// A request body. It sets `Content-Type`, unless `headers` does.

@@ -70,6 +70,8 @@ pub(super) fn check_tool_name(at: &str, name: &str) -> Checked {
         format!("Use up to {MAX_TOOL_NAME} of a-z, 0-9 and _, beginning with a letter.")
     } else if name.starts_with("browser_") {
         "Names that begin with `browser_` are wma's own: choose another.".to_owned()
+    } else if name == super::ACTION_STATUS {
+        "That is one of wma's own tools: choose another.".to_owned()
     } else {
         return Ok(());
     };

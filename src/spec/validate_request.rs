@@ -13,11 +13,8 @@ pub(super) fn check_request(tool: &Tool) -> Checked {
     let request = &tool.request;
     check_method(tool)?;
     check_origin(&request.origin)?;
-    if !request.path.starts_with('/') || request.path.contains(['?', '#']) {
-        let message = "A path begins with a slash, and holds no ? or #.";
-        let fix = "Put what follows ? in `query`, and what follows # in `fragment`.";
-        return Err(Problem::new("request.path", message, fix));
-    }
+    check_path("request.path", &request.path)?;
+    check_form_page(tool)?;
     if let Some(label) = &request.charset
         && encoding_rs::Encoding::for_label(label.as_bytes()).is_none()
     {
@@ -39,6 +36,28 @@ pub(super) fn check_request(tool: &Tool) -> Checked {
         check_keys(tool, "request.body", members)?;
     }
     check_placeholders(tool)
+}
+
+fn check_path(at: &str, path: &str) -> Checked {
+    if path.starts_with('/') && !path.contains(['?', '#']) {
+        return Ok(());
+    }
+    let message = "A path begins with a slash, and holds no ? or #.";
+    let fix = "Put what follows ? in `query`, and what follows # in `fragment`.";
+    Err(Problem::new(at, message, fix))
+}
+
+fn check_form_page(tool: &Tool) -> Checked {
+    let Some(page) = &tool.request.form_page else {
+        return Ok(());
+    };
+    let sends_form = matches!(tool.request.body, Some(Body::Form(_) | Body::Multipart(_)));
+    if tool.effect != Effect::Write || !sends_form {
+        let message = "Only a write with a `form` or `multipart` body has a form page.";
+        return Err(Problem::new("request.form_page", message, "Remove it."));
+    }
+    check_path("request.form_page.path", &page.path)?;
+    check_keys(tool, "request.form_page.query", &page.query)
 }
 
 fn check_method(tool: &Tool) -> Checked {
@@ -167,6 +186,10 @@ fn templates(tool: &Tool) -> Vec<(String, &str)> {
         found.push((format!("request.headers.{name}"), text));
     }
     in_members("request.query", &request.query, &mut found);
+    if let Some(page) = &request.form_page {
+        found.push(("request.form_page.path".to_owned(), &page.path));
+        in_members("request.form_page.query", &page.query, &mut found);
+    }
     match &request.body {
         Some(Body::Json(value)) => in_value("request.body.json", value, &mut found),
         Some(Body::Form(members)) => in_members("request.body.form", members, &mut found),

@@ -10,6 +10,8 @@ use super::Error;
 pub enum Mode {
     /// Only the owner can read it. It replaces any file of that name.
     Private,
+    /// Only the owner can read it, and it must not exist yet.
+    PrivateNew,
     /// An ordinary file, which must not exist yet.
     New,
     /// It replaces a file, and keeps that file's permissions.
@@ -31,7 +33,7 @@ pub fn write(
             fs::set_permissions(&file, fs::metadata(path)?.permissions())?;
         }
         match mode {
-            Mode::New => file.persist_noclobber(path)?,
+            Mode::New | Mode::PrivateNew => file.persist_noclobber(path)?,
             Mode::Private | Mode::Replace => file.persist(path)?,
         };
         Ok(())

@@ -3,6 +3,8 @@
 mod error;
 mod files;
 mod id;
+mod journal;
+mod pauses;
 mod recordings;
 mod registry;
 mod site;
@@ -14,6 +16,8 @@ use std::path::{Path, PathBuf};
 
 pub use error::Error;
 pub use id::id_for;
+pub use journal::{Begun, Call, Journal};
+pub use pauses::Pause;
 pub use recordings::{looks_like_own_file, read_recording};
 pub use site::Site;
 

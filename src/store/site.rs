@@ -21,6 +21,8 @@ pub struct Site {
     pub path: PathBuf,
     /// The local origins that it may reach.
     pub local: Vec<Grant>,
+    /// Where its grants and its journal are.
+    pub home: Home,
     requests: BTreeSet<String>,
     registered_as: Option<String>,
 }
@@ -84,7 +86,7 @@ impl Site {
 impl Home {
     /// Opens a site by its id, or by the path of its spec.
     pub fn site(&self, name: &str) -> Result<Site, Error> {
-        open(&self.registry()?, name)
+        open(self, &self.registry()?, name)
     }
 
     /// The id and the spec's path of every registered site.
@@ -114,6 +116,7 @@ impl Home {
             requests: reads.filter_map(leave_needed).collect(),
             spec,
             local,
+            home: self.clone(),
             registered_as: None,
         };
         self.update(|registry| {
@@ -130,7 +133,7 @@ impl Home {
         change: impl FnOnce(&mut Site) -> Result<(), Problem>,
     ) -> Result<Site, Error> {
         self.update(|registry| {
-            let mut site = open(registry, name)?;
+            let mut site = open(self, registry, name)?;
             let before = site.spec.clone();
             change(&mut site).map_err(Error::Edit)?;
             site.spec.validate().map_err(Error::Edit)?;
@@ -145,7 +148,7 @@ impl Home {
     }
 }
 
-fn open(registry: &Registry, name: &str) -> Result<Site, Error> {
+fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site, Error> {
     let path = match registry.sites.get(name) {
         Some(entry) if entry.spec.exists() => entry.spec.clone(),
         Some(entry) => {
@@ -168,6 +171,7 @@ fn open(registry: &Registry, name: &str) -> Result<Site, Error> {
         spec: read_spec(&path)?,
         path,
         local,
+        home: home.clone(),
         requests,
         registered_as,
     })

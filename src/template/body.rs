@@ -12,6 +12,7 @@ use crate::spec::Body;
 /// Adds `content-type` to `headers`, unless the tool has set it.
 pub fn encode(
     body: &Body,
+    presets: &[(String, String)],
     values: &Values,
     charset: &'static Encoding,
     headers: &mut Vec<(String, String)>,
@@ -24,11 +25,12 @@ pub fn encode(
             (text.into_bytes(), "application/json")
         }
         Body::Form(members) => {
-            let text = encode_pairs(&json::pairs(members, values)?, charset).replace("%20", "+");
+            let text = encode_pairs(&json::pairs_over(presets, members, values)?, charset)
+                .replace("%20", "+");
             (text.into_bytes(), "application/x-www-form-urlencoded")
         }
         Body::Multipart(members) => {
-            let pairs = json::pairs(members, values)?;
+            let pairs = json::pairs_over(presets, members, values)?;
             // No value can hold its own digest, so none can end its part early.
             let boundary = format!("wma{}", digest(&pairs));
             declared = Some(format!("multipart/form-data; boundary={boundary}"));

@@ -32,6 +32,26 @@ pub fn pairs(members: &Map<String, Value>, values: &Values) -> Result<Vec<Pair>,
     Ok(pairs)
 }
 
+/// As [`pairs`], after those of a form's own that the call does not set.
+pub fn pairs_over(
+    presets: &[(String, String)],
+    members: &Map<String, Value>,
+    values: &Values,
+) -> Result<Vec<Pair>, Failure> {
+    let mut set = Vec::new();
+    for (key, template) in members {
+        let mut strings = Vec::new();
+        strings_with_placeholders(template, &mut strings);
+        let mut names = strings.into_iter().flat_map(placeholders);
+        if names.all(|name| values.is_given(name)) {
+            set.extend(values.text(key)?);
+        }
+    }
+    let kept = presets.iter().filter(|(key, _)| !set.contains(key));
+    let kept = kept.map(|(key, value)| (key.clone(), Some(value.clone())));
+    Ok(kept.chain(pairs(members, values)?).collect())
+}
+
 fn push_pairs(pairs: &mut Vec<Pair>, key: &str, value: &Value) {
     match value {
         Value::Array(items) => items.iter().for_each(|item| push_pairs(pairs, key, item)),

@@ -5,18 +5,24 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode, utf8_percent_
 use serde_json::Value;
 use url::Url;
 
-use super::json::{self, Pair};
+use super::json::Pair;
 use super::values::{Values, as_text, refusal};
 use crate::failure::{Code, Failure};
 use crate::spec::{Piece, Request, pieces};
 
-pub fn url(request: &Request, values: &Values, charset: &'static Encoding) -> Result<Url, Failure> {
+/// A URL at the request's origin.
+pub fn url(
+    request: &Request,
+    route: &str,
+    query: &[Pair],
+    values: &Values,
+) -> Result<Url, Failure> {
     let mut url = Url::parse(&request.origin).map_err(|error| {
         let message = format!("The tool's origin is not a URL: {error}.");
         Failure::new(Code::Refused, message, "Correct it in the spec.")
     })?;
-    url.set_path(&path(&request.path, values)?);
-    let query = encode_pairs(&json::pairs(&request.query, values)?, charset);
+    url.set_path(&path(route, values)?);
+    let query = encode_pairs(query, super::charset(request));
     url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
     if let Some(template) = &request.fragment {
         url.set_fragment(Some(&fragment(template, values)?));

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use crate::failure::Failure;
-use crate::spec::{PageStep, Tool, Via};
+use crate::spec::{PageStep, Request, Tool, Via};
 pub use crate::spec::{literal, placeholder};
 use values::{Values, refusal};
 
@@ -31,6 +31,13 @@ pub struct Filled {
     pub steps: Vec<PageStep>,
 }
 
+/// The names and values that a form sends when it is left alone.
+#[derive(Debug, Default)]
+pub struct Presets {
+    pub query: Vec<(String, String)>,
+    pub body: Vec<(String, String)>,
+}
+
 /// Fills in a tool's request from its arguments, its tokens and the paging value.
 pub fn fill(
     tool: &Tool,
@@ -38,27 +45,57 @@ pub fn fill(
     tokens: &Map<String, Value>,
     cursor: Option<&Value>,
 ) -> Result<Filled, Failure> {
-    let request = &tool.request;
     let values = Values::new(tool, arguments, tokens, cursor)?;
-    let label = request.charset.as_deref().unwrap_or_default();
-    let charset = Encoding::for_label(label.as_bytes()).map_or(UTF_8, Encoding::output_encoding);
-    let url = location::url(request, &values, charset)?;
+    fill_with(tool, &values, &Presets::default())
+}
+
+/// Fills in a write's request over what its form holds now.
+pub fn fill_form(
+    tool: &Tool,
+    arguments: &Map<String, Value>,
+    tokens: &Map<String, Value>,
+    presets: &Presets,
+) -> Result<Filled, Failure> {
+    fill_with(tool, &Values::new(tool, arguments, tokens, None)?, presets)
+}
+
+/// The address of the page that holds a write's form, if it has one.
+pub fn form_page(tool: &Tool, arguments: &Map<String, Value>) -> Result<Option<Url>, Failure> {
+    let (request, no_tokens) = (&tool.request, Map::new());
+    let Some(page) = &request.form_page else {
+        return Ok(None);
+    };
+    let values = Values::new(tool, arguments, &no_tokens, None)?;
+    let query = json::pairs(&page.query, &values)?;
+    location::url(request, &page.path, &query, &values).map(Some)
+}
+
+fn fill_with(tool: &Tool, values: &Values, presets: &Presets) -> Result<Filled, Failure> {
+    let request = &tool.request;
+    let query = json::pairs_over(&presets.query, &request.query, values)?;
+    let url = location::url(request, &request.path, &query, values)?;
     let mut headers = Vec::new();
     for (name, template) in &request.headers {
         let name = name.to_ascii_lowercase();
-        if let Some(value) = header(&name, template, &values)? {
+        if let Some(value) = header(&name, template, values)? {
             headers.push((name, value));
         }
     }
     let body = request.body.as_ref();
-    let body = body.map(|body| body::encode(body, &values, charset, &mut headers));
+    let body =
+        body.map(|body| body::encode(body, &presets.body, values, charset(request), &mut headers));
     Ok(Filled {
         method: request.method.clone(),
         url,
         body: body.transpose()?,
         headers,
-        steps: steps(&tool.via, &values)?,
+        steps: steps(&tool.via, values)?,
     })
+}
+
+fn charset(request: &Request) -> &'static Encoding {
+    let label = request.charset.as_deref().unwrap_or_default();
+    Encoding::for_label(label.as_bytes()).map_or(UTF_8, Encoding::output_encoding)
 }
 
 fn header(header: &str, template: &str, values: &Values) -> Result<Option<String>, Failure> {

@@ -22,7 +22,13 @@ impl<'a> Values<'a> {
     ) -> Result<Self, Failure> {
         let mut by_name = HashMap::new();
         for (name, param) in &tool.params {
-            let given = arguments.get(name).filter(|value| !is_nothing(value));
+            // An empty list is how a form's choices are cleared.
+            let clears = |value: &Value| {
+                value.is_array() && tool.request.form_page.is_some() && !param.required
+            };
+            let given = arguments
+                .get(name)
+                .filter(|value| !is_nothing(value) || clears(value));
             match given.or(param.default.as_ref()) {
                 Some(value) => drop(by_name.insert(name.as_str(), on_the_wire(param, value))),
                 None if param.required => return Err(missing(name)),
@@ -31,12 +37,17 @@ impl<'a> Values<'a> {
         }
         by_name.extend(tokens.iter().map(|(name, v)| (name.as_str(), v.clone())));
         by_name.extend(cursor.map(|value| (CURSOR, value.clone())));
-        by_name.retain(|_, value| !is_nothing(value));
+
         Ok(Self { tool, by_name })
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.by_name.get(name)
+        self.by_name.get(name).filter(|value| !is_nothing(value))
+    }
+
+    /// Also true of an argument that is sent as nothing, such as a box that is not ticked.
+    pub fn is_given(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
     }
 
     pub fn spans_segments(&self, name: &str) -> bool {

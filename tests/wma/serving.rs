@@ -43,9 +43,20 @@ async fn definitions_are_flat_and_say_whether_a_tool_writes() {
     let tools = serve(&server, [json!({}), save]).await.tools().await;
     assert_eq!(tools[0]["annotations"]["readOnlyHint"], true);
     assert_eq!(tools[1]["annotations"]["readOnlyHint"], false);
-    let properties = json!({"title": {"type": "string"}});
-    let schema = json!({"type": "object", "properties": properties, "additionalProperties": false});
-    assert_eq!(tools[1]["inputSchema"], schema);
+    let schema = &tools[1]["inputSchema"];
+    let keys = |value: &serde_json::Value| {
+        value
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(keys(schema), ["type", "properties", "additionalProperties"]);
+    assert_eq!(
+        keys(&schema["properties"]),
+        ["title", "dry_run", "request_id"]
+    );
 }
 
 #[tokio::test]

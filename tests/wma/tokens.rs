@@ -50,8 +50,12 @@ async fn a_failed_write_is_sent_once_and_a_cookie_token_outlives_its_header() {
     let mut tool = with_token(&server, json!({"cookie": "xsrf"}));
     tool["effect"] = json!("write");
     let client = serve(&server, [tool]).await;
-    client.fails("site_error", "list_items", json!({})).await;
-    client.fails("site_error", "list_items", json!({})).await;
+    client
+        .fails("outcome_unknown", "list_items", json!({}))
+        .await;
+    client
+        .fails("outcome_unknown", "list_items", json!({}))
+        .await;
     assert_eq!(server.targets(), ["/form", "/items", "/form", "/items"]);
     assert_eq!(server.requests()[3].headers["x-csrf"], "a=b");
 }

@@ -26,7 +26,8 @@ pub async fn try_tools(home: &Home, id: &str) -> Result<Vec<Call>, Error> {
     let mut command = tokio::process::Command::new(std::env::current_exe().map_err(Error::system)?);
     command
         .args(["serve", id, "--no-browser"])
-        .env(HOME_VARIABLE, home.path());
+        .env(HOME_VARIABLE, home.path())
+        .env_remove(crate::cli::network::PROXY_VARIABLE);
     command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -22,12 +22,17 @@ pub async fn run(context: &Context) -> Outcome {
     };
     let site = SampleSite::start().await.map_err(Error::system)?;
     let folder = tempfile::tempdir().map_err(Error::system)?;
-    let home = Home::at(&folder.path().join("home"))?;
+    let own = Context {
+        home: Home::at(&folder.path().join("home"))?,
+        json: context.json,
+        network: Default::default(),
+        network_options: Vec::new(),
+    };
     let url = format!("{}/seeds", site.origin);
     say("1. Compile a sample site, a seed library that runs inside this demo:");
     say(&format!("   wma {url} --goal \"{GOAL}\""));
     say("");
-    let compiled = add::capture(&home, folder.path(), add::Args::new(&url, GOAL, ID)).await?;
+    let compiled = add::capture(&own, folder.path(), add::Args::new(&url, GOAL, ID)).await?;
     if !context.json {
         handover::print_findings(&compiled);
     }
@@ -39,7 +44,7 @@ pub async fn run(context: &Context) -> Outcome {
     say(&format!(
         "2. Call its tools through MCP, from `wma serve {ID}`:"
     ));
-    let calls = agent::try_tools(&home, ID).await?;
+    let calls = agent::try_tools(&own.home, ID).await?;
     let tools = tools::documents(compiled.spec());
     let document = json!({"tools": tools, "calls": calls, "writes_received": site.writes()});
     if !context.json {

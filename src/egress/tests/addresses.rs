@@ -111,7 +111,7 @@ async fn nothing_opens_a_metadata_address() {
             addresses: vec![address.parse().unwrap()],
         };
         assert!(matches!(
-            Egress::new(vec![edited]),
+            Egress::new(vec![edited], &Default::default()),
             Err(Error::BadGrant { .. })
         ));
     }

@@ -85,13 +85,17 @@ async fn the_file_is_read_once_and_obeyed_on_every_hop() {
 
 #[tokio::test]
 async fn a_missing_file_allows_all_and_a_failing_one_nothing() {
-    for (status, tries) in [(401, 1), (404, 1), (429, 2), (503, 2)] {
+    for (status, tries) in [(401, 1), (404, 1), (429, 1), (503, 2)] {
         let site = Site::serve(None, move |_| reply(status, &[], NO_PRIVATE)).await;
         let result = egress_for(&site)
             .robots(&url("http://site.test/private"))
             .await;
         let origin = "http://site.test".into();
-        let expected = (tries == 2).then_some(Error::RobotsUnavailable { origin, status });
+        let expected = match status {
+            429 => Some(Error::Paused { origin, seconds: 5 }),
+            503 => Some(Error::RobotsUnavailable { origin, status }),
+            _ => None,
+        };
         assert_eq!((result.err(), site.seen().len()), (expected, tries));
     }
     let failed = AtomicBool::new(false);

@@ -25,7 +25,7 @@ use url::Url;
 
 use crate::egress::guard::Judged;
 use crate::egress::network::Network;
-use crate::egress::{DEADLINE, Egress, Error, Fetched, Grant, Outgoing, crypto, lock};
+use crate::egress::{DEADLINE, Egress, Error, Fetched, Grant, Outgoing, Settings, crypto, lock};
 
 pub type Reply = Response<UnsyncBoxBody<Bytes, Infallible>>;
 
@@ -92,7 +92,13 @@ impl FakeNetwork {
     }
 
     pub fn egress_within(self: &Arc<Self>, deadline: Duration) -> Egress {
-        Egress::over(self.clone(), lock(&self.grants).clone(), deadline).unwrap()
+        Egress::over(
+            self.clone(),
+            lock(&self.grants).clone(),
+            &Settings::default(),
+            deadline,
+        )
+        .unwrap()
     }
 
     pub fn dialled(&self) -> Vec<String> {

@@ -3,7 +3,7 @@ use base64::engine::general_purpose::STANDARD;
 use http::Version;
 
 use super::support::*;
-use crate::egress::{Egress, grant_for};
+use crate::egress::{Egress, Settings};
 
 #[tokio::test]
 async fn https_uses_http2_and_one_connection() {
@@ -53,8 +53,10 @@ async fn a_bad_certificate_fails_with_its_reason() {
 async fn the_environment_names_roots_but_never_a_proxy() {
     if let Ok(targets) = std::env::var("WMA_TEST_TARGETS") {
         for target in targets.split(' ') {
-            let grants = Vec::from_iter(grant_for(&url(target)).await.unwrap());
-            get(&Egress::new(grants).unwrap(), target).await.unwrap();
+            let grants = Vec::from_iter(Settings::default().grant_for(&url(target)).await.unwrap());
+            get(&Egress::new(grants, &Default::default()).unwrap(), target)
+                .await
+                .unwrap();
         }
         return;
     }

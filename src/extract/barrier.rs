@@ -1,0 +1,268 @@
+//! Recognizing a page that stands in front of the content: a bot check, a paywall or a login.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use scraper::{ElementRef, Html};
+use url::Url;
+
+use super::walls::{SLIGHT_TEXT, headings, pattern};
+use super::{Response, dom};
+use crate::failure::{Code, Failure};
+use crate::words::mentions;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Barrier {
+    BotCheck,
+    Paywall,
+    Login,
+}
+
+impl Barrier {
+    /// What a response's head says, whatever its body is.
+    pub fn announced(response: &Response<'_>) -> Option<Self> {
+        let challenges = |name| matches!(response.header(name), Some("challenge" | "captcha"));
+        let names = ["cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"];
+        let bot_check = names.into_iter().any(challenges).then_some(Self::BotCheck);
+        bot_check.or((response.status == 402).then_some(Self::Paywall))
+    }
+
+    pub fn in_page(document: &Html, url: &Url) -> Option<Self> {
+        let root = document.root_element();
+        let page = Page {
+            root,
+            headings: headings(document),
+            text: dom::text(root),
+        };
+        if page.checks_for_bots() {
+            Some(Self::BotCheck)
+        } else if page.asks_to_pay() {
+            Some(Self::Paywall)
+        } else {
+            page.asks_to_log_in(url).then_some(Self::Login)
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BotCheck => "a bot check",
+            Self::Paywall => "a paywall",
+            Self::Login => "a login page",
+        }
+    }
+}
+
+impl From<Barrier> for Failure {
+    fn from(barrier: Barrier) -> Self {
+        let message = format!("The site answered with {}.", barrier.name());
+        let suggestion = match barrier {
+            Barrier::Login => return super::walls::failure(Code::LoginRequired, message),
+            Barrier::BotCheck => {
+                "wma does not pass bot checks. Use the site's own API, or ask its owner to allow wma."
+            }
+            Barrier::Paywall => {
+                "If the user has a subscription, they can hand it over with `wma login`."
+            }
+        };
+        Self::new(Code::Blocked, message, suggestion)
+    }
+}
+
+struct Page<'a> {
+    root: ElementRef<'a>,
+    headings: Vec<String>,
+    text: String,
+}
+
+impl Page<'_> {
+    fn checks_for_bots(&self) -> bool {
+        if self.text.len() > BRIEF_TEXT {
+            return false;
+        }
+        // A contact or login form may have a captcha too, but it asks for something else as well.
+        let fields = dom::tagged(self.root, &["input", "textarea"]);
+        let asks_more = fields
+            .filter(|e| !names_a_challenge(*e) && !dom::unseen(*e))
+            .any(|field| {
+                dom::tag(field) == "textarea"
+                    || matches!(field.attr("type"), Some("password" | "email"))
+            });
+        let is_bare = self.text.len() < 2 * SLIGHT_TEXT && !asks_more;
+        let widgets = &["div", "form", "iframe", "img", "input"];
+        let has_widget = || dom::tagged(self.root, widgets).any(names_a_challenge);
+        self.headings
+            .iter()
+            .any(|heading| CHECK_HEADING.is_match(heading))
+            || (is_bare && (CHECK_TEXT.is_match(&self.text) || has_widget()))
+    }
+
+    /// One prompt, set apart from the text. A listing may have one in each row, and is no wall.
+    fn asks_to_pay(&self) -> bool {
+        if !(1..=2).contains(&PAY.find_iter(&self.text).count()) {
+            return false;
+        }
+        let blocks = dom::tagged(
+            self.root,
+            &["h1", "h2", "h3", "h4", "p", "div", "a", "button"],
+        );
+        let mut shown = blocks.filter(|e| !dom::unseen(*e) && !dom::ancestors(*e).any(dom::unseen));
+        shown.any(|block| {
+            let text = dom::text(block);
+            let is_marked = mentions(block.attr("class").unwrap_or_default(), "paywall gate");
+            let prompt = PAY.find(&text).filter(|_| text.len() < SLIGHT_TEXT);
+            prompt.is_some_and(|prompt| is_marked || prompt.start() <= PROMPT_LEAD)
+        })
+    }
+
+    fn asks_to_log_in(&self, url: &Url) -> bool {
+        let address = format!("{} {}", url.path(), url.query().unwrap_or_default());
+        let at_login = mentions(
+            &address.replace(['-', '_'], ""),
+            "login signin logon auth sso session",
+        );
+        let mut top = self.headings.iter().take(2);
+        let mut inputs = dom::tagged(self.root, &["input"]);
+        if inputs.any(|input| input.attr("type") == Some("password")) {
+            return at_login || top.any(|h| LOGIN.is_match(h)) || self.text.len() < SLIGHT_TEXT;
+        }
+        // The first step of a login may ask only for a name, or offer only other sites' buttons.
+        let at_login = mentions(
+            &url.path().replace(['-', '_'], ""),
+            "login signin logon authorize",
+        );
+        let demands = |heading: &String| {
+            LOGIN_DEMAND.is_match(heading) || (at_login && LOGIN_HEADING.is_match(heading))
+        };
+        self.text.len() < 2 * SLIGHT_TEXT && top.any(demands)
+    }
+}
+
+fn names_a_challenge(element: ElementRef<'_>) -> bool {
+    let names = ["id", "class", "name", "src"]
+        .into_iter()
+        .filter_map(|name| element.attr(name));
+    names
+        .map(str::to_lowercase)
+        .any(|name| WIDGETS.iter().any(|sign| name.contains(sign)))
+}
+
+/// A page with more text than this has content of its own.
+pub(super) const BRIEF_TEXT: usize = 1500;
+/// How many bytes, as in "Please", may come before a prompt.
+const PROMPT_LEAD: usize = 10;
+const WIDGETS: [&str; 4] = [
+    "captcha",
+    "turnstile",
+    "challenge-form",
+    "challenge-platform",
+];
+
+static CHECK_HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^(checking (your browser|if the site connection)|are you a (robot|human)|(please )?verify (that )?you(.re| are) (a )?human|making sure you.re not a bot|pardon our interruption|(just a moment|one more step|attention required|captcha|security check|robot check|human verification|bot (check|verification))($|[.!…]| [|-]| required))",
+    )
+});
+static CHECK_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "(verify|confirm|prove)(ing)? (that )?you(.re| are) (a human|human|not a (ro)?bot)|detected unusual traffic|enable javascript and cookies to continue|(complete|solve) the (captcha|security check)|kein roboter|pas un robot|no eres un robot|вы не робот|ロボットではありません|人机验证",
+    )
+});
+static PAY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "(subscribe|become a (member|subscriber)|upgrade)( now| today)? to (continue|keep reading|unlock|read (the|this) (full|rest|article|story))|to (continue|keep) reading,? (please )?subscribe|this (article|story|post|content) is (only |reserved |exclusively |available )*(for|to) (paid |paying )?subscribers|you.{1,3}ve (reached|used) (all )?your (free |monthly )*(limit of |article limit|articles)|article (est )?réservé aux abonnés|weiterlesen mit abo|suscríbete para seguir leyendo|有料会員限定",
+    )
+});
+static LOGIN: LazyLock<Regex> = LazyLock::new(|| pattern(LOGIN_WORDS));
+static LOGIN_HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^({LOGIN_WORDS})")));
+static LOGIN_DEMAND: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^((please |you (must|need to) )?(log ?in|sign ?in) to (continue|view|see|read|access)|(login|sign.?in|authentication) required$|you (must|need to) be (logged|signed) in)",
+    )
+});
+const LOGIN_WORDS: &str =
+    "log ?in|sign ?in|anmeld|connexion|iniciar sesi|accedi|вход|ログイン|登录";
+
+#[cfg(test)]
+mod tests {
+    use super::Barrier::{BotCheck, Login, Paywall};
+    use super::*;
+
+    #[test]
+    fn a_wall_is_told_from_a_page_that_speaks_of_one() {
+        let prose =
+            "<p>The kiln was fired twice that week, and both loads came out well.".repeat(30);
+        let teasers = "<li><a href=/a>Kilns</a><p>Subscribe to continue reading</li>".repeat(5);
+        for (path, html, expected) in [
+            (
+                "/",
+                "<title>Just a moment...</title>".to_owned(),
+                Some(BotCheck),
+            ),
+            (
+                "/",
+                "<h1>Hello</h1><div class=g-recaptcha></div>".to_owned(),
+                Some(BotCheck),
+            ),
+            (
+                "/",
+                "<p>Press and hold to confirm you are a human.".to_owned(),
+                Some(BotCheck),
+            ),
+            (
+                "/a",
+                format!("{prose}<div><h3>Subscribe to continue reading</h3></div>"),
+                Some(Paywall),
+            ),
+            (
+                "/a",
+                "<h1>Kilns</h1><p>This article is for subscribers only.".to_owned(),
+                Some(Paywall),
+            ),
+            (
+                "/login",
+                "<h1>Sign in</h1><input type=email>".to_owned(),
+                Some(Login),
+            ),
+            (
+                "/a",
+                "<h1>Please log in to continue</h1>".to_owned(),
+                Some(Login),
+            ),
+            (
+                "/a",
+                "<input type=password><div class=h-captcha></div>".to_owned(),
+                Some(Login),
+            ),
+            (
+                "/issues/3",
+                "<h1>Captcha fails on the second try</h1>".to_owned(),
+                None,
+            ),
+            ("/issues/4", "<h1>Login is slow</h1>".to_owned(), None),
+            ("/a", format!("<h1>Security check</h1>{prose}"), None),
+            (
+                "/contact",
+                "<textarea></textarea><div class=g-recaptcha></div>".to_owned(),
+                None,
+            ),
+            (
+                "/a",
+                "<p>Papers that ask you to subscribe to continue lose readers.".to_owned(),
+                None,
+            ),
+            (
+                "/a",
+                format!("{prose}<div hidden><p>Subscribe to continue</div>"),
+                None,
+            ),
+            ("/", format!("<ul>{teasers}</ul>"), None),
+        ] {
+            let url = Url::parse("https://site.test").unwrap().join(path).unwrap();
+            assert_eq!(
+                Barrier::in_page(&dom::parse(&html).unwrap(), &url),
+                expected,
+                "{html}"
+            );
+        }
+    }
+}

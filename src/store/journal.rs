@@ -1,0 +1,174 @@
+//! The journal: one file for each `request_id`, written before its action is sent.
+//!
+//! An entry begins as `outcome_unknown`, which is what stays if wma is killed or the call is
+//! cancelled. Making the file is the claim, so two processes can never both send.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::files::{self, Mode};
+use super::{Error, Home};
+use crate::digest::digest;
+use crate::failure::{Code, Failure};
+
+pub struct Journal(PathBuf);
+
+/// A call that changes something, and the id that its caller gave it.
+pub struct Call<'a> {
+    pub request_id: &'a str,
+    pub tool: &'a str,
+    /// What makes it this call and no other, such as its arguments. Only a digest is kept.
+    pub identity: Value,
+}
+
+/// A call's whole result, as the agent gets it.
+type Outcome = Result<Value, Failure>;
+
+pub enum Begun {
+    /// The call is in the journal, and may now be sent.
+    Fresh(Pending),
+    /// It was made before, and must not be sent.
+    Repeat(Outcome),
+}
+
+/// A journaled call whose outcome is not known yet.
+pub struct Pending {
+    path: PathBuf,
+    entry: Entry,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    format_version: u32,
+    tool: String,
+    identity: String,
+    sent_at: String,
+    outcome: Outcome,
+}
+
+impl Home {
+    pub fn journal(&self) -> Journal {
+        Journal(self.path().join("journal"))
+    }
+}
+
+impl Journal {
+    /// Journals a call. On an error, nothing may be sent.
+    pub fn begin(&self, call: &Call<'_>) -> Result<Begun, Failure> {
+        let pending = Pending {
+            path: self.path(call.request_id)?,
+            entry: Entry {
+                format_version: FORMAT_VERSION,
+                tool: call.tool.to_owned(),
+                identity: digest(&call.identity),
+                sent_at: format!("{:.0}", jiff::Timestamp::now()),
+                outcome: Err(unanswered()),
+            },
+        };
+        files::private_folder(&self.0).map_err(unusable)?;
+        match pending.write(Mode::PrivateNew) {
+            Ok(()) => Ok(Begun::Fresh(pending)),
+            Err(Error::Exists(_)) => Ok(Begun::Repeat(
+                self.earlier(call)?.unwrap_or_else(|| Err(unanswered())),
+            )),
+            Err(error) => Err(unusable(error)),
+        }
+    }
+
+    /// The outcome of this call, if it was made before. An id that another call has is an error.
+    pub fn earlier(&self, call: &Call<'_>) -> Result<Option<Outcome>, Failure> {
+        match self.entry(call.request_id)? {
+            Some(entry) if entry.identity != digest(&call.identity) => Err(Failure::new(
+                Code::InvalidArguments,
+                format!(
+                    "This `request_id` was used at {} for a different call, of {}. Nothing was sent.",
+                    entry.sent_at, entry.tool
+                ),
+                "Give each new action a new request_id.",
+            )),
+            entry => Ok(entry.map(|entry| entry.outcome)),
+        }
+    }
+
+    /// What became of an id, as `action_status` reports it.
+    pub fn status(&self, request_id: &str) -> Result<Value, Failure> {
+        let Some(entry) = self.entry(request_id)? else {
+            return Ok(json!({"request_id": request_id, "outcome": "not_sent"}));
+        };
+        let (outcome, key, detail) = match entry.outcome {
+            Ok(result) => ("accepted", "result", result),
+            Err(error) if error.code == Code::OutcomeUnknown => {
+                ("outcome_unknown", "error", json!(error))
+            }
+            Err(error) => ("rejected", "error", json!(error)),
+        };
+        Ok(json!({
+            "request_id": request_id, "outcome": outcome, "tool": entry.tool,
+            "sent_at": entry.sent_at, key: detail,
+        }))
+    }
+
+    fn entry(&self, request_id: &str) -> Result<Option<Entry>, Failure> {
+        let path = self.path(request_id)?;
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(Error::reading(&path)).map_err(unusable)?,
+        };
+        match serde_json::from_slice::<Entry>(&bytes) {
+            Ok(entry) if entry.format_version == FORMAT_VERSION => Ok(Some(entry)),
+            _ => Err(Failure::new(
+                Code::OutcomeUnknown,
+                format!("The journal entry {} cannot be read.", path.display()),
+                LOOK_FIRST,
+            )),
+        }
+    }
+
+    /// An id is any short text, so its file is named by its digest.
+    fn path(&self, request_id: &str) -> Result<PathBuf, Failure> {
+        if !(1..=LONGEST_ID).contains(&request_id.chars().count()) {
+            let message = format!("`request_id` must have 1 to {LONGEST_ID} characters.");
+            let suggestion = "Use a short unique text, such as a UUID.";
+            return Err(Failure::new(Code::InvalidArguments, message, suggestion));
+        }
+        Ok(self.0.join(format!("{}.json", digest(&request_id))))
+    }
+}
+
+impl Pending {
+    /// Keeps the outcome. If that fails, the entry still says `outcome_unknown`, which is safe.
+    pub fn finish(mut self, outcome: &Outcome) {
+        self.entry.outcome = outcome.clone();
+        self.write(Mode::Private).ok();
+    }
+
+    /// Frees the id, for a call that is known not to have left this machine.
+    pub fn withdraw(self) {
+        fs::remove_file(self.path).ok();
+    }
+
+    fn write(&self, mode: Mode) -> Result<(), Error> {
+        files::write(&self.path, mode, |file| {
+            Ok(serde_json::to_writer(file, &self.entry)?)
+        })
+    }
+}
+
+fn unanswered() -> Failure {
+    let message = "This call was begun, and it is still running or its answer was lost.";
+    Failure::new(Code::OutcomeUnknown, message, LOOK_FIRST)
+}
+
+fn unusable(error: Error) -> Failure {
+    let message = format!("The journal cannot be used, so nothing was sent. {error}");
+    Failure::new(Code::Refused, message, error.suggestion())
+}
+
+const FORMAT_VERSION: u32 = 1;
+const LONGEST_ID: usize = 128;
+const LOOK_FIRST: &str =
+    "Read the site to see whether it took effect, before trying with a new request_id.";
