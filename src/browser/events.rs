@@ -18,6 +18,7 @@ use url::Url;
 
 use super::activity::Activity;
 use super::cdp::Session;
+use super::credentials::answer_blank;
 use super::{Ledger, lock};
 
 pub struct Events {
@@ -96,6 +97,8 @@ impl Events {
             .id()
             .and_then(|id| lock(&self.attached).get(id).cloned());
         match method {
+            "Fetch.requestPaused"
+                if answer_blank(session, &event.request_id, &event.request.url) => {}
             "Fetch.requestPaused" => {
                 if let Ok(url) = Url::parse(&event.request.url) {
                     let is_tab = |one: &Attached| one.is_page && one.target == event.frame_id;

@@ -20,7 +20,7 @@ use super::events::{Events, auto_attach};
 use super::profile::Profile;
 use super::system::{self, Pipes};
 use super::{Error, Page, Screen};
-use crate::egress::Proxy;
+use crate::egress::{Keyring, Proxy};
 
 /// A running browser. Dropping it ends its processes and removes its profile.
 pub struct Browser {
@@ -28,6 +28,7 @@ pub struct Browser {
     events: Arc<Events>,
     process: Child,
     profile: Profile,
+    keyring: Keyring,
 }
 
 impl Browser {
@@ -45,7 +46,9 @@ impl Browser {
         }
     }
 
-    /// Opens a blank page. `scripts` define functions for [`Page::call`] in each of its documents.
+    /// Opens a blank page, logged in if the proxy's egress has a session.
+    ///
+    /// `scripts` define functions for [`Page::call`] in each of its documents.
     pub async fn page(&self, scripts: &[&str]) -> Result<Page, Error> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -55,7 +58,9 @@ impl Browser {
         let blank = CreateTargetParams::new("about:blank");
         let Created { target_id } = self.session.ask(blank).await?;
         let (session, activity) = self.events.page(&target_id).ok_or(Error::Crashed)?;
-        Page::prepare(self.session.child(&session), target_id, activity, scripts).await
+        let page =
+            Page::prepare(self.session.child(&session), target_id, activity, scripts).await?;
+        page.log_in(&self.keyring).await
     }
 
     pub fn is_running(&self) -> bool {
@@ -92,6 +97,7 @@ impl Browser {
             events,
             process,
             profile,
+            keyring: proxy.keyring().clone(),
         })
     }
 

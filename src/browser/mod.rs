@@ -2,6 +2,7 @@
 
 mod activity;
 mod cdp;
+mod credentials;
 mod events;
 mod fetch;
 mod input;

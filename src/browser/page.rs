@@ -20,6 +20,7 @@ use url::Url;
 
 use super::activity::Activity;
 use super::cdp::Session;
+use super::credentials::Credentials;
 use super::{Error, lock};
 use crate::recording::PageState;
 
@@ -31,6 +32,7 @@ pub struct Page {
     pub(super) activity: Arc<Mutex<Activity>>,
     /// Set once a spinner has outlasted the wait for it, as one that marks a running job does.
     pub(super) spinners_stay: AtomicBool,
+    pub(super) credentials: Credentials,
 }
 
 impl Page {
@@ -139,6 +141,7 @@ impl Page {
             target,
             activity,
             spinners_stay: AtomicBool::new(false),
+            credentials: Credentials::default(),
         };
         let isolated = AddScriptToEvaluateOnNewDocumentParams {
             world_name: Some(WORLD.to_owned()),
@@ -229,8 +232,9 @@ fn allow(url: &Url) -> Result<(), Error> {
 }
 
 const WORLD: &str = "wma";
-const SCRIPTS: [&str; 3] = [
+const SCRIPTS: [&str; 4] = [
     include_str!("scripts/elements.js"),
     include_str!("scripts/act.js"),
     include_str!("scripts/read.js"),
+    include_str!("scripts/storage.js"),
 ];

@@ -19,6 +19,7 @@ pub struct Screen {
     pub(super) ledger: Arc<Ledger>,
     state: Mutex<State>,
     allowed_posts: AllowedPosts,
+    is_attended: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -57,6 +58,7 @@ impl Screen {
             ledger: Arc::default(),
             state: Mutex::new(state),
             allowed_posts: AllowedPosts::default(),
+            is_attended: false,
         }
     }
 
@@ -66,6 +68,12 @@ impl Screen {
             allowed_posts,
             ..self
         }
+    }
+
+    /// For what the user does or asks for: nothing is held, and robots.txt does not apply.
+    pub fn attended(mut self) -> Self {
+        self.is_attended = true;
+        self
     }
 
     /// Says what is about to be done on the page. [`Cause::Unknown`] is for a click that may open
@@ -80,7 +88,7 @@ impl Screen {
     pub fn may_send(&self) -> bool {
         let mut state = lock(&self.state);
         state.muted |= !matches!(state.cause, Cause::Load | Cause::Search);
-        !state.muted
+        self.is_attended || !state.muted
     }
 
     pub fn is_muted(&self) -> bool {
@@ -111,6 +119,9 @@ impl Screen {
             Some(Purpose::Script) => Kind::Script,
             Some(Purpose::Beacon | Purpose::Asset) => Kind::Beacon,
         };
+        if self.is_attended {
+            return Ruling::Read(kind);
+        }
         if request.method == Method::POST && lock(&self.state).cause == Cause::Unknown {
             // The news of a new address can arrive just after the route's first request.
             tokio::time::sleep(ROUTE_NEWS).await;

@@ -57,7 +57,11 @@ impl Page {
     /// Returns when the page is at rest, or has had as long as any page gets.
     pub async fn settle(&self, after: After) -> Result<(), Error> {
         match tokio::time::timeout(LONGEST, self.rest(after)).await {
-            Ok(outcome) => outcome,
+            Ok(outcome) => {
+                outcome?;
+                self.keep_storage().await;
+                Ok(())
+            }
             Err(_) => {
                 // While a navigation is pending, the page takes no commands.
                 self.session.send(StopLoadingParams::default());

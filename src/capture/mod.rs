@@ -4,6 +4,7 @@ mod budget;
 mod explore;
 mod frontier;
 pub mod har;
+pub mod login;
 mod recorder;
 mod survey;
 mod walker;

@@ -3,16 +3,15 @@
 use std::path::Path;
 
 use super::local::AllowLocal;
-use super::new_site::{Compiled, NewSite};
+use super::new_site::{Compiled, NewSite, Product};
 use super::progress::{Progress, stop_on_interrupt};
-use super::{Context, Error, Outcome, handover, typed_url};
+use super::{Context, Error, Outcome, handover, output, typed_url};
 use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
 use crate::egress::Egress;
 use crate::policy::AllowedPosts;
 use crate::replay::Runtime;
 use crate::secrets::Visitor;
 use crate::shell::quote;
-
 use crate::wording::count;
 
 #[derive(clap::Args)]
@@ -57,18 +56,25 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         ));
     }
     let compiled = capture(context, Path::new("."), args).await?;
+    if matches!(&compiled.product, Product::Site(site) if site.is_private) {
+        output::note(PRIVATE_NOTE);
+    }
     handover::print(context, &compiled)
 }
 
 /// Explores a site, proves its tools, and writes its spec in `folder`.
 pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Compiled, Error> {
     let entry = typed_url::parse(&args.url)?;
-    let site = NewSite::claim(&context.home, folder, args.id.as_deref(), &entry)?;
+    let mut site = NewSite::claim(&context.home, folder, args.id.as_deref(), &entry)?;
     let mut grants = args.local.grants(context).await?;
     grants.extend(context.network.grant_for(&entry).await?);
     let egress = Egress::new(grants.clone(), &context.network)?;
+    site.use_session(&entry, &egress)?;
     let stop = stop_on_interrupt();
     let progress = Progress::start();
+    if site.is_logged_in() {
+        progress.report("Using the saved session");
+    }
     let options = Options {
         entry,
         goal: args.goal,
@@ -113,4 +119,6 @@ fn page_count(text: &str) -> Result<usize, String> {
     number.ok_or_else(|| format!("give a number from 1 to {MOST_PAGES}"))
 }
 
+const PRIVATE_NOTE: &str = "warning: This site was captured logged in. Its spec holds no secret, but \
+    its examples may be private: read them before you share it.";
 const MOST_PAGES: usize = 10_000;

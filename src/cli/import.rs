@@ -45,7 +45,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     progress.report(&format!("Reading {}", args.file.display()));
     let (mut recording, visitor) = read(&args.file, entry.as_ref())?;
     recording.goal = args.goal.or(recording.goal);
-    let site = NewSite::claim(
+    let mut site = NewSite::claim(
         &context.home,
         Path::new("."),
         args.id.as_deref(),
@@ -60,6 +60,9 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         }
     }
     let egress = Egress::new(grants.clone(), &context.network)?;
+    if let Some(entry) = &entry {
+        site.use_session(entry, &egress)?;
+    }
     if args.verify {
         // A site that is out of reach would fail every proof, and switch every tool off.
         match egress.robots(&recording.entry).await {
@@ -125,5 +128,5 @@ fn read(path: &Path, entry: Option<&Url>) -> Result<(Recording, Visitor), Error>
     Ok((recording, Visitor::LoggedOut))
 }
 
-const HAR_NOTE: &str = "note: These tools send none of the file's logins or cookies. The file \
-    itself may hold secrets, and the spec's examples may be private: read them before you share.";
+const HAR_NOTE: &str = "note: These tools send none of the file's logins or cookies: for a \
+    session, use `wma login`. The file itself may hold secrets, and the spec's examples may be private: read them before you share.";

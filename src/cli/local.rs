@@ -29,6 +29,10 @@ impl AllowLocal {
     /// A runtime that reaches what the site was granted and, for this run, these origins.
     pub async fn runtime(&self, context: &Context, site: &Site) -> Result<Runtime, Error> {
         let grants = [site.local.clone(), self.grants(context).await?].concat();
-        Ok(Runtime::new(Egress::new(grants, &context.network)?))
+        let egress = Egress::new(grants, &context.network)?;
+        if let Some(session) = context.home.session_of(site) {
+            egress.keyring().open(session)?;
+        }
+        Ok(Runtime::new(egress))
     }
 }

@@ -11,6 +11,8 @@ mod handover;
 mod import;
 mod list;
 mod local;
+mod login;
+mod logout;
 mod network;
 mod new_site;
 mod output;
@@ -51,6 +53,10 @@ enum Command {
     Add(add::Args),
     /// Compile tools from a HAR file or a saved recording
     Import(import::Args),
+    /// Log in to a site: by hand, by filling in its form, or from a storage-state file
+    Login(login::Args),
+    /// Delete a site's session
+    Logout(logout::Args),
     /// List the registered sites
     List,
     /// List a site's tools
@@ -120,6 +126,8 @@ fn execute(cli: Cli) -> Outcome {
         match cli.command {
             Command::Add(args) => add::run(&context, args).await,
             Command::Import(args) => import::run(&context, args).await,
+            Command::Login(args) => login::run(&context, args).await,
+            Command::Logout(args) => logout::run(&context, &args),
             Command::Demo => demo::run(&context).await,
             Command::List => list::run(&context),
             Command::Tools(args) => tools::run(&context, &args),

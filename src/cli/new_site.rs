@@ -7,12 +7,12 @@ use url::Url;
 
 use super::Error;
 use super::progress::Progress;
-use crate::egress::Grant;
+use crate::egress::{Egress, Grant};
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::secrets::Visitor;
 use crate::spec::{Spec, check_id};
-use crate::store::{Home, Site, id_for};
+use crate::store::{Home, SessionFile, Site, id_for};
 use crate::{compile, secrets};
 
 /// A site whose id and file name were free when work on it began.
@@ -20,6 +20,7 @@ pub struct NewSite<'a> {
     home: &'a Home,
     folder: &'a Path,
     id: String,
+    session: Option<SessionFile>,
 }
 
 /// What compiling a recording gave.
@@ -45,7 +46,22 @@ impl<'a> NewSite<'a> {
         let id = id.map_or_else(|| id_for(entry), str::to_owned);
         check_id(&id).map_err(|problem| Error::usage(problem.message, problem.fix))?;
         home.check_new(&id, folder)?;
-        Ok(Self { home, folder, id })
+        Ok(Self {
+            home,
+            folder,
+            id,
+            session: None,
+        })
+    }
+
+    /// Grants the site the session of a URL that the user typed, now or once there is one.
+    pub fn use_session(&mut self, typed: &Url, egress: &Egress) -> Result<(), Error> {
+        let session = self.session.insert(self.home.session_for(typed));
+        Ok(egress.keyring().open(session.clone())?)
+    }
+
+    pub fn is_logged_in(&self) -> bool {
+        self.session.as_ref().is_some_and(SessionFile::exists)
     }
 
     /// Without a runtime, nothing is proved and nothing is sent.
@@ -58,6 +74,11 @@ impl<'a> NewSite<'a> {
         progress: &Progress,
         stop: &CancellationToken,
     ) -> Result<Compiled, Error> {
+        let visitor = if self.is_logged_in() {
+            Visitor::MaybeLoggedIn
+        } else {
+            visitor
+        };
         secrets::scrub(&mut recording, visitor);
         let saved_at = self.home.save_recording(&self.id, &recording)?;
         let report = |text: &str| progress.report(text);
@@ -65,7 +86,12 @@ impl<'a> NewSite<'a> {
         spec.drop_invalid_tools();
         let product = match spec.tools.is_empty() {
             true => Product::Nothing(spec),
-            false => Product::Site(self.home.add(spec, self.folder, grants)?),
+            false => {
+                Product::Site(
+                    self.home
+                        .add(spec, self.folder, grants, self.session.as_ref())?,
+                )
+            }
         };
         Ok(Compiled {
             recording,

@@ -1,4 +1,5 @@
-//! Everything that wma prints goes through here, so that no text can steer the terminal.
+//! Everything that wma prints goes through here, so that it holds no secret and cannot steer
+//! the terminal.
 //!
 //! A closed stream is not an error: its reader has all that it wanted.
 
@@ -6,16 +7,17 @@ use std::io::{IsTerminal, Write, stderr, stdout};
 
 use serde::Serialize;
 
+use crate::secrets::{Redacted, redact};
 use crate::spec::pretty;
 
 /// One line of a report, on stdout.
 pub fn line(text: impl AsRef<str>) {
-    let _ = writeln!(stdout(), "{}", visible(text.as_ref()));
+    write_line(stdout(), &redact(text.as_ref()));
 }
 
 /// One line of progress or warning, on stderr.
 pub fn note(text: impl AsRef<str>) {
-    let _ = writeln!(stderr(), "{}", visible(text.as_ref()));
+    write_line(stderr(), &redact(text.as_ref()));
 }
 
 /// One JSON document on stdout: indented for a person, and on one line for a program.
@@ -25,6 +27,10 @@ pub fn json(value: &impl Serialize) {
         false => serde_json::json!(value).to_string(),
     };
     text.lines().for_each(line);
+}
+
+fn write_line(mut stream: impl Write, text: &Redacted) {
+    let _ = writeln!(stream, "{}", visible(&text.to_string()));
 }
 
 pub fn is_terminal() -> bool {

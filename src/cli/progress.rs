@@ -8,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 use unicode_width::UnicodeWidthChar;
 
 use super::output;
+use crate::secrets::{Redacted, redact};
 
 /// One line that is rewritten in place on a terminal, and a line per report anywhere else.
 pub struct Progress {
@@ -35,7 +36,7 @@ impl Progress {
         text.clone_into(&mut last);
         let line = format!("[{:>3}s] {text}", self.started.elapsed().as_secs());
         if self.in_place && !text.starts_with("warning") {
-            overwrite(&output::visible(&line));
+            overwrite(&redact(&line));
         } else {
             self.clear();
             output::note(line);
@@ -44,7 +45,7 @@ impl Progress {
 
     fn clear(&self) {
         if self.in_place {
-            overwrite("");
+            overwrite(&redact(""));
             let _ = write!(stderr(), "\r");
         }
     }
@@ -75,7 +76,8 @@ pub fn stop_on_interrupt() -> CancellationToken {
 }
 
 /// Pads with spaces instead of erasing, which needs no escape codes on any platform.
-fn overwrite(line: &str) {
+fn overwrite(line: &Redacted) {
+    let line = output::visible(&line.to_string());
     let mut left = WIDTH;
     let mut fits = |c: &char| {
         left.checked_sub(c.width().unwrap_or(0))

@@ -1,16 +1,45 @@
-//! The replay client's cookies. Each origin has its own store, so `Domain` shares nothing.
+//! The replay client's cookies: the session's, or else those of a jar in memory. Each origin has
+//! its own store there, so `Domain` shares nothing.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::sync::Mutex;
 
 use cookie_store::{CookieStore, RawCookie};
 use http::header::{COOKIE, HeaderMap, HeaderValue, SET_COOKIE};
 use url::Url;
 
-use super::{lock, origin_of};
+use super::keyring::Standing;
+use super::{Egress, Error, Fetched, Outgoing, lock, origin_of};
 
 #[derive(Default)]
 pub struct Jar(Mutex<HashMap<String, CookieStore>>);
+
+/// A direct request with its credentials, until its answer has been taken in.
+pub struct Carrying {
+    pub request: Outgoing,
+    _turn: Option<File>,
+}
+
+impl Egress {
+    pub(super) async fn add_credentials(&self, request: &Outgoing) -> Result<Carrying, Error> {
+        let _turn = self.0.keyring.turn(&request.url).await;
+        let mut request = request.clone();
+        self.0.keyring.dress(&mut request)?;
+        if !self.0.keyring.covers(&request.url) {
+            self.0.jar.add_to(&request.url, &mut request.headers);
+        }
+        Ok(Carrying { request, _turn })
+    }
+
+    pub(super) fn keep_credentials(&self, sent: Carrying, answer: &Fetched) {
+        let (keyring, headers) = (&self.0.keyring, &answer.headers);
+        match keyring.covers(&answer.url) {
+            true => keyring.learn(&sent.request, Standing::Direct, answer.status, headers),
+            false => self.0.jar.remember(&answer.url, headers),
+        }
+    }
+}
 
 impl Jar {
     /// Adds the URL's cookies to a request. One that the request already names stays as it is.
@@ -63,24 +92,24 @@ fn set_by(response: &HeaderMap) -> impl Iterator<Item = RawCookie<'static>> {
         .filter_map(|line| RawCookie::parse(text_of(line)).ok())
 }
 
-fn pairs_of(request: &HeaderMap) -> Vec<String> {
+pub fn pairs_of(request: &HeaderMap) -> Vec<String> {
     let lines: Vec<String> = request.get_all(COOKIE).iter().map(text_of).collect();
     let pairs = lines.iter().flat_map(|line| line.split(';')).map(str::trim);
     pairs.filter(|p| !p.is_empty()).map(str::to_owned).collect()
 }
 
-fn set_pairs(request: &mut HeaderMap, pairs: &[String]) {
+pub fn set_pairs(request: &mut HeaderMap, pairs: &[String]) {
     match HeaderValue::try_from(pairs.join("; ")) {
         Ok(line) if !line.is_empty() => request.insert(COOKIE, line),
         _ => request.remove(COOKIE),
     };
 }
 
-fn name_of(pair: &str) -> &str {
+pub fn name_of(pair: &str) -> &str {
     pair.split_once('=').map_or(pair, |(name, _)| name)
 }
 
-fn text_of(value: &HeaderValue) -> String {
+pub fn text_of(value: &HeaderValue) -> String {
     String::from_utf8_lossy(value.as_bytes()).into_owned()
 }
 

@@ -41,6 +41,10 @@ pub enum Error {
     BadRedirect { origin: String },
     #[error("{origin} asked for the request's data to be sent on to another origin, {to}.")]
     RedirectWithData { origin: String, to: String },
+    #[error("A request to {origin} was stopped, since it held a secret of another origin.")]
+    Leak { origin: String },
+    #[error("{0}")]
+    Session(String),
     #[error("The robots.txt of {origin} disallows {path}.")]
     Disallowed { origin: String, path: String },
     #[error("The robots.txt of {origin} answers with status {status}, so nothing may be fetched.")]
@@ -80,6 +84,10 @@ impl Error {
                 "Open the page in a browser to see whether the site works."
             }
             Self::RedirectWithData { .. } => "If the site has moved, capture it at its new URL.",
+            Self::Leak { .. } => {
+                "A credential goes only where the site itself was seen to send it."
+            }
+            Self::Session(_) => "Log in again with `wma login`.",
             Self::Disallowed { .. } => {
                 "wma obeys robots.txt: use a part of the site that it allows, or ask the owner to allow `wma`."
             }
@@ -100,7 +108,9 @@ impl Error {
             | Self::BadGrant { .. }
             | Self::BadRedirect { .. }
             | Self::RedirectWithData { .. }
+            | Self::Leak { .. }
             | Self::Disallowed { .. } => Code::Refused,
+            Self::Session(_) => Code::LoginRequired,
             Self::Dns { .. }
             | Self::Connect { .. }
             | Self::Tls { .. }

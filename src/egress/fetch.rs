@@ -99,11 +99,11 @@ impl Egress {
         let mut time_left = self.0.deadline;
         for _ in 0..=MOST_REDIRECTS {
             self.robots(&request.url).await?;
-            let mut sent = request.clone();
-            self.0.jar.add_to(&sent.url, &mut sent.headers);
+            let carrying = self.add_credentials(&request).await?;
+            let sent = carrying.request.clone();
             let (answer, ending) = self.hop(sent, BODY_LIMIT, &mut time_left, repeat).await?;
             *answers += 1;
-            self.0.jar.remember(&answer.url, &answer.headers);
+            self.keep_credentials(carrying, &answer);
             let origin = origin_of(&answer.url);
             match redirect::follow(&request, answer.status, &answer.headers)? {
                 Some(next) => request = next,

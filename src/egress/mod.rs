@@ -9,6 +9,7 @@ mod error;
 mod fetch;
 mod guard;
 mod headers;
+mod keyring;
 mod network;
 mod pace;
 mod proxy;
@@ -28,6 +29,7 @@ pub use body::Ending;
 pub use error::Error;
 pub use fetch::{Fetched, MOST_REDIRECTS, Outgoing, Undelivered};
 pub use guard::Grant;
+pub use keyring::{Keyring, now};
 pub use proxy::{Decision, Gate, Interest, Observer, Proxy};
 pub use redirect::follow as follow_redirect;
 
@@ -61,7 +63,15 @@ impl Egress {
 
     /// A cookie that an earlier answer set for the URL.
     pub fn cookie(&self, url: &Url, name: &str) -> Option<String> {
-        self.0.jar.value(url, name)
+        match self.0.keyring.covers(url) {
+            true => self.0.keyring.cookie(url, name),
+            false => self.0.jar.value(url, name),
+        }
+    }
+
+    /// The session in use. Direct requests carry it, and a browser behind this egress starts with it.
+    pub fn keyring(&self) -> &Keyring {
+        &self.0.keyring
     }
 
     /// Waits until another page may be loaded from the URL's host.
@@ -100,6 +110,7 @@ impl Egress {
             upstream: Upstream::new(guard.clone(), network, settings),
             guard,
             jar: Jar::default(),
+            keyring: Keyring::default(),
             robots: robots::Cache::default(),
             requests: Pacer::new(2, Duration::from_secs(1)),
             pages: Pacer::new(1, Duration::from_secs(2)),
@@ -112,6 +123,7 @@ struct Shared {
     guard: Arc<Guard>,
     upstream: Upstream,
     jar: Jar,
+    keyring: Keyring,
     robots: robots::Cache,
     requests: Pacer,
     pages: Pacer,

@@ -22,6 +22,16 @@ impl Runtime {
         tool: &Tool,
         arguments: Arguments,
     ) -> Result<Envelope, Failure> {
+        let outcome = self.run(site, tool, arguments).await;
+        outcome.map_err(|failure| self.with_login_advice(site, failure))
+    }
+
+    async fn run(
+        &self,
+        site: &Site,
+        tool: &Tool,
+        arguments: Arguments,
+    ) -> Result<Envelope, Failure> {
         site.permit(tool)?;
         let given = arguments::tidy(tool, arguments);
         self.validators.check(tool, &given)?;

@@ -8,6 +8,7 @@ mod fields;
 mod in_browser;
 mod next_link;
 mod recent;
+mod session;
 mod split;
 mod tokens;
 mod write;
@@ -24,7 +25,7 @@ use serde_json::{Map, Value};
 pub use envelope::Envelope;
 pub use write::action_status;
 
-use crate::egress::{Egress, Fetched, Outgoing};
+use crate::egress::{self, Egress, Fetched, Outgoing};
 use crate::extract::{self, Extracted, Next, Response};
 use crate::failure::{Code, Failure};
 use crate::spec::{Effect, Tool, Via};
@@ -88,7 +89,15 @@ impl Runtime {
         next: Option<&Next>,
     ) -> Result<Extracted, Failure> {
         let filled = prepare(tool, arguments, tokens, next)?;
-        let read = |fetched| extract::read(tool, &response(fetched), paging_value(tool, next));
+        let read = |fetched: &Fetched| {
+            session::check_landing(&filled.url, fetched.url.path())?;
+            let fetched = session::redacted(fetched.clone());
+            session::redact_outcome(extract::read(
+                tool,
+                &response(&fetched),
+                paging_value(tool, next),
+            ))
+        };
         if !matches!(tool.via, Via::Page { .. }) {
             return read(&self.send(tool, outgoing(&filled)?).await?);
         }
@@ -106,7 +115,14 @@ impl Runtime {
     async fn send(&self, tool: &Tool, request: Outgoing) -> Result<Fetched, Failure> {
         match &tool.via {
             Via::Fetch { page } => self.browser.fetch(page, request).await,
-            Via::Http | Via::Page { .. } => Ok(self.egress.fetch(request).await?),
+            Via::Http | Via::Page { .. } => {
+                let asked = request.url.clone();
+                let fetched = self.egress.fetch(request).await;
+                if let Err(egress::Error::Disallowed { path, .. }) = &fetched {
+                    session::check_landing(&asked, path)?;
+                }
+                Ok(fetched?)
+            }
         }
     }
 }

@@ -28,6 +28,7 @@ impl Runtime {
         for (name, token) in &tool.tokens {
             if !pages.contains_key(&token.from) {
                 let page = self.send(tool, Outgoing::get(token.from.clone())).await?;
+                super::session::check_landing(&token.from, page.url.path())?;
                 pages.insert(&token.from, page);
             }
             let page = response(&pages[&token.from]);

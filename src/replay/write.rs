@@ -76,6 +76,7 @@ impl Runtime {
                     was_redirected,
                     earlier: &ready.notes,
                 };
+                let fetched = super::session::redacted(fetched);
                 let response = response(&fetched);
                 let text = response.text(tool.request.charset.as_deref());
                 acceptance::read(&response, &text, &sent).map(|record| bounded(record.into(), ROOM))

@@ -26,6 +26,8 @@ pub struct Evidence {
     pub is_data: bool,
     /// It is also the name of a field, which must stay readable.
     pub is_name: bool,
+    /// It is a secret of the session in use.
+    pub is_held: bool,
 }
 
 impl Evidence {
@@ -56,6 +58,8 @@ impl Evidence {
         let only = |sort| self.seen.iter().all(|seen| seen.0 == sort);
         if holds_placeholder(value) {
             Verdict::Stays("already replaced")
+        } else if self.is_held {
+            self.reach(true)
         } else if self.shows_login(value) {
             self.reach(value.len() >= SHORTEST_CHASED_PASSWORD)
         } else if is_short_and_plain(value) {
@@ -118,7 +122,7 @@ fn is_prose(value: &str) -> bool {
 }
 
 /// What a cookie holds when it only remembers a choice, a time or a place.
-fn is_setting(value: &str) -> bool {
+pub(super) fn is_setting(value: &str) -> bool {
     let is_number = value.len() < 20 && !value.contains(char::is_alphabetic);
     is_number || is_location(value) || is_wordy(value) && (value.len() < 16 || value.contains('/'))
 }

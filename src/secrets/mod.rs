@@ -1,14 +1,20 @@
-//! Keeps secrets out of what wma saves and shows.
+//! Sessions, and keeping their secrets out of what wma saves and shows.
 
 mod judge;
 mod names;
 mod placeholder;
+mod redact;
 mod scan;
 mod scrub;
+mod session;
 mod spellings;
 #[cfg(test)]
 mod tests;
 mod texts;
 
 pub use placeholder::{holds_placeholder, is_placeholder};
+pub use redact::{Redacted, Secret, hide, redact, redact_bytes, redact_json};
 pub use scrub::{Visitor, scrub};
+pub use session::{
+    Cookie, SESSION_FORMAT, Session, StateError, Storage, names_a_credential, read_storage_state,
+};

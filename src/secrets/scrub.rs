@@ -14,6 +14,7 @@ use regex::Regex;
 use super::judge::{Evidence, Verdict};
 use super::names::Sort;
 use super::placeholder::{numbers, placeholder};
+use super::redact::hidden_values;
 use super::scan::{Sighting, regex, sightings};
 use super::spellings::spellings;
 use super::texts::{Form, Place, Side, walk};
@@ -32,6 +33,9 @@ pub enum Visitor {
 pub fn scrub(recording: &mut Recording, visitor: Visitor) {
     let mut survey = Survey::of(recording);
     survey.look_for_data(recording);
+    for value in hidden_values() {
+        survey.values.entry(value).or_default().is_held = true;
+    }
     let values = &survey.values;
     let logged_out = visitor == Visitor::LoggedOut
         && !recording.steps.is_empty()

@@ -22,6 +22,8 @@ pub enum Error {
     TooLarge(PathBuf),
     #[error("{} is damaged: {reason}.", path.display())]
     Damaged { path: PathBuf, reason: String },
+    #[error("The session in {} is damaged.", .0.display())]
+    DamagedSession(PathBuf),
     #[error("{} was written by a newer wma.", .0.display())]
     Newer(PathBuf),
     #[error("{} is a spec, not a HAR file or a recording.", .0.display())]
@@ -46,6 +48,9 @@ impl Error {
             Self::Spec { problem, .. } | Self::Edit(problem) => &problem.fix,
             Self::TooLarge(_) => "If it is a HAR file, use `wma import`.",
             Self::Damaged { .. } => "Restore it, or delete it and capture again.",
+            Self::DamagedSession(_) => {
+                "Replace it with `wma login`, or delete it with `wma logout`."
+            }
             Self::Newer(_) => "Upgrade wma.",
             Self::NotARecording(_) => "Give its path to `wma tools` or `wma serve`.",
             Self::UnknownSite { known, .. } if known.is_empty() => "Add a site with `wma <url>`.",
@@ -65,7 +70,10 @@ impl Error {
             Self::NoHome | Self::Read { .. } | Self::Write { .. } => "io",
             Self::Spec { .. } | Self::TooLarge(_) => "invalid_spec",
             Self::Edit(_) => "invalid_edit",
-            Self::Damaged { .. } | Self::Newer(_) | Self::NotARecording(_) => "invalid_file",
+            Self::Damaged { .. }
+            | Self::DamagedSession(_)
+            | Self::Newer(_)
+            | Self::NotARecording(_) => "invalid_file",
             Self::UnknownSite { .. } | Self::Moved { .. } => "unknown_site",
             Self::Exists(_) | Self::Taken { .. } => "exists",
         }

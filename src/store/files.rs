@@ -1,6 +1,6 @@
 //! Files that appear whole or not at all, and the permissions that they get on each platform.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -55,6 +55,32 @@ pub fn private_folder(path: &Path) -> Result<(), Error> {
         .map_err(Error::writing(path))
 }
 
+/// Takes from a folder whatever access others had.
+pub fn close_folder(path: &Path) -> Result<(), Error> {
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        .map_err(Error::writing(path))?;
+    Ok(())
+}
+
+/// Opens an empty file that exists only to be locked.
+pub fn lock_file(path: &Path) -> Result<File, Error> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let opened = options.append(true).read(true).create(true).open(path);
+    opened.map_err(Error::writing(path))
+}
+
+/// Removes the temporary files of writes that never finished. No write may be under way there.
+pub fn remove_unfinished(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(UNFINISHED) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// On Windows a file takes the access rules of its folder, and a user's profile is private.
 fn temporary(folder: &Path, mode: Mode) -> io::Result<tempfile::NamedTempFile> {
     let mut builder = tempfile::Builder::new();
@@ -62,5 +88,7 @@ fn temporary(folder: &Path, mode: Mode) -> io::Result<tempfile::NamedTempFile> {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    builder.prefix(".wma-").tempfile_in(folder)
+    builder.prefix(UNFINISHED).tempfile_in(folder)
 }
+
+const UNFINISHED: &str = ".wma-";

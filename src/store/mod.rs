@@ -5,8 +5,10 @@ mod files;
 mod id;
 mod journal;
 mod pauses;
+mod proofs;
 mod recordings;
 mod registry;
+mod sessions;
 mod site;
 
 #[cfg(test)]
@@ -19,6 +21,7 @@ pub use id::id_for;
 pub use journal::{Begun, Call, Journal};
 pub use pauses::Pause;
 pub use recordings::{looks_like_own_file, read_recording};
+pub use sessions::SessionFile;
 pub use site::Site;
 
 /// The folder that holds wma's own files. It is made when something is first stored.

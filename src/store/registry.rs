@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use url::Url;
 
 use super::files::{self, Mode};
+use super::proofs::Proofs;
 use super::{Error, Home};
 use crate::egress::Grant;
 
@@ -26,6 +28,12 @@ pub struct Entry {
     pub local: Vec<Grant>,
     /// Digests of the request templates that may run, of those that need leave to.
     pub requests: BTreeSet<String>,
+    /// The origin whose session it may use.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<Url>,
+    /// Present for a site that was captured logged in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proofs: Option<Proofs>,
 }
 
 impl Registry {

@@ -5,9 +5,12 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use url::Url;
+
 use super::files::{self, Mode};
+use super::proofs::Proofs;
 use super::registry::{Entry, Registry};
-use super::{Error, Home};
+use super::{Error, Home, SessionFile};
 use crate::digest::digest;
 use crate::egress::Grant;
 use crate::failure::{Code, Failure};
@@ -23,6 +26,10 @@ pub struct Site {
     pub local: Vec<Grant>,
     /// Where its grants and its journal are.
     pub home: Home,
+    /// The origin whose session it may use. The user typed it; it never comes from the spec.
+    pub session: Option<Url>,
+    /// It was captured logged in, so its proofs are kept out of its spec.
+    pub is_private: bool,
     requests: BTreeSet<String>,
     registered_as: Option<String>,
 }
@@ -61,9 +68,18 @@ impl Site {
         Ok(())
     }
 
+    /// Lets the site use a login's session, and reach the local origins that were typed for it.
+    pub fn grant_session(&mut self, login: &Url, local: &[Grant]) {
+        self.session = login.join("/").ok();
+        self.local
+            .retain(|old| local.iter().all(|new| new.origin != old.origin));
+        self.local.extend_from_slice(local);
+    }
+
     fn write(&self, mode: Mode) -> Result<(), Error> {
+        let shareable = self.is_private.then(|| Proofs::split(&self.spec).0);
         files::write(&self.path, mode, |file| {
-            file.write_all(pretty(&self.spec).as_bytes())
+            file.write_all(pretty(shareable.as_ref().unwrap_or(&self.spec)).as_bytes())
         })
     }
 
@@ -76,6 +92,8 @@ impl Site {
             spec: self.path.clone(),
             local: self.local.clone(),
             requests: self.requests.clone(),
+            session: self.session.clone(),
+            proofs: self.is_private.then(|| Proofs::split(&self.spec).1),
         };
         registry.sites.retain(|_, other| other.spec != entry.spec);
         registry.sites.insert(id.clone(), entry);
@@ -106,7 +124,13 @@ impl Home {
     }
 
     /// Writes and registers a spec that wma has just compiled, approving its enabled reads.
-    pub fn add(&self, spec: Spec, folder: &Path, local: Vec<Grant>) -> Result<Site, Error> {
+    pub fn add(
+        &self,
+        spec: Spec,
+        folder: &Path,
+        local: Vec<Grant>,
+        session: Option<&SessionFile>,
+    ) -> Result<Site, Error> {
         let reads = spec
             .tools
             .iter()
@@ -115,6 +139,8 @@ impl Home {
             path: spec_path(&spec.id, folder)?,
             requests: reads.filter_map(leave_needed).collect(),
             spec,
+            session: session.and_then(|file| file.origin.parse().ok()),
+            is_private: session.is_some_and(SessionFile::exists),
             local,
             home: self.clone(),
             registered_as: None,
@@ -137,7 +163,7 @@ impl Home {
             let before = site.spec.clone();
             change(&mut site).map_err(Error::Edit)?;
             site.spec.validate().map_err(Error::Edit)?;
-            if site.registered_as.is_some() || !site.requests.is_empty() {
+            if site.registered_as.is_some() || !site.requests.is_empty() || site.session.is_some() {
                 site.register(registry)?;
             }
             if site.spec != before {
@@ -167,8 +193,14 @@ fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site, Error> {
         .cloned()
         .map(|e| (e.local, e.requests))
         .unwrap_or_default();
+    let mut spec = read_spec(&path)?;
+    let proofs = entry.and_then(|entry| entry.proofs.clone());
+    let is_private = proofs.is_some();
+    proofs.unwrap_or_default().restore(&mut spec);
     Ok(Site {
-        spec: read_spec(&path)?,
+        spec,
+        session: entry.and_then(|entry| entry.session.clone()),
+        is_private,
         path,
         local,
         home: home.clone(),

@@ -69,12 +69,12 @@ pub fn text(body: String) -> Either<Tap, Full<Bytes>> {
 }
 
 async fn forward(
-    request: Outgoing,
+    mut request: Outgoing,
     upgrade: OnUpgrade,
     mut observer: Option<Box<dyn Observer>>,
     context: &Context,
 ) -> Reply {
-    let mut response = match send(&request, context).await {
+    let mut response = match send(&mut request, context).await {
         Ok(response) => response,
         Err(error) => {
             if let Some(observer) = &mut observer {
@@ -105,7 +105,20 @@ async fn forward(
     reply
 }
 
-async fn send(request: &Outgoing, context: &Context) -> Result<Response<Incoming>, Error> {
+async fn send(request: &mut Outgoing, context: &Context) -> Result<Response<Incoming>, Error> {
+    let keyring = context.egress.keyring();
+    let standing = keyring.admit(request)?;
+    let response = exchange(request, context).await?;
+    keyring.learn(
+        request,
+        standing,
+        response.status().as_u16(),
+        response.headers(),
+    );
+    Ok(response)
+}
+
+async fn exchange(request: &Outgoing, context: &Context) -> Result<Response<Incoming>, Error> {
     let origin = origin_of(&request.url);
     match timeout(HEAD_DEADLINE, context.egress.0.upstream.send(request)).await {
         Ok(Ok(response)) if response.status() == 101 && !request.is_websocket() => {

@@ -19,7 +19,7 @@ pub use gate::{Decision, Gate, Interest, Observer};
 
 use super::error::root_cause;
 use super::guard::OwnPort;
-use super::{Egress, Error};
+use super::{Egress, Error, Keyring};
 use identity::Identity;
 use tasks::{Stopper, Tasks};
 
@@ -27,6 +27,7 @@ use tasks::{Stopper, Tasks};
 pub struct Proxy {
     address: SocketAddr,
     spki_pin: String,
+    keyring: Keyring,
     stopper: Stopper,
 }
 
@@ -38,6 +39,7 @@ impl Proxy {
         let address = listener.local_addr().map_err(failed)?;
         let identity = Identity::generate().map_err(failed)?;
         let spki_pin = identity.spki_pin();
+        let keyring = egress.keyring().clone();
         let (tasks, stopper) = Tasks::new();
         let context = Arc::new(Context {
             _own_port: egress.0.guard.close_port(address.port()),
@@ -50,6 +52,7 @@ impl Proxy {
         Ok(Self {
             address,
             spki_pin,
+            keyring,
             stopper,
         })
     }
@@ -61,6 +64,11 @@ impl Proxy {
     /// The value for Chromium's `--ignore-certificate-errors-spki-list`.
     pub fn spki_pin(&self) -> &str {
         &self.spki_pin
+    }
+
+    /// The session that a browser behind this proxy starts with.
+    pub fn keyring(&self) -> &Keyring {
+        &self.keyring
     }
 
     /// Stops as dropping does, and waits until every observer has had its body and is gone.

@@ -1,0 +1,126 @@
+//! Moves a session into a tab, and what the site changes of it back out.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use chromiumoxide_cdp::cdp::browser_protocol::fetch::{FulfillRequestParams, HeaderEntry};
+use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
+use chromiumoxide_cdp::cdp::browser_protocol::page::{
+    NavigateParams, ResetNavigationHistoryParams,
+};
+use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::cdp::Session;
+use super::{Error, Page, lock};
+use crate::egress::Keyring;
+use crate::secrets::{Cookie, Storage};
+
+/// A tab's tie to the session that it was opened with.
+#[derive(Default)]
+pub struct Credentials {
+    keyring: Keyring,
+    /// Each origin's storage when it was last looked at.
+    seen: Mutex<HashMap<String, Storage>>,
+}
+
+impl Page {
+    /// Gives a new tab the keyring's session, if it has one. No request is made.
+    pub(super) async fn log_in(mut self, keyring: &Keyring) -> Result<Self, Error> {
+        self.credentials.keyring = keyring.clone();
+        let Some(session) = keyring.session() else {
+            return Ok(self);
+        };
+        for cookie in &session.cookies {
+            let mut cookie = cookie.clone();
+            cookie.expires.take_if(|time| *time < 0.0);
+            // One that the browser refuses is one that it would not have kept.
+            if let Ok(cookie) = serde_json::from_value::<CookieParam>(json!(cookie)) {
+                let command = SetCookiesParams::new(vec![cookie]);
+                let _ = self.session.browser().run(command).await;
+            }
+        }
+        for (origin, storage) in &session.storage {
+            self.open_blank(origin).await?;
+            let arguments = [json!(origin), json!(storage)];
+            self.call::<()>("writeStorage", &arguments).await?;
+            lock(&self.credentials.seen).insert(origin.clone(), storage.clone());
+        }
+        if !session.storage.is_empty() {
+            self.session.run(NavigateParams::new("about:blank")).await?;
+            self.session.send(ResetNavigationHistoryParams::default());
+        }
+        Ok(self)
+    }
+
+    /// Saves a token that the page has renewed in its storage.
+    pub(super) async fn keep_storage(&self) {
+        let Credentials { keyring, seen } = &self.credentials;
+        let Some(session) = keyring.session() else {
+            return;
+        };
+        if let Ok((origin, now)) = self.storage().await
+            && session.covers(&origin)
+        {
+            let before = lock(seen).insert(origin.clone(), now.clone());
+            let before = before.unwrap_or_default();
+            keyring.update(|session| session.take_changes(&origin, &before, &now));
+        }
+    }
+
+    /// The origin of the page, and what it has stored.
+    pub async fn storage(&self) -> Result<(String, Storage), Error> {
+        self.call("readStorage", &[]).await
+    }
+
+    /// What an origin has stored, as this tab sees it. The tab leaves its page.
+    pub async fn storage_of(&self, origin: &str) -> Result<Storage, Error> {
+        self.open_blank(origin).await?;
+        let (shown, storage) = self.storage().await?;
+        Ok(if shown == origin {
+            storage
+        } else {
+            Storage::default()
+        })
+    }
+
+    /// The cookies of the whole browser.
+    pub async fn all_cookies(&self) -> Result<Vec<Cookie>, Error> {
+        all_cookies(&self.session.browser()).await
+    }
+
+    async fn open_blank(&self, origin: &str) -> Result<(), Error> {
+        let blank = NavigateParams::new(format!("{origin}{BLANK_PATH}"));
+        self.session.run(blank).await
+    }
+}
+
+pub(super) async fn all_cookies(browser: &Session) -> Result<Vec<Cookie>, Error> {
+    #[derive(Deserialize)]
+    struct All {
+        cookies: Vec<Cookie>,
+    }
+    let all: All = browser.ask(GetCookiesParams::default()).await?;
+    Ok(all.cookies)
+}
+
+/// Answers a paused request if it is for the empty page that wma has on every origin.
+pub(super) fn answer_blank(session: &Session, request: &str, url: &str) -> bool {
+    let is_blank = url.ends_with(BLANK_PATH);
+    if is_blank {
+        // The policy keeps the browser from asking the site for an icon.
+        let headers = [
+            HeaderEntry::new("content-type", "text/html"),
+            HeaderEntry::new("content-security-policy", "default-src 'none'"),
+        ];
+        session.send(FulfillRequestParams {
+            response_headers: Some(headers.into()),
+            body: Some(String::new().into()),
+            ..FulfillRequestParams::new(request.to_owned(), 200)
+        });
+    }
+    is_blank
+}
+
+const BLANK_PATH: &str = "/.well-known/wma-blank";

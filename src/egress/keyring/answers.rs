@@ -1,0 +1,115 @@
+//! What an answer teaches: new cookies, and which credentials an origin takes.
+
+use std::collections::VecDeque;
+
+use http::header::{self, HeaderMap};
+
+use super::{Keyring, REMEMBERED, Standing, now};
+use crate::egress::cookies::{name_of, pairs_of, text_of};
+use crate::egress::{Outgoing, lock, origin_of};
+use crate::secrets::{Cookie, Session};
+
+impl Keyring {
+    /// `sent` is the request as it left.
+    pub fn learn(&self, sent: &Outgoing, by: Standing, status: u16, answer: &HeaderMap) {
+        let mut state = lock(&self.0);
+        if state.session.is_none() {
+            return;
+        }
+        let origin = origin_of(&sent.url);
+        let lines = answer.get_all(header::SET_COOKIE).into_iter();
+        let set = lines.filter_map(|line| Cookie::parse(&text_of(line), &sent.url));
+        let lesson = Lesson {
+            sent,
+            by,
+            accepted: status < 400,
+            takes_credentials: answer.contains_key(header::ACCESS_CONTROL_ALLOW_CREDENTIALS),
+            attended: state.attended,
+            origin: &origin,
+            carried: pairs_of(&sent.headers),
+            set: set.collect(),
+        };
+        state.update(|session| lesson.apply(session));
+
+        if !state.session.as_ref().is_some_and(|s| s.covers(&origin)) {
+            for mut cookie in lesson.set {
+                cookie.origins.insert(origin.clone());
+                remember(&mut state.strangers, cookie);
+            }
+        }
+        let location = answer.get(header::LOCATION).map(text_of);
+        if let Some(mut target) = location.and_then(|to| sent.url.join(&to).ok())
+            && (target.origin() != sent.url.origin() || state.redirects.contains(&sent.url))
+        {
+            target.set_fragment(None);
+            remember(&mut state.redirects, target);
+        }
+    }
+}
+
+struct Lesson<'a> {
+    sent: &'a Outgoing,
+    by: Standing,
+    accepted: bool,
+    takes_credentials: bool,
+    attended: bool,
+    origin: &'a str,
+    /// The request's cookies, as `name=value`.
+    carried: Vec<String>,
+    set: Vec<Cookie>,
+}
+
+impl Lesson<'_> {
+    fn apply(&self, session: &mut Session) {
+        let is_called = self.by == Standing::Call && self.accepted;
+        let mut joins = is_called && self.takes_credentials;
+        if self.by == Standing::Visit {
+            session.homes.insert(self.origin.to_owned());
+        }
+        if is_called || self.by == Standing::Visit {
+            let carried = |c: &&mut Cookie| self.carried.contains(&c.pair());
+            for cookie in session.cookies.iter_mut().filter(carried) {
+                cookie.origins.insert(self.origin.to_owned());
+                joins = true;
+            }
+        }
+        let is_known = session.covers(self.origin);
+        if self.by != Standing::Direct && self.accepted && (is_called || is_known) {
+            joins |= session.take_headers(self.origin, &self.sent.headers);
+        }
+        if joins && !is_known {
+            session.apis.insert(self.origin.to_owned());
+        }
+        if joins || is_known {
+            self.set.iter().for_each(|c| self.set_cookie(session, c));
+        }
+    }
+
+    fn set_cookie(&self, session: &mut Session, cookie: &Cookie) {
+        let old = session.cookies.iter().find(|old| old.is_same(cookie));
+        let was_secret = old.is_some_and(Cookie::is_secret);
+        // A setting that the explorer happened to choose is not the user's.
+        if self.by != Standing::Direct && !self.attended && !was_secret && !cookie.is_secret() {
+            return;
+        }
+        // An answer to an earlier login, or to an earlier cookie, must not undo a later one.
+        let was_sent = |old: &Cookie| self.carried.contains(&old.pair());
+        let was_due = |old: &Cookie| {
+            let named = self.carried.iter().any(|pair| name_of(pair) == old.name);
+            named || old.fits(&self.sent.url) && !old.has_expired(now())
+        };
+        if self.by == Standing::Direct && old.is_some_and(|old| was_due(old) && !was_sent(old)) {
+            return;
+        }
+        let replaces = old.is_some_and(|old| old.value != cookie.value);
+        session.rotates |= was_secret && replaces && cookie.is_secret() && !self.attended;
+        session.set_cookie(cookie.clone(), self.origin, now());
+    }
+}
+
+fn remember<T>(latest: &mut VecDeque<T>, item: T) {
+    latest.push_back(item);
+    if latest.len() > REMEMBERED {
+        latest.pop_front();
+    }
+}

@@ -1,0 +1,199 @@
+//! The session in use: kept in step with its file, and with what the site makes of it.
+
+mod answers;
+mod requests;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::fs::File;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, SystemTime};
+
+use indexmap::IndexMap;
+use url::Url;
+
+pub use requests::Standing;
+
+use super::{DEADLINE, Error, lock, origin_of};
+use crate::secrets::{self, Cookie, Secret, Session};
+use crate::store::{self, SessionFile};
+
+/// Clones share one session. With none, it leaves every request as it is.
+#[derive(Clone, Default)]
+pub struct Keyring(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    file: Option<SessionFile>,
+    /// The file as it was last read or written.
+    bytes: Option<Vec<u8>>,
+    session: Option<Session>,
+    /// Someone is logging in, so the pages that they go to may join the session.
+    attended: bool,
+    /// Every secret that the session has held, by value, the oldest first.
+    secrets: IndexMap<String, Held>,
+    /// The latest targets of redirects from one origin to another.
+    redirects: VecDeque<Url>,
+    /// The latest cookies that origins outside the session have set, each bound to its own.
+    strangers: VecDeque<Cookie>,
+}
+
+struct Held {
+    secret: Secret,
+    origins: BTreeSet<String>,
+    /// It was rotated, or logged out of.
+    retired: bool,
+}
+
+impl Keyring {
+    /// Uses whatever session the file holds at the time of each request.
+    pub fn open(&self, file: SessionFile) -> Result<(), store::Error> {
+        let mut state = lock(&self.0);
+        state.file = Some(file);
+        state.refresh()
+    }
+
+    /// Begins a login from `session`, in memory unless a file is opened later.
+    pub fn attend(&self, session: Session) {
+        let mut state = lock(&self.0);
+        state.attended = true;
+        state.replace(Some(session));
+    }
+
+    /// Ends a login: from now on only the site's own scripts can take a credential further.
+    pub fn leave(&self) {
+        lock(&self.0).attended = false;
+    }
+
+    pub fn session(&self) -> Option<Session> {
+        self.current().ok()?.session.clone()
+    }
+
+    pub fn covers(&self, url: &Url) -> bool {
+        let covers = |session: &Session| session.covers(&origin_of(url));
+        lock(&self.0).session.as_ref().is_some_and(covers)
+    }
+
+    /// The value that a request for the URL would carry under this name.
+    pub fn cookie(&self, url: &Url, name: &str) -> Option<String> {
+        let state = lock(&self.0);
+        let cookies = state.session.as_ref()?.cookies_for(url, now());
+        Some(cookies.iter().find(|c| c.name == name)?.value.clone())
+    }
+
+    /// Changes the session, if there is one, as it is on disk now.
+    pub fn update(&self, change: impl Fn(&mut Session)) {
+        lock(&self.0).update(change);
+    }
+
+    /// Takes over a browser's cookies, except those that another origin of the same host set.
+    pub fn take_cookies(&self, mut cookies: Vec<Cookie>) {
+        let mut state = lock(&self.0);
+        for cookie in &mut cookies {
+            let is_it = |known: &&Cookie| known.is_same(cookie) && known.value == cookie.value;
+            if let Some(stranger) = state.strangers.iter().rfind(is_it) {
+                cookie.origins.clone_from(&stranger.origins);
+            }
+        }
+        state.update(|session| session.take_cookies(cookies.clone()));
+    }
+
+    /// Where each answer may void the cookie that asked for it, requests go one at a time, from
+    /// all processes. The turn lasts until the result is dropped.
+    pub(super) async fn turn(&self, url: &Url) -> Option<File> {
+        let file = {
+            let state = self.current().ok()?;
+            let takes_turns = |s: &&Session| s.rotates && s.covers(&origin_of(url));
+            state.session.as_ref().filter(takes_turns)?;
+            state.file.as_ref()?.turn().ok()?
+        };
+        let wait = async {
+            while matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
+                tokio::time::sleep(TURN_POLL).await;
+            }
+        };
+        tokio::time::timeout(DEADLINE, wait).await.ok()?;
+        Some(file)
+    }
+
+    fn current(&self) -> Result<MutexGuard<'_, State>, Error> {
+        let mut state = lock(&self.0);
+        let refreshed = state.refresh();
+        refreshed.map_err(|error| Error::Session(error.to_string()))?;
+        Ok(state)
+    }
+}
+
+impl State {
+    fn refresh(&mut self) -> Result<(), store::Error> {
+        let Some(file) = &self.file else {
+            return Ok(());
+        };
+        let bytes = file.bytes()?;
+        if bytes != self.bytes {
+            let session = bytes.as_deref().map(|b| file.parse(b)).transpose()?;
+            self.bytes = bytes;
+            self.replace(session);
+        }
+        Ok(())
+    }
+
+    /// A change that cannot be written is still used by this process, and goes with the next one.
+    fn update(&mut self, change: impl Fn(&mut Session)) {
+        let changed = |state: &Self| {
+            let old = state.session.as_ref()?;
+            let mut session = old.clone();
+            change(&mut session);
+            (session != *old).then(|| {
+                session.renew_headers(old);
+                session
+            })
+        };
+        if changed(self).is_none() {
+            return;
+        }
+        let locked = self.file.as_ref().and_then(|file| file.lock().ok());
+        let is_current = self.refresh().is_ok();
+        let Some(session) = changed(self) else {
+            return;
+        };
+        if let Some(file) = self
+            .file
+            .as_ref()
+            .filter(|_| locked.is_some() && is_current)
+            && let Ok(bytes) = file.write(&session)
+        {
+            self.bytes = Some(bytes);
+        }
+        self.replace(Some(session));
+    }
+
+    fn replace(&mut self, session: Option<Session>) {
+        self.secrets.values_mut().for_each(|h| h.retired = true);
+        for (value, origins) in session.iter().flat_map(Session::secrets) {
+            let known = self.secrets.shift_remove(&value).map(|held| held.secret);
+            let Some(secret) = known.or_else(|| Secret::new(&value)) else {
+                continue;
+            };
+            secrets::hide(&secret);
+            let held = Held {
+                secret,
+                origins,
+                retired: false,
+            };
+            self.secrets.insert(value, held);
+        }
+        let retired = self.secrets.values().filter(|held| held.retired).count();
+        self.secrets.drain(..retired.saturating_sub(REMEMBERED));
+        self.session = session;
+    }
+}
+
+/// In seconds since 1970, as cookies count.
+pub fn now() -> f64 {
+    let elapsed = SystemTime::UNIX_EPOCH.elapsed();
+    elapsed.unwrap_or_default().as_secs_f64()
+}
+
+/// How many retired secrets, redirects and strangers' cookies are kept in mind.
+const REMEMBERED: usize = 64;
+const TURN_POLL: Duration = Duration::from_millis(5);

@@ -1,0 +1,260 @@
+//! A login as data: cookies, web storage and headers, each bound to the origins that may get it.
+
+mod cookie;
+mod headers;
+mod storage_state;
+#[cfg(test)]
+mod tests;
+mod worth;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use url::{Host, Url};
+
+pub use cookie::Cookie;
+pub use headers::names_a_credential;
+pub use storage_state::{StateError, read_storage_state};
+
+use crate::shell::quote;
+
+pub const SESSION_FORMAT: u32 = 1;
+
+/// It has no `Debug`, so that it cannot be printed by accident.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    format_version: u32,
+    /// Where to log in again. Its origin names the session.
+    pub login: Url,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub username: Option<String>,
+    /// The origins of the site's own pages.
+    pub homes: BTreeSet<String>,
+    /// Other origins that those pages call with credentials.
+    pub apis: BTreeSet<String>,
+    pub cookies: Vec<Cookie>,
+    /// By origin.
+    pub storage: BTreeMap<String, Storage>,
+    /// By the origin that they were seen going to, then by name.
+    pub headers: BTreeMap<String, BTreeMap<String, String>>,
+    /// The site was seen to replace a secret cookie, so its requests take turns.
+    pub rotates: bool,
+}
+
+/// One origin's `localStorage` and `sessionStorage`.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Storage {
+    pub local: BTreeMap<String, String>,
+    pub session: BTreeMap<String, String>,
+}
+
+impl Session {
+    pub fn new(login: &Url) -> Self {
+        Self {
+            format_version: SESSION_FORMAT,
+            login: without_tokens(login),
+            username: None,
+            homes: BTreeSet::from([origin_of(login)]),
+            apis: BTreeSet::new(),
+            cookies: Vec::new(),
+            storage: BTreeMap::new(),
+            headers: BTreeMap::new(),
+            rotates: false,
+        }
+    }
+
+    pub fn origin(&self) -> String {
+        origin_of(&self.login)
+    }
+
+    /// The command that logs in again, in the same way.
+    pub fn login_command(&self) -> String {
+        let user = self.username.as_deref().map(quote);
+        let user = user.map(|name| format!(" --username {name}"));
+        format!(
+            "wma login {}{}",
+            quote(self.login.as_str()),
+            user.unwrap_or_default()
+        )
+    }
+
+    pub fn covers(&self, origin: &str) -> bool {
+        self.homes.contains(origin) || self.apis.contains(origin)
+    }
+
+    /// Whether a capture that begins at this URL is one of this session's site.
+    pub fn serves(&self, url: &Url) -> bool {
+        let bare = |url: &Url| {
+            let host = url.host_str().unwrap_or_default();
+            (host.trim_start_matches("www.").to_owned(), url.port())
+        };
+        let mut homes = self.homes.iter().filter_map(|home| Url::parse(home).ok());
+        homes.any(|home| bare(&home) == bare(url))
+    }
+
+    /// Whether a page's origin looks like another part of the site: the same domain and port, and
+    /// no step down from https.
+    pub fn is_kin(&self, url: &Url) -> bool {
+        let weaker = self.login.scheme() == "https" && url.scheme() != "https";
+        !weaker && url.port() == self.login.port() && domain_of(url) == domain_of(&self.login)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cookies.is_empty() && self.stored_items() == 0 && self.headers.is_empty()
+    }
+
+    pub fn stored_items(&self) -> usize {
+        let sizes = self.storage.values();
+        sizes.map(|s| s.local.len() + s.session.len()).sum()
+    }
+
+    /// The cookies that a request for the URL carries, those with the longest path first.
+    pub fn cookies_for(&self, url: &Url, now: f64) -> Vec<&Cookie> {
+        let origin = origin_of(url);
+        let goes = |c: &&Cookie| c.origins.contains(&origin) && c.fits(url) && !c.has_expired(now);
+        let mut cookies: Vec<&Cookie> = self.cookies.iter().filter(goes).collect();
+        cookies.sort_by_key(|cookie| std::cmp::Reverse(cookie.path.len()));
+        cookies
+    }
+
+    /// Each value that is worth stealing, with the origins that may get it.
+    pub fn secrets(&self) -> BTreeMap<String, BTreeSet<String>> {
+        let mut all: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        for cookie in self.cookies.iter().filter(|cookie| cookie.is_secret()) {
+            for value in [cookie.value.trim_matches('"').to_owned(), cookie.decoded()] {
+                all.entry(value).or_default().extend(cookie.origins.clone());
+            }
+        }
+        for (origin, storage) in &self.storage {
+            let items = storage.local.iter().chain(&storage.session);
+            for value in items.flat_map(|(key, value)| worth::in_item(key, value)) {
+                all.entry(value).or_default().insert(origin.clone());
+            }
+        }
+        for (origin, headers) in &self.headers {
+            for value in headers.values().map(|value| headers::credential(value)) {
+                let origins = all.entry(value.to_owned()).or_default();
+                origins.insert(origin.clone());
+            }
+        }
+        all
+    }
+
+    /// Takes in a cookie that `origin` set or deleted. One that is bound elsewhere stays as it is.
+    pub fn set_cookie(&mut self, mut cookie: Cookie, origin: &str, now: f64) {
+        let known = self.cookies.iter().position(|old| old.is_same(&cookie));
+        if let Some(old) = known.map(|index| &self.cookies[index]) {
+            if !old.origins.is_empty() && !old.origins.contains(origin) {
+                return;
+            }
+            cookie.origins.clone_from(&old.origins);
+        }
+        cookie.origins.insert(origin.to_owned());
+        match known {
+            Some(index) if cookie.has_expired(now) => drop(self.cookies.remove(index)),
+            Some(index) => self.cookies[index] = cookie,
+            None if cookie.has_expired(now) || self.cookies.len() >= MOST_COOKIES => {}
+            None => self.cookies.push(cookie),
+        }
+    }
+
+    /// Replaces the cookies with those of a browser that belong to the site. One that is not bound
+    /// yet is bound to the site's pages that it fits.
+    pub fn take_cookies(&mut self, cookies: Vec<Cookie>) {
+        let urls = |origins: &BTreeSet<String>| -> Vec<Url> {
+            origins.iter().filter_map(|o| Url::parse(o).ok()).collect()
+        };
+        let (homes, apis) = (urls(&self.homes), urls(&self.apis));
+        let mut kept = Vec::new();
+        for mut cookie in cookies {
+            let is_foreign = cookie.origins.iter().any(|origin| !self.covers(origin));
+            let old = self.cookies.iter().find(|old| old.is_same(&cookie));
+            cookie
+                .origins
+                .extend(old.iter().flat_map(|old| old.origins.clone()));
+            if cookie.origins.is_empty() {
+                let fitting = homes.iter().filter(|home| cookie.fits_host(home));
+                cookie.origins = fitting.map(origin_of).collect();
+            }
+            let domain = last_labels(cookie.domain.trim_start_matches('.'));
+            let belongs = !cookie.origins.is_empty()
+                || apis.iter().any(|api| cookie.fits_host(api))
+                || homes.iter().any(|home| domain_of(home) == domain);
+            if belongs && !is_foreign && kept.len() < MOST_COOKIES {
+                kept.push(cookie);
+            }
+        }
+        self.cookies = kept;
+    }
+
+    /// Replaces what is kept of an origin's storage. An item too large for a token is left out.
+    pub fn take_storage(&mut self, origin: &str, mut storage: Storage) {
+        for items in [&mut storage.local, &mut storage.session] {
+            items.retain(|key, value| key.len() + value.len() <= LONGEST_ITEM);
+        }
+        match storage == Storage::default() {
+            true => self.storage.remove(origin),
+            false => self.storage.insert(origin.to_owned(), storage),
+        };
+    }
+
+    /// Takes in the secrets that a page stored between two looks, and not the settings that it
+    /// chose. What it left alone may have been renewed by another process.
+    pub fn take_changes(&mut self, origin: &str, before: &Storage, after: &Storage) {
+        let mut storage = self.storage.get(origin).cloned().unwrap_or_default();
+        for (kept, before, after) in [
+            (&mut storage.local, &before.local, &after.local),
+            (&mut storage.session, &before.session, &after.session),
+        ] {
+            for (key, value) in after {
+                if before.get(key) != Some(value) && !worth::in_item(key, value).is_empty() {
+                    kept.insert(key.clone(), value.clone());
+                }
+            }
+        }
+        self.take_storage(origin, storage);
+    }
+}
+
+fn origin_of(url: &Url) -> String {
+    url.origin().ascii_serialization()
+}
+
+fn domain_of(url: &Url) -> &str {
+    match url.host() {
+        Some(Host::Domain(name)) => last_labels(name),
+        _ => url.host_str().unwrap_or_default(),
+    }
+}
+
+/// A guess at the registered domain: two labels, or three under the likes of `co.uk`. The browser
+/// has the real list, and never sends a cookie further than that allows.
+fn last_labels(name: &str) -> &str {
+    let labels: Vec<&str> = name.rsplit('.').collect();
+    let count = match labels[..] {
+        [country, kind, ..] if country.len() == 2 && kind.len() <= 3 => 3,
+        _ => 2,
+    };
+    let dot = name.rmatch_indices('.').nth(count - 1);
+    dot.map_or(name, |(at, _)| &name[at + 1..])
+}
+
+/// The URL is shown in messages, and a link from an email may be a login by itself.
+fn without_tokens(url: &Url) -> Url {
+    let is_long = |text: &str| text.len() >= LONGEST_PLAIN_PART;
+    let mut plain = url.clone();
+    if url.path().split('/').any(is_long) {
+        plain.set_path("/");
+    }
+    if url.query_pairs().any(|(_, value)| is_long(&value)) {
+        plain.set_query(None);
+    }
+    if url.fragment().is_some_and(is_long) {
+        plain.set_fragment(None);
+    }
+    plain
+}
+
+const MOST_COOKIES: usize = 400;
+const LONGEST_ITEM: usize = 64 * 1024;
+const LONGEST_PLAIN_PART: usize = 16;
