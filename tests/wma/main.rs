@@ -13,6 +13,8 @@ mod capturing;
 
 mod commands;
 
+mod compiler;
+
 mod cursors;
 
 mod grants;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 pub use client::Client;
 pub use secure::Secure;
-pub use server::{Reply, Server};
+pub use server::{Reply, Request, Server};
 pub use workspace::{Run, Workspace};
 
 /// A spec with the id `site`. Each tool is the JSON that differs from `list_items`, which reads

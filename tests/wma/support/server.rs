@@ -27,7 +27,7 @@ pub struct Request {
     pub body: String,
 }
 
-pub struct Reply(http::Response<Full<Bytes>>);
+pub struct Reply(pub http::Response<Full<Bytes>>);
 
 type Handler = Arc<dyn Fn(&Request) -> Reply + Send + Sync>;
 

@@ -1,0 +1,14 @@
+//! What the compiler makes of sites of each build.
+
+mod answers;
+mod builds;
+mod chains;
+mod exploring;
+mod graphql;
+mod inputs;
+mod paging;
+mod proof;
+mod schemas;
+mod selection;
+mod stock;
+mod tour;

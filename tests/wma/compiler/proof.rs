@@ -1,0 +1,70 @@
+//! What trying each tool against its site decides.
+
+use serde_json::json;
+
+use super::stock::*;
+use super::tour::*;
+use crate::support::*;
+
+#[tokio::test]
+async fn a_tool_is_proved_with_a_new_value_and_cut_down_to_what_matters() {
+    let tour = Tour::of(|r| match r.query("shop") {
+        Some(_) => Reply::json(rows(&matching(r.query("q")))),
+        None => missing(),
+    })
+    .await;
+    let tour = tour.fetches(
+        "GET",
+        "/api/items?q=amber&shop=north&skin=dark&tone=warm",
+        &[("x-client", "web")],
+        "",
+    );
+    let site = tour
+        .fetches(
+            "GET",
+            "/api/items?q=cedar&shop=north&skin=dark&tone=cool",
+            &[("x-client", "web")],
+            "",
+        )
+        .compile()
+        .await;
+    let tool = site.tool("search_items");
+    assert_eq!(tool["proof"]["verdict"], "proved");
+    assert_eq!(tool["params"]["q"]["proof"], "proved");
+    assert_eq!(
+        tool["request"]["query"],
+        json!({"q": "{{q}}", "shop": "north"})
+    );
+    assert_eq!(tool["request"].get("headers"), None);
+    assert_eq!(tool["proof"]["fields"], json!(["id", "title", "craft"]));
+    let is_new = |word: &str| !["amber", "cedar"].contains(&word);
+    assert!(
+        tool["proof"]["calls"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|call| call["q"].as_str().is_some_and(is_new))
+    );
+}
+
+#[tokio::test]
+async fn a_search_that_ignores_its_word_fails_and_starts_disabled() {
+    let tour = Tour::of(|_| Reply::json(rows(&stock()))).await;
+    let site = tour.gets("/api/items?q=kiln").compile().await;
+    let tool = site.tool("search_items");
+    assert_eq!(tool["proof"]["verdict"], "failed");
+    assert_eq!(
+        tool["proof"]["reason"],
+        "q made no difference to the answer"
+    );
+    assert_eq!(site.enabled(), [""; 0]);
+}
+
+#[tokio::test]
+async fn without_a_proof_a_read_is_observed_and_enabled() {
+    let tour = Tour::of(|_| Reply::json(rows(&stock()))).await;
+    let site = tour.gets("/api/items").compile_unproved().await;
+    assert_eq!(site.tool("list_items")["proof"]["verdict"], "observed");
+    assert_eq!(site.enabled(), ["list_items"]);
+    assert_eq!(site.server.targets(), [""; 0]);
+}
