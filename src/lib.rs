@@ -1,8 +1,5 @@
 //! wma compiles a website into MCP tools. `docs/architecture.md` maps the modules.
 
-// Until the pipeline is joined up.
-#![allow(dead_code, unused_imports)]
-
 mod browser;
 
 mod capture;

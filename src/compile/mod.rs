@@ -6,7 +6,7 @@ mod trim;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::infer::{self, Draft, Inference};
+use crate::infer::{self, Draft, Inference, Role};
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::spec::{Effect, FORMAT_VERSION, Spec, Verdict};
@@ -40,8 +40,10 @@ pub async fn compile(
     for (rank, draft) in drafts.iter_mut().enumerate() {
         let works =
             draft.tool.effect == Effect::Read && draft.tool.proof.verdict != Verdict::Failed;
+        let searches = draft.roles.values().any(|role| *role == Role::Search)
+            && draft.tool.proof.verdict == Verdict::Proved;
         draft.tool.enabled =
-            works && rank < MAX_ENABLED && (draft.score >= LEAST_SCORE || rank < 3);
+            works && rank < MAX_ENABLED && (draft.score >= LEAST_SCORE || searches || rank < 3);
     }
     let mut spec = Spec {
         format_version: FORMAT_VERSION,
@@ -115,6 +117,6 @@ async fn prove_all(
     }
 }
 
-/// A tool that scores less starts disabled, unless it is one of the best three.
+/// A tool that scores less starts disabled, unless it is a proved search or one of the best three.
 const LEAST_SCORE: i32 = 10;
 const MAX_RESERVES: usize = 3;

@@ -24,7 +24,37 @@ pub fn parse(how: &Extraction, text: &str) -> Option<Value> {
 pub fn json(text: &str) -> Option<Value> {
     let guards = [")]}',", ")]}'", "while(1);", "for (;;);"];
     let bare = guards.iter().find_map(|guard| text.strip_prefix(guard));
-    serde_json::from_str(bare.unwrap_or(text)).ok()
+    let mut value = serde_json::from_str(bare.unwrap_or(text)).ok()?;
+    name_cells(&mut value, 2);
+    Some(value)
+}
+
+/// Makes objects of rows that are arrays, where a member beside them names their columns.
+fn name_cells(value: &mut Value, depth: usize) {
+    let Some(members) = value.as_object_mut() else {
+        return;
+    };
+    let name = |column: &Value| Some(column.as_str().or(column["name"].as_str())?.to_owned());
+    let columns = ["columns", "cols", "headers", "fields"]
+        .iter()
+        .find_map(|key| members.get(*key)?.as_array());
+    let names: Option<Vec<String>> = columns.and_then(|columns| columns.iter().map(name).collect());
+    for member in members.values_mut() {
+        match (&names, member) {
+            (Some(names), Value::Array(rows)) => {
+                for row in rows {
+                    if let Some(cells) = row
+                        .as_array_mut()
+                        .filter(|cells| cells.len() == names.len())
+                    {
+                        *row = names.iter().cloned().zip(cells.drain(..)).collect();
+                    }
+                }
+            }
+            (_, member) if depth > 0 => name_cells(member, depth - 1),
+            _ => {}
+        }
+    }
 }
 
 /// The JSON that a script element holds, alone or assigned to a variable.

@@ -96,7 +96,10 @@ pub fn read(
     let how = &tool.result;
     let (data, source) = match how.format {
         Format::Html | Format::Table => {
-            let document = dom::parse(&text)?;
+            let document = match &how.markup {
+                Some(at) => dom::parse(&wrapped_markup(at, response, &text)?)?,
+                None => dom::parse(&text)?,
+            };
             let data = from_html(how, &document, response.url)?;
             (data, next::Source::Html(document))
         }
@@ -114,6 +117,20 @@ pub fn read(
     };
     let next = next::find(tool, &source, response, data.rows().len(), current);
     Ok(Extracted { data, next })
+}
+
+fn wrapped_markup(at: &str, response: &Response<'_>, text: &str) -> Result<String, Failure> {
+    let unreadable = || walls::instead_of_data(response, text).unwrap_or_else(walls::unreadable);
+    let answer = formats::json(text).ok_or_else(unreadable)?;
+    if let Some(markup) = answer.pointer(at).and_then(Value::as_str) {
+        return Ok(markup.to_owned());
+    }
+    let list = Extraction {
+        at: at.to_owned(),
+        shape: Shape::Rows,
+        ..Extraction::default()
+    };
+    walls::in_json(&list, &answer).map(|()| String::new())
 }
 
 pub fn from_text(text: &str) -> Data {

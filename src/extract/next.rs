@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{Next, Response, dom, json};
 use crate::spec::{NextPage, Paging, Tool};
-use crate::words::{listed, mentions, words};
+use crate::words::{mentions, says, words};
 
 /// The parsed body that the rows came from.
 pub(super) enum Source {
@@ -95,7 +95,7 @@ pub fn marked_next(page: &Html, url: &Url) -> Vec<Url> {
 /// Whether a label says "next page", in words or with an arrow.
 pub fn says_next(label: &str) -> bool {
     let words = words(label);
-    let worded = words.len() <= 3 && words.iter().any(|word| listed(NEXT_WORDS, word));
+    let worded = words.len() <= 3 && says(label, NEXT_WORDS);
     worded || (!label.is_empty() && label.chars().all(|c| "›»>→❯ ".contains(c)))
 }
 
@@ -118,7 +118,7 @@ fn doubt(link: ElementRef<'_>) -> Option<u8> {
     let names = |element: ElementRef<'_>, attribute: &str| {
         element
             .attr(attribute)
-            .is_some_and(|value| mentions(value, "next"))
+            .is_some_and(|value| mentions(value, "next nextlink nextpage"))
     };
     let label = dom::text(link);
     let item = dom::ancestors(link)
@@ -179,6 +179,7 @@ fn whole(value: &Value) -> Option<u64> {
     value.as_u64().or_else(|| value.as_str()?.parse().ok())
 }
 
-const NEXT_WORDS: &str = "next older weiter nächste suivant suivante siguiente próxima próximo \
-    seguinte successiva successivo avanti volgende następna nästa neste seuraava další далее \
-    следующая вперёд 次 次へ 次のページ 下一页 下一頁 다음";
+pub const NEXT_WORDS: &str = "next older weiter nächste ältere suivant suivante suivants suivantes \
+    siguiente siguientes próxima próximo seguinte successiva successivo successivi avanti volgende \
+    następna dalej nästa neste seuraava další далее следующая следующие дальше вперёд 次へ 次の 下一 \
+    もっと見る 加载更多 다음";

@@ -56,6 +56,15 @@ fn markdown(markup: &str) -> String {
             .unwrap_or(line)
             .trim_end()
     });
+    // An escaped name or link would be wrong wherever a model used it.
+    let mut in_code = false;
+    let lines = lines.map(|line| {
+        in_code ^= line.trim_start().starts_with("```");
+        match in_code {
+            true => line.to_owned(),
+            false => line.replace("\\&", "&").replace("\\_", "_"),
+        }
+    });
     lines.collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 

@@ -9,7 +9,7 @@ use url::Url;
 use crate::extract::json::plain;
 use crate::policy::{ACTION_KEYS, graphql};
 use crate::recording::Message;
-use crate::words::listed;
+use crate::words::{listed, namespaced};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Call {
@@ -295,12 +295,14 @@ fn segments(url: &Url) -> Vec<Segment> {
         after,
         raw: raw.to_owned(),
     };
-    let mut found: Vec<Segment> = url
-        .path()
-        .split('/')
-        .skip(1)
-        .map(|raw| segment('/', raw))
-        .collect();
+    let parts = url.path().split('/').skip(1).flat_map(|raw| {
+        let has_space = namespaced(&segment('/', raw).text()).is_some();
+        match raw.split_once(':').filter(|_| has_space) {
+            Some((space, rest)) => vec![segment('/', space), segment(':', rest)],
+            None => vec![segment('/', raw)],
+        }
+    });
+    let mut found: Vec<Segment> = parts.collect();
     if let Some(route) = url.fragment().filter(|fragment| fragment.contains('/')) {
         let marks = ['/', '?', '&', '='];
         let separators = std::iter::once('#').chain(route.chars().filter(|c| marks.contains(c)));

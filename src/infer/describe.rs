@@ -9,7 +9,15 @@ pub fn finish(drafts: &[Draft]) -> Vec<Tool> {
     let mut names: Vec<String> = Vec::new();
     for draft in drafts {
         let (verb, words) = title(draft);
-        names.push(tool_name(&verb, &words, &draft.noun.context, &names));
+        let plain = tool_name(&verb, &words, &[], &[]);
+        let rival = names
+            .iter()
+            .position(|name| *name == plain)
+            .map(|at| &drafts[at]);
+        let shared = rival.map(vocabulary).unwrap_or_default();
+        let mut others = vocabulary(draft);
+        others.retain(|word| !shared.contains(word));
+        names.push(tool_name(&verb, &words, &others, &names));
     }
     let name_of = |id: usize| {
         let at = drafts
@@ -52,6 +60,22 @@ pub fn finish(drafts: &[Draft]) -> Vec<Tool> {
     finished.collect()
 }
 
+/// The words of a tool's address, then those of its required arguments.
+fn vocabulary(draft: &Draft) -> Vec<String> {
+    let required = draft.tool.params.iter().filter(|(_, param)| param.required);
+    let noun = draft.noun.words.iter().chain(&draft.noun.context).cloned();
+    noun.chain(required.flat_map(|(name, _)| ascii_words(name)))
+        .collect()
+}
+
+/// Whether a search takes a query in some language, and not plain words.
+fn takes_language(param: &Param) -> bool {
+    let mut examples = param.examples.iter().filter_map(|example| example.as_str());
+    examples
+        .next()
+        .is_some_and(|example| example.split_whitespace().count() >= 3)
+}
+
 fn title(draft: &Draft) -> (String, Vec<String>) {
     let mut words = draft.noun.words.clone();
     if let Some(verb) = &draft.noun.verb {
@@ -65,11 +89,11 @@ fn title(draft: &Draft) -> (String, Vec<String>) {
             || name.len() < 3
             || matches!(name, "id" | "name" | "text" | "value")
     };
-    let mut required = draft
-        .tool
-        .params
-        .iter()
-        .filter(|(name, param)| param.required && !is_plain(name));
+    let mut required = draft.tool.params.iter().filter(|(name, param)| {
+        param.required
+            && !is_plain(name)
+            && (draft.roles[*name] != Role::Search || takes_language(param))
+    });
     if let Some((name, _)) = required
         .next_back()
         .filter(|(name, _)| !words.contains(name))
@@ -86,7 +110,11 @@ fn title(draft: &Draft) -> (String, Vec<String>) {
 }
 
 fn description(draft: &Draft, takers: &[(&str, &str)]) -> String {
-    let (tool, noun) = (&draft.tool, draft.noun.words.join(" "));
+    let words = &draft.noun.words;
+    let (tool, noun) = (
+        &draft.tool,
+        words[words.len().saturating_sub(MAX_NOUN)..].join(" "),
+    );
     let required: Vec<&str> = tool
         .params
         .iter()
@@ -106,13 +134,21 @@ fn description(draft: &Draft, takers: &[(&str, &str)]) -> String {
             "Read one {noun} in full, by its {} ({place}).",
             required.join(" and ")
         ),
+        (_, _, [first, ..]) if takes_language(&tool.params[*first]) => {
+            format!("Run a query in `{first}` to find rows of {noun} ({place}).")
+        }
         (_, _, [first, ..]) if required.contains(first) => {
-            format!("Search {noun} to find those that match {first} ({place}).")
+            format!("Search {noun} to find those that mention the text in `{first}` ({place}).")
         }
         (_, _, [first, ..]) => format!(
-            "List {noun}, or search them with {first} to find those that mention it ({place})."
+            "List {noun}, or search to find those that mention the text in `{first}` ({place})."
         ),
-        (_, _, []) if required.is_empty() => format!("List {noun} ({place})."),
+        (_, _, []) if required.is_empty() && with_role(draft, Role::Filter).is_empty() => {
+            format!("List {noun} ({place}).")
+        }
+        (_, _, []) if required.is_empty() => {
+            format!("List {noun}, or filter to find some of them ({place}).")
+        }
         (_, _, []) => format!(
             "List the {noun} for one {} ({place}).",
             required.join(" and ")
@@ -147,15 +183,21 @@ fn returns(draft: &Draft) -> Option<String> {
         .seen
         .first()
         .and_then(|(_, data)| data.rows().iter().max_by_key(|row| row.len()))?;
+    let is_labelled = matches!(result.format, Format::Html | Format::Table);
     let is_open = result.format == Format::Table
         && draft
             .seen
             .iter()
             .flat_map(|(_, data)| data.rows())
             .any(|other| other.keys().next() != row.keys().next());
-    let shown = row
-        .keys()
-        .filter(|name| result.fields.get(*name).is_none_or(|field| !field.extra));
+    let shown = row.keys().filter(|name| {
+        result
+            .fields
+            .get(*name)
+            .map_or(is_labelled || result.fields.is_empty(), |field| {
+                !field.extra
+            })
+    });
     let plain = shown
         .filter(|name| name.len() <= 30 && name.chars().all(|c| c.is_alphanumeric() || c == '_'));
     let fields = plain
@@ -202,7 +244,18 @@ fn place(draft: &Draft) -> String {
         _ => None,
     };
     path.extend(operation);
-    path.chars()
+    // A long segment is a sentence, and a site does not get to speak here.
+    let parts = path.split('/').map(|part| {
+        if part.split(['-', '_', '.']).count() > MAX_NOUN {
+            "..."
+        } else {
+            part
+        }
+    });
+    parts
+        .collect::<Vec<_>>()
+        .join("/")
+        .chars()
         .filter(|c| c.is_ascii_alphanumeric() || "/-_.<>#:@".contains(*c))
         .take(MAX_PLACE)
         .collect()
@@ -284,3 +337,4 @@ fn with_role(draft: &Draft, role: Role) -> Vec<&str> {
 
 const MAX_NAMED_FIELDS: usize = 12;
 const MAX_PLACE: usize = 70;
+const MAX_NOUN: usize = 4;

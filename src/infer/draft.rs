@@ -6,18 +6,21 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::call::{Part, Place};
-use super::inputs::{Filling, Site};
+use super::inputs::{self, Filling, Site};
+use super::markup::offers::ControlKind;
 use super::names::Noun;
 use super::reading::Reading;
 use super::route::Piece;
 use super::sample::Source;
 use super::supply::{self, Supply, as_argument};
-use super::{Evidence, params, request, tokens};
+use super::twin::Twin;
+use super::{Evidence, params, request};
 use crate::extract::Data;
 use crate::extract::json::plain;
 use crate::recording::Action;
 use crate::spec::{
-    Effect, PageStep, Param, ParamType, Proof, Token, Tool, Via, literal, placeholder,
+    Effect, NextPage, PageStep, Paging, Param, ParamType, Proof, Shape, Take, Token, Tool, Via,
+    literal, placeholder,
 };
 
 pub type Arguments = Map<String, Value>;
@@ -41,6 +44,7 @@ pub struct Draft {
     pub suppliers: IndexMap<String, Vec<(usize, String)>>,
     /// Whether the capture itself went on to a later page.
     pub saw_later_page: bool,
+    pub twin: Option<Twin>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,6 +79,7 @@ impl Draft {
             trials,
             suppliers,
             saw_later_page: false,
+            twin: None,
         }
     }
 }
@@ -109,11 +114,26 @@ pub(super) fn build(
                 .examples
                 .extend(described.untried.iter().rev().take(wanted).cloned());
         }
+        if input.role == Role::Filter
+            && input.offered.control == Some(ControlKind::Text)
+            && described.untried.is_empty()
+        {
+            described.untried = search_words(reading);
+        }
         untried.insert(name.clone(), described.untried);
         params.insert(name, described.param);
     }
     let mut draft = Draft::new(reading.id, tool(reading, params, evidence), noun);
     draft.untried = untried;
+    // Columns that change with the arguments cannot be matched once and for all.
+    let plan = &reading.plan;
+    let has_fixed_columns = plan
+        .inputs
+        .iter()
+        .all(|input| input.place().is_some() && input.is_plain_search());
+    if reading.result.shape == Shape::Rows && has_fixed_columns {
+        draft.twin = Twin::advertised(reading.endpoint.samples[0]);
+    }
     draft.steps = reading
         .endpoint
         .samples
@@ -199,8 +219,15 @@ fn tool(reading: &Reading<'_>, params: IndexMap<String, Param>, evidence: &Evide
             Some(index) => placeholder(names[index]),
             None => {
                 let value = &evidence.router.route(&first.call).values[number].0;
-                tokens::source(value, first.order, evidence.recording)
-                    .map_or(literal(value), |token| add_token("build", &token))
+                let name = |token: &Token| {
+                    if matches!(token.take, Take::Json(_)) {
+                        "own_id"
+                    } else {
+                        "build"
+                    }
+                };
+                inputs::path_token(reading.endpoint, number, evidence)
+                    .map_or(literal(value), |token| add_token(name(&token), &token))
             }
         }
     });
@@ -213,12 +240,38 @@ fn tool(reading: &Reading<'_>, params: IndexMap<String, Param>, evidence: &Evide
         via: via(reading, &slots),
         request: request::build(&reading.endpoint.key, &open, &slots, evidence.charset),
         result: reading.result.clone(),
-        paging: reading.pager.as_ref().map(|pager| pager.paging.clone()),
+        paging: reading
+            .pager
+            .as_ref()
+            .map(|pager| pager.paging.clone())
+            .or_else(|| open_ended(reading)),
         proof: Proof::default(),
         evidence: Vec::new(),
         params,
         tokens,
     }
+}
+
+/// A search may find more than one page holds, though the capture's searches never did.
+fn open_ended(reading: &Reading<'_>) -> Option<Paging> {
+    let searches = reading
+        .plan
+        .inputs
+        .iter()
+        .any(|input| input.role == Role::Search && input.is_plain_search());
+    let is_page =
+        reading.endpoint.samples[0].source == Source::Document && reading.pages().next().is_some();
+    let paging = Paging {
+        next: NextPage::Link,
+        first: None,
+        more: None,
+        size: None,
+    };
+    (searches
+        && is_page
+        && reading.endpoint.key.method == "GET"
+        && reading.result.shape == Shape::Rows)
+        .then_some(paging)
 }
 
 fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>) -> Via {

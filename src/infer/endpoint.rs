@@ -4,9 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::call::{BodyKind, Call, Part, Place, is_word};
+use super::content::Content;
 use super::inputs::is_blank;
 use super::route::{Piece, Router};
-use super::sample::{Content, Sample};
+use super::sample::Sample;
+use crate::words::{listed, namespaced};
 
 pub struct Endpoint<'a> {
     pub key: Key,
@@ -31,6 +33,10 @@ pub enum Condition {
     Absent,
     Present,
     Is(String),
+    /// Its value is a name in this namespace.
+    Within(String),
+    /// Its value is a name in no namespace.
+    Plain,
 }
 
 impl Key {
@@ -50,6 +56,7 @@ impl Endpoint<'_> {
     pub fn accepts(&self, key: &Key, call: &Call) -> bool {
         let meets = |(place, wanted): &(Place, Condition)| match wanted {
             Condition::Is(_) => by_value(call, place) == *wanted,
+            Condition::Within(_) | Condition::Plain => by_namespace(call, place) == *wanted,
             _ => by_presence(call, place) == *wanted,
         };
         self.key == *key && self.conditions.iter().all(meets)
@@ -108,7 +115,8 @@ fn split(endpoint: Endpoint<'_>) -> Vec<Endpoint<'_>> {
                 .all(|sample| match sample.call.slots.get(**place) {
                     Some(Value::String(text)) => {
                         text.is_empty()
-                            || (is_word(text) && sample.typed.is_none_or(|t| !text.contains(t)))
+                            || ((is_word(text) || namespaced(text).is_some())
+                                && sample.typed.is_none_or(|t| !text.contains(t)))
                     }
                     other => other.is_none(),
                 })
@@ -120,10 +128,23 @@ fn split(endpoint: Endpoint<'_>) -> Vec<Endpoint<'_>> {
     let by_presences = places
         .iter()
         .map(|place| (*place, sides(place, by_presence)));
-    let Some((place, sides)) = by_presences
-        .chain(by_values)
-        .find(|(_, sides)| divides(sides))
-    else {
+    let by_namespaces = places
+        .iter()
+        .map(|place| (*place, sides(place, by_namespace)));
+    let is_mixed = |sides: &[Condition]| {
+        let has_space = |side: &Condition| matches!(side, Condition::Within(_));
+        sides.iter().any(has_space) && sides.iter().any(|side| *side != sides[0])
+    };
+    let mut by_namespaces = by_namespaces
+        .filter(|(place, sides)| listed("title page id", place.name()) && is_mixed(sides));
+    // Within a namespace, the name says more than any other parameter does.
+    let (first, last): (Vec<_>, Vec<_>) = by_values
+        .partition(|(place, _)| matches!(endpoint.condition(place), Some(Condition::Within(_))));
+    let mut ways = first.into_iter().chain(by_presences).chain(last);
+    let found = by_namespaces
+        .next()
+        .or_else(|| ways.find(|(_, sides)| divides(sides)));
+    let Some((place, sides)) = found else {
         return vec![endpoint];
     };
     let mut parts: IndexMap<Condition, Vec<&Sample<'_>>> = IndexMap::new();
@@ -190,6 +211,15 @@ fn by_presence(call: &Call, place: &Place) -> Condition {
     match call.slots.get(place) {
         Some(value) if !is_blank(value) => Condition::Present,
         _ => Condition::Absent,
+    }
+}
+
+fn by_namespace(call: &Call, place: &Place) -> Condition {
+    match by_value(call, place) {
+        Condition::Is(name) => namespaced(&name).map_or(Condition::Plain, |(space, _)| {
+            Condition::Within(space.to_owned())
+        }),
+        absent => absent,
     }
 }
 

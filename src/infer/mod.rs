@@ -5,6 +5,7 @@
 //! takes, and each becomes a draft. Names and descriptions come last, after any proof.
 
 mod call;
+mod content;
 mod describe;
 mod draft;
 mod endpoint;
@@ -18,18 +19,21 @@ mod params;
 mod rank;
 mod reading;
 mod request;
+mod results;
 mod route;
 mod sample;
 mod shapes;
+mod slot;
 mod supply;
 mod tokens;
+mod twin;
 mod writes;
 
 use encoding_rs::Encoding;
 use indexmap::IndexMap;
 
 pub use describe::finish;
-pub use draft::{Arguments, Draft, Role, Trial};
+pub use draft::{Arguments, Draft, Role};
 
 use crate::recording::Recording;
 use crate::spec::{Dropped, Via};
@@ -164,6 +168,3 @@ impl Leftovers {
 
 const MAX_BROWSER_TOOLS: usize = 3;
 const MAX_LEFTOVERS: usize = 150;
-
-#[cfg(test)]
-mod tests;

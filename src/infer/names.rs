@@ -1,12 +1,16 @@
 //! The site's own nouns for its tools, and names made of them.
 
-use super::Evidence;
+use std::collections::HashSet;
+
 use super::endpoint::{Condition, Key};
+use super::markup::Page;
 use super::reading::Reading;
 use super::route::{Piece, split_ending};
 use super::supply::Supply;
+use super::{Evidence, Role};
+use crate::extract::dom;
 use crate::spec::{Format, MAX_TOOL_NAME, Shape};
-use crate::words::{listed, words};
+use crate::words::{listed, namespaced, words};
 
 /// What a tool is about, in lower-case ASCII words.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -39,7 +43,7 @@ pub(super) fn nouns(
             .iter()
             .filter(|supply| supply.to == reading.id && takes(reading, supply))
             .filter_map(|s| noun_of(s.from));
-        let mut supplied = supplies
+        let supplied = supplies
             .iter()
             .filter(|supply| supply.from == reading.id)
             .filter_map(|s| noun_of(s.to));
@@ -80,12 +84,13 @@ pub(super) fn nouns(
             let same_rows = readings
                 .iter()
                 .zip(&own)
-                .filter(|(other, _)| shares_fields(reading, other))
+                .filter(|(other, _)| shares_fields(reading, other) && other.plan.inputs.iter().all(|input| !input.required))
                 .map(|(_, noun)| noun);
-            let borrowed = same_rows
-                .chain(&mut supplied)
-                .find_map(|other| other.words.first());
+            let borrowed = same_rows.chain(supplied).find_map(|other| other.words.first());
             noun.words = borrowed.map_or(noun.words, |word| vec![plural(&singular(word))]);
+        }
+        if noun.words.is_empty() {
+            noun.words = heading(reading).unwrap_or_default();
         }
         if noun.words.is_empty() {
             let is_page = matches!(reading.result.format, Format::Html | Format::Table);
@@ -100,6 +105,20 @@ pub(super) fn nouns(
         noun
     });
     each.collect()
+}
+
+/// The one-word heading that every page of a reading has, such as "Sitemap".
+fn heading(reading: &Reading<'_>) -> Option<Vec<String>> {
+    let of = |page: &Page| dom::tagged(page.main(), &["h1"]).next().map(dom::text);
+    let headings: HashSet<Option<String>> = reading.pages().map(of).collect();
+    let is_constant = headings.len() == 1 && reading.pages().count() > 1;
+    let words = ascii_words(&headings.into_iter().next().filter(|_| is_constant)??);
+    let is_searched = reading
+        .plan
+        .inputs
+        .iter()
+        .any(|input| input.role == Role::Search && input.required);
+    (words.len() == 1 && !is_filler(&words[0]) && !is_searched).then_some(words)
 }
 
 /// The telling phrases of an address, the nearest first.
@@ -128,18 +147,22 @@ pub(super) fn phrases(key: &Key) -> Vec<Vec<String>> {
     telling.filter(|phrase| !phrase.is_empty()).collect()
 }
 
-/// A name of at most the length that clients take, and unlike those taken.
+/// A name of at most the length that clients take, and unlike those taken. `others` are words
+/// that could set it apart, the best first.
 pub(super) fn tool_name(
     verb: &str,
     words: &[String],
-    context: &[String],
+    others: &[String],
     taken: &[String],
 ) -> String {
     let shortened = |words: &[String], suffix: &str| {
         let mut words = words.to_vec();
         let name = |words: &[String]| [&[verb.to_owned()], words].concat().join("_");
         while words.len() > 2 && name(&words).len() + suffix.len() > MAX_TOOL_NAME {
-            words.remove(words.len() / 2);
+            match words.iter().position(|word| word == "by") {
+                Some(at) if at > 0 => words.truncate(at),
+                _ => drop(words.remove(words.len() - 2)),
+            }
         }
         let name: String = name(&words)
             .chars()
@@ -147,10 +170,22 @@ pub(super) fn tool_name(
             .collect();
         format!("{}{suffix}", name.trim_end_matches('_'))
     };
-    let others = context.iter().filter(|word| !words.contains(word));
-    let qualified = others.map(|word| shortened(&[std::slice::from_ref(word), words].concat(), ""));
+    let own = shortened(words, "");
+    let others = others
+        .iter()
+        .filter(|word| !own.split('_').any(|part| part == *word));
+    let qualified = others.map(|word| {
+        let rest = words.iter().filter(|other| *other != word);
+        shortened(
+            &std::iter::once(word)
+                .chain(rest)
+                .cloned()
+                .collect::<Vec<_>>(),
+            "",
+        )
+    });
     let numbered = (2..).map(|n| shortened(words, &format!("_{n}")));
-    let mut names = std::iter::once(shortened(words, ""))
+    let mut names = std::iter::once(own.clone())
         .chain(qualified)
         .chain(numbered);
     names.find(|name| !taken.contains(name)).unwrap_or_default()
@@ -227,7 +262,10 @@ fn own(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Noun {
             .conditions
             .iter()
             .filter_map(|(_, condition)| match condition {
-                Condition::Is(value) => Some(ascii_words(value)),
+                Condition::Is(value) => Some(ascii_words(
+                    namespaced(value).map_or(value, |(_, rest)| rest),
+                )),
+                Condition::Within(space) => Some(ascii_words(space)),
                 _ => None,
             });
     let switches = switches.map(|phrase| {
@@ -354,7 +392,7 @@ fn shares_fields(a: &Reading<'_>, b: &Reading<'_>) -> bool {
         .count();
     a.id != b.id
         && b.result.shape == Shape::Rows
-        && shared >= 4
+        && shared >= 4 && (a.result.format != Format::Html || a.result.at == b.result.at && shared >= 5)
         && shared * 4 >= a.result.fields.len() * 3
 }
 
@@ -368,4 +406,4 @@ fn is_filler(word: &str) -> bool {
 
 const FILLER: &str = "api rest ajax json graphql gql data index indexes search find query queries \
     root get fetch load list all view show detail details change php html cgi bin app web www \
-    public action by for or of the rpc exe lib next main default explore browse admin";
+    public action by for or of the rpc exe lib next main default explore browse admin filter paginate odata trpc suche recherche buscar special spezial";

@@ -47,6 +47,18 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
         add_menu(&mut wires, evidence);
         add_from_rows(&mut wires, input, reading);
     }
+    // A value that found nothing makes a poor example.
+    let found_nothing = |wire: &Value| {
+        let mut answers = input
+            .observed
+            .iter()
+            .zip(&reading.data)
+            .filter(|(sent, _)| sent.as_ref() == Some(wire))
+            .peekable();
+        answers.peek().is_some()
+            && answers.all(|(_, data)| data.as_ref().is_some_and(|data| data.rows().is_empty()))
+    };
+    wires.sort_by_cached_key(|wire, _| found_nothing(wire) && at_entry != Some(wire));
     let labels = labels(&wires, input);
     let kind = if labels.is_empty() {
         wire_type(input)
@@ -131,6 +143,7 @@ pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {
             }
             .to_owned();
         }
+        Site::Slots(_) if input.wrap != Default::default() => return "query".to_owned(),
         Site::Slots(places) => return slot_name(&places[0]),
         Site::Path(_) if input.role == Role::Search => return "query".to_owned(),
         Site::Path(number) => *number,
@@ -257,7 +270,12 @@ fn add_from_rows(
     reading: &Reading<'_>,
 ) {
     let last = |name: &str| words(name).last().map(|word| names::singular(word));
-    let wanted = input.place().and_then(|place| last(place.name()));
+    let operand = |name: &str| {
+        let mut words = words(name);
+        words.retain(|word| !listed("exact eq is in", word));
+        last(&words.join("_"))
+    };
+    let wanted = input.place().and_then(|place| operand(place.name()));
     let is_spelt_alike = |text: &str| {
         wires
             .keys()

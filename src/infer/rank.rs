@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::content::Content;
 use super::names::{ascii_words, singular};
 use super::reading::Reading;
-use super::sample::{Content, Source};
-use super::{Draft, Evidence, Role, shapes, supply};
+use super::sample::Source;
+use super::{Arguments, Draft, Evidence, Role, shapes, supply};
 use crate::extract::json::plain;
+use crate::extract::{Data, Row};
 use crate::recording::{Action, Recording};
 use crate::spec::{Format, Shape, Via};
 use crate::words::{listed, words};
@@ -99,7 +101,33 @@ pub(super) fn repeats(draft: &Draft, better: &Draft) -> bool {
     let same = |(_, data): &(_, crate::extract::Data)| {
         better.seen.iter().any(|(_, theirs)| theirs == data)
     };
-    covered && !draft.seen.is_empty() && draft.seen.iter().all(same)
+    // Suggestions are the start of a search's own answer, with fewer fields.
+    let is_part = |(arguments, data): &(Arguments, Data)| {
+        let theirs = better
+            .seen
+            .iter()
+            .find(|(sent, _)| sent.values().eq(arguments.values()));
+        let holds = |row: &Row, other: &Row| {
+            supply::title(row).is_some()
+                && supply::title(row) == supply::title(other)
+                && row.len() < other.len()
+        };
+        theirs.map(|(_, theirs)| {
+            data.rows()
+                .iter()
+                .all(|row| theirs.rows().iter().any(|other| holds(row, other)))
+        })
+    };
+    let mut compared = draft
+        .seen
+        .iter()
+        .filter(|(_, data)| !data.rows().is_empty())
+        .filter_map(is_part)
+        .peekable();
+    let suggests = draft.roles.values().eq([&Role::Search])
+        && compared.peek().is_some()
+        && compared.all(|is_part| is_part);
+    suggests || (covered && !draft.seen.is_empty() && draft.seen.iter().all(same))
 }
 
 /// Whether a tool that reads the rendered page does something that no request does.
@@ -185,6 +213,8 @@ struct Facts {
     is_menu: bool,
     is_form: bool,
     was_kept: bool,
+    /// Different ids all gave one answer.
+    is_unmoved: bool,
 }
 
 impl Facts {
@@ -314,6 +344,12 @@ impl Facts {
                     .iter()
                     .any(|word| listed("new add create edit compose register signup", word)),
             was_kept: reading.data.iter().any(Option::is_some),
+            is_unmoved: keyed
+                && (!is_listing
+                    || inputs
+                        .iter()
+                        .any(|input| input.role == Role::Id && input.place().is_none()))
+                && ignores_ids(draft),
         }
     }
 
@@ -328,6 +364,7 @@ impl Facts {
             ),
             (self.was_kept && self.is_empty, "its answers held no data"),
             (self.was_kept && self.is_menu, "it only fills a menu"),
+            (self.is_unmoved, "different ids gave the same answer"),
             (self.is_form, "a page with a form for writing"),
             (
                 self.displayed == Some(false) && unasked && self.rows < 5,
@@ -355,6 +392,24 @@ impl Facts {
             .find(|(applies, _)| *applies)
             .map(|(_, reason)| reason)
     }
+}
+
+/// Whether calls that differed only in their ids all gave one answer.
+fn ignores_ids(draft: &Draft) -> bool {
+    let rest = |arguments: &Arguments| {
+        let mut rest = arguments.clone();
+        rest.retain(|name, _| draft.roles[name] != Role::Id);
+        rest
+    };
+    let pairs = draft
+        .seen
+        .iter()
+        .enumerate()
+        .flat_map(|(at, a)| draft.seen[..at].iter().map(move |b| (a, b)));
+    let mut pairs = pairs
+        .filter(|(a, b)| rest(&a.0) == rest(&b.0) && !a.1.rows().is_empty())
+        .peekable();
+    pairs.peek().is_some() && pairs.all(|(a, b)| a.1 == b.1)
 }
 
 fn depth(recording: &Recording, step: usize) -> usize {

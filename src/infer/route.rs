@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::call::{Call, Segment};
+use super::content::Content;
 use super::known::Known;
 use super::markup::{Page, lists};
-use super::sample::{Content, Sample, Source};
+use super::sample::{Sample, Source};
 use crate::extract::{dom, walls};
 use crate::words::{listed, words};
 
@@ -245,7 +246,12 @@ impl Router {
                 _ => known.identifies(value),
             }
         };
+        // `/orders` and `/people` are sections, however alike their pages look.
+        let is_section = |part: &str| {
+            part.chars().all(|c| c.is_ascii_lowercase()) && super::names::singular(part) != part
+        };
         if (is_last || a.json().is_some())
+            && !(a.page().is_some() && (is_section(&left[at]) || is_section(&right[at])))
             && is_about(a, &left[at])
             && is_about(b, &right[at])
             && alike(a, b)

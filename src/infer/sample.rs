@@ -4,12 +4,11 @@ use encoding_rs::Encoding;
 use serde_json::Value;
 use url::Url;
 
+use super::Leftovers;
 use super::call::{BodyKind, Call, Key, Part, Place};
+use super::content::{self, Content};
 use super::markup::Page;
-use super::{Leftovers, shapes};
-use crate::extract::barrier::Barrier;
-use crate::extract::{dom, formats, walls};
-
+use crate::extract::{dom, walls};
 use crate::policy::{self, Attempt, Cause};
 use crate::recording::{Action, Exchange, Kind, Message, Outcome, Recording};
 use crate::spec::Format;
@@ -39,18 +38,6 @@ pub enum Source<'a> {
     Script,
     /// A page as the browser drew it, after these actions.
     Rendered(Vec<&'a Action>),
-}
-
-pub enum Content {
-    Html(Box<Page>),
-    Json {
-        value: Value,
-        format: Format,
-        script: Option<String>,
-    },
-    Text(String),
-    /// The recording did not keep it. The format is the one that its header names.
-    Missing(Format),
 }
 
 /// A request that writes, or might.
@@ -258,7 +245,7 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
         } else {
             Source::Script
         },
-        content: match content(last, response, shown)? {
+        content: match content::read(last, response, shown)? {
             Content::Missing(_) if !recording.steps.is_empty() => {
                 return Err("its answer is empty".to_owned());
             }
@@ -268,100 +255,6 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
         address: state.map(|state| &state.url),
         shown,
         typed,
-    })
-}
-
-fn content(
-    exchange: &Exchange,
-    response: &Message,
-    shown: Option<&str>,
-) -> Result<Content, &'static str> {
-    let kind = response.header("content-type").unwrap_or_default();
-    let streams = ["event-stream", "ndjson", "jsonl"]
-        .iter()
-        .any(|name| kind.contains(name));
-    let Some(body) = response
-        .body
-        .as_deref()
-        .filter(|body| !body.trim().is_empty())
-    else {
-        let is_empty = response.body.is_some() || response.header("content-length") == Some("0");
-        return match () {
-            () if is_empty => Err("its answer is empty"),
-            () if kind.contains("json") => Ok(Content::Missing(Format::Json)),
-            () if kind.contains("html") => Ok(Content::Missing(Format::Html)),
-            () => Err("its answer was not kept"),
-        };
-    };
-    let json = |value, format| {
-        Ok(Content::Json {
-            value,
-            format,
-            script: None,
-        })
-    };
-    if streams {
-        return json(
-            formats::events(body).ok_or("its stream is not JSON")?,
-            Format::Events,
-        );
-    }
-    if let Some(value) = formats::json(body).filter(|value| value.is_object() || value.is_array()) {
-        let has_data = value
-            .get("data")
-            .and_then(crate::extract::json::tidy)
-            .is_some();
-        if walls::reported(&value).is_some() && !has_data {
-            return Err("its answer reports an error");
-        }
-        return json(value, Format::Json);
-    }
-    match () {
-        () if kind.contains("json") => Err("its JSON is cut off or broken"),
-        () if kind.contains("html") => html(exchange, body, shown),
-        () if kind.contains("xml") && !kind.contains("svg") => {
-            json(formats::xml(body).ok_or("its XML is broken")?, Format::Xml)
-        }
-        () if ["text/plain", "text/markdown", "text/csv"]
-            .iter()
-            .any(|k| kind.starts_with(k)) =>
-        {
-            Ok(Content::Text(body.to_owned()))
-        }
-        () => Err("an asset"),
-    }
-}
-
-fn html(exchange: &Exchange, body: &str, shown: Option<&str>) -> Result<Content, &'static str> {
-    let page = Page::new(
-        dom::parse(body).map_err(|_| "its HTML is nested too deep")?,
-        exchange.url.clone(),
-    );
-    let length = dom::text(page.dom.root_element()).len();
-    if walls::in_page(&page.dom, &page.url).is_some() {
-        match Barrier::in_page(&page.dom, &page.url) {
-            Some(barrier) => return Err(barrier.name()),
-            None if page.weight(page.main()) < 300 => return Err("an error page"),
-            None => {}
-        }
-    }
-    let has_script = dom::tagged(page.dom.root_element(), &["script"])
-        .next()
-        .is_some();
-    let is_shell = exchange.kind == Kind::Document
-        && has_script
-        && shown.map_or(length < SHELL_TEXT, |shown| {
-            length * 3 < shown.len() && page.main_list().is_none()
-        });
-    if !is_shell && length > 0 {
-        return Ok(Content::Html(Box::new(page)));
-    }
-    let (script, value) =
-        shapes::embedded(&page, shown).ok_or("an empty shell, which scripts fill")?;
-    Ok(Content::Json {
-        value,
-        format: Format::Json,
-        script: Some(script),
     })
 }
 
@@ -478,7 +371,6 @@ fn typed(recording: &Recording, index: usize) -> Option<&str> {
         })
 }
 
-const SHELL_TEXT: usize = 80;
 const TELEMETRY: &str = "analytics telemetry beacon heartbeat keepalive ping healthz pixel rum \
     pageview sentry envelope manifest locales i18n translations";
 const SENT_TELEMETRY: &str = "collect track tracking metrics log logs event events error errors \

@@ -448,7 +448,7 @@ fn field_name(at: &str) -> String {
     match all.join("_") {
         name if name.is_empty() => "value".to_owned(),
         name if name.parse::<usize>().is_ok() => format!("column_{name}"),
-        name => name.chars().take(48).collect(),
+        name => name.chars().take(40).collect(),
     }
 }
 
@@ -494,7 +494,7 @@ fn is_member_name(key: &str) -> bool {
 }
 
 /// Whether a member is about the answer, rather than part of it.
-fn is_bookkeeping(key: &str) -> bool {
+pub fn is_bookkeeping(key: &str) -> bool {
     listed(BOOKKEEPING, &words(key).concat())
 }
 

@@ -10,7 +10,7 @@ use crate::extract::{dom, formats};
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
 use crate::secrets;
 use crate::spec::{Take, Token};
-use crate::words::{listed, words};
+use crate::words::{listed, mentions, words};
 
 pub enum Trace {
     /// An ordinary value.
@@ -22,6 +22,10 @@ pub enum Trace {
 
 /// Where the value that exchange number `order` sent at `place` came from.
 pub fn trace(place: &Place, value: &str, order: usize, recording: &Recording) -> Trace {
+    if let Some(token) = own_id(value, order, recording).filter(|_| mentions(place.name(), OWNERS))
+    {
+        return Trace::From(token);
+    }
     let is_secret = secrets::holds_placeholder(value);
     let bare = value.len() >= 8 && !value.contains(' ');
     if !is_secret
@@ -34,6 +38,45 @@ pub fn trace(place: &Place, value: &str, order: usize, recording: &Recording) ->
         _ if is_secret => Trace::Secret,
         _ => Trace::Plain,
     }
+}
+
+/// Where to fetch a segment of a path that is a build's id, or the visitor's own.
+pub fn in_path(before: &str, value: &str, order: usize, recording: &Recording) -> Option<Token> {
+    let own = || own_id(value, order, recording).filter(|_| mentions(before, OWNERS));
+    own().or_else(|| source(value, order, recording).filter(|_| value.len() >= 12))
+}
+
+/// The earlier answer that says who the visitor is, if it gives this value as an id.
+fn own_id(value: &str, order: usize, recording: &Recording) -> Option<Token> {
+    recording.exchanges.iter().take(order).find_map(|exchange| {
+        let last = exchange
+            .url
+            .path()
+            .rsplit('/')
+            .find(|part| !part.is_empty())?;
+        let Outcome::Answered {
+            status: 200,
+            response,
+        } = &exchange.outcome
+        else {
+            return None;
+        };
+        if exchange.method != "GET"
+            || !mentions(
+                last,
+                "me whoami session current viewer profile user account",
+            )
+        {
+            return None;
+        }
+        match in_body(exchange, response, value)? {
+            Take::Json(at) if mentions(at.rsplit('/').next()?, "id uid uuid pk") => Some(Token {
+                from: exchange.url.clone(),
+                take: Take::Json(at),
+            }),
+            _ => None,
+        }
+    })
 }
 
 /// The first earlier response that gave a value.
@@ -149,3 +192,5 @@ pub fn pointer_to(json: &Value, text: &str, at: &str) -> Option<String> {
         scalar => (crate::extract::json::plain(scalar) == text).then(|| at.to_owned()),
     }
 }
+
+const OWNERS: &str = "user users account accounts customer customers member members owner uid";

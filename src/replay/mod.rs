@@ -56,6 +56,10 @@ impl Runtime {
         }
     }
 
+    pub fn is_local(&self, url: &url::Url) -> bool {
+        self.egress.is_local(url)
+    }
+
     /// One of the site's pages, with every field and no bound on its size.
     ///
     /// This checks neither the arguments' types nor whether the tool is enabled or approved.

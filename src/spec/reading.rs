@@ -19,6 +19,9 @@ pub struct Extraction {
     /// A CSS selector for the script element that holds the JSON, when a page embeds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub script: Option<String>,
+    /// A JSON pointer to the string that holds the HTML, when a JSON answer wraps it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub markup: Option<String>,
     /// CSS selectors for the parts of a page to leave out of a record's text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<String>,

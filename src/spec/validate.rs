@@ -200,6 +200,10 @@ fn check_result(result: &Extraction) -> Checked {
         "result.script",
         result.script.as_deref().unwrap_or_default(),
     )?;
+    check_pointer(
+        "result.markup",
+        result.markup.as_deref().unwrap_or_default(),
+    )?;
     for (index, selector) in result.without.iter().enumerate() {
         check_selector(&format!("result.without[{index}]"), selector)?;
     }

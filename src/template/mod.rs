@@ -15,8 +15,9 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use crate::failure::Failure;
+#[cfg(test)]
+use crate::spec::literal;
 use crate::spec::{PageStep, Request, Tool, Via};
-pub use crate::spec::{literal, placeholder};
 use values::{Values, refusal};
 
 /// A tool's request with every placeholder filled in.

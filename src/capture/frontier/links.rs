@@ -7,7 +7,7 @@ use url::Url;
 
 use super::shape::{Address, names_record};
 use super::vocabulary::{self as words, means_next, says};
-use super::{Act, Frontier, Lead, Role, Seen, Sight, scores};
+use super::{Act, Frontier, LONG_LIST, Lead, Role, Seen, Sight, scores};
 use crate::browser::ASSET_ENDINGS;
 use crate::capture::survey::{Link, List, Region};
 use crate::policy::{Cause, risky_link};
@@ -184,6 +184,8 @@ impl Frontier {
             Role::Section if link.place.region == Region::Nav && address.query.len() == 1 => {
                 format!("{shape} {:?}", address.query)
             }
+            // Other links of the same shape must not use up the visits to a long list's records.
+            Role::Record if page.rows >= LONG_LIST => format!("record {shape}"),
             _ if shape.chars().all(|c| "/*?".contains(c)) => {
                 format!("{shape} {}", link.place.group)
             }

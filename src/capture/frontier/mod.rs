@@ -21,7 +21,7 @@ pub use lead::{Act, Lead, describe};
 pub use scores::Role;
 pub use vocabulary::least_consent;
 
-use super::survey::{Control, Survey};
+use super::survey::{Control, Region, Survey};
 use goal::Goal;
 use lead::Seen;
 use shape::{Address, Shapes};
@@ -62,10 +62,14 @@ pub struct Frontier {
     kinds: HashMap<String, Tally>,
     /// How many kinds with each trait have been followed.
     traits: HashMap<String, i32>,
+    /// How many searches, filters and pagers have been used on each kind of page.
+    uses: HashMap<String, i32>,
     /// The identities of the leads followed, and the URLs seen.
     done: HashSet<String>,
     /// The site's best words so far, and the weight of the page that gave them.
     terms: (i32, Vec<String>),
+    /// Whether a list has been seen that is too long to be a menu.
+    has_long_list: bool,
     left_alone: IndexSet<(&'static str, String)>,
 }
 
@@ -77,8 +81,8 @@ struct Tally {
     /// How many opened a submenu. These are not counted as followed.
     submenus: i32,
     typed: Vec<String>,
-    /// Whether a word that found nothing has been made up for.
-    retyped: bool,
+    /// How many words that found nothing have been made up for.
+    retyped: usize,
 }
 
 impl Frontier {
@@ -93,8 +97,10 @@ impl Frontier {
             leads: Vec::new(),
             kinds: HashMap::new(),
             traits: HashMap::new(),
+            uses: HashMap::new(),
             done: HashSet::from([entry.to_string()]),
             terms: (i32::MIN, Vec::new()),
+            has_long_list: false,
             left_alone: IndexSet::new(),
         }
     }
@@ -127,6 +133,7 @@ impl Frontier {
         let same_view = sight.posted || page.address.same_view(&before.address);
         let pages_on = matches!(via.role, Role::NextLink | Role::Pager | Role::Tab);
         if via.role.stays() && (same_view || pages_on) {
+            *self.uses.entry(before.kind.clone()).or_default() += 1;
             (page.kind, page.record) = (before.kind.clone(), before.record.clone());
             (page.depth, page.is_record, page.is_narrowed) = (before.depth, before.is_record, true);
             page.is_subset = before.rows > page.rows && via.role != Role::Tab;
@@ -246,8 +253,21 @@ impl Frontier {
             scores::SAME_MENU
         };
         let is_near = lead.url().is_some() || at == Some(lead.from);
-        let fatigue = self.sameness(lead) + submenus * submenu;
-        let is_wordless = lead.is_search() && self.terms.0 == i32::MIN;
+        let page = self
+            .pages
+            .get(&lead.from)
+            .filter(|page| lead.role.stays() && page.relevance < scores::ENTRY);
+        let uses = page
+            .and_then(|page| self.uses.get(&page.kind))
+            .map_or(0, |uses| (uses - 3).max(0));
+        let fatigue = self.sameness(lead) + submenus * submenu + uses * scores::SAME_PAGE;
+        let beside_rows = self
+            .pages
+            .get(&lead.from)
+            .is_some_and(|page| page.rows >= LONG_LIST);
+        let is_wordless = lead.is_search()
+            && !self.has_long_list
+            && (lead.role == Role::SiteSearch || !beside_rows);
         let hindrances = [(!is_near, scores::RETURN), (is_wordless, scores::NO_WORDS)];
         let hindrance: i32 = hindrances
             .iter()
@@ -317,9 +337,9 @@ impl Frontier {
                 tally.followed = EXHAUSTED
             }
             Role::Search | Role::SiteSearch
-                if !tally.retyped && !finds(sight, tally.typed.last()) =>
+                if tally.retyped < MOST_RETYPED && !finds(sight, tally.typed.last()) =>
             {
-                tally.retyped = true;
+                tally.retyped += 1;
                 tally.followed = tally.followed.saturating_sub(1);
             }
             _ => {}
@@ -347,8 +367,13 @@ impl Frontier {
                 .or_default()
                 .followed = EXHAUSTED;
         }
-        let weight =
-            page.relevance + page.rows.min(20) as i32 - if page.is_record { 20 } else { 0 };
+        self.has_long_list |= page.rows >= LONG_LIST && page.terms.len() >= 2;
+        let weight = page.relevance + 2 * page.rows.min(20) as i32
+            - if page.is_record && page.rows < LONG_LIST {
+                20
+            } else {
+                0
+            };
         if page.terms.len() >= 2 && weight > self.terms.0 {
             self.terms = (weight, page.terms.clone());
         } else if self.terms.1.is_empty() {
@@ -424,7 +449,12 @@ fn finds(sight: &Sight, word: Option<&String>) -> bool {
             .controls
             .iter()
             .map(|control| &control.target.name);
-        let labels = sight.survey.links.iter().map(|link| &link.label);
+        let links = sight
+            .survey
+            .links
+            .iter()
+            .filter(|link| link.place.region == Region::Main);
+        let labels = links.map(|link| &link.label);
         sight
             .survey
             .rows
@@ -447,6 +477,8 @@ fn filter_bonus(name: &str) -> i32 {
 }
 
 const DEEPEST_MENU: usize = 4;
+const LONG_LIST: usize = 8;
+const MOST_RETYPED: usize = 2;
 const MOST_MISSES: usize = 3;
 const MOST_OF_A_KIND: usize = 8;
 /// More leads of one kind than any role has points for.

@@ -121,7 +121,7 @@ pub const HIDDEN: i32 = -4;
 pub const CHORE: i32 = -40;
 /// A page's search box, when the page has no list.
 pub const NO_LIST: i32 = -14;
-/// A search, while no list has yet supplied words for it.
+/// A search, while no long list has yet supplied words for it.
 pub const NO_WORDS: i32 = -24;
 /// For each second past the second that the lead's page took to show.
 pub const SLOW: i32 = -3;
@@ -137,6 +137,8 @@ pub const SAME_GOAL_WORD: i32 = -6;
 pub const SAME_MENU: i32 = -3;
 /// For each submenu already opened from a submenu, whose items are data and alike.
 pub const SAME_SUBMENU: i32 = -14;
+/// For each control past the third already used on a kind of page that the goal does not name.
+pub const SAME_PAGE: i32 = -3;
 /// The page must first be brought back to where it offered the lead.
 pub const RETURN: i32 = -6;
 /// No lead is followed that scores less.

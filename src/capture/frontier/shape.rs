@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::policy::ACTION_KEYS;
-use crate::words::listed;
+use crate::words::{listed, namespaced};
 
 /// A URL's path and query, with those of a route in its fragment added on.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -39,13 +39,26 @@ impl Address {
             .query_pairs()
             .chain(form_urlencoded::parse(route_query.as_bytes()));
         let pairs = pairs.filter(|(_, value)| !value.is_empty());
+        let mut query: BTreeMap<String, String> = pairs
+            .map(|(key, value)| (key.into(), value.into()))
+            .collect();
+        // A name in a namespace says what kind of page it is, in the path or in the query.
+        let named = query.extract_if(.., |key, value| {
+            key == "title" && namespaced(value).is_some()
+        });
+        let named: Vec<String> = named
+            .flat_map(|(_, name)| name.split('/').map(str::to_owned).collect::<Vec<_>>())
+            .collect();
+        let parts = parts
+            .map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned())
+            .chain(named);
+        let segments = parts.flat_map(|part| match namespaced(&part) {
+            Some((space, rest)) => vec![space.to_owned(), rest.to_owned()],
+            None => vec![part],
+        });
         Self {
-            segments: parts
-                .map(|part| percent_decode_str(part).decode_utf8_lossy().into())
-                .collect(),
-            query: pairs
-                .map(|(key, value)| (key.into(), value.into()))
-                .collect(),
+            segments: segments.collect(),
+            query,
         }
     }
 

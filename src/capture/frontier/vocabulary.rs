@@ -1,29 +1,15 @@
 //! The words by which links and controls give away what they are for.
 
+use crate::extract::next::NEXT_WORDS;
 use crate::target::Target;
+pub use crate::words::{is_unspaced, says};
 use crate::words::{listed, words};
-
-/// Whether text holds a listed word. Scripts that put no spaces between words match anywhere.
-pub fn says(text: &str, list: &str) -> bool {
-    let unspaced = |entry: &&str| entry.chars().all(is_unspaced);
-    words(text).iter().any(|word| listed(list, word))
-        || (!text.is_ascii()
-            && list
-                .split_whitespace()
-                .filter(unspaced)
-                .any(|entry| text.contains(entry)))
-}
-
-/// Whether a character is of Chinese, Japanese or Korean writing.
-pub fn is_unspaced(letter: char) -> bool {
-    matches!(letter, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
-}
 
 /// Whether a label is that of a link or button for the next page.
 pub fn means_next(label: &str) -> bool {
     let parts = words(label);
     let more = says(label, "more mehr plus más meer") && says(label, MORE_VERBS);
-    let short = parts.len() <= 4 && (says(label, NEXT) || more);
+    let short = parts.len() <= 4 && (says(label, NEXT_WORDS) || more);
     short || parts == ["less", "recent"] || listed("› > → » >> ❯ ⟩", label.trim())
 }
 
@@ -51,7 +37,8 @@ pub const VIEW: &str = "view show details detail preview inspect ansehen anzeige
     détails ver detalles detalhes dettagli подробнее 詳細 详情";
 pub const APPLY: &str = "apply go ok done anwenden appliquer aplicar applica применить 適用 应用";
 /// Items of a filter menu that take a filter away, or ask for more than a click.
-pub const NO_CHOICE: &str = "all any none clear reset cancel close back custom loading";
+pub const NO_CHOICE: &str = "all any none clear reset cancel close back custom loading \
+    show hide alle anzeigen ausblenden zurück tous retour todos";
 /// Values of a query that turn a filter off.
 pub const NO_VALUE: &str = "all any none 0 -1 * false";
 /// The first word of a link to a form, or the last of its address.
@@ -59,7 +46,7 @@ pub const FORM_PAGES: &str = "new create add edit compose upload import fork neu
 pub const CHORES: &str = "login signin logon signup register registration password account profile \
     settings preferences prefs help faq support docs documentation about contact privacy terms \
     legal license licenses licence cookies imprint impressum datenschutz language lang locale \
-    theme swagger donate anmelden hilfe einstellungen connexion aide ayuda ログイン 登录 ヘルプ 帮助";
+    theme swagger donate anmelden benutzerkonto konto compte cuenta hilfe einstellungen connexion aide ayuda ログイン 登录 ヘルプ 帮助";
 pub const FILE_ENDINGS: &str = "json jsonl csv tsv xml rss atom ics txt pdf zip gz tgz bz2 xz tar \
     7z bundle doc docx xls xlsx ppt pptx odt epub db sqlite exe dmg deb rpm whl jar iso apk patch diff";
 /// In an address, these ask for a page in another form.
@@ -69,9 +56,6 @@ pub const GOAL_FILLER: &str = "the this that these those and for with from its t
     any about into can want search find read browse look list get show view see file add edit \
     create open use site website instance app application";
 
-const NEXT: &str = "next older weiter nächste ältere suivant suivante siguiente próxima próximo \
-    seguinte successivo successiva avanti volgende następna dalej nästa далее следующая дальше \
-    次へ 次の 下一 もっと見る 加载更多 다음";
 const MORE_VERBS: &str = "load show see view results items laden anzeigen voir charger ver cargar";
 const REFUSE: &str = "reject decline deny refuse disagree ablehnen refuser rechazar rejeitar \
     rifiuta weigeren odrzuć отклонить 拒否 拒绝";

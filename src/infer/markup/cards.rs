@@ -501,4 +501,4 @@ const KNOWN: &str = "author user owner date time price status state category des
     location address language year publisher company type priority email phone duration hits";
 const VAGUE: &str = "item items body main content inner outer wrapper wrap container cell column \
     row box card link value field info meta detail details data element block list entry result \
-    ellipsis middle flex root text label typography mui span";
+    ellipsis middle flex root text label typography mui span search pos neg";

@@ -1,5 +1,8 @@
 //! Writing short selectors that do not depend on generated names or on an element's state.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use scraper::{ElementRef, Html, Selector};
 
 use crate::extract::dom;
@@ -24,11 +27,28 @@ pub fn classes(element: ElementRef<'_>) -> Vec<&str> {
         .attr("class")
         .unwrap_or_default()
         .split_ascii_whitespace();
-    let mut lasting: Vec<&str> = all.filter(|class| lasts(class)).collect();
-    lasting.sort_by_key(|class| is_style(class));
-    let meaningful = lasting.iter().filter(|class| !is_style(class)).count();
-    lasting.truncate(meaningful.max(1));
+    let mut lasting: Vec<(bool, &str)> = all
+        .filter_map(|class| Some((judged(class)?, class)))
+        .collect();
+    lasting.sort_by_key(|(is_style, _)| *is_style);
+    let meaningful = lasting.iter().filter(|(is_style, _)| !is_style).count();
     lasting
+        .into_iter()
+        .take(meaningful.max(1))
+        .map(|(_, class)| class)
+        .collect()
+}
+
+/// Whether a lasting class only sets a style. Remembered, since a site repeats few classes often.
+fn judged(class: &str) -> Option<bool> {
+    thread_local!(static KNOWN: RefCell<HashMap<String, Option<bool>>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| {
+        known.get(class).copied().unwrap_or_else(|| {
+            let verdict = lasts(class).then(|| is_style(class));
+            known.extend((known.len() < MAX_REMEMBERED).then(|| (class.to_owned(), verdict)));
+            verdict
+        })
+    })
 }
 
 /// A selector that ends in `own`, and starts at as near an ancestor of `element` as `fits` allows.
@@ -142,6 +162,7 @@ fn is_identifier(name: &str) -> bool {
             .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
 }
 
+const MAX_REMEMBERED: usize = 20_000;
 const STATES: &str = "active selected current open closed odd even first last disabled expanded \
     collapsed checked focus hover row1 row2 alt read unread new positive negative";
 const STYLE_PREFIXES: &str = "tw gt d m mt mb ml mr ms me mx my p pt pb pl pr ps pe px py w h bg \

@@ -24,8 +24,12 @@ pub struct Page {
     weights: HashMap<NodeId, usize>,
     /// The kinds of element that the content is made of.
     features: HashSet<String>,
+    /// The names of the fields that its own GET forms show.
+    controls: HashSet<String>,
     /// Its repeated structures, the likeliest first.
     pub lists: Vec<List>,
+    /// The JSON pointer to it, when a JSON answer wrapped it.
+    pub wrapped_at: Option<String>,
 }
 
 impl Page {
@@ -36,12 +40,15 @@ impl Page {
             url,
             weights: HashMap::new(),
             features: HashSet::new(),
+            controls: HashSet::new(),
             lists: Vec::new(),
+            wrapped_at: None,
         };
         let mut weights = HashMap::new();
         weigh(page.main(), &mut weights);
         page.weights = weights;
         page.features = page.content().map(css::signature).collect();
+        page.controls = offers::shown_fields(&page);
         page.lists = lists::find(&page);
         page
     }
@@ -82,6 +89,9 @@ impl Page {
 
     /// Whether two pages look like the output of one template.
     pub fn resembles(&self, other: &Self) -> bool {
+        if !self.asks_as(other) {
+            return false;
+        }
         let shared = self.features.intersection(&other.features).count();
         let overlap = shared as f64 / self.features.union(&other.features).count().max(1) as f64;
         let holds = |page: &Self, list: &List| !lists::matches(page, &list.css).is_empty();
@@ -93,12 +103,19 @@ impl Page {
         }
     }
 
+    /// Whether two pages have much the same search and filter fields.
+    fn asks_as(&self, other: &Self) -> bool {
+        self.controls.intersection(&other.controls).count() * 2
+            >= self.controls.union(&other.controls).count()
+    }
+
     /// Whether this could be another page with its rows taken away.
     pub fn is_emptied(&self, full: &Self) -> bool {
         let shared = self.features.intersection(&full.features).count();
         self.main_list().is_none()
             && full.main_list().is_some()
             && shared * 3 >= self.features.len() * 2
+            && (self.controls.is_empty() || self.asks_as(full))
     }
 
     /// The headings of the table that the page is mostly made of.

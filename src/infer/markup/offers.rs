@@ -1,5 +1,7 @@
 //! The links and forms that a page offers. They are evidence, even when never used.
 
+use std::collections::HashSet;
+
 use scraper::ElementRef;
 use url::Url;
 
@@ -56,6 +58,29 @@ pub fn links(page: &Page) -> Vec<Link> {
 pub fn forms(page: &Page) -> Vec<Form> {
     let forms = dom::tagged(page.dom.root_element(), &["form"]).take(MAX_FORMS);
     forms.filter_map(|form| self::form(page, form)).collect()
+}
+
+/// The names, without their numbers, of the fields in the GET forms of a page's content.
+pub(super) fn shown_fields(page: &Page) -> HashSet<String> {
+    let is_get = |e: &ElementRef<'_>| {
+        dom::tag(*e) == "form"
+            && e.attr("method")
+                .is_none_or(|method| method.eq_ignore_ascii_case("get"))
+    };
+    let fields = page
+        .content()
+        .filter(is_get)
+        .flat_map(|form| dom::tagged(form, &["input", "select", "textarea"]));
+    let shown = fields.filter(|field| {
+        !matches!(
+            field.attr("type"),
+            Some("hidden" | "submit" | "checkbox" | "radio")
+        )
+    });
+    let names = shown.filter_map(|field| field.attr("name"));
+    names
+        .map(|name| name.replace(|c: char| !c.is_alphabetic(), ""))
+        .collect()
 }
 
 fn form(page: &Page, element: ElementRef<'_>) -> Option<Form> {

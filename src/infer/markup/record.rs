@@ -148,7 +148,7 @@ impl Judge<'_> {
             {
                 continue;
             }
-            let fixed = !all.iter().any(|text| self.is_own(text));
+            let fixed = !all.iter().any(|text| self.is_own(text) && !is_edit_link(element, text));
             let off_screen =
                 shown.is_some_and(|shown| all.iter().all(|text| !shown.contains(&compact(text))));
             let shared = all.iter().all(|text| self.elsewhere.contains(text));
@@ -163,8 +163,15 @@ impl Judge<'_> {
                 && (fixed || marked_hidden || shared || is_all_links(element));
             let is_control = dom::tag(element) == "form" || element.attr("role") == Some("button");
             let is_block = !dom::inline(element);
-            let is_aside = is_block && all.len() <= 6 && leads_aside(element);
+            let is_named = element.value().classes().next().is_some();
+            let is_aside = (is_block || is_named) && all.len() <= 6 && leads_aside(element);
+            let is_for_print = off_screen
+                && element
+                    .value()
+                    .classes()
+                    .any(|class| class.contains("print"));
             if furniture
+                || is_for_print
                 || (fixed
                     && (off_screen
                         || is_control
@@ -254,7 +261,7 @@ fn title(pages: &[&Page], at: &str) -> Option<String> {
         .cloned()
 }
 
-/// Whether an element's links only offer to log in, or the same page in another format.
+/// Whether an element's links only offer to log in, edit, skip ahead, or change the format.
 fn leads_aside(element: ElementRef<'_>) -> bool {
     let mut targets = dom::tagged(element, &["a"])
         .filter_map(|a| a.attr("href"))
@@ -265,12 +272,19 @@ fn leads_aside(element: ElementRef<'_>) -> bool {
             .next()
             .unwrap_or_default()
             .replace(['_', '-'], "");
-        mentions(&path, "login signin")
+        href.starts_with('#')
+            || mentions(&path, "login signin")
+            || href.contains("=edit")
             || [".json", ".csv", ".rss", ".atom"]
                 .iter()
                 .any(|ending| path.ends_with(ending))
     };
     targets.peek().is_some() && targets.all(is_aside)
+}
+
+/// Whether an element is only a link that offers to edit, which some pages of a kind lack.
+fn is_edit_link(element: ElementRef<'_>, text: &str) -> bool {
+    dom::tagged(element, &["a"]).any(|a| a.attr("href").is_some_and(|href| href.contains("=edit")) && dom::text(a) == text)
 }
 
 fn is_all_links(element: ElementRef<'_>) -> bool {

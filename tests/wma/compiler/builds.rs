@@ -304,3 +304,95 @@ async fn a_json_twin_is_used_only_when_it_gives_the_same_rows() {
     let site = with_twin(|_| rows(&stock()[20..])).await;
     assert_eq!(site.last_request().path(), "/items");
 }
+
+#[tokio::test]
+async fn names_in_namespaces_are_kinds_of_page() {
+    let link = |item: &Item| format!("/w/{}", item.title.replace(' ', "_"));
+    let tour = Tour::of(move |r| {
+        let list = |items: &[Item]| cards_to(items, link);
+        let crafts = ["Joinery", "Glazing", "Soldering"];
+        match (
+            r.path().trim_start_matches("/w/").split_once(':'),
+            r.query("title").as_deref(),
+        ) {
+            (_, Some("Tools:Search")) => page(
+                "Search",
+                &format!(
+                    "<form><input name=search></form>{}",
+                    list(&matching(r.query("search")))
+                ),
+            ),
+            (_, Some(_)) => page(
+                "Changes",
+                &format!("<form><input name=since></form>{}", list(&stock()[..9])),
+            ),
+            (Some(("Group", craft)), _) => {
+                let members: Vec<Item> = stock()
+                    .into_iter()
+                    .filter(|i| i.craft == craft.to_lowercase())
+                    .collect();
+                page(craft, &list(&members))
+            }
+            (Some(_), _) => page(
+                "Groups",
+                &crafts
+                    .map(|c| format!("<li><a href=/w/Group:{c}>{c}</a> <span>has members</span>"))
+                    .concat(),
+            ),
+            _ => stock()
+                .iter()
+                .find(|item| link(item) == r.path())
+                .map_or_else(missing, Item::page),
+        }
+    })
+    .await;
+    let tour = tour
+        .open("/w/Tools:Groups")
+        .open("/w/Group:Joinery")
+        .open("/w/Group:Glazing");
+    let tour = tour
+        .open("/w/Amber_kiln")
+        .open("/w/Basalt_loom")
+        .open("/w?title=Tools:Changes");
+    let site = tour
+        .types("kiln")
+        .loads("/w?title=Tools:Search&search=kiln")
+        .compile()
+        .await;
+    assert_eq!(
+        site.titles("search_pages", json!({"search": "loom"})).await,
+        found("loom")
+    );
+    assert_eq!(
+        site.titles("list_group", json!({"name": "Soldering"}))
+            .await
+            .len(),
+        11
+    );
+    assert_eq!(
+        site.data("get_page", json!({"name": "Cedar_easel"})).await["serial"],
+        stock()[2].serial
+    );
+    assert_eq!(site.titles("list_changes", json!({})).await.len(), 9);
+}
+
+#[tokio::test]
+async fn rows_under_the_letters_of_an_index_are_one_list() {
+    let tour = Tour::of(|_| {
+        let link = |item: &Item| format!("<li><a href=/items/{}>{}</a>", item.id, item.title);
+        let groups: String = stock()
+            .chunks(5)
+            .zip('A'..)
+            .map(|(items, letter)| {
+                format!(
+                    "<div class=letter><h3>{letter}</h3><ul>{}</ul></div>",
+                    each(items, link)
+                )
+            })
+            .collect();
+        page("Items", &groups)
+    })
+    .await;
+    let site = tour.open("/items").compile().await;
+    assert_eq!(site.titles("list_items", json!({})).await, titles(&stock()));
+}

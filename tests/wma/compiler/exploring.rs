@@ -139,7 +139,12 @@ async fn a_search_done_in_the_client_is_replayed_by_page_steps() {
         .find(|name| name.starts_with("search_"))
         .unwrap();
     assert!(site.tool(name)["via"]["page"].is_object());
-    assert_eq!(site.tool(name)["proof"]["verdict"], "proved");
+    assert_eq!(
+        site.tool(name)["proof"]["verdict"],
+        "proved",
+        "{}",
+        site.spec
+    );
     assert_eq!(
         site.titles(name, json!({"query": "sextant"})).await,
         found("sextant")

@@ -252,3 +252,22 @@ async fn a_search_sent_as_a_posted_form_is_an_enabled_read() {
     );
     assert_eq!(site.enabled(), ["search_items"]);
 }
+
+#[tokio::test]
+async fn a_text_field_that_nobody_used_is_kept_if_it_has_an_effect() {
+    let tour = Tour::of(|r| {
+        let form = "<form action=/items><input name=starting><input name=remark></form>";
+        page(
+            "Items",
+            &(form.to_owned() + &cards(&matching(r.query("starting")))),
+        )
+    })
+    .await;
+    let site = tour.open("/items").compile().await;
+    assert_eq!(site.params("list_items"), ["starting"]);
+    assert_eq!(
+        site.titles("list_items", json!({"starting": "Ivory"}))
+            .await,
+        found("ivory")
+    );
+}

@@ -114,3 +114,26 @@ async fn a_page_past_the_end_that_repeats_the_last_one_ends_the_walk() {
         titles(&stock()[..30])
     );
 }
+
+#[tokio::test]
+async fn a_search_goes_on_though_the_captures_search_had_one_page() {
+    let tour = Tour::of(|r| {
+        let (items, offset) = (matching(r.query("q")), number(r.query("offset"), 0));
+        let next = items.get(offset + PAGE).map(|_| {
+            format!(
+                "<a href='/items?q=n&offset={}'>nächste 10</a>",
+                offset + PAGE
+            )
+        });
+        page(
+            "Items",
+            &(cards(from(&items, offset)) + &next.unwrap_or_default()),
+        )
+    })
+    .await;
+    let site = tour.open("/items?q=kiln").compile().await;
+    assert_eq!(
+        site.titles("search_items", json!({"q": "n"})).await,
+        found("n")
+    );
+}

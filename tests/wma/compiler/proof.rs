@@ -68,3 +68,20 @@ async fn without_a_proof_a_read_is_observed_and_enabled() {
     assert_eq!(site.enabled(), ["list_items"]);
     assert_eq!(site.server.targets(), [""; 0]);
 }
+
+#[tokio::test]
+async fn a_setting_that_stops_a_search_from_jumping_to_a_record_is_kept() {
+    let tour = Tour::of(
+        |r| match (&matching(r.query("q"))[..], r.query("fulltext")) {
+            ([only], None) => only.page(),
+            (items, _) => page("Items", &cards(items)),
+        },
+    )
+    .await;
+    let site = tour.open("/items?q=kiln&fulltext=1").compile().await;
+    assert_eq!(
+        site.titles("search_items", json!({"q": "Ivory loom"}))
+            .await,
+        ["Ivory loom"]
+    );
+}

@@ -107,7 +107,7 @@ async fn long_paths_give_short_distinct_names() {
     assert_eq!(
         site.enabled(),
         [
-            "list_international_reports",
+            "list_international_warehouse_reports",
             "list_overstock_international_reports"
         ]
     );

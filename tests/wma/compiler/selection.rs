@@ -51,7 +51,7 @@ async fn at_most_25_tools_start_enabled_and_the_goals_come_first() {
         Reply::json(
             stock()
                 .iter()
-                .map(|item| json!({"title": item.title, "shelf": r.path()}))
+                .map(|item| json!({"id": item.id, "title": item.title, "shelf": r.path()}))
                 .collect(),
         )
     })

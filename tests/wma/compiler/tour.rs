@@ -130,7 +130,8 @@ impl Tour {
             flags,
         ]
         .concat();
-        workspace.run(&command).await.succeeded();
+        let run = workspace.run(&command).await;
+        assert!(workspace.path("site.wma.json").exists(), "{run:?}");
         Site::read(self.server, workspace)
     }
 

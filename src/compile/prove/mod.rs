@@ -1,0 +1,299 @@
+//! Trying a read tool against the site, with values that inference did not see.
+
+mod lighten;
+mod params;
+mod records;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::compare::{self, Volatile};
+use super::trim;
+
+use crate::extract::{Data, Extracted, Next};
+use crate::failure::{Code, Failure};
+use crate::infer::{Arguments, Draft, Role};
+use crate::replay::Runtime;
+use crate::spec::{Shape, Tool, Verdict, Via};
+
+/// The requests that one capture may spend on proof.
+pub const BUDGET: usize = 200;
+
+pub struct Prover<'a> {
+    runtime: &'a Runtime,
+    entry: &'a Url,
+    stop: &'a CancellationToken,
+    spent: AtomicUsize,
+    /// Set for a local site, where no pacing bounds the work and a slow answer is the cost.
+    deadline: Option<Instant>,
+}
+
+/// The budget has run out, or the user has asked to stop.
+struct Halt;
+
+type Answer = Result<Extracted, Failure>;
+
+impl<'a> Prover<'a> {
+    pub fn new(runtime: &'a Runtime, entry: &'a Url, stop: &'a CancellationToken) -> Self {
+        Self {
+            runtime,
+            entry,
+            stop,
+            spent: AtomicUsize::new(0),
+            deadline: runtime.is_local(entry).then(|| Instant::now() + LOCAL_TIME),
+        }
+    }
+
+    /// Records what could be shown in the draft's tool, and cuts the tool down to what matters.
+    pub async fn prove(&self, draft: &mut Draft) {
+        let limit = (self.spent.load(Ordering::Relaxed) + PER_TOOL).min(BUDGET);
+        let mut run = Run {
+            prover: self,
+            draft,
+            limit,
+            // One slow tool leaves half of the time for the others.
+            deadline: self
+                .deadline
+                .map(|end| end.min(Instant::now() + LOCAL_TIME / 2)),
+            answers: Vec::new(),
+        };
+        let outcome = run.all().await;
+        let Run { answers, .. } = run;
+        let proof = &mut draft.tool.proof;
+        if outcome.is_err() && proof.verdict == Verdict::Observed {
+            proof.reason = "the proof was stopped, or its budget ran out".to_owned();
+        }
+        let kept = answers.iter().filter(|(arguments, _)| {
+            arguments
+                .keys()
+                .all(|name| draft.tool.params.contains_key(name))
+        });
+        let (calls, data): (Vec<Arguments>, Vec<&Data>) = kept
+            .take(KEPT_CALLS)
+            .map(|(arguments, data)| (arguments.clone(), data))
+            .unzip();
+        let is_default = |name: &String| {
+            draft
+                .tool
+                .result
+                .fields
+                .get(name)
+                .is_none_or(|field| !field.extra)
+        };
+        proof.fields = compare::common_fields(&data)
+            .into_iter()
+            .filter(is_default)
+            .collect();
+        proof.calls = calls;
+    }
+}
+
+/// The proof of one tool.
+struct Run<'a> {
+    prover: &'a Prover<'a>,
+    draft: &'a mut Draft,
+    /// The count of requests at which it must stop.
+    limit: usize,
+    deadline: Option<Instant>,
+    /// The calls that gave data, the plainest first.
+    answers: Vec<(Arguments, Data)>,
+}
+
+impl Run<'_> {
+    async fn all(&mut self) -> Result<(), Halt> {
+        let Some((base, first)) = self.replay().await? else {
+            return Ok(());
+        };
+        let recorded = self
+            .draft
+            .seen
+            .first()
+            .map_or(&first.data, |(_, data)| data);
+        let volatile = Volatile::between(recorded, &first.data);
+        let first = self.twin(&base, &first).await?.unwrap_or(first);
+        self.answers.push((base.clone(), first.data.clone()));
+        let is_plain = self.draft.tool.params.values().all(|param| !param.required);
+        if is_plain && !self.draft.seen.is_empty() {
+            self.conclude(Verdict::Proved, "it returned what the page showed");
+        }
+        self.ids(&base, &first.data, &volatile).await?;
+        self.paging(&base, &first, &volatile).await?;
+        let mut names: Vec<String> = self.draft.tool.params.keys().cloned().collect();
+        names.sort_by_key(|name| self.draft.roles[name] != Role::Search);
+        for name in names {
+            if self.draft.tool.params[&name].proof == Verdict::Observed
+                && !trim::in_path(&self.draft.tool, &name)
+                || self.draft.roles[&name] == Role::Search
+            {
+                self.param(&name, &volatile).await?;
+            }
+        }
+        if self.draft.tool.proof.verdict == Verdict::Observed
+            && self.draft.tool.params.values().all(|param| !param.required)
+        {
+            self.conclude(Verdict::Proved, "it returned what the page showed");
+        }
+        if self.draft.tool.via == Via::Http {
+            if self.draft.tool.result.shape == Shape::Rows {
+                self.relax().await?;
+            }
+            self.constants(&volatile).await?;
+            self.missing_record(&base).await?;
+        }
+        Ok(())
+    }
+
+    /// Repeats a call that the capture saw, in the cheapest way that gives its answer.
+    async fn replay(&mut self) -> Result<Option<(Arguments, Extracted)>, Halt> {
+        let required = self
+            .draft
+            .tool
+            .params
+            .iter()
+            .filter(|(_, param)| param.required);
+        let examples = required.filter_map(|(name, param)| {
+            Some((
+                name.clone(),
+                param.examples.first().or(param.choices.first())?.clone(),
+            ))
+        });
+        let (base, recorded) = match self.draft.seen.first() {
+            Some((arguments, data)) => (arguments.clone(), Some(data.clone())),
+            None => (examples.collect(), None),
+        };
+        let mut ways = vec![self.draft.tool.clone()];
+        if self.draft.tool.via == Via::Http {
+            ways.push(Tool {
+                via: Via::Fetch {
+                    page: self.prover.entry.clone(),
+                },
+                ..self.draft.tool.clone()
+            });
+        }
+        let mut faults = Vec::new();
+        for tool in ways {
+            match self.call(&tool, &base, None).await? {
+                Ok(live)
+                    if recorded
+                        .as_ref()
+                        .is_none_or(|recorded| compare::agrees(recorded, &live.data)) =>
+                {
+                    self.draft.tool = tool;
+                    self.conclude(
+                        Verdict::Observed,
+                        "it replays, and no new value was known to try",
+                    );
+                    return Ok(Some((base, live)));
+                }
+                Ok(_) => {
+                    faults.push("it returned something other than what the page showed".to_owned())
+                }
+                Err(failure) if matches!(failure.code, Code::RateLimited | Code::Unreachable) => {
+                    self.conclude(
+                        Verdict::Observed,
+                        &format!("it could not be tried: {}", failure.message),
+                    );
+                    return Ok(None);
+                }
+                Err(failure) => {
+                    faults.push(failure.message);
+                    if matches!(
+                        failure.code,
+                        Code::Refused | Code::InvalidArguments | Code::TooLarge
+                    ) {
+                        break;
+                    }
+                }
+            }
+        }
+        self.conclude(Verdict::Failed, &faults[0]);
+        Ok(None)
+    }
+
+    async fn paging(
+        &mut self,
+        base: &Arguments,
+        first: &Extracted,
+        volatile: &Volatile,
+    ) -> Result<(), Halt> {
+        let Some(next) = &first.next else {
+            return Ok(());
+        };
+        let second = self.call(&self.draft.tool, base, Some(next)).await?;
+        let tool = &mut self.draft.tool;
+        match second {
+            Ok(second) if volatile.adds_to(&first.data, &second.data) => tool
+                .evidence
+                .push("the second page gave new rows".to_owned()),
+            Ok(second) if second.data.rows().is_empty() => {}
+            // Some sites answer a page past the end with the last one, or with an error.
+            _ if self.draft.saw_later_page
+                || tool
+                    .paging
+                    .as_ref()
+                    .is_some_and(|paging| paging.first.is_some()) => {}
+            _ => {
+                trim::retire(tool, "cursor", None);
+                tool.paging = None;
+                tool.evidence
+                    .push("paging was dropped: the second page gave no new rows".to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    /// The first page for some arguments, asked for only once.
+    async fn answer(&mut self, arguments: &Arguments) -> Result<Result<Data, Failure>, Halt> {
+        if let Some((_, data)) = self.answers.iter().find(|(known, _)| known == arguments) {
+            return Ok(Ok(data.clone()));
+        }
+        let data = self
+            .call(&self.draft.tool, arguments, None)
+            .await?
+            .map(|answer| answer.data);
+        let kept = data.iter().filter(|data| !data.rows().is_empty());
+        self.answers
+            .extend(kept.map(|data| (arguments.clone(), data.clone())));
+        Ok(data)
+    }
+
+    async fn call(
+        &self,
+        tool: &Tool,
+        arguments: &Arguments,
+        next: Option<&Next>,
+    ) -> Result<Answer, Halt> {
+        // Loading a page costs a site, and the user, far more than one request does.
+        let cost = if matches!(tool.via, Via::Page { .. }) {
+            PAGE_COST
+        } else {
+            1
+        };
+        let is_late = self
+            .deadline
+            .is_some_and(|deadline| Instant::now() > deadline);
+        if is_late || self.prover.spent.load(Ordering::Relaxed) + cost > self.limit {
+            return Err(Halt);
+        }
+        self.prover.spent.fetch_add(cost, Ordering::Relaxed);
+        let answer = self.prover.runtime.page(tool, arguments, next);
+        self.prover
+            .stop
+            .run_until_cancelled(answer)
+            .await
+            .ok_or(Halt)
+    }
+
+    fn conclude(&mut self, verdict: Verdict, reason: &str) {
+        self.draft.tool.proof.verdict = verdict;
+        self.draft.tool.proof.reason = reason.to_owned();
+    }
+}
+
+const LOCAL_TIME: Duration = Duration::from_secs(20);
+const PER_TOOL: usize = 45;
+const PAGE_COST: usize = 9;
+const KEPT_CALLS: usize = 6;

@@ -1,0 +1,163 @@
+//! Choosing how to read an endpoint's answers: as rows, as a record, or as both.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Role;
+use super::content::Content;
+use super::endpoint::Endpoint;
+use super::inputs::Plan;
+use super::markup::record::{self, Seen};
+use super::markup::{Page, cards, lists};
+use super::shapes::{self, Answer};
+use crate::spec::{Extraction, Format, Shape};
+
+/// One way, or two. `elsewhere` holds the texts that pages of other kinds have too.
+pub fn extractions(
+    endpoint: &Endpoint<'_>,
+    plan: &Plan,
+    elsewhere: &HashSet<String>,
+) -> Result<Vec<Extraction>, &'static str> {
+    Ok(vec![match &endpoint.samples[0].content {
+        Content::Html(page) => {
+            let wrapped = |result| Extraction {
+                markup: page.wrapped_at.clone(),
+                ..result
+            };
+            return Ok(from_pages(endpoint, plan, elsewhere)?
+                .into_iter()
+                .map(wrapped)
+                .collect());
+        }
+        Content::Json { format, script, .. } => {
+            let answers = endpoint.samples.iter().filter_map(|s| {
+                Some(Answer {
+                    value: s.json()?,
+                    shown: s.shown,
+                })
+            });
+            let found = shapes::extraction(&answers.collect::<Vec<_>>(), is_keyed(plan));
+            Extraction {
+                format: *format,
+                script: script.clone(),
+                ..found
+            }
+        }
+        Content::Text(_) => Extraction::default(),
+        Content::Missing(format) => Extraction {
+            format: *format,
+            ..Extraction::default()
+        },
+    }])
+}
+
+fn from_pages(
+    endpoint: &Endpoint<'_>,
+    plan: &Plan,
+    elsewhere: &HashSet<String>,
+) -> Result<Vec<Extraction>, &'static str> {
+    let seen = endpoint.samples.iter().filter_map(|sample| {
+        Some(Seen {
+            page: sample.page()?,
+            shown: sample.shown,
+        })
+    });
+    let seen: Vec<Seen<'_>> = seen.collect();
+    let pages: Vec<&Page> = seen.iter().map(|seen| seen.page).collect();
+    let searched = plan
+        .inputs
+        .iter()
+        .any(|input| input.role == Role::Search && !input.values().is_empty());
+    let list = lists::choose(&pages);
+    let rows = |is_listing: &dyn Fn(&lists::List) -> bool| {
+        let list = list.as_ref().filter(|list| is_listing(list))?;
+        let format = if list.columns.is_empty() {
+            Format::Html
+        } else {
+            Format::Table
+        };
+        let fields = Some(cards::fields(&pages, list)).filter(|fields| !fields.is_empty())?;
+        Some(Extraction {
+            format,
+            shape: Shape::Rows,
+            at: list.css.clone(),
+            fields,
+            ..Extraction::default()
+        })
+    };
+    let record = || record::extraction(&seen, elsewhere);
+    if searched {
+        return Ok(vec![
+            rows(&|list| list.share >= 0.15).ok_or("its searches showed no rows")?,
+        ]);
+    }
+    if !is_keyed(plan) {
+        return Ok(vec![
+            rows(&|list| list.share >= lists::MAIN_SHARE).unwrap_or_else(record),
+        ]);
+    }
+    // A record may list others, as a category does its members. Each reading can then be wanted.
+    let most = |list: &lists::List| {
+        pages
+            .iter()
+            .map(|page| lists::rows(page, list).len())
+            .max()
+            .unwrap_or(0)
+    };
+    let members = rows(&|list| most(list) >= 4 && list.share >= 0.3 && links_on(&pages, list));
+    let dominated = pages
+        .iter()
+        .filter(|page| page.main_list().is_some_and(|main| main.share >= 0.7));
+    let is_only_rows = members.is_some() && dominated.count() * 2 > pages.len();
+    Ok(members
+        .into_iter()
+        .chain((!is_only_rows).then(record))
+        .collect())
+}
+
+/// Whether each request names one record.
+fn is_keyed(plan: &Plan) -> bool {
+    let has = |role| {
+        plan.inputs
+            .iter()
+            .any(|input| input.role == role && input.required)
+    };
+    let searched = plan
+        .inputs
+        .iter()
+        .any(|input| input.role == Role::Search && !input.values().is_empty());
+    has(Role::Id) && !searched
+}
+
+/// Whether a list's rows each link to a page of their own, as comments and specifications do not.
+fn links_on(pages: &[&Page], list: &lists::List) -> bool {
+    let fields = cards::fields(pages, list);
+    let titled = fields.contains_key("title") || !list.columns.is_empty();
+    titled
+        && fields
+            .values()
+            .any(|field| field.attribute.as_deref() == Some("href"))
+}
+
+/// The texts that a good part of all kinds of page have. One record may show on a few kinds.
+pub fn shared_texts(endpoints: &[Endpoint<'_>]) -> HashSet<String> {
+    let mut kinds: HashMap<String, usize> = HashMap::new();
+    let all = endpoints
+        .iter()
+        .filter(|endpoint| endpoint.samples[0].page().is_some())
+        .count();
+    for endpoint in endpoints {
+        let page = endpoint.samples.iter().find_map(|sample| sample.page());
+        let texts: HashSet<String> = page
+            .into_iter()
+            .flat_map(|page| record::texts(page.dom.root_element()))
+            .collect();
+        texts
+            .into_iter()
+            .for_each(|text| *kinds.entry(text).or_default() += 1);
+    }
+    kinds
+        .into_iter()
+        .filter(|(_, count)| *count > 1 && *count * 3 > all)
+        .map(|(text, _)| text)
+        .collect()
+}
