@@ -5,8 +5,8 @@ use url::Url;
 
 use super::markup::Page;
 use super::shapes;
-use crate::extract::{dom, formats, walls};
 use crate::extract::barrier::Barrier;
+use crate::extract::{dom, formats, walls};
 use crate::recording::{Exchange, Kind, Message};
 use crate::spec::Format;
 

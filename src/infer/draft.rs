@@ -45,6 +45,8 @@ pub struct Draft {
     /// Whether the capture itself went on to a later page.
     pub saw_later_page: bool,
     pub twin: Option<Twin>,
+    /// The tool with kinds of paging that are only guesses.
+    pub paged: Vec<Tool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,6 +82,7 @@ impl Draft {
             suppliers,
             saw_later_page: false,
             twin: None,
+            paged: Vec::new(),
         }
     }
 }

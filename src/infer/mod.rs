@@ -9,6 +9,7 @@ mod content;
 mod describe;
 mod draft;
 mod endpoint;
+mod guess;
 mod inputs;
 mod known;
 mod markup;
@@ -57,6 +58,7 @@ pub fn infer(recording: &Recording) -> Inference {
     let rendered = sample::rendered(recording);
     let evidence = Evidence::gather(recording, &samples);
     let mut drafts = reads(&samples, &evidence, &mut left);
+    guess::add(&mut drafts);
 
     let drawn = reads(
         &rendered,

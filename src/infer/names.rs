@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::endpoint::{Condition, Key};
+use super::inputs::Filling;
 use super::markup::Page;
 use super::reading::Reading;
 use super::route::{Piece, split_ending};
@@ -84,9 +85,14 @@ pub(super) fn nouns(
             let same_rows = readings
                 .iter()
                 .zip(&own)
-                .filter(|(other, _)| shares_fields(reading, other) && other.plan.inputs.iter().all(|input| !input.required))
+                .filter(|(other, _)| {
+                    shares_fields(reading, other)
+                        && other.plan.inputs.iter().all(|input| !input.required)
+                })
                 .map(|(_, noun)| noun);
-            let borrowed = same_rows.chain(supplied).find_map(|other| other.words.first());
+            let borrowed = same_rows
+                .chain(supplied)
+                .find_map(|other| other.words.first());
             noun.words = borrowed.map_or(noun.words, |word| vec![plural(&singular(word))]);
         }
         if noun.words.is_empty() {
@@ -268,7 +274,15 @@ fn own(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Noun {
                 Condition::Within(space) => Some(ascii_words(space)),
                 _ => None,
             });
-    let switches = switches.map(|phrase| {
+    let named = reading
+        .plan
+        .slots
+        .values()
+        .filter_map(|filling| match filling {
+            Filling::Constant(value) => Some(ascii_words(namespaced(value.as_str()?)?.1)),
+            _ => None,
+        });
+    let switches = named.chain(switches).map(|phrase| {
         phrase
             .into_iter()
             .filter(|word| !is_filler(word))
@@ -392,7 +406,8 @@ fn shares_fields(a: &Reading<'_>, b: &Reading<'_>) -> bool {
         .count();
     a.id != b.id
         && b.result.shape == Shape::Rows
-        && shared >= 4 && (a.result.format != Format::Html || a.result.at == b.result.at && shared >= 5)
+        && shared >= 4
+        && (a.result.format != Format::Html || a.result.at == b.result.at && shared >= 5)
         && shared * 4 >= a.result.fields.len() * 3
 }
 

@@ -1,5 +1,7 @@
 //! How a listing continues.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::call::{Call, Key, Part, Place};
@@ -197,8 +199,11 @@ fn by_echo(endpoint: &Endpoint<'_>, result: &Extraction, full: Option<usize>) ->
             .into_iter()
             .find(|(_, given)| plain(given) == text);
         let in_last_row = || {
-            tokens::pointer_to(answer.pointer(&result.at)?.as_array()?.last()?, &text, "")
-                .filter(|_| is_pager)
+            let rows = answer.pointer(&result.at)?.as_array()?;
+            let at = tokens::pointer_to(rows.last()?, &text, "").filter(|_| is_pager)?;
+            // Going on from a value that rows share, such as a time, would skip some of them.
+            let values: HashSet<_> = rows.iter().map(|row| row.pointer(&at)).collect();
+            (values.len() == rows.len()).then_some(at)
         };
         match outside {
             Some((at, _)) => Some((NextPage::Token(at), Some(place.clone()), None)),

@@ -1,6 +1,7 @@
 //! Trying a read tool against the site, with values that inference did not see.
 
 mod lighten;
+mod paging;
 mod params;
 mod records;
 
@@ -119,8 +120,8 @@ impl Run<'_> {
         if is_plain && !self.draft.seen.is_empty() {
             self.conclude(Verdict::Proved, "it returned what the page showed");
         }
-        self.ids(&base, &first.data, &volatile).await?;
         self.paging(&base, &first, &volatile).await?;
+        self.ids(&base, &first.data, &volatile).await?;
         let mut names: Vec<String> = self.draft.tool.params.keys().cloned().collect();
         names.sort_by_key(|name| self.draft.roles[name] != Role::Search);
         for name in names {
@@ -211,38 +212,6 @@ impl Run<'_> {
         }
         self.conclude(Verdict::Failed, &faults[0]);
         Ok(None)
-    }
-
-    async fn paging(
-        &mut self,
-        base: &Arguments,
-        first: &Extracted,
-        volatile: &Volatile,
-    ) -> Result<(), Halt> {
-        let Some(next) = &first.next else {
-            return Ok(());
-        };
-        let second = self.call(&self.draft.tool, base, Some(next)).await?;
-        let tool = &mut self.draft.tool;
-        match second {
-            Ok(second) if volatile.adds_to(&first.data, &second.data) => tool
-                .evidence
-                .push("the second page gave new rows".to_owned()),
-            Ok(second) if second.data.rows().is_empty() => {}
-            // Some sites answer a page past the end with the last one, or with an error.
-            _ if self.draft.saw_later_page
-                || tool
-                    .paging
-                    .as_ref()
-                    .is_some_and(|paging| paging.first.is_some()) => {}
-            _ => {
-                trim::retire(tool, "cursor", None);
-                tool.paging = None;
-                tool.evidence
-                    .push("paging was dropped: the second page gave no new rows".to_owned());
-            }
-        }
-        Ok(())
     }
 
     /// The first page for some arguments, asked for only once.

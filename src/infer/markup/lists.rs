@@ -63,13 +63,19 @@ pub(super) fn find(page: &Page) -> Vec<List> {
 fn members(page: &Page, outer: &List, groups: &[(f64, Vec<ElementRef<'_>>)]) -> Option<List> {
     let holders: HashSet<_> = rows(page, outer).iter().map(|row| row.id()).collect();
     let is_inside = |row: ElementRef<'_>| dom::ancestors(row).any(|e| holders.contains(&e.id()));
-    let (_, group) = groups.iter().find(|(_, group)| group.len() > 1 && !dom::inline(group[0]) && is_inside(group[0]))?;
+    let (_, group) = groups
+        .iter()
+        .find(|(_, group)| group.len() > 1 && !dom::inline(group[0]) && is_inside(group[0]))?;
     let inner = measure(page, selector(page, group)?, Vec::new());
     let rows = rows(page, &inner);
-    let links: HashSet<&str> = rows.iter().filter_map(|row| dom::tagged(*row, &["a"]).next()?.attr("href")).collect();
+    let links: HashSet<&str> = rows
+        .iter()
+        .filter_map(|row| dom::tagged(*row, &["a"]).next()?.attr("href"))
+        .collect();
     let are_records = links.len() * 10 >= rows.len() * 9 && dom::tag(group[0]) != "td";
     let score = inner.score.max(outer.score);
-    (are_records && rows.len() > holders.len() && inner.share >= outer.share * 0.7).then_some(List { score, ..inner })
+    (are_records && rows.len() > holders.len() && inner.share >= outer.share * 0.7)
+        .then_some(List { score, ..inner })
 }
 
 /// The list that a listing's pages have in common, preferring one that changes between them.

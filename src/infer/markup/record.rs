@@ -148,7 +148,9 @@ impl Judge<'_> {
             {
                 continue;
             }
-            let fixed = !all.iter().any(|text| self.is_own(text) && !is_edit_link(element, text));
+            let fixed = !all
+                .iter()
+                .any(|text| self.is_own(text) && !is_edit_link(element, text));
             let off_screen =
                 shown.is_some_and(|shown| all.iter().all(|text| !shown.contains(&compact(text))));
             let shared = all.iter().all(|text| self.elsewhere.contains(text));
@@ -284,7 +286,8 @@ fn leads_aside(element: ElementRef<'_>) -> bool {
 
 /// Whether an element is only a link that offers to edit, which some pages of a kind lack.
 fn is_edit_link(element: ElementRef<'_>, text: &str) -> bool {
-    dom::tagged(element, &["a"]).any(|a| a.attr("href").is_some_and(|href| href.contains("=edit")) && dom::text(a) == text)
+    dom::tagged(element, &["a"])
+        .any(|a| a.attr("href").is_some_and(|href| href.contains("=edit")) && dom::text(a) == text)
 }
 
 fn is_all_links(element: ElementRef<'_>) -> bool {

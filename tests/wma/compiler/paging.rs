@@ -137,3 +137,31 @@ async fn a_search_goes_on_though_the_captures_search_had_one_page() {
         found("n")
     );
 }
+
+#[tokio::test]
+async fn by_an_offset_that_only_a_limit_hints_at() {
+    let tour = Tour::of(|r| Reply::json(rows(from(&stock(), number(r.query("offset"), 0))))).await;
+    let site = tour.gets("/api/items?limit=10").compile().await;
+    assert_eq!(site.titles("list_items", json!({})).await, titles(&stock()));
+    let tour = Tour::of(|_| Reply::json(rows(from(&stock(), 0)))).await;
+    let site = tour.gets("/api/items?limit=10").compile().await;
+    assert_eq!(site.tool("list_items").get("paging"), None);
+}
+
+#[tokio::test]
+async fn not_by_a_time_that_rows_share() {
+    let tour = Tour::of(|r| {
+        let mut rows = rows(from(&stock(), number(r.query("start"), 0)));
+        rows.as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|row| row["created"] = "2026-01-02T03:04".into());
+        Reply::json(rows)
+    })
+    .await;
+    walks_the_whole_stock(
+        tour.gets("/api/items")
+            .gets("/api/items?start=10&before=2026-01-02T03:04"),
+    )
+    .await;
+}
