@@ -1,7 +1,7 @@
 //! Moves a session into a tab, and what the site changes of it back out.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{FulfillRequestParams, HeaderEntry};
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
@@ -9,8 +9,10 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
     NavigateParams, ResetNavigationHistoryParams,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
+use chromiumoxide_cdp::cdp::browser_protocol::target::GetTargetInfoParams;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
+use url::Url;
 
 use super::cdp::Session;
 use super::{Error, Page, lock};
@@ -20,17 +22,17 @@ use crate::secrets::{Cookie, Storage};
 /// A tab's tie to the session that it was opened with.
 #[derive(Default)]
 pub struct Credentials {
-    keyring: Keyring,
+    keyring: OnceLock<Keyring>,
     /// Each origin's storage when it was last looked at.
     seen: Mutex<HashMap<String, Storage>>,
 }
 
 impl Page {
     /// Gives a new tab the keyring's session, if it has one. No request is made.
-    pub(super) async fn log_in(mut self, keyring: &Keyring) -> Result<Self, Error> {
-        self.credentials.keyring = keyring.clone();
+    pub(super) async fn log_in(&self, keyring: &Keyring) -> Result<(), Error> {
+        self.credentials.keyring.get_or_init(|| keyring.clone());
         let Some(session) = keyring.session() else {
-            return Ok(self);
+            return Ok(());
         };
         for cookie in &session.cookies {
             let mut cookie = cookie.clone();
@@ -51,13 +53,13 @@ impl Page {
             self.session.run(NavigateParams::new("about:blank")).await?;
             self.session.send(ResetNavigationHistoryParams::default());
         }
-        Ok(self)
+        Ok(())
     }
 
     /// Saves a token that the page has renewed in its storage.
     pub(super) async fn keep_storage(&self) {
         let Credentials { keyring, seen } = &self.credentials;
-        let Some(session) = keyring.session() else {
+        let Some((keyring, session)) = keyring.get().and_then(|k| Some((k, k.session()?))) else {
             return;
         };
         if let Ok((origin, now)) = self.storage().await
@@ -83,6 +85,14 @@ impl Page {
         } else {
             Storage::default()
         })
+    }
+
+    /// The address in the tab's bar, also when its page did not load.
+    pub async fn address(&self) -> Result<Option<Url>, Error> {
+        let about: Value = self.session.ask(GetTargetInfoParams::default()).await?;
+        Ok(about["targetInfo"]["url"]
+            .as_str()
+            .and_then(|url| url.parse().ok()))
     }
 
     /// The cookies of the whole browser.

@@ -1,12 +1,8 @@
 //! Starting and stopping the browser.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
 use std::net::SocketAddr;
 use std::path::Path;
-use std::process::Child;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
     GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
@@ -17,8 +13,8 @@ use serde::Deserialize;
 
 use super::cdp::Session;
 use super::events::{Events, auto_attach};
-use super::profile::Profile;
-use super::system::{self, Pipes};
+use super::process::{Face, Process};
+use super::system;
 use super::{Error, Page, Screen};
 use crate::egress::{Keyring, Proxy};
 
@@ -26,24 +22,28 @@ use crate::egress::{Keyring, Proxy};
 pub struct Browser {
     session: Session,
     events: Arc<Events>,
-    process: Child,
-    profile: Profile,
+    _process: Process,
     keyring: Keyring,
 }
 
 impl Browser {
     /// Starts a browser behind a proxy, whose gate is to ask `screen` about each request.
     pub async fn launch(proxy: &Proxy, screen: &Screen) -> Result<Self, Error> {
-        let program = system::find()?;
-        let failed = |error: io::Error| Error::Launch(error.to_string());
-        let mut log = tempfile::tempfile().map_err(failed)?;
-        let browser = Self::spawn(&program, proxy, screen, &log).map_err(failed)?;
-        match browser.prepare().await {
-            Ok(()) => Ok(browser),
-            Err(error) => Err(Error::Launch(
-                last_words(&mut log).unwrap_or(error.to_string()),
-            )),
-        }
+        let events = Arc::new(Events::new(Arc::clone(&screen.ledger)));
+        let handler = Arc::clone(&events);
+        let on_event = move |session: &Session, method: &str, params| {
+            handler.handle(session, method, params);
+        };
+        let profile = Face::Headless.profile()?;
+        let (mut process, session) = Process::spawn(proxy, Face::Headless, profile, on_event)?;
+        let prepared = prepare(&session, &events.user_agent).await;
+        prepared.map_err(|error| process.explain(&error))?;
+        Ok(Self {
+            session,
+            events,
+            _process: process,
+            keyring: proxy.keyring().clone(),
+        })
     }
 
     /// Opens a blank page, logged in if the proxy's egress has a session.
@@ -60,7 +60,8 @@ impl Browser {
         let (session, activity) = self.events.page(&target_id).ok_or(Error::Crashed)?;
         let page =
             Page::prepare(self.session.child(&session), target_id, activity, scripts).await?;
-        page.log_in(&self.keyring).await
+        page.log_in(&self.keyring).await?;
+        Ok(page)
     }
 
     pub fn is_running(&self) -> bool {
@@ -74,65 +75,29 @@ impl Browser {
         }
         system::is_root().then_some("wma is running as root")
     }
-
-    fn spawn(program: &Path, proxy: &Proxy, screen: &Screen, log: &File) -> io::Result<Self> {
-        let profile = Profile::create(&std::env::temp_dir())?;
-        let arguments = arguments(
-            proxy.address(),
-            proxy.spki_pin(),
-            profile.path(),
-            Self::unsandboxed().is_none(),
-        );
-        let (commands, to_browser) = io::pipe()?;
-        let (from_browser, replies) = io::pipe()?;
-        let pipes = Pipes { commands, replies };
-        let process = system::spawn(program, &arguments, profile.path(), pipes, log.try_clone()?)?;
-        let events = Arc::new(Events::new(Arc::clone(&screen.ledger)));
-        let handler = Arc::clone(&events);
-        let session = Session::connect(to_browser, from_browser, move |session, method, params| {
-            handler.handle(session, method, params);
-        });
-        Ok(Self {
-            session,
-            events,
-            process,
-            profile,
-            keyring: proxy.keyring().clone(),
-        })
-    }
-
-    async fn prepare(&self) -> Result<(), Error> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Version {
-            user_agent: String,
-        }
-        let Version { user_agent } = self.session.ask(GetVersionParams::default()).await?;
-        let agent = format!("{user_agent} wma/{}", env!("CARGO_PKG_VERSION"));
-        self.events.user_agent.get_or_init(|| agent);
-        let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
-        self.session.run(no_downloads).await?;
-        self.session.run(fetch::EnableParams::default()).await?;
-        self.session.run(auto_attach(&["page"])).await
-    }
 }
 
-impl Drop for Browser {
-    fn drop(&mut self) {
-        system::kill(&mut self.process);
-        let _ = self.process.wait();
-        // Helpers that are still dying may hold files open, or add one.
-        for _ in 0..REMOVAL_TRIES {
-            let _ = std::fs::remove_dir_all(self.profile.path());
-            if !self.profile.path().exists() {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
+/// Has a new browser announce its requests and its tabs. `agent` gets the user agent for those.
+pub(super) async fn prepare(session: &Session, agent: &OnceLock<String>) -> Result<(), Error> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Version {
+        user_agent: String,
     }
+    let Version { user_agent } = session.ask(GetVersionParams::default()).await?;
+    agent.get_or_init(|| format!("{user_agent} wma/{}", env!("CARGO_PKG_VERSION")));
+    let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
+    session.run(no_downloads).await?;
+    session.run(fetch::EnableParams::default()).await?;
+    session.run(auto_attach(&["page"])).await
 }
 
-fn arguments(proxy: SocketAddr, pin: &str, profile: &Path, sandbox: bool) -> Vec<String> {
+pub(super) fn arguments(
+    proxy: SocketAddr,
+    pin: &str,
+    profile: &Path,
+    sandbox: bool,
+) -> Vec<String> {
     let mut arguments = vec![
         format!("--user-data-dir={}", profile.display()),
         format!("--proxy-server=http://{proxy}"),
@@ -146,17 +111,6 @@ fn arguments(proxy: SocketAddr, pin: &str, profile: &Path, sandbox: bool) -> Vec
     arguments.extend(SWITCHES.iter().map(|switch| (*switch).to_owned()));
     arguments.extend((!sandbox).then(|| "--no-sandbox".to_owned()));
     arguments
-}
-
-/// The line of the browser's log that best says why it stopped.
-fn last_words(log: &mut File) -> Option<String> {
-    let mut bytes = Vec::new();
-    log.rewind().ok()?;
-    log.take(1 << 16).read_to_end(&mut bytes).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
-    let fatal = text.lines().find(|line| line.contains("FATAL"));
-    let line = fatal.or_else(|| text.lines().rfind(|line| !line.trim().is_empty()))?;
-    Some(line.chars().filter(|c| !c.is_control()).take(300).collect())
 }
 
 const SWITCHES: &[&str] = &[
@@ -209,8 +163,6 @@ const FEATURES_OFF: &[&str] = &[
     "WebUIOmniboxPopup",
     "WebUIOmniboxAimPopup",
 ];
-
-const REMOVAL_TRIES: usize = 50;
 
 #[cfg(test)]
 mod tests {

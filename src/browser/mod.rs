@@ -1,6 +1,7 @@
 //! Drives a private Chromium whose only way out is a proxy.
 
 mod activity;
+mod bare;
 mod cdp;
 mod credentials;
 mod events;
@@ -8,19 +9,24 @@ mod fetch;
 mod input;
 mod launch;
 mod ledger;
+mod overhear;
 mod page;
+mod process;
 mod profile;
 mod screen;
 mod settle;
 mod system;
+mod window;
 
 use std::path::PathBuf;
 
+pub use bare::Bare;
 pub use input::{Element, Key};
 pub use launch::Browser;
 pub use page::Page;
 pub use screen::{ASSET_ENDINGS, Ruling, Screen};
 pub use settle::After;
+pub use window::{Onlooker, Watching, Window};
 
 use crate::failure::{Code, Failure};
 use ledger::Ledger;
@@ -33,6 +39,8 @@ pub enum Error {
     NotAProgram(PathBuf),
     #[error("The browser did not start: {0}")]
     Launch(String),
+    #[error("There is no display to show a browser on.")]
+    NoDisplay,
     #[error("The browser stopped.")]
     Gone,
     #[error("The page crashed.")]
@@ -56,6 +64,11 @@ impl Error {
                 "If this machine cannot run the browser's sandbox, set WMA_NO_SANDBOX=1."
             }
             Self::Launch(_) => "Check that it runs by itself, or name another in WMA_BROWSER.",
+            Self::NoDisplay => {
+                "Log in with `wma login URL --username NAME`, or with --storage-state FILE, then \
+                 capture without --interactive. Or use the site in a browser elsewhere, and give \
+                 its HAR file to `wma import`."
+            }
             Self::Scheme(_) => "Give a URL that begins with http:// or https://.",
             Self::Load(_) | Self::Timeout => "Check that the page opens in your own browser.",
             Self::Gone | Self::Crashed | Self::Command(_) => "Try again.",

@@ -130,30 +130,30 @@ impl Page {
         self.ask::<Evaluated>(call).await?.value()
     }
 
+    pub(super) fn new(session: Session, target: String, activity: Arc<Mutex<Activity>>) -> Self {
+        Self {
+            session,
+            target,
+            activity,
+            spinners_stay: AtomicBool::new(false),
+            credentials: Credentials::default(),
+        }
+    }
+
     pub(super) async fn prepare(
         session: Session,
         target: String,
         activity: Arc<Mutex<Activity>>,
         scripts: &[&str],
     ) -> Result<Self, Error> {
-        let page = Self {
-            session,
-            target,
-            activity,
-            spinners_stay: AtomicBool::new(false),
-            credentials: Credentials::default(),
-        };
-        let isolated = AddScriptToEvaluateOnNewDocumentParams {
-            world_name: Some(WORLD.to_owned()),
-            ..AddScriptToEvaluateOnNewDocumentParams::new([&SCRIPTS, scripts].concat().join("\n"))
-        };
+        let page = Self::new(session, target, activity);
         let watcher = AddScriptToEvaluateOnNewDocumentParams::new(include_str!("scripts/watch.js"));
         page.session.run(page::EnableParams::default()).await?;
         page.session
             .run(SetFocusEmulationEnabledParams::new(true))
             .await?;
         page.session.run(watcher).await?;
-        page.session.run(isolated).await?;
+        page.session.run(isolated(scripts)).await?;
         Ok(page)
     }
 
@@ -223,6 +223,14 @@ impl Evaluated {
     }
 }
 
+/// Runs wma's scripts, and then these, in each document of a tab, in a world of their own.
+pub(super) fn isolated(scripts: &[&str]) -> AddScriptToEvaluateOnNewDocumentParams {
+    AddScriptToEvaluateOnNewDocumentParams {
+        world_name: Some(WORLD.to_owned()),
+        ..AddScriptToEvaluateOnNewDocumentParams::new([&SCRIPTS, scripts].concat().join("\n"))
+    }
+}
+
 /// The proxy never sees other schemes, so this is their only check.
 fn allow(url: &Url) -> Result<(), Error> {
     match url.scheme() {
@@ -231,7 +239,7 @@ fn allow(url: &Url) -> Result<(), Error> {
     }
 }
 
-const WORLD: &str = "wma";
+pub(super) const WORLD: &str = "wma";
 const SCRIPTS: [&str; 4] = [
     include_str!("scripts/elements.js"),
     include_str!("scripts/act.js"),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::interactive::Interactive;
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite, Product};
 use super::progress::{Progress, stop_on_interrupt};
@@ -31,6 +32,8 @@ pub struct Args {
     #[arg(long, value_name = "PATTERN")]
     allow_post: Vec<String>,
     #[command(flatten)]
+    interactive: Interactive,
+    #[command(flatten)]
     local: AllowLocal,
 }
 
@@ -42,6 +45,7 @@ impl Args {
             id: Some(id.to_owned()),
             max_pages: DEFAULT_MAX_PAGES,
             allow_post: Vec::new(),
+            interactive: Interactive::default(),
             local: AllowLocal::default(),
         }
     }
@@ -70,7 +74,6 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
     grants.extend(context.network.grant_for(&entry).await?);
     let egress = Egress::new(grants.clone(), &context.network)?;
     site.use_session(&entry, &egress)?;
-    let stop = stop_on_interrupt();
     let progress = Progress::start();
     if site.is_logged_in() {
         progress.report("Using the saved session");
@@ -81,8 +84,18 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
         max_pages: args.max_pages,
         allowed_posts: AllowedPosts(args.allow_post),
     };
-    let report = |event| progress.report(&describe(event));
-    let recording = capture::explore(&egress, options, &report, stop.clone()).await?;
+    let (recording, stop) = if args.interactive.is_wanted {
+        let recording = args.interactive.record(&egress, options, &progress).await?;
+        (recording, stop_on_interrupt())
+    } else {
+        let (stop, report) = (stop_on_interrupt(), |event| {
+            progress.report(&describe(event))
+        });
+        (
+            capture::explore(&egress, options, &report, stop.clone()).await?,
+            stop,
+        )
+    };
     let runtime = Runtime::new(egress);
     site.compile(
         recording,

@@ -3,10 +3,13 @@
 use std::fs::File;
 use std::io::{BufRead, IsTerminal, Read, stdin};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::json;
+use tokio::io::{AsyncBufReadExt, BufReader};
 use url::Url;
 
+use super::interactive::warn_of_sandbox;
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output, typed_url};
 use crate::capture::login::{self, Account};
@@ -54,7 +57,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     let session = match (state, account) {
         (Some(session), _) => try_out(&egress, &url, session).await,
         (None, Some(account)) => login::by_form(&egress, &url, &account).await,
-        (None, None) => Err(login::Error::NoForm),
+        (None, None) => login::by_hand(&egress, &url, enter_or_limit()).await,
     };
     let session = session.map_err(|error| explain(error, &url))?;
     home.save_session(&session)?;
@@ -126,9 +129,22 @@ fn read_state(path: &Path, url: &Url) -> Result<Session, Error> {
     })
 }
 
+/// Says what to do in the window, and waits to be told that it is done.
+async fn enter_or_limit() {
+    warn_of_sandbox();
+    output::note("Log in in the window. Then press Enter here, or close the window.");
+    let entered = async {
+        let mut lines = BufReader::new(tokio::io::stdin()).lines();
+        if !matches!(lines.next_line().await, Ok(Some(_))) {
+            std::future::pending::<()>().await;
+        }
+    };
+    let _ = tokio::time::timeout(SLOWEST_PERSON, entered).await;
+}
+
 /// A session from a file is worth keeping even when the site cannot be opened now.
 async fn try_out(egress: &Egress, url: &Url, session: Session) -> Result<Session, login::Error> {
-    match login::try_out(egress, url, session.clone()).await {
+    match login::try_out(egress, url, None, session.clone()).await {
         Err(error @ (login::Error::Browser(_) | login::Error::Egress(_))) => {
             output::note(format!("warning: The session was not tried. {error}"));
             Ok(session)
@@ -154,9 +170,14 @@ fn explain(error: login::Error, url: &Url) -> Error {
         NeedsUsername => return Error::usage(message, "Add --username NAME."),
         Rejected(_) => format!("Check them. If the site refuses a program: {other_ways}"),
         NoForm => format!("Give the URL of the login page. Or: {other_ways}"),
-        StillAsks => "The session has ended, or was never complete: log in again.".to_owned(),
-        HttpAuthentication => "Use a login form of the site, if it has one.".to_owned(),
-        Unencrypted(_) | Challenge(_) | NothingSent | NothingKept => other_ways,
+        StillAsks | NothingKept => {
+            "Log in again, and wait until the site shows that you are in. If it \
+            refuses this browser, log in with another: give its session with --storage-state FILE, \
+            or its HAR file to `wma import`."
+                .to_owned()
+        }
+        HttpAuthentication => format!("Answer its prompt in: wma {url} --interactive"),
+        Unencrypted(_) | Challenge(_) | NothingSent => other_ways,
     };
     Error::new("login_failed", message, suggestion)
 }
@@ -190,5 +211,6 @@ fn report(context: &Context, session: &Session) -> Outcome {
     Ok(())
 }
 
+const SLOWEST_PERSON: Duration = Duration::from_secs(1800);
 const LONGEST_PASSWORD: u64 = 4096;
 const LARGEST_STATE: u64 = 16 << 20;

@@ -9,6 +9,7 @@ mod edit;
 mod error;
 mod handover;
 mod import;
+mod interactive;
 mod list;
 mod local;
 mod login;

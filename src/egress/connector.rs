@@ -72,13 +72,8 @@ impl Connector {
         let is_relayed =
             self.settings.proxy.is_some() && is_plain && self.purpose == Purpose::Requests;
         let tcp = match &self.settings.proxy {
-            None => self.dial(&self.guard, &url).await?,
             Some(proxy) if is_relayed => self.dial_proxy(proxy, &url).await?,
-            Some(proxy) => {
-                let tcp = self.dial_proxy(proxy, &url).await?;
-                let opened = timeout(CONNECT_DEADLINE, tunnel(proxy, tcp, &url)).await;
-                opened.map_err(|_| proxy.failure("it did not answer in time"))??
-            }
+            _ => self.reach(&url).await?,
         };
         if is_plain {
             let io = TokioIo::new(Either::Left(tcp));
@@ -93,6 +88,16 @@ impl Connector {
         })?;
         let io = TokioIo::new(Either::Right(Box::new(tls)));
         Ok(Stream { io, is_relayed })
+    }
+
+    /// A connection whose other end is the URL's origin, with nothing said on it yet.
+    pub async fn reach(&self, url: &Url) -> Result<TcpStream, Error> {
+        let Some(proxy) = &self.settings.proxy else {
+            return self.dial(&self.guard, url).await;
+        };
+        let tcp = self.dial_proxy(proxy, url).await?;
+        let opened = timeout(CONNECT_DEADLINE, tunnel(proxy, tcp, url)).await;
+        opened.map_err(|_| proxy.failure("it did not answer in time"))?
     }
 
     async fn dial(&self, guard: &Guard, url: &Url) -> Result<TcpStream, Error> {

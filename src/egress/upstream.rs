@@ -25,6 +25,8 @@ pub struct Upstream {
     websockets: Client<Connector, Full<Bytes>>,
     proxy: Option<UpstreamProxy>,
     pub backoff: Backoff,
+    /// For a browser that speaks TLS with the site itself.
+    pub tunnels: Connector,
 }
 
 /// Whether a GET is sent again when its connection closes before any answer.
@@ -56,6 +58,7 @@ impl Upstream {
         Self {
             http: client(Purpose::Requests),
             websockets: client(Purpose::WebSocket),
+            tunnels: Connector::new(guard, network, settings, Purpose::Requests),
             proxy: settings.proxy.clone(),
             backoff: Backoff::new(settings.home.clone()),
         }

@@ -191,7 +191,7 @@ fn useless(exchange: &Exchange) -> Option<&'static str> {
 }
 
 fn writes_because(recording: &Recording, exchange: &Exchange) -> Option<String> {
-    if let Outcome::Held { reason } = &exchange.outcome {
+    if let Outcome::Held { reason } | Outcome::Sent { reason } = &exchange.outcome {
         return Some(reason.clone());
     }
     let attempt = Attempt {

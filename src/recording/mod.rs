@@ -110,6 +110,10 @@ pub enum Outcome {
     Held {
         reason: String,
     },
+    /// It might have written, and a person sent it. Its answer is not kept.
+    Sent {
+        reason: String,
+    },
     /// The guard or robots.txt refused it, or no answer came.
     Failed {
         reason: String,

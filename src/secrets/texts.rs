@@ -67,7 +67,7 @@ impl<F: FnMut(Place, &str) -> Option<String>> Walker<F> {
         self.message(at(Side::Request), &mut exchange.request);
         match &mut exchange.outcome {
             Outcome::Answered { response, .. } => self.message(at(Side::Response), response),
-            Outcome::Held { reason } | Outcome::Failed { reason } => {
+            Outcome::Held { reason } | Outcome::Sent { reason } | Outcome::Failed { reason } => {
                 self.texts(at(Side::Page), [reason]);
             }
         }

@@ -13,7 +13,7 @@ use unix as platform;
 #[cfg(windows)]
 use windows as platform;
 
-pub use platform::{INSTALL_HINT, is_mine, is_root, kill, spawn};
+pub use platform::{INSTALL_HINT, Unwatched, has_display, is_mine, is_root, kill, spawn};
 
 use super::Error;
 

@@ -1,13 +1,13 @@
 //! Linux and macOS.
 
 use std::fs::{File, Metadata};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 
-use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use rustix::process::{Pid, Signal, geteuid, kill_process, kill_process_group, test_kill_process};
 
 use super::Pipes;
 
@@ -40,14 +40,58 @@ pub fn spawn(
     pipes: Pipes,
     log: File,
 ) -> io::Result<Child> {
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", WRAPPER, "wma-browser"]);
-    shell.arg(profile).arg(program).args(arguments);
-    if profile.as_os_str().len() <= LONGEST_SOCKET_FOLDER {
-        shell.env("TMPDIR", profile);
-    }
+    let mut shell = shell(WRAPPER, program, arguments, profile);
     shell.stdin(pipes.commands).stdout(pipes.replies);
-    shell.stderr(log).process_group(0).spawn()
+    shell.stderr(log).spawn()
+}
+
+/// A browser with no debugging pipe. Dropping it ends the browser, and leaves its profile.
+pub struct Unwatched {
+    shell: Child,
+    browser: Pid,
+}
+
+impl Unwatched {
+    pub fn spawn(
+        program: &Path,
+        arguments: &[String],
+        profile: &Path,
+        log: File,
+    ) -> io::Result<Self> {
+        let mut shell = shell(KEEPER, program, arguments, profile);
+        shell.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut shell = shell.stderr(log).spawn()?;
+        let said = shell
+            .stdout
+            .take()
+            .and_then(|out| BufReader::new(out).lines().next());
+        let browser = said.and_then(|line| Pid::from_raw(line.ok()?.parse().ok()?));
+        let browser = browser.ok_or(io::ErrorKind::UnexpectedEof)?;
+        Ok(Self { shell, browser })
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        test_kill_process(self.browser).is_ok()
+    }
+
+    /// Chromium takes a hangup as its Exit command, and saves its cookies and tabs.
+    pub fn ask_to_close(&mut self) {
+        if self.is_running() {
+            let _ = kill_process(self.browser, Signal::HUP);
+        }
+    }
+}
+
+impl Drop for Unwatched {
+    fn drop(&mut self) {
+        kill(&mut self.shell);
+        let _ = self.shell.wait();
+    }
+}
+
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
 /// Ends the browser and its helpers. `child` must not have been waited for.
@@ -62,6 +106,26 @@ pub fn is_root() -> bool {
 pub fn is_mine(file: &Metadata) -> bool {
     file.uid() == geteuid().as_raw()
 }
+
+fn shell(script: &str, program: &Path, arguments: &[String], profile: &Path) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", script, "wma-browser"]);
+    shell.arg(profile).arg(program).args(arguments);
+    if profile.as_os_str().len() <= LONGEST_SOCKET_FOLDER {
+        shell.env("TMPDIR", profile);
+    }
+    shell.process_group(0);
+    shell
+}
+
+/// Prints the browser's process id. Its input ends only if wma is killed, and then it ends the
+/// browser and removes the profile.
+const KEEPER: &str = r#"profile=$1; shift
+"$@" </dev/null >/dev/null &
+echo $!
+cat >/dev/null
+trap '' TERM; kill 0; wait
+rm -rf -- "$profile"; sleep 1; rm -rf -- "$profile""#;
 
 /// Moves the pipes to descriptors 3 and 4, where Chromium looks for them. Chromium exits when they
 /// close, so the profile goes even when wma is killed. The second removal is for files that the

@@ -48,6 +48,48 @@ pub fn kill(child: &mut Child) {
     let _ = child.kill();
 }
 
+/// A browser with no debugging pipe. Dropping it ends the browser, and leaves its profile.
+pub struct Unwatched(Child);
+
+impl Unwatched {
+    pub fn spawn(
+        program: &Path,
+        arguments: &[String],
+        _profile: &Path,
+        log: File,
+    ) -> io::Result<Self> {
+        let mut browser = Command::new(program);
+        browser
+            .args(arguments)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null());
+        browser.stderr(log).creation_flags(CREATE_NEW_PROCESS_GROUP);
+        browser.spawn().map(Self)
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.0.try_wait(), Ok(None))
+    }
+
+    /// Without `/F`, this asks its windows to close.
+    pub fn ask_to_close(&mut self) {
+        if self.is_running() {
+            let id = self.0.id().to_string();
+            let _ = Command::new("taskkill").args(["/PID", &id]).output();
+        }
+    }
+}
+
+impl Drop for Unwatched {
+    fn drop(&mut self) {
+        kill(&mut self.0);
+    }
+}
+
+pub fn has_display() -> bool {
+    true
+}
+
 pub fn is_root() -> bool {
     false
 }

@@ -121,7 +121,7 @@ fn weight_of(exchange: &Exchange) -> usize {
     };
     let response = match &exchange.outcome {
         Outcome::Answered { response, .. } => of_message(response),
-        Outcome::Held { .. } | Outcome::Failed { .. } => 0,
+        Outcome::Held { .. } | Outcome::Sent { .. } | Outcome::Failed { .. } => 0,
     };
     EXCHANGE_WEIGHT + exchange.url.as_str().len() + of_message(&exchange.request) + response
 }

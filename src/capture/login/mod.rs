@@ -1,5 +1,6 @@
-//! Getting a session: by filling in the site's form, or from one that was made elsewhere.
+//! Getting a session: by hand, by filling in the site's form, or from one that was made elsewhere.
 
+mod by_hand;
 mod form;
 mod gate;
 mod view;
@@ -11,6 +12,7 @@ use url::Url;
 use crate::browser::{self, After, Browser, Page};
 use crate::egress::{self, Egress, Proxy};
 use crate::secrets::Session;
+pub use by_hand::by_hand;
 use gate::Porter;
 use view::View;
 
@@ -28,7 +30,7 @@ pub enum Error {
     Egress(#[from] egress::Error),
     #[error("No login form was found on that page, or behind a button on it.")]
     NoForm,
-    #[error("The site asks for HTTP authentication, which wma does not do.")]
+    #[error("The site asks for HTTP authentication, not for a form.")]
     HttpAuthentication,
     #[error("The login form asks for a user name.")]
     NeedsUsername,
@@ -66,12 +68,18 @@ pub async fn by_form(egress: &Egress, url: &Url, account: &Account) -> Result<Se
 }
 
 /// Opens the site with a session from elsewhere, to see that it works and where its parts go.
-pub async fn try_out(egress: &Egress, url: &Url, session: Session) -> Result<Session, Error> {
-    let visit = Visit::begin(egress, session, url).await?;
+/// `inside` is a page that was shown after the login, if one is known.
+pub async fn try_out(
+    egress: &Egress,
+    url: &Url,
+    inside: Option<&Url>,
+    session: Session,
+) -> Result<Session, Error> {
+    let visit = Visit::begin(egress, session, inside.unwrap_or(url)).await?;
     let (view, landing) = (visit.view().await?, visit.page.state().await?.url);
     let asks = view.password.is_some() && !view.offers_logout;
     // Many sites show the form at its own address to everyone.
-    if asks && landing.path() != url.path() {
+    if asks && (inside.is_some() || landing.path() != url.path()) {
         return Err(Error::StillAsks);
     }
     visit.end().await

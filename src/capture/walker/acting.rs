@@ -229,7 +229,7 @@ impl Walker<'_> {
         let posted = document.is_some_and(|(exchange, _)| exchange.method == "POST");
         let status = document.map(|(exchange, _)| match exchange.outcome {
             Outcome::Answered { status, .. } => Some(status),
-            Outcome::Held { .. } | Outcome::Failed { .. } => None,
+            Outcome::Held { .. } | Outcome::Sent { .. } | Outcome::Failed { .. } => None,
         });
         if let Some((_, source)) = document {
             self.in_app = is_shell(source, &survey);

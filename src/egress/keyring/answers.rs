@@ -10,8 +10,20 @@ use crate::egress::{Outgoing, lock, origin_of};
 use crate::secrets::{Cookie, Session};
 
 impl Keyring {
+    /// Learns from an exchange that a browser made by itself.
+    pub fn overhear(&self, sent: &Outgoing, status: u16, answer: &HeaderMap) {
+        let by = lock(&self.0).standing(sent);
+        self.learn(sent, by, status, answer);
+    }
+
     /// `sent` is the request as it left.
-    pub fn learn(&self, sent: &Outgoing, by: Standing, status: u16, answer: &HeaderMap) {
+    pub(in crate::egress) fn learn(
+        &self,
+        sent: &Outgoing,
+        by: Standing,
+        status: u16,
+        answer: &HeaderMap,
+    ) {
         let mut state = lock(&self.0);
         if state.session.is_none() {
             return;

@@ -52,7 +52,7 @@ impl Keyring {
         state.refresh()
     }
 
-    /// Begins a login from `session`, in memory unless a file is opened later.
+    /// Begins a login from `session`, in memory unless a file has been opened.
     pub fn attend(&self, session: Session) {
         let mut state = lock(&self.0);
         state.attended = true;
@@ -95,6 +95,23 @@ impl Keyring {
             }
         }
         state.update(|session| session.take_cookies(cookies.clone()));
+    }
+
+    /// As [`Self::take_cookies`], for a browser that is still in use, and so may be behind.
+    pub fn merge_cookies(&self, mut cookies: Vec<Cookie>) {
+        {
+            let state = lock(&self.0);
+            let held = |cookie: &Cookie| state.secrets.get(cookie.value.trim_matches('"'));
+            cookies.retain(|cookie| held(cookie).is_none_or(|held| !held.retired));
+            for own in state.session.iter().flat_map(|session| &session.cookies) {
+                let is_set_by_script = |c: &Cookie| c.is_same(own) && c.value != own.value;
+                if !cookies.iter().any(is_set_by_script) {
+                    cookies.retain(|cookie| !cookie.is_same(own));
+                    cookies.push(own.clone());
+                }
+            }
+        }
+        self.take_cookies(cookies);
     }
 
     /// Where each answer may void the cookie that asked for it, requests go one at a time, from
@@ -148,10 +165,16 @@ impl State {
                 session
             })
         };
-        if changed(self).is_none() {
+        let Some(draft) = changed(self) else {
             return;
-        }
-        let locked = self.file.as_ref().and_then(|file| file.lock().ok());
+        };
+        // Settings alone are no login, and make no file.
+        let has_secrets = !draft.secrets().is_empty();
+        let file = self
+            .file
+            .as_ref()
+            .filter(|_| has_secrets || self.bytes.is_some());
+        let locked = file.and_then(|file| file.lock().ok());
         let is_current = self.refresh().is_ok();
         let Some(session) = changed(self) else {
             return;

@@ -41,7 +41,7 @@ impl Keyring {
 
     /// Holds a browser's request to the session's bounds. It adds no credential: it only renews
     /// one that the browser shows it had, so another program gains nothing from the proxy.
-    pub fn admit(&self, request: &mut Outgoing) -> Result<Standing, Error> {
+    pub(in crate::egress) fn admit(&self, request: &mut Outgoing) -> Result<Standing, Error> {
         let state = self.current()?;
         let standing = state.standing(request);
         let origin = origin_of(&request.url);
@@ -66,7 +66,7 @@ impl Keyring {
 }
 
 impl State {
-    fn standing(&self, request: &Outgoing) -> Standing {
+    pub(super) fn standing(&self, request: &Outgoing) -> Standing {
         let Some(session) = &self.session else {
             return Standing::Other;
         };

@@ -106,6 +106,9 @@ async fn forward(
 }
 
 async fn send(request: &mut Outgoing, context: &Context) -> Result<Response<Incoming>, Error> {
+    if !context.intercepts {
+        return exchange(request, context).await;
+    }
     let keyring = context.egress.keyring();
     let standing = keyring.admit(request)?;
     let response = exchange(request, context).await?;

@@ -12,12 +12,13 @@ use hyper::service::service_fn;
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use hyper_util::server::conn::auto;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use url::Url;
 
 use super::forward::{Reply, answer, failure, text};
-use super::{Context, target};
+use super::{Context, Decision, target};
+use crate::egress::Outgoing;
 
 pub async fn accept(listener: TcpListener, context: Arc<Context>) {
     loop {
@@ -69,12 +70,31 @@ async fn open_tunnel(
 ) -> io::Result<()> {
     let upgraded = upgrade.await.map_err(io::Error::other)?;
     let mut stream = BufReader::new(TokioIo::new(upgraded));
-    if stream.fill_buf().await?.first() == Some(&TLS_HANDSHAKE) {
+    let is_tls = stream.fill_buf().await?.first() == Some(&TLS_HANDSHAKE);
+    if is_tls && !context.intercepts {
+        pass_through(stream, secure, &context).await
+    } else if is_tls {
         let stream = context.identity.acceptor(&secure)?.accept(stream).await?;
         serve_tunnel(stream, secure, context).await
     } else {
         serve_tunnel(stream, plain, context).await
     }
+}
+
+async fn pass_through(
+    mut browser: impl AsyncRead + AsyncWrite + Unpin,
+    origin: Url,
+    context: &Context,
+) -> io::Result<()> {
+    let request = Outgoing {
+        method: Method::CONNECT,
+        ..Outgoing::get(origin)
+    };
+    if let Decision::Forward { .. } = context.gate.decide(&request).await {
+        let site = context.egress.0.upstream.tunnels.reach(&request.url).await;
+        copy_bidirectional(&mut browser, &mut site.map_err(io::Error::other)?).await?;
+    }
+    Ok(())
 }
 
 async fn serve_tunnel(

@@ -33,6 +33,16 @@ pub struct Proxy {
 
 impl Proxy {
     pub async fn start(egress: Egress, gate: Arc<dyn Gate>) -> Result<Self, Error> {
+        Self::listen(egress, gate, true).await
+    }
+
+    /// A proxy that passes TLS through unread, and leaves credentials to the browser. Its gate is
+    /// shown each such tunnel as a CONNECT request.
+    pub async fn tunnelling(egress: Egress, gate: Arc<dyn Gate>) -> Result<Self, Error> {
+        Self::listen(egress, gate, false).await
+    }
+
+    async fn listen(egress: Egress, gate: Arc<dyn Gate>, intercepts: bool) -> Result<Self, Error> {
         let failed = |error: std::io::Error| Error::Proxy(root_cause(&error));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await;
         let listener = listener.map_err(failed)?;
@@ -46,6 +56,7 @@ impl Proxy {
             egress,
             gate,
             identity,
+            intercepts,
             tasks: tasks.clone(),
         });
         tasks.spawn(listen::accept(listener, context));
@@ -82,6 +93,7 @@ struct Context {
     egress: Egress,
     gate: Arc<dyn Gate>,
     identity: Identity,
+    intercepts: bool,
     tasks: Tasks,
     _own_port: OwnPort,
 }

@@ -1,0 +1,63 @@
+//! A visible browser with no debugger, for sites that refuse a login under one. What it was left
+//! with is read afterwards, by starting its profile again with none of its pages let through.
+
+use std::fs::File;
+use std::time::Duration;
+
+use url::Url;
+
+use super::process::{Face, last_words, not_started};
+use super::profile::Profile;
+use super::system::{self, Unwatched};
+use super::window::Watching;
+use super::{Error, Screen, Window};
+use crate::egress::Proxy;
+
+/// Dropping it ends the browser and removes its profile.
+pub struct Bare {
+    process: Unwatched,
+    profile: Profile,
+    log: File,
+}
+
+impl Bare {
+    pub fn show(proxy: &Proxy, url: &Url) -> Result<Self, Error> {
+        let (program, profile) = (system::find()?, Face::Bare.profile()?);
+        let log = tempfile::tempfile().map_err(not_started)?;
+        let mut arguments = Face::Bare.command_line(proxy, profile.path());
+        arguments.push(url.to_string());
+        let errors = log.try_clone().map_err(not_started)?;
+        let process = Unwatched::spawn(&program, &arguments, profile.path(), errors);
+        Ok(Self {
+            process: process.map_err(not_started)?,
+            profile,
+            log,
+        })
+    }
+
+    /// Returns when the person has closed the browser.
+    pub async fn closed(&mut self) {
+        while self.process.is_running() {
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    /// Why it ended before showing anything.
+    pub fn failure(&mut self) -> Error {
+        last_words(&mut self.log, "it closed at once")
+    }
+
+    /// Closes the browser as its menu would, so that it saves its tabs, and opens them again
+    /// out of sight.
+    pub async fn reopen(mut self, proxy: &Proxy, screen: &Screen) -> Result<Window, Error> {
+        self.process.ask_to_close();
+        let closed = tokio::time::timeout(SLOWEST_EXIT, self.closed()).await;
+        closed.or(Err(Error::Timeout))?;
+        drop(self.process);
+        let watching = Watching::default();
+        Window::start(proxy, screen, watching, Face::Restored, self.profile).await
+    }
+}
+
+const POLL: Duration = Duration::from_millis(100);
+const SLOWEST_EXIT: Duration = Duration::from_secs(60);

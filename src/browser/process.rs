@@ -1,0 +1,162 @@
+//! A browser's process, and the ways in which one is started.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::process::Child;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::cdp::Session;
+use super::launch::arguments;
+use super::profile::Profile;
+use super::system::{self, Pipes};
+use super::{Browser, Error};
+use crate::egress::Proxy;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Face {
+    Headless,
+    Window,
+    /// A window with no debugger.
+    Bare,
+    /// Headless, with the tabs that its profile was closed with.
+    Restored,
+}
+
+/// Dropping it ends the browser's processes and removes its profile.
+pub struct Process {
+    child: Child,
+    profile: Profile,
+    log: File,
+}
+
+impl Process {
+    /// Returns the browser's own debugging session too.
+    pub fn spawn(
+        proxy: &Proxy,
+        face: Face,
+        profile: Profile,
+        on_event: impl Fn(&Session, &str, Value) + Send + 'static,
+    ) -> Result<(Self, Session), Error> {
+        let program = system::find()?;
+        let arguments = face.command_line(proxy, profile.path());
+        let spawn = || {
+            let log = tempfile::tempfile()?;
+            let (commands, to_browser) = io::pipe()?;
+            let (from_browser, replies) = io::pipe()?;
+            let pipes = Pipes { commands, replies };
+            let child = system::spawn(
+                &program,
+                &arguments,
+                profile.path(),
+                pipes,
+                log.try_clone()?,
+            )?;
+            let session = Session::connect(to_browser, from_browser, on_event);
+            Ok((
+                Self {
+                    child,
+                    profile,
+                    log,
+                },
+                session,
+            ))
+        };
+        spawn().map_err(not_started)
+    }
+
+    /// Why a browser that gave this error at its start did so.
+    pub fn explain(&mut self, error: &Error) -> Error {
+        last_words(&mut self.log, &error.to_string())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        system::kill(&mut self.child);
+        let _ = self.child.wait();
+        // Helpers that are still dying may hold files open, or add one.
+        for _ in 0..REMOVAL_TRIES {
+            let _ = fs::remove_dir_all(self.profile.path());
+            if !self.profile.path().exists() {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+impl Face {
+    /// A new profile. One that a person types into offers to keep no password or card.
+    pub fn profile(self) -> Result<Profile, Error> {
+        if self.is_visible() && !system::has_display() {
+            return Err(Error::NoDisplay);
+        }
+        let profile = Profile::create(&std::env::temp_dir()).map_err(not_started)?;
+        if self.is_visible() {
+            let preferences = json!({
+                "credentials_enable_service": false,
+                "profile": {"password_manager_leak_detection": false},
+                "autofill": {"profile_enabled": false, "credit_card_enabled": false},
+                "search": {"suggest_enabled": false},
+            });
+            let folder = profile.path().join("Default");
+            fs::create_dir(&folder).map_err(not_started)?;
+            fs::write(folder.join("Preferences"), preferences.to_string()).map_err(not_started)?;
+        }
+        Ok(profile)
+    }
+
+    pub fn command_line(self, proxy: &Proxy, profile: &Path) -> Vec<String> {
+        let sandbox = Browser::unsandboxed().is_none();
+        let mut all = arguments(proxy.address(), proxy.spki_pin(), profile, sandbox);
+        let (without, with): (&[&str], &[&str]) = match self {
+            Self::Headless => (&[], &[]),
+            Self::Window => (&["--headless"], &["--ozone-platform-hint=auto"]),
+            Self::Bare => (
+                &[
+                    "--headless",
+                    "--no-startup-window",
+                    "--remote-debugging",
+                    "--ignore-cert",
+                ],
+                &["--ozone-platform-hint=auto"],
+            ),
+            Self::Restored => (&["--no-startup-window"], &["--restore-last-session"]),
+        };
+        all.retain(|argument| !without.iter().any(|start| argument.starts_with(start)));
+        all.extend(with.iter().map(|argument| (*argument).to_owned()));
+        all
+    }
+
+    fn is_visible(self) -> bool {
+        matches!(self, Self::Window | Self::Bare)
+    }
+}
+
+pub fn not_started(error: io::Error) -> Error {
+    Error::Launch(error.to_string())
+}
+
+/// The line of the browser's log that best says why it stopped.
+pub fn last_words(log: &mut File, otherwise: &str) -> Error {
+    let mut bytes = Vec::new();
+    let _ = log
+        .rewind()
+        .and_then(|()| log.take(1 << 16).read_to_end(&mut bytes));
+    let text = String::from_utf8_lossy(&bytes);
+    if text.contains("Missing X server") {
+        return Error::NoDisplay;
+    }
+    let fatal = text.lines().find(|line| line.contains("FATAL"));
+    let line = fatal.or_else(|| text.lines().rfind(|line| !line.trim().is_empty()));
+    let printable = line
+        .unwrap_or(otherwise)
+        .chars()
+        .filter(|c| !c.is_control());
+    Error::Launch(printable.take(300).collect())
+}
+
+const REMOVAL_TRIES: usize = 50;
