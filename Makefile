@@ -1,4 +1,5 @@
-# `demo` and `test` need only Rust and Chromium. `lint` also needs Node.js, for the page scripts.
+# `demo` and `test` need Rust and Chromium, and `test` on Linux also Xvfb and xdotool.
+# `lint` also needs Node.js, for the page scripts.
 
 PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '*.py' 2>/dev/null)
 # mypy takes one folder at a time, since modules in different folders share names.
@@ -10,7 +11,7 @@ mypy = .venv/bin/mypy --strict --scripts-are-modules \
 demo: browser
 	cargo run --locked -- demo
 
-test: browser
+test: browser display
 	cargo test --locked
 
 # Installs and compiles real applications; see score/README.md.
@@ -36,6 +37,9 @@ endif
 
 browser:
 	@scripts/ensure-browser
+
+display:
+	@scripts/ensure-display
 
 node_modules: package.json package-lock.json
 	npm ci --no-audit --no-fund

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{FulfillRequestParams, HeaderEntry};
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
@@ -44,7 +45,7 @@ impl Page {
             }
         }
         for (origin, storage) in &session.storage {
-            self.open_blank(origin).await?;
+            self.storage_of(origin).await?;
             let arguments = [json!(origin), json!(storage)];
             self.call::<()>("writeStorage", &arguments).await?;
             lock(&self.credentials.seen).insert(origin.clone(), storage.clone());
@@ -78,13 +79,19 @@ impl Page {
 
     /// What an origin has stored, as this tab sees it. The tab leaves its page.
     pub async fn storage_of(&self, origin: &str) -> Result<Storage, Error> {
-        self.open_blank(origin).await?;
-        let (shown, storage) = self.storage().await?;
-        Ok(if shown == origin {
-            storage
-        } else {
-            Storage::default()
-        })
+        // A tab that is being restored may still overtake this load with its own.
+        for _ in 0..BLANK_TRIES {
+            let blank = NavigateParams::new(format!("{origin}{BLANK_PATH}"));
+            self.session.run(blank).await?;
+            match self.storage().await {
+                Ok((shown, storage)) if shown == origin => return Ok(storage),
+                Err(error) if error.is_fatal() => return Err(error),
+                _ => tokio::time::sleep(Duration::from_millis(100)).await,
+            }
+        }
+        Err(Error::Load(format!(
+            "the storage of {origin} could not be read"
+        )))
     }
 
     /// The address in the tab's bar, also when its page did not load.
@@ -98,11 +105,6 @@ impl Page {
     /// The cookies of the whole browser.
     pub async fn all_cookies(&self) -> Result<Vec<Cookie>, Error> {
         all_cookies(&self.session.browser()).await
-    }
-
-    async fn open_blank(&self, origin: &str) -> Result<(), Error> {
-        let blank = NavigateParams::new(format!("{origin}{BLANK_PATH}"));
-        self.session.run(blank).await
     }
 }
 
@@ -134,3 +136,4 @@ pub(super) fn answer_blank(session: &Session, request: &str, url: &str) -> bool 
 }
 
 const BLANK_PATH: &str = "/.well-known/wma-blank";
+const BLANK_TRIES: usize = 20;

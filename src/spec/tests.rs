@@ -178,7 +178,7 @@ fn an_argument_cannot_choose_the_host_identity_framing_or_method() {
 }
 
 #[test]
-fn an_id_cannot_be_a_path_or_an_option() {
+fn f4_an_id_cannot_be_a_path_or_an_option() {
     for id in ["../x", "a/b", "", "-x", "A", "a.b", "twenty-one-characters"] {
         assert!(check_id(id).is_err(), "{id}");
     }

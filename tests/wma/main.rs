@@ -25,6 +25,8 @@ mod in_browser;
 
 mod serving;
 
+mod sessions;
+
 mod support;
 
 mod tokens;

@@ -126,7 +126,7 @@ fn a_bad_entry_loses_no_other() {
 }
 
 #[test]
-fn a_missing_cut_or_huge_body_is_counted_and_its_request_kept() {
+fn f9_a_missing_cut_huge_or_outside_body_is_counted_and_its_request_kept() {
     let cut = format!("[\"{}", "a".repeat(1024 * 1024 - 2));
     let side_file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&side_file, "[2]").unwrap();

@@ -8,6 +8,7 @@ use url::Url;
 use crate::policy::{self, AllowedPosts, Attempt, Cause, Judgement};
 use crate::recording::{Action, Exchange, Kind, Outcome, Recording, Step};
 use crate::secrets::Session;
+use crate::words::mentions;
 
 /// What a step's control says that it is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,7 +104,10 @@ fn cause(step: &Step, intent: Intent, steps: &[Step]) -> Cause {
             Cause::Load
         }
         (Action::Open { .. }, _) | (_, Intent::Unknown | Intent::Secret) => Cause::Other,
-        (Action::Click { target }, _) if policy::risky_control(&target.name).is_some() => {
+        (Action::Click { target }, _)
+            if policy::risky_control(&target.name).is_some()
+                || mentions(&target.name, KEEPS_A_SEARCH) =>
+        {
             Cause::Other
         }
         (_, Intent::Reading) => Cause::Search,
@@ -124,6 +128,8 @@ fn judge(exchange: &Exchange, cause: Cause, allowed: &AllowedPosts) -> Judgement
         None => policy::judge(&attempt, cause),
     }
 }
+
+const KEEPS_A_SEARCH: &str = "save create new add delete remove share subscribe alert follow";
 
 #[cfg(test)]
 mod tests {

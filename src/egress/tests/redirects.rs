@@ -36,7 +36,7 @@ async fn a_redirect_to_a_denied_address_stops_before_the_dial() {
 }
 
 #[tokio::test]
-async fn only_safe_headers_follow_a_redirect_to_another_origin() {
+async fn b7_only_safe_headers_follow_a_redirect_to_another_origin() {
     let identity = Identity::new("site.test", 4000);
     let site = redirector().await;
     for origin in [
@@ -72,7 +72,7 @@ async fn only_safe_headers_follow_a_redirect_to_another_origin() {
 }
 
 #[tokio::test]
-async fn a_body_follows_a_redirect_only_within_its_origin() {
+async fn b8_a_body_follows_a_redirect_only_within_its_origin() {
     let (site, foreign) = (redirector().await, Site::plain().await);
     let network = FakeNetwork::new();
     network.host("http://site.test", site.address);

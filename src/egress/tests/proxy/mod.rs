@@ -1,4 +1,5 @@
 mod rig;
+mod sessions;
 mod streams;
 
 use bytes::Bytes;
@@ -20,7 +21,7 @@ fn assert_status(answer: &str, status: u16) {
 }
 
 #[tokio::test]
-async fn the_gate_sees_and_edits_both_directions() {
+async fn c9_the_gate_sees_and_edits_both_directions_and_a_forged_refusal_is_removed() {
     let headers = [
         ("content-encoding", "gzip"),
         ("x-wma-refusal", "refused"),
@@ -98,7 +99,7 @@ async fn no_tunnel_target_gets_past_the_guard_or_reaches_the_resolver() {
 }
 
 #[tokio::test]
-async fn the_proxy_never_dials_its_own_port_even_with_a_grant() {
+async fn c3_the_proxy_never_dials_its_own_port_even_with_a_grant() {
     let network = FakeNetwork::new();
     let rig = Rig::new(network.egress()).await;
     let head = format!("GET http://{}/ HTTP/1.1", rig.proxy.address());
@@ -118,7 +119,7 @@ async fn the_proxy_never_dials_its_own_port_even_with_a_grant() {
 }
 
 #[tokio::test]
-async fn a_request_goes_only_to_the_host_that_its_tunnel_names() {
+async fn c4_a_request_goes_only_to_the_host_that_its_tunnel_names() {
     let identity = Identity::new("site.test", 4000);
     let site = Site::serve(Some(&identity), |_| reply(200, &[], "hello")).await;
     let other = Site::plain().await;
@@ -176,7 +177,7 @@ async fn a_bad_upstream_certificate_is_reported_to_the_observer() {
 }
 
 #[tokio::test]
-async fn ambiguous_framing_never_makes_a_second_request() {
+async fn c8_ambiguous_framing_never_makes_a_second_request() {
     let site = Site::plain().await;
     let rig = Rig::new(egress_for(&site)).await;
     let post = "POST http://site.test/outer HTTP/1.1";

@@ -1,0 +1,191 @@
+//! Logging in through a form, then capturing and calling with the session.
+
+use std::sync::atomic::Ordering::SeqCst;
+
+use serde_json::json;
+
+use super::sites::{self, field, header, page, redirect};
+use super::*;
+use crate::support::assert_contains;
+
+#[tokio::test]
+async fn b10_a_cookie_session_serves_capture_and_replay_and_leaks_nowhere() {
+    let (site, workspace) = (sites::journal().await, Workspace::new());
+    let url = format!("{}/notes", site.server.origin);
+    let capture = [&url, "--id", "site", "--max-pages", "8"];
+    let stranger = ["--allow-local", &site.stranger.origin];
+
+    let wrong = log_in(&workspace, &url, "c4nary but wrong", &[])
+        .await
+        .exited(1);
+    assert_contains(&wrong.stderr, "did not accept the user name and password");
+    assert_contains(&wrong.stderr, "No one has the word [redacted].");
+    assert!(!workspace.path("home").exists());
+    let posts = || {
+        site.server
+            .requests()
+            .iter()
+            .filter(|r| r.method == "POST")
+            .count()
+    };
+    assert_eq!(posts(), 1);
+
+    let login = log_in(&workspace, &url, PASSWORD, &stranger)
+        .await
+        .succeeded();
+    assert_contains(&login.stdout, "3 cookies");
+    let captured = workspace
+        .run(&[&capture[..], &stranger].concat())
+        .await
+        .succeeded();
+    assert_contains(&captured.stderr, "its examples may be private");
+    assert_eq!(posts(), 2);
+
+    let (search, note) = (
+        tool_for(&workspace, "GET", "/notes"),
+        tool_for(&workspace, "GET", "/note/"),
+    );
+    let id = note["params"].as_object().unwrap().keys().next().unwrap();
+    let read = call(&workspace, &note, &[&format!("{id}=105")])
+        .await
+        .succeeded();
+    assert_contains(&read.stdout, "Wheel bearing noise");
+    assert_contains(&read.stdout, "redacted");
+    for run in [&wrong, &login, &captured, &read] {
+        assert_clean("the output", &format!("{run:?}"));
+    }
+    assert_secrets_are_kept(&workspace);
+    let mut targets = site.stranger.targets();
+    targets.dedup();
+    assert_eq!(targets, ["/plain.png"]);
+    assert!(
+        site.stranger
+            .requests()
+            .iter()
+            .all(|r| header(r, "cookie").is_empty())
+    );
+
+    assert_eq!(search["proof"]["verdict"], "proved");
+    assert!(search["proof"].get("calls").is_none() && search.get("evidence").is_none());
+    assert_contains(workspace.read("home/sites.json"), "\"calls\"");
+
+    // The login page comes with status 200.
+    let client = workspace.serve(&["site"]).await;
+    let name = search["name"].as_str().unwrap();
+    let arguments = || {
+        search["params"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .map(|k| (k.clone(), json!("kiln")))
+            .collect()
+    };
+    site.has_expired.store(true, SeqCst);
+    let expired = client.fails("login_required", name, arguments()).await;
+    assert_contains(
+        &expired["suggestion"],
+        &format!("wma login {url} --username ada"),
+    );
+    log_in(&workspace, &url, PASSWORD, &[]).await.succeeded();
+    assert_contains(client.call(name, arguments()).await, "Kiln shelf repairs");
+
+    let logout = workspace
+        .run(&["logout", "site", "--json"])
+        .await
+        .succeeded();
+    assert_eq!(logout.json()["removed"], true);
+    assert!(session_files(&workspace).is_empty());
+    client.fails("login_required", name, arguments()).await;
+    assert_eq!(header(&site.server.requests().pop().unwrap(), "cookie"), "");
+}
+
+#[tokio::test]
+async fn a_token_in_session_storage_reaches_a_second_origin_in_capture_replay_and_a_browser() {
+    let (site, workspace) = (sites::app().await, Workspace::new());
+    let (url, api) = (&site.server.origin, ["--allow-local", &site.api.origin]);
+    let closed = log_in(&workspace, url, PASSWORD, &[]).await.exited(1);
+    assert_contains(closed.stderr, &api.join(" "));
+
+    let login = log_in(&workspace, url, PASSWORD, &api).await.succeeded();
+    assert_contains(login.stdout, "1 stored item, 1 header");
+    let capture = [url, "--id", "site", "--max-pages", "2", api[0], api[1]];
+    workspace.run(&capture).await.succeeded();
+    let jobs = tool_for(&workspace, "GET", "/jobs");
+    assert_contains(
+        call(&workspace, &jobs, &[]).await.succeeded().stdout,
+        "Kiln shelf repairs",
+    );
+
+    let in_page = json!({
+        "via": {"page": {"steps": []}}, "request": {"path": "/"},
+        "result": {"format": "table", "shape": "rows", "at": "table"},
+    });
+    workspace.write("site.wma.json", spec(url, [in_page]).to_string());
+    let rendered = workspace
+        .run(&["call", "site", "list_items"])
+        .await
+        .succeeded();
+    assert_contains(rendered.stdout, "Kiln shelf repairs");
+
+    assert_clean(
+        "a request for a page",
+        &format!("{:?}", site.server.requests()),
+    );
+    assert_secrets_are_kept(&workspace);
+}
+
+#[tokio::test]
+async fn a_form_in_two_steps_is_filled_and_a_form_that_registers_is_not() {
+    let server = Server::start(|request| match request.path() {
+        "/" => page(
+            "Welcome",
+            "<form method=post action=/join><input name=email><input type=password>\
+             <button>Create account</button></form><a href=/sso>Sign in with Google</a>\
+             <div hidden><a href=/who>Log in</a></div>",
+        ),
+        "/who" => page(
+            "Log in",
+            "<form method=post action=/word><input name=email><button>Next</button></form>",
+        ),
+        "/word" if field(request, "email") == "ada" => page(
+            "Log in",
+            "<form method=post action=/check><input name=word type=password></form>",
+        ),
+        "/check" if field(request, "word") == PASSWORD => {
+            redirect("/home").header("set-cookie", &format!("sid={COOKIE}"))
+        }
+        "/check" => page("Check", "<input autocomplete=one-time-code name=code>"),
+        _ => page("Home", ""),
+    })
+    .await;
+    let workspace = Workspace::new();
+    let second_factor = log_in(&workspace, &server.origin, "another word", &[]).await;
+    assert_contains(second_factor.exited(1).stderr, "asks for a one-time code");
+    assert!(session_files(&workspace).is_empty());
+    log_in(&workspace, &server.origin, PASSWORD, &[])
+        .await
+        .succeeded();
+    assert_eq!(session_files(&workspace).len(), 1);
+    assert!(
+        !server
+            .targets()
+            .iter()
+            .any(|target| target == "/join" || target == "/sso")
+    );
+}
+
+#[tokio::test]
+async fn a_storage_state_is_tried_and_one_that_has_ended_is_not_stored() {
+    let (site, workspace) = (sites::journal().await, Workspace::new());
+    let url = format!("{}/notes", site.server.origin);
+    let login = ["login", &url, "--storage-state", "state.json"];
+    for (value, code, files) in [("ended-51b7c90a", 1, 0), (COOKIE, 0, 1)] {
+        workspace.write(
+            "state.json",
+            json!({"cookies": [cookie("sid", value)]}).to_string(),
+        );
+        let run = workspace.run(&login).await.exited(code);
+        assert_eq!(run.stderr.contains("still asks for a login"), code == 1);
+        assert_eq!(session_files(&workspace).len(), files);
+    }
+}
