@@ -6,7 +6,7 @@ PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '
 mypy = .venv/bin/mypy --strict --scripts-are-modules \
 	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test score lint lint-rust lint-js lint-python browser
+.PHONY: demo test score lint lint-rust lint-js lint-python browser display
 
 demo: browser
 	cargo run --locked -- demo

@@ -50,6 +50,8 @@ impl Bare {
     /// Closes the browser as its menu would, so that it saves its tabs, and opens them again
     /// out of sight.
     pub async fn reopen(mut self, proxy: &Proxy, screen: &Screen) -> Result<Window, Error> {
+        // What a page stored in the last moment is otherwise lost.
+        let _ = tokio::time::timeout(GRACE, self.closed()).await;
         self.process.ask_to_close();
         let closed = tokio::time::timeout(SLOWEST_EXIT, self.closed()).await;
         closed.or(Err(Error::Timeout))?;
@@ -59,5 +61,6 @@ impl Bare {
     }
 }
 
+const GRACE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(100);
 const SLOWEST_EXIT: Duration = Duration::from_secs(60);

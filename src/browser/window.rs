@@ -99,7 +99,10 @@ impl Window {
         let blank = CreateTargetParams::new("about:blank");
         let created: Value = self.session.ask(blank).await?;
         let tab = created["targetId"].as_str().and_then(|id| self.tab(id));
-        tab.ok_or(Error::Crashed)
+        let tab = tab.ok_or(Error::Crashed)?;
+        // A load that overtook the tab's setting up would run without wma's scripts.
+        tab.session.run(page::EnableParams::default()).await?;
+        Ok(tab)
     }
 
     pub fn tab(&self, id: &str) -> Option<Arc<Page>> {
@@ -237,7 +240,10 @@ impl Tabs {
                 execution_context_name: Some(WORLD.to_owned()),
                 ..AddBindingParams::new("wmaReport")
             });
-            session.send(isolated(self.watching.scripts));
+            session.send(page::AddScriptToEvaluateOnNewDocumentParams {
+                run_immediately: Some(true),
+                ..isolated(self.watching.scripts)
+            });
             let page = Page::new(session.clone(), target.to_owned(), Arc::default());
             lock(&self.open).insert(target.to_owned(), Arc::new(page));
             lock(&self.asked).insert(target.to_owned(), false);

@@ -39,6 +39,25 @@ pub fn sightings(form: Form, text: &str) -> Vec<Sighting> {
     found
 }
 
+/// The names of a page's password fields, which may say nothing themselves.
+pub fn password_fields(page: &str) -> impl Iterator<Item = &str> {
+    let passwords = tags(page).filter(|tag| tag.get("type") == Some("password"));
+    passwords.filter_map(|tag| tag.get("name").filter(|name| !name.is_empty()))
+}
+
+/// What a request sends under the name of a password field.
+pub fn passwords_under<'a>(name: &'a str, text: &'a str) -> impl Iterator<Item = Sighting> {
+    text.match_indices(name).filter_map(move |(at, _)| {
+        let (before, after) = (&text[..at], at + name.len());
+        let is_whole = before.is_empty() || before.ends_with(['&', '?', '"']);
+        let opening = OPENING.find(&text[after..]).filter(|_| is_whole)?;
+        let start = after + opening.end();
+        let (raw, spelling) = value_after(before, opening.as_str(), &text[start..])?;
+        let value = spelling.read(raw, Sort::Password);
+        (!raw.is_empty()).then(|| sighting(Sort::Password, name, start..start + raw.len(), value))
+    })
+}
+
 /// The first `most` pairs of each line. Some exporters put several `Set-Cookie`s in one value.
 fn cookies(text: &str, most: usize) -> Vec<Sighting> {
     let pairs = text.lines().flat_map(|line| line.split(';').take(most));
@@ -156,15 +175,29 @@ fn quoted(rest: &str, quote: u8) -> &str {
     &rest[..end.unwrap_or(rest.len())]
 }
 
-/// `<input name=… value=…>` and `<meta name=… content=…>`.
-fn fields(text: &str) -> impl Iterator<Item = Sighting> {
+/// The attributes of an `<input>` or a `<meta>`.
+struct Tag<'a>(Vec<[&'a str; 2]>);
+
+impl<'a> Tag<'a> {
+    fn get(&self, key: &str) -> Option<&'a str> {
+        Some(self.0.iter().find(|[k, _]| k.eq_ignore_ascii_case(key))?[1])
+    }
+}
+
+fn tags(text: &str) -> impl Iterator<Item = Tag<'_>> {
     static TAG: LazyLock<Regex> = LazyLock::new(|| regex(r"<(?i-u:input|meta)\s[^<>]*>"));
     static ATTRIBUTE: LazyLock<Regex> =
         LazyLock::new(|| regex(r#"([a-zA-Z:-]+)\s*=\s*(?:\\?"([^"]*?)\\?"|'([^']*)'|([^\s>]+))"#));
-    TAG.find_iter(text).filter_map(move |tag| {
+    TAG.find_iter(text).map(|tag| {
         let pairs = ATTRIBUTE.captures_iter(tag.as_str());
-        let pairs: Vec<[&str; 2]> = pairs.map(|pair| pair.extract().1).collect();
-        let get = |key| Some(pairs.iter().find(|[k, _]| k.eq_ignore_ascii_case(key))?[1]);
+        Tag(pairs.map(|pair| pair.extract().1).collect())
+    })
+}
+
+/// `<input name=… value=…>` and `<meta name=… content=…>`.
+fn fields(text: &str) -> impl Iterator<Item = Sighting> {
+    tags(text).filter_map(move |tag| {
+        let get = |key| tag.get(key);
         let name = get("name").or(get("id")).unwrap_or_default();
         let raw = get("value").or(get("content"))?;
         let sort = match (get("type"), sort_of(name)) {

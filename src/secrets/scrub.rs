@@ -1,7 +1,7 @@
 //! Replaces every secret in a recording with a placeholder, equal for equal values.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -15,7 +15,7 @@ use super::judge::{Evidence, Verdict};
 use super::names::Sort;
 use super::placeholder::{numbers, placeholder};
 use super::redact::hidden_values;
-use super::scan::{Sighting, regex, sightings};
+use super::scan::{Sighting, password_fields, passwords_under, regex, sightings};
 use super::spellings::spellings;
 use super::texts::{Form, Place, Side, walk};
 use crate::recording::Recording;
@@ -94,10 +94,18 @@ impl Hit {
 impl Survey {
     fn of(recording: &mut Recording) -> Self {
         let mut survey = Self::default();
-        let mut names = HashSet::new();
+        let (mut names, mut passwords) = (HashSet::new(), BTreeSet::new());
         walk(recording, |place, text| {
             let mut hits = Vec::new();
-            for found in sightings(place.form, text) {
+            let mut all = sightings(place.form, text);
+            match place.side {
+                Side::Response => passwords.extend(password_fields(text).map(str::to_owned)),
+                Side::Request => {
+                    all.extend(passwords.iter().flat_map(|n| passwords_under(n, text)))
+                }
+                Side::User | Side::Page => {}
+            }
+            for found in all {
                 let is_shown = matches!(place.side, Side::Response | Side::Page)
                     && !matches!(place.form, Form::Header(_));
                 let is_full = survey.values.len() >= MOST_VALUES;

@@ -117,6 +117,19 @@ fn a_secret_is_found_under_each_kind_of_name_and_removed_from_its_echo() {
 }
 
 #[test]
+fn what_a_password_field_sends_is_a_secret_under_any_name() {
+    let form = ("GET /gate", "\n\n<input type=password name=word>");
+    replaced(
+        "open+sesame",
+        &[form, ("POST /gate\n\nuser=ada&word=@", "")],
+    );
+    kept(
+        Visitor::MaybeLoggedIn,
+        &[form, ("GET /find?keyword=open+sesame", "")],
+    );
+}
+
+#[test]
 fn a_jwt_is_a_secret_under_any_name() {
     let jwt = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.c2lnbmVk";
     replaced(jwt, &[("GET /", "\n\n{\"data\":\"@\"}")]);

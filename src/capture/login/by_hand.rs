@@ -10,7 +10,7 @@ use super::{Error, try_out};
 use crate::browser::{Bare, Screen, Window};
 use crate::capture::passage::{Closed, Passage};
 use crate::egress::{Egress, Proxy};
-use crate::secrets::Session;
+use crate::secrets::{Session, Storage};
 
 /// Shows the URL until the person closes the browser, or `done` completes.
 pub async fn by_hand(
@@ -44,36 +44,43 @@ async fn harvest(
     url: &Url,
     reached: BTreeSet<Url>,
 ) -> Result<(Session, Option<Url>), Error> {
-    let restored = async {
-        while !window.is_open() {
-            tokio::time::sleep(POLL).await;
-        }
-    };
-    let _ = tokio::time::timeout(SLOWEST_RESTORE, restored).await;
     let (mut session, mut landing) = (Session::new(url), None);
-    let tabs = window.tabs();
-    let blank = window.new_tab().await?;
-    for site in reached.iter().chain([url]) {
-        if session.is_kin(site) {
-            let origin = site.origin().ascii_serialization();
-            session.take_storage(&origin, blank.storage_of(&origin).await?);
-        }
+    let _ = tokio::time::timeout(SLOWEST_RESTORE, restored(window)).await;
+    let mut tabs = window.tabs();
+    for tab in &tabs {
+        let address = tab.address().await?;
+        landing = address.filter(|at| session.is_kin(at)).or(landing);
     }
-    // Only the tab itself has its sessionStorage.
-    for tab in tabs {
-        let Some(address) = tab.address().await?.filter(|at| session.is_kin(at)) else {
-            continue;
-        };
-        let origin = address.origin().ascii_serialization();
-        let mut storage = tab.storage_of(&origin).await?;
-        let known = session.storage.remove(&origin).unwrap_or_default();
-        storage.session.extend(known.session);
+    if tabs.is_empty() {
+        tabs.push(window.new_tab().await?);
+    }
+    let origin_of = |url: &Url| url.origin().ascii_serialization();
+    session.homes.extend(landing.iter().map(origin_of));
+    let sites = reached.iter().filter(|site| session.is_kin(site));
+    for origin in sites.map(origin_of).collect::<Vec<_>>() {
+        let mut storage = Storage::default();
+        // Each tab has a sessionStorage of its own.
+        for tab in &tabs {
+            let of_tab = tab.storage_of(&origin).await?;
+            storage.local.extend(of_tab.local);
+            storage.session.extend(of_tab.session);
+        }
         session.take_storage(&origin, storage);
-        session.homes.insert(origin);
-        landing = Some(address);
     }
     session.take_cookies(window.cookies().await?);
     Ok((session, landing))
+}
+
+/// Returns once a tab has its address back.
+async fn restored(window: &Window) {
+    loop {
+        for tab in window.tabs() {
+            if matches!(tab.address().await, Ok(Some(at)) if at.scheme() != "about") {
+                return;
+            }
+        }
+        tokio::time::sleep(POLL).await;
+    }
 }
 
 const POLL: Duration = Duration::from_millis(50);
