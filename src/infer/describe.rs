@@ -96,7 +96,7 @@ fn title(draft: &Draft) -> (String, Vec<String>) {
     });
     if let Some((name, _)) = required
         .next_back()
-        .filter(|(name, _)| !words.contains(name))
+        .filter(|(name, _)| !words.contains(name) && !words.iter().any(|word| word == "by"))
     {
         words.push("by".to_owned());
         words.extend(ascii_words(name));
@@ -149,6 +149,10 @@ fn description(draft: &Draft, takers: &[(&str, &str)]) -> String {
         (_, _, []) if required.is_empty() => {
             format!("List {noun}, or filter to find some of them ({place}).")
         }
+        (_, _, []) if noun.contains(" by ") => format!(
+            "List {noun}, given its {} ({place}).",
+            required.join(" and ")
+        ),
         (_, _, []) => format!(
             "List the {noun} for one {} ({place}).",
             required.join(" and ")

@@ -9,7 +9,7 @@ use super::offered::Offered;
 use super::route::Piece;
 use super::sample::{Sample, Source};
 use super::slot::{Slot, Verdict};
-use super::{Evidence, Role, tokens};
+use super::{Evidence, Role, pager, tokens};
 use crate::extract::json::plain;
 use crate::spec::Token;
 use crate::words::{listed, words};
@@ -80,6 +80,12 @@ pub fn plan(
         };
         let filling = match slot.judge(evidence) {
             _ if cursor == Some(place) => Filling::Cursor,
+            _ if cursor.is_some()
+                && slot.sent.contains(&None)
+                && pager::is_position(place, &slot.sent) =>
+            {
+                continue;
+            }
             Verdict::Omit => continue,
             Verdict::Fixed(filling) => filling,
             Verdict::Input(input) => Filling::Input(plan.adopt(*input, place)),

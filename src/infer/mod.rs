@@ -9,6 +9,7 @@ mod content;
 mod describe;
 mod draft;
 mod endpoint;
+mod grammar;
 mod guess;
 mod inputs;
 mod known;

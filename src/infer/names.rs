@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::endpoint::{Condition, Key};
+pub(super) use super::grammar::{ascii_words, plural, singular, tool_name};
 use super::inputs::Filling;
 use super::markup::Page;
 use super::reading::Reading;
@@ -10,8 +11,8 @@ use super::route::{Piece, split_ending};
 use super::supply::Supply;
 use super::{Evidence, Role};
 use crate::extract::dom;
-use crate::spec::{Format, MAX_TOOL_NAME, Shape};
-use crate::words::{listed, namespaced, words};
+use crate::spec::{Format, Shape};
+use crate::words::{listed, namespaced};
 
 /// What a tool is about, in lower-case ASCII words.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -32,85 +33,134 @@ pub(super) fn nouns(
         .iter()
         .map(|reading| own(reading, evidence))
         .collect();
-    let noun_of = |id: usize| {
-        readings
-            .iter()
-            .position(|reading| reading.id == id)
-            .map(|at| &own[at])
+    let kin = Kin {
+        readings,
+        supplies,
+        own: &own,
     };
     let each = readings.iter().zip(&own).map(|(reading, noun)| {
-        let mut noun = noun.clone();
-        let mut suppliers = supplies
-            .iter()
-            .filter(|supply| supply.to == reading.id && takes(reading, supply))
-            .filter_map(|s| noun_of(s.from));
-        let supplied = supplies
-            .iter()
-            .filter(|supply| supply.from == reading.id)
-            .filter_map(|s| noun_of(s.to));
-        if reading.result.shape == Shape::Record {
-            noun.words = singular_phrase(&noun.words, &reading.endpoint.key);
-            let is_plural = |word: &&String| singular(word) != **word;
-            let supplier =
-                suppliers.find(|supplier| supplier.words.iter().any(|word| is_plural(&word)));
-            let theirs: Vec<String> = supplier
-                .iter()
-                .flat_map(|supplier| &supplier.words)
-                .map(|word| singular(word))
-                .collect();
-            let kind = supplier
-                .and_then(|supplier| supplier.words.iter().find(is_plural))
-                .map(|word| singular(word));
-            let is_named = names_its_kind(&reading.endpoint.key)
-                || noun
-                    .words
-                    .iter()
-                    .any(|word| theirs.contains(&singular(word)));
-            let is_page = reading.result.format == Format::Html && noun.words.is_empty();
-            let kind = kind.filter(|_| {
-                !is_named
-                    && !(is_page
-                        && reading
-                            .endpoint
-                            .key
-                            .route
-                            .iter()
-                            .all(|p| matches!(p, Piece::Fixed(_))))
-            });
-            noun.words.splice(0..0, kind);
-        } else if noun.words.is_empty()
-            || (ends_in_search(&reading.endpoint.key)
-                && noun.words.iter().all(|word| singular(word) == *word))
-        {
-            let same_rows = readings
-                .iter()
-                .zip(&own)
-                .filter(|(other, _)| {
-                    shares_fields(reading, other)
-                        && other.plan.inputs.iter().all(|input| !input.required)
-                })
-                .map(|(_, noun)| noun);
-            let borrowed = same_rows
-                .chain(supplied)
-                .find_map(|other| other.words.first());
-            noun.words = borrowed.map_or(noun.words, |word| vec![plural(&singular(word))]);
+        let words = match reading.result.shape {
+            Shape::Record => kin.record(reading, &noun.words),
+            Shape::Rows => kin.listing(reading, &noun.words),
+        };
+        let words = Some(words)
+            .filter(|words| !words.is_empty())
+            .or_else(|| heading(reading));
+        Noun {
+            words: words.unwrap_or_else(|| vec![plainest(reading).to_owned()]),
+            ..noun.clone()
         }
-        if noun.words.is_empty() {
-            noun.words = heading(reading).unwrap_or_default();
-        }
-        if noun.words.is_empty() {
-            let is_page = matches!(reading.result.format, Format::Html | Format::Table);
-            let word = match (reading.result.shape, is_page) {
-                (Shape::Rows, true) if reading.result.format == Format::Html => "pages",
-                (Shape::Rows, _) => "items",
-                (Shape::Record, true) => "page",
-                (Shape::Record, false) => "item",
-            };
-            noun.words.push(word.to_owned());
-        }
-        noun
     });
     each.collect()
+}
+
+/// The other readings, from which one whose address says little can borrow a noun.
+struct Kin<'a> {
+    readings: &'a [Reading<'a>],
+    supplies: &'a [Supply],
+    /// The noun that each reading's own address gives.
+    own: &'a [Noun],
+}
+
+impl Kin<'_> {
+    fn record(&self, reading: &Reading<'_>, own: &[String]) -> Vec<String> {
+        let key = &reading.endpoint.key;
+        let mut words = singular_phrase(own, key);
+        let is_kind = |word: &&String| singular(word) != **word && !listed(VIEWS, word);
+        let suppliers = self
+            .supplies
+            .iter()
+            .filter(|supply| supply.to == reading.id && takes(reading, supply));
+        let mut phrases = suppliers
+            .filter_map(|supply| self.find(supply.from))
+            .map(|(_, noun)| &noun.words);
+        let Some(theirs) = phrases.find(|phrase| phrase.iter().any(|word| is_kind(&word))) else {
+            return words;
+        };
+        let is_named = names_its_kind(key)
+            || words
+                .iter()
+                .any(|word| theirs.iter().any(|other| singular(other) == singular(word)));
+        let is_any_page = reading.result.format == Format::Html
+            && words.is_empty()
+            && key.route.iter().all(|p| matches!(p, Piece::Fixed(_)));
+        if !is_named && !is_any_page {
+            words.splice(0..0, theirs.iter().find(is_kind).map(|word| singular(word)));
+        }
+        words
+    }
+
+    fn listing(&self, reading: &Reading<'_>, own: &[String]) -> Vec<String> {
+        let key = &reading.endpoint.key;
+        let supplies = || {
+            self.supplies
+                .iter()
+                .filter(|supply| supply.from == reading.id)
+        };
+        let records = || {
+            let whole = supplies()
+                .filter(|supply| supply.is_whole)
+                .filter_map(|supply| self.find(supply.to));
+            whole.filter(|(other, _)| other.result.shape == Shape::Record)
+        };
+        let as_rows = |noun: &Noun| noun.words.first().map(|word| plural(&singular(word)));
+        let is_keyed = reading
+            .plan
+            .inputs
+            .iter()
+            .any(|input| input.role == Role::Id && input.place().is_none());
+        // `/groups/7` lists the members of a group.
+        if let Some(kind) = own
+            .last()
+            .filter(|_| is_keyed && matches!(key.route.last(), Some(Piece::Open { .. })))
+        {
+            let rows = records()
+                .find_map(|(_, noun)| as_rows(noun))
+                .filter(|rows| singular(rows) != singular(kind));
+            return vec![
+                rows.unwrap_or(plainest(reading).to_owned()),
+                "by".to_owned(),
+                singular(kind),
+            ];
+        }
+        let says_little = own.is_empty()
+            || (ends_in_search(key) && own.iter().all(|word| singular(word) == *word));
+        if !says_little {
+            return own.to_vec();
+        }
+        let is_twin = |other: &Reading<'_>| {
+            shares_fields(reading, other) && other.plan.inputs.iter().all(|input| !input.required)
+        };
+        let twins = self
+            .readings
+            .iter()
+            .zip(self.own)
+            .filter(|(other, _)| is_twin(other));
+        let is_mixed = supplies().next().is_some()
+            && supplies().all(|supply| !supply.is_whole)
+            && ends_in_search(key);
+        let borrowed = twins.chain(records()).find_map(|(_, noun)| as_rows(noun));
+        borrowed
+            .or(is_mixed.then(|| "site".to_owned()))
+            .map_or(own.to_vec(), |word| vec![word])
+    }
+
+    fn find(&self, id: usize) -> Option<(&Reading<'_>, &Noun)> {
+        self.readings
+            .iter()
+            .zip(self.own)
+            .find(|(reading, _)| reading.id == id)
+    }
+}
+
+/// The noun for a reading of which nothing is known.
+fn plainest(reading: &Reading<'_>) -> &'static str {
+    match (reading.result.shape, reading.result.format) {
+        (Shape::Rows, Format::Html) => "pages",
+        (Shape::Rows, _) => "items",
+        (Shape::Record, Format::Html) => "page",
+        (Shape::Record, _) => "item",
+    }
 }
 
 /// The one-word heading that every page of a reading has, such as "Sitemap".
@@ -153,111 +203,11 @@ pub(super) fn phrases(key: &Key) -> Vec<Vec<String>> {
     telling.filter(|phrase| !phrase.is_empty()).collect()
 }
 
-/// A name of at most the length that clients take, and unlike those taken. `others` are words
-/// that could set it apart, the best first.
-pub(super) fn tool_name(
-    verb: &str,
-    words: &[String],
-    others: &[String],
-    taken: &[String],
-) -> String {
-    let shortened = |words: &[String], suffix: &str| {
-        let mut words = words.to_vec();
-        let name = |words: &[String]| [&[verb.to_owned()], words].concat().join("_");
-        while words.len() > 2 && name(&words).len() + suffix.len() > MAX_TOOL_NAME {
-            match words.iter().position(|word| word == "by") {
-                Some(at) if at > 0 => words.truncate(at),
-                _ => drop(words.remove(words.len() - 2)),
-            }
-        }
-        let name: String = name(&words)
-            .chars()
-            .take(MAX_TOOL_NAME - suffix.len())
-            .collect();
-        format!("{}{suffix}", name.trim_end_matches('_'))
-    };
-    let own = shortened(words, "");
-    let others = others
-        .iter()
-        .filter(|word| !own.split('_').any(|part| part == *word));
-    let qualified = others.map(|word| {
-        let rest = words.iter().filter(|other| *other != word);
-        shortened(
-            &std::iter::once(word)
-                .chain(rest)
-                .cloned()
-                .collect::<Vec<_>>(),
-            "",
-        )
-    });
-    let numbered = (2..).map(|n| shortened(words, &format!("_{n}")));
-    let mut names = std::iter::once(own.clone())
-        .chain(qualified)
-        .chain(numbered);
-    names.find(|name| !taken.contains(name)).unwrap_or_default()
-}
-
 /// The singular of a path segment that names a kind of record, as `issues` does.
 pub(super) fn kind_of(segment: &str) -> Option<String> {
     let word = ascii_words(segment).pop().filter(|word| !is_filler(word))?;
     (singular(&word) != word || listed("tag category user author topic wiki page", &word))
         .then(|| singular(&word))
-}
-
-pub(super) fn ascii_words(text: &str) -> Vec<String> {
-    let short: String = text.chars().take(80).collect();
-    let mut found = words(&deunicode::deunicode(&short));
-    found.truncate(6);
-    found
-}
-
-pub(super) fn singular(word: &str) -> String {
-    let strip = |ending: &str, instead: &str| {
-        word.strip_suffix(ending)
-            .map(|stem| format!("{stem}{instead}"))
-    };
-    match word {
-        "people" => "person".to_owned(),
-        _ if word.len() <= 3
-            || listed("news series status species", word)
-            || ["ss", "us", "is"].iter().any(|e| word.ends_with(e)) =>
-        {
-            word.to_owned()
-        }
-        _ if listed("movies cookies", word) => word[..word.len() - 1].to_owned(),
-        _ => {
-            let endings = [
-                ("ies", "y"),
-                ("sses", "ss"),
-                ("tuses", "tus"),
-                ("xes", "x"),
-                ("ches", "ch"),
-                ("shes", "sh"),
-                ("s", ""),
-            ];
-            endings
-                .iter()
-                .find_map(|(ending, instead)| strip(ending, instead))
-                .unwrap_or(word.to_owned())
-        }
-    }
-}
-
-pub(super) fn plural(word: &str) -> String {
-    let is_mass = listed(
-        "recent latest popular new all index history activity feed home media archive",
-        word,
-    );
-    match word.strip_suffix('y') {
-        _ if is_mass || word.ends_with('s') || word.ends_with("ed") || word.ends_with("ing") => {
-            word.to_owned()
-        }
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if word.ends_with('x') || word.ends_with("ch") || word.ends_with("sh") => {
-            format!("{word}es")
-        }
-        _ => format!("{word}s"),
-    }
 }
 
 fn own(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Noun {
@@ -422,3 +372,5 @@ fn is_filler(word: &str) -> bool {
 const FILLER: &str = "api rest ajax json graphql gql data index indexes search find query queries \
     root get fetch load list all view show detail details change php html cgi bin app web www \
     public action by for or of the rpc exe lib next main default explore browse admin filter paginate odata trpc suche recherche buscar special spezial";
+/// Names of listings that do not say what is listed.
+const VIEWS: &str = "changes results revisions contributions updates";

@@ -92,6 +92,15 @@ pub fn find(
     })
 }
 
+/// Whether a slot says where a page begins, by its name and by what was sent there.
+pub fn is_position(place: &Place, sent: &[Option<&Value>]) -> bool {
+    let mut values = sent.iter().flatten().peekable();
+    let is_counted = named(place.name(), PAGE_NAMES) || named(place.name(), OFFSET_NAMES);
+    values.peek().is_some()
+        && (named(place.name(), TOKEN_NAMES)
+            || (is_counted && values.all(|value| plain(value).parse::<u64>().is_ok())))
+}
+
 type Found = (NextPage, Option<Place>, Option<usize>);
 
 /// A link that says that it leads to the next page.

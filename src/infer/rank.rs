@@ -316,6 +316,10 @@ impl Facts {
                 .max()
                 .unwrap_or(0),
             is_empty: told.difference(&asked).next().is_none()
+                || (reading.result.format == Format::Table
+                    && reading
+                        .rows()
+                        .all(|row| row.len() < 2 && row.values().all(|value| value.is_number())))
                 || (!is_listing && reading.rows().all(|row| row.keys().eq(["title"]))),
             near_entry: entry.path().len() > 1
                 && samples.iter().any(|sample| {

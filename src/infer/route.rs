@@ -180,6 +180,7 @@ impl Router {
 
     /// Links at one position in a list's rows name records, if the pages behind them are alike.
     fn learn_family(&mut self, family: &[Vec<String>], samples: &[Sample<'_>]) {
+        let family = &without_strays(family);
         let mut visited: IndexMap<Vec<String>, &Sample<'_>> = IndexMap::new();
         for sample in samples
             .iter()
@@ -324,6 +325,28 @@ fn link_families(page: &Page) -> Vec<Vec<Vec<String>>> {
         .into_values()
         .filter(|family| family.len() > 1)
         .collect()
+}
+
+/// A family without the few links that lead to other parts of the site than the rest do.
+fn without_strays(family: &[Vec<String>]) -> Vec<Vec<String>> {
+    let mut kept = family.to_vec();
+    for at in 0.. {
+        let goes_on = |parts: &&Vec<String>| parts.len() > at + 1;
+        let count = |part: &String| {
+            kept.iter()
+                .filter(goes_on)
+                .filter(|parts| parts[at] == *part)
+                .count()
+        };
+        let usual = kept
+            .iter()
+            .filter(goes_on)
+            .map(|parts| &parts[at])
+            .find(|part| count(part) > 1 && count(part) * 4 >= kept.len() * 3);
+        let Some(usual) = usual.cloned() else { break };
+        kept.retain(|parts| parts.get(at) == Some(&usual));
+    }
+    kept
 }
 
 fn holds(answer: &serde_json::Value, text: &str, depth: usize) -> bool {

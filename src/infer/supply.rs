@@ -24,6 +24,8 @@ pub struct Supply {
     /// The field for each input, by the input's index.
     pub fields: IndexMap<usize, String>,
     pub rows: Vec<Row>,
+    /// Whether nearly every row gives them, and so is a record of that kind.
+    pub is_whole: bool,
 }
 
 /// Finds the supplies, and gives each listing a default field for each id in it.
@@ -44,7 +46,7 @@ pub fn link(readings: &mut [Reading<'_>], evidence: &Evidence<'_>) -> Vec<Supply
             if found.is_empty() {
                 continue;
             }
-            let fields = found
+            let fields: IndexMap<usize, String> = found
                 .iter()
                 .map(|(input, name, _)| (*input, name.clone()))
                 .collect();
@@ -55,9 +57,13 @@ pub fn link(readings: &mut [Reading<'_>], evidence: &Evidence<'_>) -> Vec<Supply
                 source.result.fields.shift_insert(0, name, field);
             }
             source.read_samples();
+            let giving = source
+                .rows()
+                .filter(|row| fields.values().all(|name| row.contains_key(name)));
             supplies.push(Supply {
                 from: source.id,
                 to,
+                is_whole: giving.count() * 10 >= source.rows().count() * 8,
                 fields,
                 rows: source.rows().cloned().collect(),
             });

@@ -74,6 +74,9 @@ impl Frontier {
                 || says(name, words::FILTER)
                 || (is_alone && (says(&context, words::SEARCH) || says(&own, words::FILTER)))
                 || (form.is_none() && says(&control.around, words::SEARCH)));
+        if !searches && says(&format!("{name} {}", control.key), words::ORDERING) {
+            return None;
+        }
         let is_site_wide = matches!(control.place.region, Region::Nav | Region::Footer);
         let (role, cause) = match form {
             _ if searches && is_site_wide => (Role::SiteSearch, Cause::Search),

@@ -50,7 +50,7 @@ pub const CHORES: &str = "login signin logon signup register registration passwo
 pub const FILE_ENDINGS: &str = "json jsonl csv tsv xml rss atom ics txt pdf zip gz tgz bz2 xz tar \
     7z bundle doc docx xls xlsx ppt pptx odt epub db sqlite exe dmg deb rpm whl jar iso apk patch diff";
 /// In an address, these ask for a page in another form.
-pub const FILE_WORDS: &str = "rss atom feed download export raw print json csv xml pdf";
+pub const FILE_WORDS: &str = "rss atom feed download export raw print json csv xml pdf txt tab tsv";
 /// Words of a goal that say nothing of where to look.
 pub const GOAL_FILLER: &str = "the this that these those and for with from its their our your all \
     any about into can want search find read browse look list get show view see file add edit \

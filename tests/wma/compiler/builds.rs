@@ -364,7 +364,7 @@ async fn names_in_namespaces_are_kinds_of_page() {
         found("loom")
     );
     assert_eq!(
-        site.titles("list_group", json!({"name": "Soldering"}))
+        site.titles("list_pages_by_group", json!({"name": "Soldering"}))
             .await
             .len(),
         11
@@ -395,4 +395,17 @@ async fn rows_under_the_letters_of_an_index_are_one_list() {
     .await;
     let site = tour.open("/items").compile().await;
     assert_eq!(site.titles("list_items", json!({})).await, titles(&stock()));
+}
+
+#[tokio::test]
+async fn a_stray_link_in_a_list_does_not_widen_its_route() {
+    let link = |item: &Item| {
+        if item.id == 120 {
+            "/timeline".to_owned()
+        } else {
+            format!("/items/{}", item.slug())
+        }
+    };
+    let site = linked("/items", link).await;
+    assert_eq!(site.tool("get_item")["request"]["path"], "/items/{{item}}");
 }
