@@ -9,6 +9,7 @@ mod content;
 mod describe;
 mod draft;
 mod endpoint;
+mod families;
 mod grammar;
 mod guess;
 mod inputs;
@@ -17,6 +18,7 @@ mod markup;
 mod names;
 mod offered;
 mod pager;
+mod param_names;
 mod params;
 mod rank;
 mod reading;
@@ -30,6 +32,8 @@ mod supply;
 mod tokens;
 mod twin;
 mod writes;
+
+use std::collections::HashSet;
 
 use encoding_rs::Encoding;
 use indexmap::IndexMap;
@@ -84,6 +88,7 @@ pub fn infer(recording: &Recording) -> Inference {
 struct Evidence<'a> {
     recording: &'a Recording,
     entry: Call,
+    goal: HashSet<String>,
     charset: &'static Encoding,
     known: Known,
     router: Router,
@@ -100,6 +105,7 @@ impl<'a> Evidence<'a> {
         Self {
             recording,
             entry,
+            goal: rank::goal_words(recording.goal.as_deref().unwrap_or_default()),
             charset,
             known,
             router,

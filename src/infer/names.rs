@@ -1,11 +1,12 @@
 //! The site's own nouns for its tools, and names made of them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::endpoint::{Condition, Key};
 pub(super) use super::grammar::{ascii_words, plural, singular, tool_name};
 use super::inputs::Filling;
-use super::markup::Page;
+use super::markup::{Page, css};
+use super::param_names::own_name;
 use super::reading::Reading;
 use super::route::{Piece, split_ending};
 use super::supply::Supply;
@@ -37,6 +38,11 @@ pub(super) fn nouns(
         readings,
         supplies,
         own: &own,
+        goal: &evidence.goal,
+        row_kinds: readings
+            .iter()
+            .filter_map(|reading| Some((reading.id, row_kind(reading, evidence)?)))
+            .collect(),
     };
     let each = readings.iter().zip(&own).map(|(reading, noun)| {
         let words = match reading.result.shape {
@@ -60,6 +66,8 @@ struct Kin<'a> {
     supplies: &'a [Supply],
     /// The noun that each reading's own address gives.
     own: &'a [Noun],
+    goal: &'a HashSet<String>,
+    row_kinds: HashMap<usize, String>,
 }
 
 impl Kin<'_> {
@@ -104,19 +112,28 @@ impl Kin<'_> {
             whole.filter(|(other, _)| other.result.shape == Shape::Record)
         };
         let as_rows = |noun: &Noun| noun.words.first().map(|word| plural(&singular(word)));
-        let is_keyed = reading
+        let mut ids = reading
             .plan
             .inputs
             .iter()
-            .any(|input| input.role == Role::Id && input.place().is_none());
+            .filter(|input| input.role == Role::Id && input.place().is_none());
+        let last_id = ids.next_back().filter(|_| {
+            matches!(
+                key.route.iter().rfind(|piece| !piece.is_blank()),
+                Some(Piece::Open { .. })
+            )
+        });
         // `/groups/7` lists the members of a group.
-        if let Some(kind) = own
-            .last()
-            .filter(|_| is_keyed && matches!(key.route.last(), Some(Piece::Open { .. })))
-        {
+        if let Some(id) = last_id {
+            let named = phrases(key)
+                .into_iter()
+                .next()
+                .and_then(|mut phrase| phrase.pop());
+            let kind = &named.unwrap_or_else(|| own_name(id, reading));
             let rows = records()
                 .find_map(|(_, noun)| as_rows(noun))
-                .filter(|rows| singular(rows) != singular(kind));
+                .or_else(|| self.row_kinds.get(&reading.id).cloned());
+            let rows = rows.filter(|rows| singular(rows) != singular(kind));
             return vec![
                 rows.unwrap_or(plainest(reading).to_owned()),
                 "by".to_owned(),
@@ -131,18 +148,27 @@ impl Kin<'_> {
         let is_twin = |other: &Reading<'_>| {
             shares_fields(reading, other) && other.plan.inputs.iter().all(|input| !input.required)
         };
-        let twins = self
-            .readings
-            .iter()
-            .zip(self.own)
-            .filter(|(other, _)| is_twin(other));
-        let is_mixed = supplies().next().is_some()
-            && supplies().all(|supply| !supply.is_whole)
-            && ends_in_search(key);
+        let twins = self.readings.iter().zip(self.own).filter(|(other, noun)| {
+            is_twin(other) && noun.words.iter().any(|word| singular(word) != *word)
+        });
+        let is_mixed = supplies().next().is_some() && supplies().all(|supply| !supply.is_whole);
+        // The capture's words may have found only one of the kinds that a site-wide search covers.
+        let is_aside = !self.goal.is_empty()
+            && records().next().is_some()
+            && records().all(|(_, noun)| {
+                noun.words
+                    .first()
+                    .is_some_and(|word| !self.goal.contains(&singular(word)))
+            });
+        if own.is_empty()
+            && reading.pages().next().is_some()
+            && ends_in_search(key)
+            && (is_mixed || is_aside)
+        {
+            return vec!["site".to_owned()];
+        }
         let borrowed = twins.chain(records()).find_map(|(_, noun)| as_rows(noun));
-        borrowed
-            .or(is_mixed.then(|| "site".to_owned()))
-            .map_or(own.to_vec(), |word| vec![word])
+        borrowed.map_or(own.to_vec(), |word| vec![word])
     }
 
     fn find(&self, id: usize) -> Option<(&Reading<'_>, &Noun)> {
@@ -161,6 +187,28 @@ fn plainest(reading: &Reading<'_>) -> &'static str {
         (Shape::Record, Format::Html) => "page",
         (Shape::Record, _) => "item",
     }
+}
+
+/// What the classes of a listing's rows call them, if the goal or common use has that word too.
+fn row_kind(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Option<String> {
+    let page = reading
+        .pages()
+        .next()
+        .filter(|_| reading.result.shape == Shape::Rows)?;
+    let row = css::select(&page.dom, &reading.result.at)
+        .into_iter()
+        .next()?;
+    let mut words = row
+        .value()
+        .classes()
+        .flat_map(ascii_words)
+        .map(|word| singular(&word));
+    words
+        .find(|word| {
+            listed(KINDS, word)
+                || (evidence.goal.contains(word) && !listed("category tag page archive", word))
+        })
+        .map(|word| plural(&word))
 }
 
 /// The one-word heading that every page of a reading has, such as "Sitemap".
@@ -204,7 +252,7 @@ pub(super) fn phrases(key: &Key) -> Vec<Vec<String>> {
 }
 
 /// The singular of a path segment that names a kind of record, as `issues` does.
-pub(super) fn kind_of(segment: &str) -> Option<String> {
+pub fn kind_of(segment: &str) -> Option<String> {
     let word = ascii_words(segment).pop().filter(|word| !is_filler(word))?;
     (singular(&word) != word || listed("tag category user author topic wiki page", &word))
         .then(|| singular(&word))
@@ -258,7 +306,11 @@ fn own(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Noun {
     } else {
         phrases.remove(0)
     };
-    let mut words = words;
+    let mut words = if words.is_empty() {
+        row_kind(reading, evidence).into_iter().collect()
+    } else {
+        words
+    };
     // "Asset records" are assets.
     if words.len() > 1
         && words
@@ -374,3 +426,4 @@ const FILLER: &str = "api rest ajax json graphql gql data index indexes search f
     public action by for or of the rpc exe lib next main default explore browse admin filter paginate odata trpc suche recherche buscar special spezial";
 /// Names of listings that do not say what is listed.
 const VIEWS: &str = "changes results revisions contributions updates";
+const KINDS: &str = "post product article issue story job book event ticket topic recipe question";

@@ -1,19 +1,20 @@
-//! An input as the parameter that an agent sees: its name, type, choices and examples.
+//! An input as the parameter that an agent sees: its type, choices and examples.
 
 use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::call::{BodyKind, Key, Part, Place, is_word};
-use super::inputs::{Input, Site, is_blank};
+use super::call::{BodyKind, Part, is_word};
+use super::inputs::{Input, is_blank};
 use super::markup::offers::ControlKind;
+pub use super::param_names::{free_name, own_name, slot_name};
 use super::reading::Reading;
-use super::route::{Piece, is_id};
+use super::route::is_id;
 use super::supply::as_argument;
 use super::{Evidence, Role, names};
 use crate::extract::json::{number, plain};
-use crate::spec::{Param, ParamType, RESERVED_PARAMS};
+use crate::spec::{Param, ParamType};
 use crate::words::{listed, words};
 
 /// A parameter, with the values that were offered for it and never sent.
@@ -130,85 +131,6 @@ pub fn wire_type(input: &Input) -> ParamType {
         () if values.iter().all(Value::is_boolean) => ParamType::Boolean,
         () => ParamType::String,
     }
-}
-
-/// The name that an input's place suggests.
-pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {
-    let number = match &input.site {
-        Site::Slots(places) if places[0].part == Part::Page => {
-            return if input.role == Role::Search {
-                "query"
-            } else {
-                "choice"
-            }
-            .to_owned();
-        }
-        Site::Slots(_) if input.wrap != Default::default() => return "query".to_owned(),
-        Site::Slots(places) => return slot_name(&places[0]),
-        Site::Path(_) if input.role == Role::Search => return "query".to_owned(),
-        Site::Path(number) => *number,
-    };
-    let route = &reading.endpoint.key.route;
-    let open: Vec<usize> = (0..route.len())
-        .filter(|at| matches!(route[*at], Piece::Open { .. }))
-        .collect();
-    let kind = match route[..open[number]].last() {
-        Some(Piece::Fixed(segment)) => names::kind_of(&segment.text()),
-        _ => None,
-    };
-    let is_last = number + 1 == open.len() && input.default.is_none();
-    let is_coded = input.values().iter().all(|value| is_id(&plain(value)));
-    match (kind, is_last, is_coded) {
-        (_, true, true) | (None, _, true) => "id".to_owned(),
-        (Some(kind), false, true) => format!("{kind}_id"),
-        (Some(kind), ..) => kind,
-        (None, ..) if input.spans => "path".to_owned(),
-        (None, ..) => "name".to_owned(),
-    }
-}
-
-/// A slot's own name, led by its parent's where that alone says too little.
-pub fn slot_name(place: &Place) -> String {
-    let mut names = place
-        .names()
-        .rev()
-        .filter(|name| *name != "variables")
-        .map(names::ascii_words);
-    let mut own = names.next().unwrap_or_default();
-    let is_vague = listed(
-        "key value values path eq in contains equals like ilike gte lte",
-        &own.concat(),
-    );
-    if let Some(mut parent) = names.next().filter(|_| is_vague) {
-        if place.keys.iter().any(|key| matches!(key, Key::Index(_))) {
-            parent = parent.iter().map(|word| names::singular(word)).collect();
-        }
-        own.retain(|word| listed("key value gte lte", word));
-        own.splice(0..0, parent);
-    }
-    own.join("_")
-}
-
-/// A name that clients accept, and that no other argument has.
-pub fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
-    let mut name: String = names::ascii_words(wanted)
-        .join("_")
-        .chars()
-        .take(40)
-        .collect();
-    if name.is_empty() {
-        name = "value".to_owned();
-    } else if RESERVED_PARAMS.contains(&name.as_str()) {
-        name = format!("site_{name}");
-    }
-    let mut numbered = (1..).map(|n| {
-        if n == 1 {
-            name.clone()
-        } else {
-            format!("{name}_{n}")
-        }
-    });
-    numbered.find(|name| !taken(name)).unwrap_or_default()
 }
 
 /// Whether a value from the site is fit to stand in a tool's definition.

@@ -91,6 +91,15 @@ pub(super) fn judge(
     Ok(draft)
 }
 
+/// The telling words of a goal, in the singular.
+pub(super) fn goal_words(goal: &str) -> HashSet<String> {
+    let words = goal.split_whitespace().flat_map(ascii_words);
+    words
+        .filter(|w| w.len() > 2 && !listed(GOAL_FILLER, w))
+        .map(|w| singular(&w))
+        .collect()
+}
+
 /// Whether a draft adds nothing to a better one.
 pub(super) fn repeats(draft: &Draft, better: &Draft) -> bool {
     let covered = draft
@@ -224,14 +233,7 @@ impl Facts {
             &reading.endpoint.key,
             &reading.plan.inputs,
         );
-        let goal = evidence.recording.goal.as_deref().unwrap_or_default();
-        let wanted: HashSet<String> = goal
-            .split_whitespace()
-            .flat_map(ascii_words)
-            .filter(|w| w.len() > 2 && !listed(GOAL_FILLER, w))
-            .map(|w| singular(&w))
-            .collect();
-        let in_goal = |word: &String| wanted.contains(&singular(word));
+        let in_goal = |word: &String| evidence.goal.contains(&singular(word));
         let is_listing = reading.result.shape == Shape::Rows;
         let keyed = inputs
             .iter()

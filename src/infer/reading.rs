@@ -66,11 +66,10 @@ pub fn all<'a>(
         later_pages.extend(next::marked_next(&page.dom, &page.url).into_iter().take(1));
     }
     readings.retain(|reading| {
-        let is_later = reading
-            .endpoint
-            .samples
-            .iter()
-            .all(|sample| later_pages.contains(&sample.url));
+        let is_later = reading.endpoint.samples.iter().all(|sample| {
+            later_pages.contains(&sample.url)
+                || (!later_pages.is_empty() && is_numbered_page(&sample.url))
+        });
         if is_later {
             left.add_all(reading.endpoint, "a later page of a listing");
         }
@@ -137,4 +136,10 @@ impl<'a> Reading<'a> {
             .iter()
             .filter_map(|sample| sample.page())
     }
+}
+
+/// Whether a path ends as `/page/7/` does.
+fn is_numbered_page(url: &url::Url) -> bool {
+    let mut parts = url.path().rsplit('/').filter(|part| !part.is_empty());
+    parts.next().is_some_and(|last| last.parse::<u32>().is_ok()) && parts.next() == Some("page")
 }

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 
 use super::call::{Call, Segment};
 use super::content::Content;
+use super::families;
 use super::known::Known;
-use super::markup::{Page, lists};
 use super::sample::{Sample, Source};
-use crate::extract::{dom, walls};
+use crate::extract::walls;
 use crate::words::{listed, words};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -20,6 +20,13 @@ pub enum Piece {
         after: char,
         ending: String,
     },
+}
+
+impl Piece {
+    /// Whether it is only the slash that ends a path.
+    pub fn is_blank(&self) -> bool {
+        matches!(self, Self::Fixed(segment) if segment.raw.is_empty())
+    }
 }
 
 /// A path as a route and the values in it.
@@ -43,7 +50,7 @@ impl Router {
             router.learn_typed(sample);
             router.learn_listed(sample, known);
             if let Some(page) = sample.page() {
-                link_families(page)
+                families::of(page)
                     .iter()
                     .for_each(|family| router.learn_family(family, samples));
             }
@@ -180,7 +187,6 @@ impl Router {
 
     /// Links at one position in a list's rows name records, if the pages behind them are alike.
     fn learn_family(&mut self, family: &[Vec<String>], samples: &[Sample<'_>]) {
-        let family = &without_strays(family);
         let mut visited: IndexMap<Vec<String>, &Sample<'_>> = IndexMap::new();
         for sample in samples
             .iter()
@@ -299,56 +305,6 @@ pub fn alike(a: &Sample<'_>, b: &Sample<'_>) -> bool {
     }
 }
 
-/// The paths that a page's lists link to, grouped by where in the rows the links are.
-fn link_families(page: &Page) -> Vec<Vec<Vec<String>>> {
-    let mut families: IndexMap<_, Vec<Vec<String>>> = IndexMap::new();
-    for (index, list) in page.lists.iter().enumerate().take(3) {
-        for row in lists::rows(page, list).into_iter().take(MAX_COMPARED) {
-            for link in dom::tagged(row, &["a"]).take(12) {
-                let url = link
-                    .attr("href")
-                    .and_then(|href| dom::link(href, &page.base));
-                let Some(url) = url.filter(|url| url.origin() == page.url.origin()) else {
-                    continue;
-                };
-                let way = std::iter::once(link)
-                    .chain(dom::ancestors(link))
-                    .take_while(|e| *e != row);
-                let position: Vec<String> = way.map(super::markup::position_in_row).collect();
-                let family = families.entry((index, position)).or_default();
-                let parts = texts(&Call::of(&url, encoding_rs::UTF_8));
-                family.extend((!family.contains(&parts)).then_some(parts));
-            }
-        }
-    }
-    families
-        .into_values()
-        .filter(|family| family.len() > 1)
-        .collect()
-}
-
-/// A family without the few links that lead to other parts of the site than the rest do.
-fn without_strays(family: &[Vec<String>]) -> Vec<Vec<String>> {
-    let mut kept = family.to_vec();
-    for at in 0.. {
-        let goes_on = |parts: &&Vec<String>| parts.len() > at + 1;
-        let count = |part: &String| {
-            kept.iter()
-                .filter(goes_on)
-                .filter(|parts| parts[at] == *part)
-                .count()
-        };
-        let usual = kept
-            .iter()
-            .filter(goes_on)
-            .map(|parts| &parts[at])
-            .find(|part| count(part) > 1 && count(part) * 4 >= kept.len() * 3);
-        let Some(usual) = usual.cloned() else { break };
-        kept.retain(|parts| parts.get(at) == Some(&usual));
-    }
-    kept
-}
-
 fn holds(answer: &serde_json::Value, text: &str, depth: usize) -> bool {
     let mut members = answer
         .as_object()
@@ -357,7 +313,7 @@ fn holds(answer: &serde_json::Value, text: &str, depth: usize) -> bool {
     answer == text || (depth > 0 && members.any(|member| holds(member, text, depth - 1)))
 }
 
-fn texts(call: &Call) -> Vec<String> {
+pub fn texts(call: &Call) -> Vec<String> {
     call.segments.iter().map(Segment::text).collect()
 }
 

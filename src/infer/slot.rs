@@ -119,6 +119,7 @@ impl Slot<'_> {
                 if_always()
             }
             Some(ControlKind::Password) => Verdict::Omit,
+            _ if values.is_empty() && listed("format output export feed", &name) => Verdict::Omit,
             _ if names_search(self.place) && values.iter().all(|value| value.is_string()) => {
                 input(Role::Search, "its name says that it is a search")
             }

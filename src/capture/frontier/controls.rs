@@ -28,7 +28,12 @@ impl Frontier {
                 }
             }
         }
-        if sight.survey.scrolls && sight.survey.rows.len() >= 8 && !has_pager {
+        let links_on = sight
+            .survey
+            .links
+            .iter()
+            .any(|link| link.next || means_next(&link.label));
+        if sight.survey.scrolls && sight.survey.rows.len() >= 8 && !has_pager && !links_on {
             let (kind, scroll) = (format!("scroll {}", page.kind), Act::Do(Action::Scroll));
             leads.push(page.lead(sight.step, Role::Scroll, kind, scroll, Cause::Search));
         }

@@ -135,7 +135,16 @@ impl Shapes {
             name.chars()
                 .all(|c| c.is_ascii_lowercase() || c == '_' || c == '.')
         };
-        if names.len() <= LONGEST_MENU && names.iter().all(is_plain) {
+        let is_kind = |before: usize| {
+            listed(
+                "tag tags category categories author topic topics label labels",
+                &first.segments[before],
+            )
+        };
+        if names.len() <= LONGEST_MENU
+            && names.iter().all(is_plain)
+            && !last.checked_sub(1).is_some_and(is_kind)
+        {
             return false;
         }
         let is_small = names.len() <= LONGEST_MENU;

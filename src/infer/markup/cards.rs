@@ -9,6 +9,7 @@ use super::lists::{self, List};
 use super::{Page, css, is_furniture};
 use crate::extract::table::{Table, field_name};
 use crate::extract::{dom, json};
+use crate::infer::names::kind_of;
 use crate::spec::{Field, FieldType};
 use crate::words::{listed, words};
 
@@ -384,6 +385,7 @@ impl<'a> Spot<'a> {
             self.known_name(),
             by,
             time,
+            self.link_kind(),
             class(),
         ];
         named
@@ -391,6 +393,24 @@ impl<'a> Spot<'a> {
             .flatten()
             .find(|name| !name.is_empty())
             .unwrap_or_else(|| "text".to_owned())
+    }
+
+    /// The kind of record that its links lead to, as in `/category/kilns`.
+    fn link_kind(&self) -> Option<String> {
+        let links = self
+            .elements()
+            .filter_map(|e| dom::tagged(e, &["a"]).next()?.attr("href"));
+        let kind = |href: &str| {
+            kind_of(
+                href.split('?')
+                    .next()?
+                    .rsplit('/')
+                    .filter(|part| !part.is_empty())
+                    .nth(1)?,
+            )
+        };
+        let kinds: HashSet<Option<String>> = links.map(kind).collect();
+        kinds.iter().next().filter(|_| kinds.len() == 1)?.clone()
     }
 
     /// The caption that every value starts with, as in "Town: ...".

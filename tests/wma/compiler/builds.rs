@@ -409,3 +409,50 @@ async fn a_stray_link_in_a_list_does_not_widen_its_route() {
     let site = linked("/items", link).await;
     assert_eq!(site.tool("get_item")["request"]["path"], "/items/{{item}}");
 }
+
+#[tokio::test]
+async fn a_blog_has_dated_posts_and_listings_by_category_and_tag() {
+    let link = |item: &Item| format!("/2024/0{}/{}/", 1 + item.id % 9, item.slug());
+    let tour = Tour::of(move |r| {
+        let post = |i: &Item| format!(
+            "<article class=post><h2><a href={}>{}</a></h2><p><a href=/category/{2}/>{2}</a></p><p><a href=/tag/t{3}/>t{3}</a></p></article>",
+            link(i), i.title, i.craft, i.id % 4
+        );
+        let mut items = stock();
+        match r.path().split('/').collect::<Vec<_>>()[1..] {
+            ["category", craft, _] => items.retain(|item| item.craft == craft),
+            ["tag", tag, _] => items.retain(|item| format!("t{}", item.id % 4) == tag),
+            [""] => {}
+            _ => return items.iter().find(|item| link(item) == r.path()).map_or_else(missing, Item::page),
+        }
+        page("News", &each(&items, post))
+    }).await;
+    let tour = tour
+        .open("/")
+        .open(&link(&stock()[0]))
+        .open(&link(&stock()[1]));
+    let site = tour
+        .open("/category/joinery/")
+        .open("/category/glazing/")
+        .open("/tag/t1/")
+        .open("/tag/t2/")
+        .compile()
+        .await;
+    assert_eq!(site.params("get_post"), ["year", "month", "slug"]);
+    assert_eq!(
+        site.titles("list_posts_by_category", json!({"category": "soldering"}))
+            .await
+            .len(),
+        11
+    );
+    assert_eq!(
+        site.titles("list_posts_by_tag", json!({"tag": "t3"}))
+            .await
+            .len(),
+        9
+    );
+    assert_eq!(
+        site.data("list_posts", json!({})).await[0]["category"],
+        "joinery"
+    );
+}
