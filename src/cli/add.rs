@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use url::Url;
+
 use super::interactive::Interactive;
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite, Product};
@@ -9,9 +11,13 @@ use super::progress::{Progress, stop_on_interrupt};
 use super::{Context, Error, Outcome, handover, output, typed_url};
 use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
 use crate::egress::Egress;
+use crate::extract::barrier::Barrier;
+use crate::extract::dom;
+use crate::failure::{Code, Failure};
 use crate::policy::AllowedPosts;
+use crate::recording::{PageState, Recording};
 use crate::replay::Runtime;
-use crate::secrets::Visitor;
+use crate::secrets::{Session, Visitor};
 use crate::shell::quote;
 use crate::wording::count;
 
@@ -78,6 +84,7 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
     if site.is_logged_in() {
         progress.report("Using the saved session");
     }
+    let typed = entry.clone();
     let options = Options {
         entry,
         goal: args.goal,
@@ -96,6 +103,9 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
             stop,
         )
     };
+    if !args.interactive.is_wanted {
+        check_for_login(&recording, &typed, &egress, &progress)?;
+    }
     let runtime = Runtime::new(egress);
     site.compile(
         recording,
@@ -106,6 +116,39 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
         &stop,
     )
     .await
+}
+
+/// Stops a capture that was sent to a login page, so that its id stays free for the next try.
+fn check_for_login(
+    recording: &Recording,
+    typed: &Url,
+    egress: &Egress,
+    progress: &Progress,
+) -> Outcome {
+    let pages = || recording.steps.iter().filter_map(|step| step.page.as_ref());
+    let is_login = |page: &PageState| {
+        let document = dom::parse(&page.html).ok();
+        document.and_then(|document| Barrier::in_page(&document, &page.url)) == Some(Barrier::Login)
+    };
+    let Some(first) = pages().next().filter(|page| is_login(page)) else {
+        return Ok(());
+    };
+    let (message, session) = match egress.keyring().session() {
+        Some(session) => (
+            "The site asks for a login, so its session has ended.",
+            session,
+        ),
+        None => ("The site asks for a login.", Session::new(typed)),
+    };
+    let suggestion = format!("Run `{}`, then capture again.", session.login_command());
+    // A front page may have a login form, and still lead to public pages.
+    if first.url == *typed && !pages().all(is_login) {
+        progress.report(&format!(
+            "warning: {message} Only public pages were seen. {suggestion}"
+        ));
+        return Ok(());
+    }
+    Err(Failure::new(Code::LoginRequired, message, suggestion).into())
 }
 
 fn describe(event: capture::Progress) -> String {

@@ -132,7 +132,7 @@ fn read_state(path: &Path, url: &Url) -> Result<Session, Error> {
 /// Says what to do in the window, and waits to be told that it is done.
 async fn enter_or_limit() {
     warn_of_sandbox();
-    output::note("Log in in the window. Then press Enter here, or close the window.");
+    output::note("Log in in the window. Then leave it open, and press Enter here.");
     let entered = async {
         let mut lines = BufReader::new(tokio::io::stdin()).lines();
         if !matches!(lines.next_line().await, Ok(Some(_))) {
@@ -171,7 +171,7 @@ fn explain(error: login::Error, url: &Url) -> Error {
         Rejected(_) => format!("Check them. If the site refuses a program: {other_ways}"),
         NoForm => format!("Give the URL of the login page. Or: {other_ways}"),
         StillAsks | NothingKept => {
-            "Log in again, and wait until the site shows that you are in. If it \
+            "Log in again, and press Enter once the site shows that you are in. If it \
             refuses this browser, log in with another: give its session with --storage-state FILE, \
             or its HAR file to `wma import`."
                 .to_owned()

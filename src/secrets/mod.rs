@@ -12,7 +12,7 @@ mod spellings;
 mod tests;
 mod texts;
 
-pub use placeholder::{holds_placeholder, is_placeholder};
+pub use placeholder::holds_placeholder;
 pub use redact::{Redacted, Secret, hide, redact, redact_bytes, redact_json};
 pub use scrub::{Visitor, scrub};
 pub use session::{

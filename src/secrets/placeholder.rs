@@ -4,12 +4,6 @@ pub fn placeholder(number: u64) -> String {
     format!("{PREFIX}{number}")
 }
 
-/// Whether the text is one placeholder and nothing else.
-pub fn is_placeholder(text: &str) -> bool {
-    let digits = text.strip_prefix(PREFIX).unwrap_or_default();
-    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
-}
-
 pub fn holds_placeholder(text: &str) -> bool {
     numbers(text).next().is_some()
 }

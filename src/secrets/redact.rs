@@ -26,8 +26,9 @@ pub struct Secret {
 /// From now on, this process shows the secret in no encoding.
 pub fn hide(secret: &Secret) {
     let mut hidden = HIDDEN.write().unwrap_or_else(PoisonError::into_inner);
-    hidden.retain(|known| known.value != secret.value);
-    hidden.push(secret.clone());
+    let known = hidden.iter().position(|known| known.value == secret.value);
+    let secret = known.map_or_else(|| secret.clone(), |index| hidden.remove(index));
+    hidden.push(secret);
     if hidden.len() > MOST_HIDDEN {
         hidden.remove(0);
     }
@@ -39,12 +40,33 @@ pub fn redact(text: &str) -> Redacted {
 
 /// Redacts every string and key.
 pub fn redact_json(json: &mut Value) {
+    // One search of all the text is much quicker than one of each string, and seldom finds any.
+    let mut all = Vec::new();
+    gather(json, &mut all);
+    if let Cow::Owned(_) = redact_bytes(&all) {
+        redact_each(json);
+    }
+}
+
+fn gather(json: &Value, all: &mut Vec<u8>) {
+    match json {
+        Value::String(text) => all.extend(text.as_bytes()),
+        Value::Array(items) => items.iter().for_each(|item| gather(item, all)),
+        Value::Object(members) => members.iter().for_each(|(key, member)| {
+            all.extend(key.as_bytes());
+            gather(member, all);
+        }),
+        _ => {}
+    }
+}
+
+fn redact_each(json: &mut Value) {
     match json {
         Value::String(text) => *text = redact(text).0,
-        Value::Array(items) => items.iter_mut().for_each(redact_json),
+        Value::Array(items) => items.iter_mut().for_each(redact_each),
         Value::Object(members) => {
             for (key, mut member) in std::mem::take(members) {
-                redact_json(&mut member);
+                redact_each(&mut member);
                 members.insert(redact(&key).0, member);
             }
         }
@@ -104,7 +126,7 @@ impl fmt::Display for Redacted {
     }
 }
 
-/// The most recently seen come last. A session's current secrets are seen at each change to it.
+/// The most recently seen come last. A session's current secrets are seen at each use of it.
 static HIDDEN: RwLock<Vec<Secret>> = RwLock::new(Vec::new());
 const MOST_HIDDEN: usize = 256;
 const SHORTEST: usize = 6;

@@ -386,11 +386,10 @@ fn a_flood_of_tokens_all_go_and_one_that_is_sent_keeps_its_own_placeholder() {
 
 #[test]
 fn placeholders_are_recognized() {
-    assert!(is_placeholder("wma-secret-12") && holds_placeholder("Bearer wma-secret-12;"));
+    assert!(holds_placeholder("Bearer wma-secret-12;"));
     for text in ["", "wma-secret-", "wma-secret-x", "secret-1"] {
-        assert!(!is_placeholder(text) && !holds_placeholder(text));
+        assert!(!holds_placeholder(text));
     }
-    assert!(!is_placeholder("wma-secret-1 "));
 }
 
 proptest! {

@@ -152,8 +152,14 @@ impl ServerHandler for Server {
 }
 
 fn respond(outcome: Result<Envelope, Failure>) -> CallToolResponse {
+    let redacted = |mut json| {
+        crate::secrets::redact_json(&mut json);
+        json
+    };
     match outcome {
-        Ok(envelope) => CallToolResult::structured(json!(envelope)).into(),
-        Err(failure) => CallToolResult::structured_error(json!({"error": failure})).into(),
+        Ok(envelope) => CallToolResult::structured(redacted(json!(envelope))).into(),
+        Err(failure) => {
+            CallToolResult::structured_error(redacted(json!({"error": failure}))).into()
+        }
     }
 }

@@ -88,6 +88,7 @@ impl Lesson<'_> {
         let is_known = session.covers(self.origin);
         if self.by != Standing::Direct && self.accepted && (is_called || is_known) {
             joins |= session.take_headers(self.origin, &self.sent.headers);
+            joins |= !self.sent.is_navigation() && session.take_query(&self.sent.url);
         }
         if joins && !is_known {
             session.apis.insert(self.origin.to_owned());

@@ -136,6 +136,9 @@ impl Keyring {
         let mut state = lock(&self.0);
         let refreshed = state.refresh();
         refreshed.map_err(|error| Error::Session(error.to_string()))?;
+        // Another site's rotations must not push these off the list.
+        let live = state.secrets.values().filter(|held| !held.retired);
+        live.for_each(|held| secrets::hide(&held.secret));
         Ok(state)
     }
 }

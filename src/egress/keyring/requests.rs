@@ -33,6 +33,7 @@ impl Keyring {
         cookies.retain(|cookie| !pairs.iter().any(|pair| name_of(pair) == cookie.name));
         pairs.extend(cookies.into_iter().map(Cookie::pair));
         set_pairs(&mut request.headers, &pairs);
+        session.add_query(&mut request.url);
         for (name, value) in headers_for(session, &origin_of(&request.url)) {
             request.headers.entry(name).or_insert(value);
         }

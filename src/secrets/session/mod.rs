@@ -2,6 +2,7 @@
 
 mod cookie;
 mod headers;
+mod query;
 mod storage_state;
 #[cfg(test)]
 mod tests;
@@ -35,7 +36,7 @@ pub struct Session {
     pub cookies: Vec<Cookie>,
     /// By origin.
     pub storage: BTreeMap<String, Storage>,
-    /// By the origin that they were seen going to, then by name.
+    /// By the origin that they were seen going to, then by name. See also `query.rs`.
     pub headers: BTreeMap<String, BTreeMap<String, String>>,
     /// The site was seen to replace a secret cookie, so its requests take turns.
     pub rotates: bool,

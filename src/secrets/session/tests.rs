@@ -124,6 +124,26 @@ fn a_header_follows_the_stored_token_that_it_was_copied_from() {
 }
 
 #[test]
+fn a_token_in_the_query_goes_back_under_its_own_path_only() {
+    let mut session = storing("token", "Zq81/xKw0Lp");
+    assert!(!session.take_query(&url("https://www.shop.co.uk/api/a?page_token=Next-4471Qa")));
+    assert!(session.take_query(&url("https://www.shop.co.uk/api/a?t=Zq81%2FxKw0Lp&q=jug")));
+    for (given, sent) in [
+        ("/api/b", "/api/b?t=Zq81%2FxKw0Lp"),
+        (
+            "/api/b?t=[redacted]&q=a%20b",
+            "/api/b?q=a%20b&t=Zq81%2FxKw0Lp",
+        ),
+        ("/pages/b?q=1", "/pages/b?q=1"),
+        ("https://other.test/api/b", "https://other.test/api/b"),
+    ] {
+        let mut target = url(HOME).join(given).unwrap();
+        session.add_query(&mut target);
+        assert_eq!(target, url(HOME).join(sent).unwrap());
+    }
+}
+
+#[test]
 fn a_page_may_renew_a_token_but_its_settings_and_stale_copies_are_not_saved() {
     let storage = |items: Value| Storage {
         local: serde_json::from_value(items).unwrap(),

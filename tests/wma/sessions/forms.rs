@@ -30,6 +30,12 @@ async fn b10_a_cookie_session_serves_capture_and_replay_and_leaks_nowhere() {
     };
     assert_eq!(posts(), 1);
 
+    let walled = workspace.run(&capture).await.exited(1);
+    assert_contains(
+        walled.stderr,
+        &format!("asks for a login. Run `wma login {url}`"),
+    );
+
     let login = log_in(&workspace, &url, PASSWORD, &stranger)
         .await
         .succeeded();

@@ -278,9 +278,9 @@ async fn a_login_by_hand_has_no_debugger_and_keeps_cookies_and_both_storages() {
         }
         finished(wma).await;
         let session = std::fs::read_to_string(&session_files(&workspace)[0]).unwrap();
-        for secret in [COOKIE, "c4naryInTab", "c4naryKept"] {
-            assert_contains(&session, secret);
-        }
+        assert_contains(&session, COOKIE);
+        assert_contains(&session, "c4naryKept");
+        assert!(closes_the_window || session.contains("c4naryInTab"));
         eventually("no trace", || workspace.browser_traces() == (0, 0)).await;
     }
 
