@@ -6,7 +6,7 @@ PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '
 mypy = .venv/bin/mypy --strict --scripts-are-modules \
 	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test score lint lint-rust lint-js lint-python browser display
+.PHONY: demo test fuzz score lint lint-rust lint-js lint-python browser display
 
 demo: browser
 	cargo run --locked -- demo
@@ -18,6 +18,11 @@ test: browser display
 score: browser
 	cargo build --release --locked
 	score/score --wma "$${CARGO_TARGET_DIR:-target}/release/wma" $(ARGS)
+
+# Not part of CI. It also needs a C++ compiler, for libFuzzer.
+FUZZ_SECONDS ?= 300
+fuzz:
+	fuzz/run $(FUZZ_SECONDS)
 
 lint: lint-rust lint-js lint-python
 

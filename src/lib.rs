@@ -16,6 +16,9 @@ mod extract;
 
 mod failure;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+
 mod infer;
 
 mod loose_json;

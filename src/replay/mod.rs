@@ -5,6 +5,8 @@ mod call;
 mod cursor;
 mod envelope;
 mod fields;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod in_browser;
 mod next_link;
 mod recent;

@@ -1,0 +1,111 @@
+//! What the targets in `fuzz/` run. No input may panic, hang or break a promise asserted here.
+
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::capture::har;
+use crate::extract::acceptance::{self, Notes, Sent};
+use crate::extract::{self, Response, dom, forms};
+use crate::policy::{self, Attempt, Cause, Gesture};
+use crate::secrets::{self, Visitor};
+use crate::spec::{Effect, Spec, pretty};
+use crate::{infer, replay, template};
+
+/// A file that a user gives: a storage state, or a HAR, which is then scrubbed and compiled.
+pub fn files(input: &[u8]) {
+    if let Ok(session) = secrets::read_storage_state(input, &SITE, 0.0) {
+        session.secrets();
+        session.cookies_for(&SITE, 0.0);
+    }
+    if let Ok(mut recording) = har::read(input, None) {
+        secrets::scrub(&mut recording, Visitor::MaybeLoggedIn);
+        let tools = infer::finish(&infer::infer(&recording).drafts);
+        assert!(tools.iter().all(|t| !(t.enabled && t.effect == Effect::Write)));
+    }
+}
+
+/// One line each of a spec, arguments, a cursor's contents and the site's answer.
+pub fn calls(input: &[u8]) {
+    let mut lines = input.split(|byte| *byte == b'\n');
+    let mut line = || lines.next().unwrap_or_default();
+    let Ok(spec) = Spec::parse(line()) else {
+        return;
+    };
+    assert!(Spec::parse(pretty(&spec).as_bytes()).is_ok());
+    let arguments: Map<String, Value> = serde_json::from_slice(line()).unwrap_or_default();
+    let (cursor, answer) = (line(), line());
+    for tool in &spec.tools {
+        tool.input_schema();
+        let origin = Url::parse(&tool.request.origin).expect("checked at load").origin();
+        if let Ok(filled) = template::fill(tool, &arguments, &Map::new(), None) {
+            assert_eq!(filled.url.origin(), origin);
+            assert!(filled.headers.iter().all(|(_, v)| !v.contains(['\r', '\n', '\0'])));
+        }
+        if let Ok(Some(page)) = template::form_page(tool, &arguments) {
+            assert_eq!(page.origin(), origin);
+        }
+        let headers = &http::HeaderMap::new();
+        let response = Response { url: &SITE, status: 200, headers, body: answer };
+        if let Ok(page) = extract::read(tool, &response, None) {
+            replay::fuzzing::resume(tool, cursor, &page);
+        }
+    }
+}
+
+/// A line with an address, then a body: read as an answer in each format, and judged as a request.
+pub fn answers(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let (label, body) = text.split_once('\n').unwrap_or(("", &text));
+    let url = &SITE.join(label).unwrap_or(SITE.clone());
+    let kind = http::HeaderValue::from_static("text/html");
+    let headers = &[(http::header::CONTENT_TYPE, kind)].into_iter().collect();
+    let response = Response { url, status: 200, headers, body: body.as_bytes() };
+    for tool in &READERS.tools {
+        if let Ok(page) = extract::read(tool, &response, None) {
+            replay::fuzzing::resume(tool, b"{}", &page);
+        }
+    }
+    if let Ok(page) = dom::parse(body) {
+        forms::forms(&page, url).iter().for_each(|form| drop(form.presets()));
+    }
+    let sent = Sent { url, fields: &["title"], was_redirected: false, earlier: &Notes::default() };
+    for status in [200, 422, 502] {
+        let verdict = acceptance::read(&Response { status, ..response }, body, &sent);
+        assert!(status == 200 || verdict.is_err());
+    }
+    for method in ["GET", "POST", "DELETE"] {
+        let attempt = Attempt { method, url, body: Some(body) };
+        assert!(!policy::judge(&attempt, Cause::Form).reads() || method == "GET");
+        policy::judge(&attempt, Cause::Unknown);
+    }
+    policy::risky_link(url, label);
+    Gesture { label, destination: Some(url) }.kind();
+}
+
+static SITE: LazyLock<Url> = LazyLock::new(|| "https://site.test/".parse().expect("a valid URL"));
+static READERS: LazyLock<Spec> =
+    LazyLock::new(|| Spec::parse(include_bytes!("../fuzz/readers.json")).expect("a valid spec"));
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An input that once found a fault is kept among the seeds.
+    #[test]
+    fn every_seed_keeps_its_targets_promises() {
+        let seeds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds");
+        let targets = [("files", files as fn(&[u8])), ("calls", calls), ("answers", answers)];
+        for (name, target) in targets {
+            for entry in std::fs::read_dir(seeds.join(name)).unwrap() {
+                let seed = std::fs::read(entry.unwrap().path()).unwrap();
+                let first_line = seed.split(|byte| *byte == b'\n').next().unwrap();
+                if name == "calls" {
+                    Spec::parse(first_line).unwrap();
+                }
+                target(&seed);
+            }
+        }
+    }
+}
