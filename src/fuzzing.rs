@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::capture::har;
 use crate::extract::acceptance::{self, Notes, Sent};
-use crate::extract::{self, Response, dom, forms};
+use crate::extract::{self, Response};
 use crate::policy::{self, Attempt, Cause, Gesture};
 use crate::secrets::{self, Visitor};
 use crate::spec::{Effect, Spec, pretty};
@@ -22,7 +22,11 @@ pub fn files(input: &[u8]) {
     if let Ok(mut recording) = har::read(input, None) {
         secrets::scrub(&mut recording, Visitor::MaybeLoggedIn);
         let tools = infer::finish(&infer::infer(&recording).drafts);
-        assert!(tools.iter().all(|t| !(t.enabled && t.effect == Effect::Write)));
+        assert!(
+            tools
+                .iter()
+                .all(|t| !(t.enabled && t.effect == Effect::Write))
+        );
     }
 }
 
@@ -38,50 +42,101 @@ pub fn calls(input: &[u8]) {
     let (cursor, answer) = (line(), line());
     for tool in &spec.tools {
         tool.input_schema();
-        let origin = Url::parse(&tool.request.origin).expect("checked at load").origin();
+        let origin = Url::parse(&tool.request.origin)
+            .expect("checked at load")
+            .origin();
         if let Ok(filled) = template::fill(tool, &arguments, &Map::new(), None) {
             assert_eq!(filled.url.origin(), origin);
-            assert!(filled.headers.iter().all(|(_, v)| !v.contains(['\r', '\n', '\0'])));
+            assert!(
+                filled
+                    .headers
+                    .iter()
+                    .all(|(_, v)| !v.contains(['\r', '\n', '\0']))
+            );
         }
         if let Ok(Some(page)) = template::form_page(tool, &arguments) {
             assert_eq!(page.origin(), origin);
         }
         let headers = &http::HeaderMap::new();
-        let response = Response { url: &SITE, status: 200, headers, body: answer };
+        let response = Response {
+            url: &SITE,
+            status: 200,
+            headers,
+            body: answer,
+        };
         if let Ok(page) = extract::read(tool, &response, None) {
             replay::fuzzing::resume(tool, cursor, &page);
         }
     }
 }
 
-/// A line with an address, then a body: read as an answer in each format, and judged as a request.
+/// A digit that chooses what to do, an address on the rest of that line, and then a body. The body
+/// is read by one of the tools in `readers.json`, read as a write's answer, or judged as a request.
 pub fn answers(input: &[u8]) {
-    let text = String::from_utf8_lossy(input);
+    let Some((digit, rest)) = input.split_first() else {
+        return;
+    };
+    let text = String::from_utf8_lossy(rest);
     let (label, body) = text.split_once('\n').unwrap_or(("", &text));
     let url = &SITE.join(label).unwrap_or(SITE.clone());
     let kind = http::HeaderValue::from_static("text/html");
     let headers = &[(http::header::CONTENT_TYPE, kind)].into_iter().collect();
-    let response = Response { url, status: 200, headers, body: body.as_bytes() };
-    for tool in &READERS.tools {
-        if let Ok(page) = extract::read(tool, &response, None) {
-            replay::fuzzing::resume(tool, b"{}", &page);
+    let response = Response {
+        url,
+        status: 200,
+        headers,
+        body: body.as_bytes(),
+    };
+    let choice = usize::from(digit.wrapping_sub(b'0') % 10);
+    match READERS.tools.get(choice) {
+        Some(tool) => {
+            if let Ok(page) = extract::read(tool, &response, None) {
+                replay::fuzzing::resume(tool, b"{}", &page);
+            }
         }
+        None if choice == READERS.tools.len() => after_a_write(&response, body),
+        None => as_a_request(url, label, body),
     }
-    if let Ok(page) = dom::parse(body) {
-        forms::forms(&page, url).iter().for_each(|form| drop(form.presets()));
-    }
-    let sent = Sent { url, fields: &["title"], was_redirected: false, earlier: &Notes::default() };
-    for status in [200, 422, 502] {
-        let verdict = acceptance::read(&Response { status, ..response }, body, &sent);
-        assert!(status == 200 || verdict.is_err());
-    }
-    for method in ["GET", "POST", "DELETE"] {
-        let attempt = Attempt { method, url, body: Some(body) };
+}
+
+fn after_a_write(response: &Response<'_>, body: &str) {
+    let (url, earlier) = (response.url, &Notes::default());
+    let sent = Sent {
+        url,
+        fields: &["title"],
+        was_redirected: false,
+        earlier,
+    };
+    acceptance::read(response, body, &sent).ok();
+    assert!(
+        acceptance::read(
+            &Response {
+                status: 422,
+                ..*response
+            },
+            body,
+            &sent
+        )
+        .is_err()
+    );
+}
+
+fn as_a_request(url: &Url, label: &str, body: &str) {
+    for method in ["GET", "POST"] {
+        let attempt = Attempt {
+            method,
+            url,
+            body: Some(body),
+        };
         assert!(!policy::judge(&attempt, Cause::Form).reads() || method == "GET");
         policy::judge(&attempt, Cause::Unknown);
     }
     policy::risky_link(url, label);
-    Gesture { label, destination: Some(url) }.kind();
+    Gesture {
+        label,
+        destination: Some(url),
+    }
+    .kind();
 }
 
 static SITE: LazyLock<Url> = LazyLock::new(|| "https://site.test/".parse().expect("a valid URL"));
@@ -96,7 +151,11 @@ mod tests {
     #[test]
     fn every_seed_keeps_its_targets_promises() {
         let seeds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds");
-        let targets = [("files", files as fn(&[u8])), ("calls", calls), ("answers", answers)];
+        let targets = [
+            ("files", files as fn(&[u8])),
+            ("calls", calls),
+            ("answers", answers),
+        ];
         for (name, target) in targets {
             for entry in std::fs::read_dir(seeds.join(name)).unwrap() {
                 let seed = std::fs::read(entry.unwrap().path()).unwrap();

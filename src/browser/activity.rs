@@ -32,6 +32,8 @@ struct Flight {
     loader: String,
     round: u32,
     is_data: bool,
+    /// It is for a worker's own script. Only the worker hears of the end of a shared one's.
+    is_worker: bool,
     began: Instant,
     /// When the last part of the answer came.
     heard: Option<Instant>,
@@ -59,7 +61,9 @@ impl Activity {
         let awaited = is_data || matches!(kind, "Document" | "Script" | "Stylesheet");
         let likeness = likeness(request);
         let round = self.rounds.get(&likeness).copied().unwrap_or(0) + 1;
-        let polls = is_data && (round > MOST_ROUNDS || self.endless.contains(&likeness));
+        let is_worker = kind == "Script" && loader.is_empty();
+        let polls =
+            (is_data || is_worker) && (round > MOST_ROUNDS || self.endless.contains(&likeness));
         if !awaited || polls || !request.0.starts_with("http") {
             return;
         }
@@ -70,6 +74,7 @@ impl Activity {
             loader,
             round,
             is_data,
+            is_worker,
             began: now,
             heard: None,
         };
@@ -108,10 +113,10 @@ impl Activity {
             SLOW_ANSWER
         };
         self.flights.retain(|_, flight| {
-            if !flight.is_data {
+            if !flight.is_data && !flight.is_worker {
                 return now - flight.began < SLOW_ANSWER * 4;
             }
-            let overdue = now - flight.began > patience;
+            let overdue = now - flight.began > if flight.is_worker { STALLED } else { patience };
             if overdue {
                 self.endless.insert(flight.likeness);
             }
@@ -203,5 +208,16 @@ mod tests {
         activity.progressed("1", start);
         assert!(is_awaited(&mut activity, start + STALLED / 2));
         assert!(!is_awaited(&mut activity, start + STALLED));
+    }
+
+    #[test]
+    fn a_shared_workers_script_is_waited_for_briefly_and_once() {
+        let (mut activity, now) = (Activity::default(), Instant::now());
+        let (script, later) = (("http://site.test/worker.js", ""), now + 2 * STALLED);
+        activity.began("1".into(), String::new(), "Script", script, now);
+        assert!(activity.quiet_for(now, false).is_zero());
+        assert!(!activity.quiet_for(later, false).is_zero());
+        activity.began("2".into(), String::new(), "Script", script, later);
+        assert!(!activity.quiet_for(later, false).is_zero());
     }
 }

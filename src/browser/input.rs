@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::{Error, Page};
+use crate::policy::Gesture;
 use crate::target::Target;
 
 /// An element of the current document.
@@ -27,7 +28,27 @@ pub enum Key {
     Escape,
 }
 
+/// What a click on an element would set off or, for a field, what Enter in it would.
+#[derive(Debug, Deserialize)]
+pub struct Stakes {
+    pub label: String,
+    destination: Option<url::Url>,
+}
+
+impl Stakes {
+    pub fn gesture(&self) -> Gesture<'_> {
+        Gesture {
+            label: &self.label,
+            destination: self.destination.as_ref(),
+        }
+    }
+}
+
 impl Page {
+    pub async fn stakes(&self, element: &Element) -> Result<Stakes, Error> {
+        self.call("stakes", &[json!(element.handle)]).await
+    }
+
     /// The visible element that a target names, if there is one.
     pub async fn find(&self, target: &Target) -> Result<Option<Element>, Error> {
         self.call("locate", &[json!(target)]).await

@@ -172,7 +172,8 @@ fn is_plain_asset(request: &Outgoing) -> bool {
         .map(|(_, ending)| ending);
     let is_file = ending.is_some_and(|ending| crate::words::listed(ASSET_ENDINGS, ending));
     let reads = || policy::judge(&attempt(request, None), Cause::Other).reads();
-    request.method == Method::GET && (is_file || reads())
+    request.method == Method::GET
+        && ((is_file && !policy::carries_sample(request.url.as_str())) || reads())
 }
 
 fn attempt<'a>(request: &'a Outgoing, body: Option<&'a str>) -> Attempt<'a> {

@@ -8,6 +8,8 @@ pub struct Budget {
     /// Documents loaded, and routes of an app opened for the first time.
     pub pages: usize,
     pub steps: usize,
+    /// Page loads that are kept for forms.
+    pub reserved: usize,
     /// Time spent waiting for a turn at a public host, which is not counted.
     pub paced: Duration,
     time: Duration,
@@ -20,13 +22,14 @@ impl Budget {
             max_pages,
             pages: 0,
             steps: 0,
+            reserved: 0,
             paced: Duration::ZERO,
             time: if is_local { LOCAL_PAGE } else { PUBLIC_PAGE } * scale,
         }
     }
 
     pub fn has_pages(&self) -> bool {
-        self.pages < self.max_pages
+        self.pages + self.reserved < self.max_pages
     }
 
     pub fn time_left(&self, elapsed: Duration) -> Duration {

@@ -22,6 +22,7 @@ pub struct Options {
     /// The most pages to load. The limits on other actions and on time grow with it.
     pub max_pages: usize,
     pub allowed_posts: policy::AllowedPosts,
+    pub allowed_actions: policy::AllowedActions,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,6 +48,8 @@ pub enum Error {
     Egress(#[from] egress::Error),
     #[error("Opening this URL might change something: {0}.")]
     Acts(&'static str),
+    #[error("{}", .0.message)]
+    Wall(crate::failure::Failure),
 }
 
 impl Error {
@@ -54,6 +57,7 @@ impl Error {
         match self {
             Self::Browser(error) => error.suggestion().to_owned(),
             Self::Egress(error) => error.suggestion(),
+            Self::Wall(failure) => failure.suggestion.clone(),
             Self::Acts(_) => "Start from the site's home page, or from a list on it.".to_owned(),
         }
     }

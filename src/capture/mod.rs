@@ -1,6 +1,7 @@
 //! The ways to make a [`Recording`](crate::recording::Recording) of a site.
 
 mod budget;
+mod errands;
 mod explore;
 mod frontier;
 pub mod har;

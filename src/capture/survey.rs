@@ -5,9 +5,10 @@ use url::Url;
 
 use crate::target::Target;
 
-pub const SCRIPTS: [&str; 2] = [
+pub const SCRIPTS: [&str; 3] = [
     include_str!("scripts/layout.js"),
     include_str!("scripts/survey.js"),
+    include_str!("scripts/drafts.js"),
 ];
 
 #[derive(Debug, Default, Deserialize)]

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use url::Url;
 
+use super::actions::AllowAction;
 use super::interactive::Interactive;
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite, Product};
@@ -41,6 +42,8 @@ pub struct Args {
     interactive: Interactive,
     #[command(flatten)]
     local: AllowLocal,
+    #[command(flatten)]
+    actions: AllowAction,
 }
 
 impl Args {
@@ -53,6 +56,7 @@ impl Args {
             allow_post: Vec::new(),
             interactive: Interactive::default(),
             local: AllowLocal::default(),
+            actions: AllowAction::default(),
         }
     }
 }
@@ -90,6 +94,7 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
         goal: args.goal,
         max_pages: args.max_pages,
         allowed_posts: AllowedPosts(args.allow_post),
+        allowed_actions: args.actions.allowed(),
     };
     let (recording, stop) = if args.interactive.is_wanted {
         let recording = args.interactive.record(&egress, options, &progress).await?;
@@ -106,7 +111,7 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
     if !args.interactive.is_wanted {
         check_for_login(&recording, &typed, &egress, &progress)?;
     }
-    let runtime = Runtime::new(egress);
+    let runtime = Runtime::new(egress).allowing(args.actions.allowed());
     site.compile(
         recording,
         Visitor::LoggedOut,

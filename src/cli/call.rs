@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::actions::AllowAction;
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output};
 use crate::replay::{Arguments, action_status};
@@ -22,6 +23,8 @@ pub struct Args {
     args: Option<String>,
     #[command(flatten)]
     local: AllowLocal,
+    #[command(flatten)]
+    actions: AllowAction,
 }
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
@@ -46,6 +49,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     }
     let arguments = arguments(Some(tool), &args)?;
     let runtime = args.local.runtime(context, &site).await?;
+    let runtime = runtime.allowing(args.actions.allowed());
     output::json(&runtime.call(&site, tool, arguments).await?);
     Ok(())
 }

@@ -83,6 +83,7 @@ impl From<capture::Error> for Error {
         let code = match &error {
             capture::Error::Browser(_) => Code::BrowserFailed,
             capture::Error::Egress(error) => error.code(),
+            capture::Error::Wall(failure) => failure.code,
             capture::Error::Acts(_) => Code::Refused,
         };
         Failure::new(code, error.to_string(), error.suggestion()).into()

@@ -1,5 +1,6 @@
 //! `wma serve`
 
+use super::actions::AllowAction;
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output};
 use crate::replay::Runtime;
@@ -17,6 +18,8 @@ pub struct Args {
     no_browser: bool,
     #[command(flatten)]
     local: AllowLocal,
+    #[command(flatten)]
+    actions: AllowAction,
 }
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
@@ -32,6 +35,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             }
         }
         let runtime = args.local.runtime(context, &site).await?;
+        let runtime = runtime.allowing(args.actions.allowed());
         sites.push((site, runtime));
     }
     let server = Server::new(sites);

@@ -331,7 +331,7 @@ mod tests {
         let required = form("<ul class=errorlist><li>Too short.</ul>");
         let (stays, saved) = (
             form(""),
-            form("<p class='alert alert-success' role=alert>Saved."),
+            form("<p class='alert alert-success' role=alert>Saved.</p>"),
         );
         let unused =
             "<p class='flash error' hidden>Failed.</p><a class='btn btn-danger alert'>Delete</a>";

@@ -59,8 +59,11 @@ pub struct Inference {
 
 pub fn infer(recording: &Recording) -> Inference {
     let mut left = Leftovers::default();
-    let (samples, writes) = sample::sort(recording, &mut left);
-    let rendered = sample::rendered(recording);
+    let (mut samples, writes) = sample::sort(recording, &mut left);
+    let mut rendered = sample::rendered(recording);
+    for samples in [&mut samples, &mut rendered] {
+        samples.retain(|sample| !writes::is_only_a_form(sample, recording));
+    }
     let evidence = Evidence::gather(recording, &samples);
     let mut drafts = reads(&samples, &evidence, &mut left);
     guess::add(&mut drafts);

@@ -25,7 +25,10 @@ impl AllowedPosts {
                 .iter()
                 .any(graphql::Operation::writes)
         };
-        attempt.method == "POST" && self.0.iter().any(named) && !mutates()
+        attempt.method == "POST"
+            && self.0.iter().any(named)
+            && !mutates()
+            && !attempt.carries_sample()
     }
 }
 

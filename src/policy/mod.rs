@@ -9,7 +9,14 @@ use url::Url;
 
 pub use actions::{ActionKind, AllowedActions, Gesture};
 pub use allowed_posts::AllowedPosts;
-pub use signs::{ACTION_KEYS, risky_control, risky_link};
+pub use signs::{ACTION_KEYS, LISTS, risky_control, risky_link};
+
+/// Part of every text that the explorer types into a form that is not a search.
+pub const SAMPLE: &str = "wmasample";
+
+pub fn carries_sample(text: &str) -> bool {
+    text.to_ascii_lowercase().contains(SAMPLE)
+}
 
 /// A request that is about to be sent.
 #[derive(Debug, Clone, Copy)]
@@ -17,6 +24,14 @@ pub struct Attempt<'a> {
     pub method: &'a str,
     pub url: &'a Url,
     pub body: Option<&'a str>,
+}
+
+impl Attempt<'_> {
+    /// Whether it holds text that the explorer typed into a form. No such request may leave,
+    /// however late it comes, as a saved draft does when the next page loads.
+    pub fn carries_sample(&self) -> bool {
+        carries_sample(self.url.as_str()) || self.body.is_some_and(carries_sample)
+    }
 }
 
 /// What was being done on the page when a request was made.
@@ -60,8 +75,15 @@ pub fn judge(attempt: &Attempt<'_>, cause: Cause) -> Judgement {
     if operations.iter().any(graphql::Operation::writes) {
         return Write("a GraphQL mutation");
     }
+    if attempt.carries_sample() {
+        return Write("it carries what wma typed into a form");
+    }
+    let (label, destination) = ("", Some(attempt.url));
     match attempt.method.to_ascii_uppercase().as_str() {
         "GET" | "HEAD" | "OPTIONS" if signs::url_acts(attempt.url) => {
+            Write("its URL names an action")
+        }
+        "GET" if cause == Cause::Form && Gesture { label, destination }.kind().is_some() => {
             Write("its URL names an action")
         }
         "GET" | "HEAD" | "OPTIONS" => Read("its method only reads"),

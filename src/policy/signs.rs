@@ -42,10 +42,14 @@ pub(super) fn url_acts(url: &Url) -> bool {
     let route = url.fragment().filter(|fragment| fragment.contains('/'));
     let in_route = route.is_some_and(|route| route.split('/').any(acts));
     let in_query = url.query_pairs().any(|(key, value)| {
-        let switch = listed(ACTS, &key.to_lowercase());
+        let switch = listed(ACTS, &words(&key).concat());
         switch || (listed(ACTION_KEYS, &key.to_lowercase()) && acts(&value))
     });
-    in_route || in_query || segments(url).iter().rev().take(3).any(|s| acts(s))
+    let adds = |pair: &[String]| listed(LISTS, &pair[0]) && pair[1] == "add";
+    in_route
+        || in_query
+        || segments(url).windows(2).any(adds)
+        || segments(url).iter().rev().take(3).any(|s| acts(s))
 }
 
 pub(super) fn post_writes(attempt: &Attempt<'_>) -> bool {
@@ -140,6 +144,9 @@ const ACTS: &str = "logout logoff signout signoff delete del destroy remove purg
     unfollow unwatch unstar unlike upvote downvote vote revert restore reset shutdown restart reboot \
     terminate kill ban unban unlock unpublish publish reopen addtocart markread markasread \
     markallread uninstall impersonate";
+/// "Add" puts a record on one of these at once, with no form between.
+pub const LISTS: &str = "cart basket bag wishlist watchlist favorite favorites favourite favourites \
+    compare friend friends";
 /// Verbs that mean a write in a POST.
 const WRITES: &str = "create add new insert save update edit set put patch modify change write \
     upload import send submit reply comment register signup login signin checkout purchase buy pay \

@@ -26,6 +26,16 @@ fn requests_are_judged_by_method_cause_and_wording() {
         ("GET", "/delete_item.php?id=3", "", Load, acts),
         ("GET", "/index.php?do=logout", "", Load, acts),
         ("GET", "/list?delete=4", "", Load, acts),
+        ("GET", "/cart/add?id=4", "", Load, acts),
+        ("GET", "/?add-to-cart=4", "", Load, acts),
+        ("GET", "/buy?id=4", "", Form, acts),
+        (
+            "POST",
+            "/search",
+            "q=wmasample01",
+            Load,
+            Write("it carries what wma typed into a form"),
+        ),
         ("PUT", "/search", "", Search, Write("its method writes")),
         ("DELETE", "/items/3", "", Load, Write("its method writes")),
         (

@@ -87,7 +87,12 @@ fn resume(tool: &Tool, mut cursor: Cursor, given: Arguments) -> Result<Cursor, F
     Ok(cursor)
 }
 
-pub(super) fn bound(tool: &Tool, at: &Cursor, page: &Extracted, choice: &Choice) -> Result<Envelope, Failure> {
+pub(super) fn bound(
+    tool: &Tool,
+    at: &Cursor,
+    page: &Extracted,
+    choice: &Choice,
+) -> Result<Envelope, Failure> {
     let rows = page.data.rows();
     let fingerprint = digest(&rows)[..FINGERPRINT].to_owned();
     // Past the end, many sites give the last page again.

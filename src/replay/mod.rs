@@ -30,6 +30,7 @@ pub use write::action_status;
 use crate::egress::{self, Egress, Fetched, Outgoing};
 use crate::extract::{self, Extracted, Next, Response};
 use crate::failure::{Code, Failure};
+use crate::policy::AllowedActions;
 use crate::spec::{Effect, Tool, Via};
 use crate::template::{self, Filled};
 use in_browser::InBrowser;
@@ -41,6 +42,7 @@ pub type Arguments = Map<String, Value>;
 pub struct Runtime {
     egress: Egress,
     browser: InBrowser,
+    allowed_actions: AllowedActions,
     validators: arguments::Validators,
     tokens: Recent<String>,
     /// Pages too long for one result, kept so that their continuations need no request.
@@ -51,6 +53,7 @@ impl Runtime {
     pub fn new(egress: Egress) -> Self {
         Self {
             browser: InBrowser::new(egress.clone()),
+            allowed_actions: AllowedActions::default(),
             egress,
             validators: arguments::Validators::default(),
             tokens: Recent::new(64, Duration::from_secs(300)),
@@ -60,6 +63,14 @@ impl Runtime {
 
     pub fn is_local(&self, url: &url::Url) -> bool {
         self.egress.is_local(url)
+    }
+
+    /// Lets page steps take actions of these kinds.
+    pub fn allowing(self, allowed_actions: AllowedActions) -> Self {
+        Self {
+            allowed_actions,
+            ..self
+        }
     }
 
     /// One of the site's pages, with every field and no bound on its size.
@@ -107,7 +118,12 @@ impl Runtime {
         if !matches!(tool.via, Via::Page { .. }) {
             return read(&self.send(tool, outgoing(&filled)?).await?);
         }
-        let rendered = self.browser.render(&filled.url, &filled.steps, tool.effect);
+        let rendered = self.browser.render(
+            &filled.url,
+            &filled.steps,
+            tool.effect,
+            &self.allowed_actions,
+        );
         let rendered = rendered.await?;
         let extracted = read(&rendered.page);
         let has_data = extracted.as_ref().is_ok_and(|e| !e.data.rows().is_empty());

@@ -5,21 +5,27 @@ use url::Url;
 
 use super::envelope::MAX_RESULT;
 use super::split::take;
-use super::{Arguments, Envelope, Runtime, invalid, outgoing, response, tokens};
-use crate::egress::{Outgoing, Undelivered};
+use super::{Arguments, Envelope, Runtime, invalid, outgoing, response, session, tokens};
+use crate::egress::{Fetched, Outgoing, Undelivered};
 use crate::extract::acceptance::{self, Notes, Sent};
-use crate::extract::{dom, forms, walls};
+use crate::extract::{Data, Extracted, dom, forms, walls};
 use crate::failure::{Code, Failure};
-use crate::spec::{Body, DRY_RUN, REQUEST_ID, Tool, Via};
+use crate::spec::{Body, DRY_RUN, PageStep, REQUEST_ID, Tool, Via};
 use crate::store::{Begun, Call, Home, Site};
 use crate::template::{self, Filled, Presets};
 
 /// A write that is ready to go.
 struct Ready {
     request: Outgoing,
+    /// With its fragment, for page steps.
+    url: Url,
+    steps: Vec<PageStep>,
     /// What its form's page said.
     notes: Notes,
 }
+
+/// What a write that was sent got back, and whether that came by a redirect.
+type Answer = Result<(Fetched, bool), Failure>;
 
 /// The `action_status` tool.
 pub fn action_status(home: &Home, arguments: &Arguments) -> Result<Envelope, Failure> {
@@ -68,25 +74,21 @@ impl Runtime {
             Some(Begun::Fresh(pending)) => Some(pending),
             None => None,
         };
-        let outcome = match self.egress.deliver(ready.request).await {
-            Ok((fetched, was_redirected)) => {
+        let outcome = match self.deliver(tool, &ready).await {
+            Ok(answer) => answer.and_then(|(fetched, was_redirected)| {
                 let sent = Sent {
                     url: &draft.url,
                     fields: &field_names(tool),
                     was_redirected,
                     earlier: &ready.notes,
                 };
-                let fetched = super::session::redacted(fetched);
-                let response = response(&fetched);
-                let text = response.text(tool.request.charset.as_deref());
-                acceptance::read(&response, &text, &sent).map(|record| bounded(record.into(), ROOM))
-            }
-            Err(Undelivered::Lost(error)) => Err(acceptance::unknown(&error.to_string())),
-            Err(Undelivered::NotSent(error)) => {
+                judge(tool, fetched, &sent)
+            }),
+            Err(unsent) => {
                 if let Some(pending) = pending {
                     pending.withdraw();
                 }
-                return Err(error.into());
+                return Err(unsent);
             }
         };
         if let Some(pending) = pending {
@@ -102,14 +104,6 @@ impl Runtime {
         form_page: Option<Url>,
         action: &Url,
     ) -> Result<Ready, Failure> {
-        if tool.via != Via::Http {
-            let message = "A write is sent only over plain HTTP, where its outcome can be told.";
-            return Err(Failure::new(
-                Code::Refused,
-                message,
-                "Remove `via` from the tool.",
-            ));
-        }
         // A page may end the tokens that were given out before it, so the form's page comes last.
         let tokens = self.fetch_tokens(tool).await?;
         let (presets, notes) = match &form_page {
@@ -121,12 +115,47 @@ impl Runtime {
         let origin = filled.url.origin().ascii_serialization();
         let referer = form_page.map_or(format!("{origin}/"), String::from);
         for (name, value) in [("origin", origin), ("referer", referer)] {
-            if filled.headers.iter().all(|(set, _)| set != name) {
+            if tool.via == Via::Http && filled.headers.iter().all(|(set, _)| set != name) {
                 filled.headers.push((name.to_owned(), value));
             }
         }
         let request = outgoing(&filled)?;
-        Ok(Ready { request, notes })
+        Ok(Ready {
+            request,
+            steps: filled.steps,
+            url: filled.url,
+            notes,
+        })
+    }
+
+    /// The outer error is for a write that is known not to have left.
+    async fn deliver(&self, tool: &Tool, ready: &Ready) -> Result<Answer, Failure> {
+        let request = ready.request.clone();
+        let in_browser = match &tool.via {
+            Via::Http => {
+                return match self.egress.deliver(request).await {
+                    Ok(answer) => Ok(Ok(answer)),
+                    Err(Undelivered::Lost(error)) => {
+                        Ok(Err(acceptance::unknown(&error.to_string())))
+                    }
+                    Err(Undelivered::NotSent(error)) => Err(error.into()),
+                };
+            }
+            Via::Fetch { page } => self.browser.fetch(page, request).await,
+            Via::Page { .. } => {
+                let rendered = self
+                    .browser
+                    .render(&ready.url, &ready.steps, tool.effect, &self.allowed_actions)
+                    .await;
+                // The page may show nothing of an error that its own request got.
+                rendered
+                    .and_then(|rendered| Ok(rendered.lacked.transpose()?.unwrap_or(rendered.page)))
+            }
+        };
+        let moved = |fetched: &Fetched| fetched.url.path() != ready.url.path();
+        Ok(in_browser
+            .map(|fetched| (fetched.clone(), moved(&fetched)))
+            .map_err(|failure| acceptance::unknown(&failure.message)))
     }
 
     async fn read_form(
@@ -135,7 +164,8 @@ impl Runtime {
         page: &Url,
         action: &Url,
     ) -> Result<(Presets, Notes), Failure> {
-        let fetched = self.egress.fetch(Outgoing::get(page.clone())).await?;
+        let fetched = self.send(tool, Outgoing::get(page.clone())).await?;
+        session::check_landing(page, fetched.url.path())?;
         let response = response(&fetched);
         let text = response.text(tool.request.charset.as_deref());
         walls::by_status(&response, &text)?;
@@ -157,6 +187,19 @@ impl Runtime {
         };
         Ok((presets, Notes::of(&document)))
     }
+}
+
+fn judge(tool: &Tool, fetched: Fetched, sent: &Sent<'_>) -> Result<Envelope, Failure> {
+    session::check_landing(sent.url, fetched.url.path())?;
+    let fetched = session::redacted(fetched);
+    let response = response(&fetched);
+    let text = response.text(tool.request.charset.as_deref());
+    let read = acceptance::read(&response, &text, sent).map(|record| Extracted {
+        data: Data::Record(record),
+        next: None,
+    });
+    let record = session::redact_outcome(read)?.data.rows()[0].clone();
+    Ok(bounded(record.into(), ROOM))
 }
 
 fn field_names(tool: &Tool) -> Vec<&str> {

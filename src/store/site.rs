@@ -14,8 +14,9 @@ use super::{Error, Home, SessionFile};
 use crate::digest::digest;
 use crate::egress::Grant;
 use crate::failure::{Code, Failure};
+use crate::policy::{Attempt, Cause, judge};
 use crate::shell::quote;
-use crate::spec::{Effect, Problem, Spec, Tool, Via, pretty};
+use crate::spec::{Effect, Problem, Request, Spec, Tool, Via, pretty};
 
 #[derive(Debug, Clone)]
 pub struct Site {
@@ -230,9 +231,30 @@ fn resolve(path: &Path) -> Result<PathBuf, Error> {
 /// The digest under which a tool's request is approved, unless it is a plain read.
 fn leave_needed(tool: &Tool) -> Option<String> {
     let clicks = matches!(&tool.via, Via::Page { steps } if !steps.is_empty());
-    let plain =
-        tool.effect == Effect::Read && !clicks && matches!(&*tool.request.method, "GET" | "HEAD");
+    let plain = tool.effect == Effect::Read
+        && !clicks
+        && matches!(&*tool.request.method, "GET" | "HEAD")
+        && !acts(&tool.request);
     (!plain).then(|| digest(&(tool.effect, &tool.request, &tool.via, &tool.tokens)))
+}
+
+/// Whether a template's own text names an action, as that of a GET to `/logout` does.
+fn acts(request: &Request) -> bool {
+    let Ok(mut url) = url::Url::parse(&request.origin) else {
+        return true;
+    };
+    url.set_path(&request.path);
+    let pairs = request
+        .query
+        .iter()
+        .filter_map(|(key, value)| Some((key, value.as_str()?)));
+    url.query_pairs_mut().extend_pairs(pairs);
+    let attempt = Attempt {
+        method: "GET",
+        url: &url,
+        body: None,
+    };
+    !judge(&attempt, Cause::Load).reads()
 }
 
 pub(super) const MAX_SPEC_BYTES: u64 = 8 << 20;

@@ -82,7 +82,7 @@ async fn c5_a_bad_certificate_stops_a_capture_with_its_reason() {
         let output = capture.env("SSL_CERT_FILE", "roots.pem").output().await;
         let error = &Run::from(output.unwrap()).exited(1).json()["error"];
         assert_contains(&error["message"], reason);
-        assert_contains(&error["suggestion"], "SSL_CERT_FILE");
+        assert_contains(&error["suggestion"], "--ca-cert");
     }
     assert!(server.requests().is_empty());
 }

@@ -2,6 +2,8 @@
 //!
 //! Linking is slow, so all of these tests are modules of one program.
 
+mod actions;
+
 mod arguments;
 
 mod bad_input;
@@ -23,6 +25,10 @@ mod handover;
 
 mod in_browser;
 
+mod learning_writes;
+
+mod politeness;
+
 mod serving;
 
 mod sessions;
@@ -30,3 +36,7 @@ mod sessions;
 mod support;
 
 mod tokens;
+
+mod walls;
+
+mod writing;

@@ -1,7 +1,7 @@
 // The parts of an action that are done from inside the page.
 
-/* exported aim, clickCovered, selectText, choose, scrollToEnd, route */
-/* global everywhere, finishAnimations, held, squeeze */
+/* exported stakes, aim, clickCovered, selectText, choose, scrollToEnd, route */
+/* global everywhere, finishAnimations, held, nameOf, squeeze */
 
 // No link or script takes the page anywhere but the web.
 /** @type {EventTarget | undefined} */ (Reflect.get(window, "navigation"))?.addEventListener(
@@ -99,4 +99,25 @@ function route(url) {
   }
   history.pushState(history.state, "", url);
   dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
+}
+
+/**
+ * The label and address of what a click would set off. For a field, those of its form's default
+ * button, which Enter clicks.
+ * @param {number} handle
+ */
+function stakes(handle) {
+  const element = held(handle);
+  const submits = (/** @type {Element} */ e) => /^(submit|image)$/.test(Reflect.get(e, "type"));
+  const control = element.closest("a[href], button, input") ?? element;
+  const form = /** @type {HTMLFormElement | null} */ (Reflect.get(control, "form") ?? null);
+  const isField = control.matches("input:not([type=button], [type=checkbox], [type=radio])");
+  const own = everywhere("button, input").filter((e) => form && Reflect.get(e, "form") === form);
+  const button = isField && !submits(control) ? (own.find(submits) ?? control) : control;
+  // A field named "action" hides the form's own property of that name.
+  const action = form && Element.prototype.getAttribute.call(form, "action");
+  const sent = isField || submits(button) ? (button.getAttribute("formaction") ?? action) : null;
+  const address = button.getAttribute("href") ?? sent;
+  const destination = address ? (URL.parse(address, document.baseURI)?.href ?? null) : null;
+  return { label: nameOf(button), destination };
 }

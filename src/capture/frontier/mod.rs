@@ -17,12 +17,12 @@ use std::time::Duration;
 use indexmap::IndexSet;
 use url::Url;
 
+pub use goal::Goal;
 pub use lead::{Act, Lead, describe};
 pub use scores::Role;
 pub use vocabulary::least_consent;
 
 use super::survey::{Control, Region, Survey};
-use goal::Goal;
 use lead::Seen;
 use shape::{Address, Shapes};
 use vocabulary::says;

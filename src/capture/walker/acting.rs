@@ -89,6 +89,10 @@ impl Walker<'_> {
         };
         let mut step = self.start(Some(after), typing.clone(), cause).await;
         self.perform(&typing).await?;
+        // Typing can change what Enter would do.
+        if !self.permits(&action).await? {
+            return Ok(Vec::new());
+        }
         let mut sights = Vec::new();
         if self.page.call("suggests", &[]).await? {
             sights.push(self.look(step, documents, cause).await?);
@@ -185,7 +189,12 @@ impl Walker<'_> {
         Ok(sight)
     }
 
-    async fn start(&mut self, after: Option<usize>, action: Action, cause: Cause) -> usize {
+    pub(super) async fn start(
+        &mut self,
+        after: Option<usize>,
+        action: Action,
+        cause: Cause,
+    ) -> usize {
         self.pace().await;
         let exchanges = self.recorder.tape().exchanges();
         (self.progress)(Progress::Step {
@@ -211,7 +220,12 @@ impl Walker<'_> {
     }
 
     /// Completes a step. `documents` is how many the tab had loaded that are already counted.
-    async fn look(&mut self, step: usize, documents: usize, cause: Cause) -> Walked<Sight> {
+    pub(super) async fn look(
+        &mut self,
+        step: usize,
+        documents: usize,
+        cause: Cause,
+    ) -> Walked<Sight> {
         self.budget.pages += usize::from(self.page.documents() > documents);
         let state = self.page.state().await?;
         let survey: Survey = self.page.call("survey", &[]).await?;
@@ -265,6 +279,7 @@ impl Walker<'_> {
             survey,
         };
         taken.page = Some(state);
+        self.errands.note(&sight, &self.entry);
         Ok(sight)
     }
 }

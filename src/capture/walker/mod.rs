@@ -1,6 +1,8 @@
 //! Takes the steps that the frontier chooses, and tells it what each one showed.
 
 mod acting;
+mod forms;
+mod limits;
 mod returning;
 
 use std::time::{Duration, Instant};
@@ -9,11 +11,13 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::budget::Budget;
+use super::errands::Errands;
 use super::frontier::{Act, Frontier, Lead};
 use super::recorder::Recorder;
 use super::{Error, Options, Progress};
 use crate::browser::{self, Page};
 use crate::egress::Egress;
+use crate::policy::AllowedActions;
 use crate::recording::Action;
 use returning::Place;
 
@@ -23,6 +27,8 @@ pub struct Walker<'a> {
     recorder: &'a Recorder,
     progress: &'a (dyn Fn(Progress) + Send + Sync),
     frontier: Frontier,
+    errands: Errands,
+    allowed_actions: AllowedActions,
     budget: Budget,
     started: Instant,
     step_began: Instant,
@@ -55,6 +61,8 @@ impl<'a> Walker<'a> {
             recorder,
             progress,
             frontier: Frontier::new(&options.entry, options.goal.as_deref()),
+            errands: Errands::new(options.goal.as_deref(), options.max_pages),
+            allowed_actions: options.allowed_actions.clone(),
             budget: Budget::new(options.max_pages, egress.is_local(&options.entry)),
             started: Instant::now(),
             step_began: Instant::now(),
@@ -70,7 +78,9 @@ impl<'a> Walker<'a> {
     pub async fn walk(mut self, stop: &CancellationToken) -> Result<(), Error> {
         let walk = async {
             self.enter().await?;
-            Ok::<_, Error>(self.follow_leads().await)
+            let cut_short = self.follow_leads().await;
+            self.try_forms().await;
+            Ok::<_, Error>(cut_short)
         };
         let ended = stop.run_until_cancelled(walk).await;
         let cut_short = ended.unwrap_or(Ok(Some("the capture was stopped")))?;
@@ -95,6 +105,9 @@ impl<'a> Walker<'a> {
             (_, Some(failure)) => return Err(failure.into()),
             (loaded, None) => loaded?,
         };
+        if let Some(barrier) = self.barrier(0) {
+            return Err(Error::Wall(barrier.into()));
+        }
         if sight.url.origin() != self.entry.origin() {
             self.entry = sight.url.clone();
             self.recorder.tape().recording.entry = sight.url.clone();
@@ -106,6 +119,10 @@ impl<'a> Walker<'a> {
     /// Returns why it stopped early, if it did.
     async fn follow_leads(&mut self) -> Option<&'static str> {
         loop {
+            self.budget.reserved = self.errands.len();
+            if !self.egress.sit_out_pause(&self.entry).await {
+                return Some("the site asked for a pause");
+            }
             if let Some(limit) = self.budget.spent(self.started.elapsed()) {
                 return Some(limit);
             }
@@ -144,6 +161,9 @@ impl<'a> Walker<'a> {
         let Some(after) = self.reach(lead, &action).await? else {
             return Ok(false);
         };
+        if !self.permits(&action).await? {
+            return Ok(false);
+        }
         for sight in self.act(after, action, lead.cause).await? {
             self.frontier.observe(lead, &sight);
         }
@@ -156,6 +176,13 @@ impl<'a> Walker<'a> {
             return Ok(false);
         }
         let sight = self.open(Some(lead.from), url, label, true).await?;
+        // A wall has few links, so the many pages that have more need not be parsed here.
+        if sight.survey.links.len() < LINKS_OF_A_WALL
+            && let Some(barrier) = self.barrier(sight.step)
+        {
+            self.skip(&format!("pages behind {}", barrier.name()), url.as_str());
+            return Ok(true);
+        }
         self.frontier.observe(lead, &sight);
         Ok(true)
     }
@@ -167,3 +194,4 @@ impl<'a> Walker<'a> {
 
 /// How long a step that began within the time limit may run past it.
 const OVERTIME: Duration = Duration::from_secs(6);
+const LINKS_OF_A_WALL: usize = 12;

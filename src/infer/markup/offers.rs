@@ -17,9 +17,7 @@ pub struct Form {
     /// In upper case.
     pub method: String,
     pub action: Url,
-    pub multipart: bool,
-    /// Whether it waits in a dialog for a script to say where it goes.
-    pub is_aimed_by_script: bool,
+
     pub controls: Vec<Control>,
 }
 
@@ -30,8 +28,6 @@ pub struct Control {
     pub value: Option<String>,
     /// Values with their labels.
     pub options: Vec<(String, String)>,
-    pub label: String,
-    pub required: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -108,16 +104,10 @@ fn form(page: &Page, element: ElementRef<'_>) -> Option<Form> {
             None => controls.push(control),
         }
     }
-    let multipart = element
-        .attr("enctype")
-        .is_some_and(|kind| kind.contains("multipart"));
-    let is_aimed_by_script =
-        element.attr("action").is_none_or(str::is_empty) && !page.in_content(element);
     Some(Form {
         method,
         action,
-        multipart,
-        is_aimed_by_script,
+
         controls,
     })
 }
@@ -169,14 +159,12 @@ fn control(form: ElementRef<'_>, field: ElementRef<'_>) -> Option<Control> {
             Vec::new(),
         ),
     };
-    let required = field.attr("required").is_some();
+
     Some(Control {
         name: name.to_owned(),
         kind,
         value,
         options,
-        label,
-        required,
     })
 }
 

@@ -13,7 +13,7 @@ use url::Url;
 use crate::browser::{self, After, Browser, Page};
 use crate::egress::{self, Egress, Fetched, MOST_REDIRECTS, Outgoing, Proxy, follow_redirect};
 use crate::failure::{Code, Failure};
-use crate::policy::Cause;
+use crate::policy::{AllowedActions, Cause};
 use crate::spec::{Effect, PageStep};
 use gate::Warden;
 
@@ -87,6 +87,7 @@ impl InBrowser {
         url: &Url,
         steps: &[PageStep],
         effect: Effect,
+        allowed: &AllowedActions,
     ) -> Result<Rendered, Failure> {
         let mut running = self.turn().await?;
         running.host = None;
@@ -97,7 +98,7 @@ impl InBrowser {
                 break;
             }
             warden.begin(Cause::Search, effect);
-            let taken = steps::take(&page, step, effect).await;
+            let taken = steps::take(&page, step, effect, allowed).await;
             warden.begin(Cause::Other, Effect::Read);
             taken?;
         }

@@ -5,18 +5,26 @@ use std::time::{Duration, Instant};
 use crate::browser::{After, Element, Key, Page};
 use crate::extract::{dom, walls};
 use crate::failure::{Code, Failure};
-use crate::policy::risky_control;
+use crate::policy::{AllowedActions, risky_control};
 use crate::spec::{Effect, PageStep};
 use crate::target::Target;
 use crate::wording::{LONGEST_WORD, clip};
 
 /// Takes a step, and waits for its effects.
-pub async fn take(page: &Page, step: &PageStep, effect: Effect) -> Result<(), Failure> {
+pub async fn take(
+    page: &Page,
+    step: &PageStep,
+    effect: Effect,
+    allowed: &AllowedActions,
+) -> Result<(), Failure> {
     match step {
         PageStep::Click { target } => {
             // Another button in the same place would give other data, with no sign of it.
             let element = wait_for(page, target, |element| !element.renamed).await?;
-            if let Some(why) = risky_control(&element.name).filter(|_| effect == Effect::Read) {
+            let is_allowed_kind = vet(page, &element, effect, allowed).await?;
+            if let Some(why) =
+                risky_control(&element.name).filter(|_| effect == Effect::Read && !is_allowed_kind)
+            {
                 return Err(Failure::new(
                     Code::Refused,
                     format!("A read tool may not click {}: {why}.", named(target)),
@@ -36,6 +44,13 @@ pub async fn take(page: &Page, step: &PageStep, effect: Effect) -> Result<(), Fa
             if !submit {
                 return Ok(());
             }
+            vet(
+                page,
+                &wait_for(page, target, |_| true).await?,
+                effect,
+                allowed,
+            )
+            .await?;
             page.press(Key::Enter).await?;
         }
         PageStep::Choose { target, option } => {
@@ -56,6 +71,21 @@ pub async fn take(page: &Page, step: &PageStep, effect: Effect) -> Result<(), Fa
         page.settle(After::Load).await?;
     }
     Ok(())
+}
+
+/// Applies the action policy, except to a write, which the user has enabled. True for a gesture of
+/// a restricted kind that passes.
+async fn vet(
+    page: &Page,
+    element: &Element,
+    effect: Effect,
+    allowed: &AllowedActions,
+) -> Result<bool, Failure> {
+    let stakes = page.stakes(element).await?;
+    if effect == Effect::Read {
+        allowed.check(stakes.gesture())?;
+    }
+    Ok(stakes.gesture().kind().is_some())
 }
 
 async fn wait_for(

@@ -1,0 +1,193 @@
+//! Filling and sending forms that are not searches, so that their requests can be held and learned.
+//!
+//! This comes last in a walk. From here on, no request passes for having been made by a page load,
+//! since a page may keep a draft and send it later.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Walked, Walker};
+use crate::browser::After;
+use crate::capture::errands::{Errand, opens_a_form};
+use crate::capture::frontier::Sight;
+use crate::capture::survey::Survey;
+use crate::policy::{Cause, SAMPLE};
+use crate::recording::{Action, Step};
+use crate::target::Target;
+
+/// What `scripts/drafts.js` reports of a form.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+struct Draft {
+    button: Target,
+    fields: Vec<Field>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+struct Field {
+    target: Target,
+    #[serde(rename = "type")]
+    kind: String,
+}
+
+impl Walker<'_> {
+    pub(super) async fn try_forms(&mut self) {
+        let (planned, mut left) = self.errands.plan();
+        let allowed = TIME_PER_ERRAND * planned.len() as u32 + TIME_TO_START;
+        let (began, paced) = (Instant::now(), self.budget.paced);
+        self.budget.reserved = 0;
+        let mut tried = HashSet::new();
+        for errand in planned {
+            let time_left = (allowed + (self.budget.paced - paced)).saturating_sub(began.elapsed());
+            if time_left.is_zero() || !self.budget.has_pages() {
+                left.push(errand);
+                continue;
+            }
+            let run = self.run_errand(&errand, &mut tried);
+            match tokio::time::timeout(time_left + TIME_TO_START, run).await {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) if error.is_fatal() => return,
+                _ => left.push(errand),
+            }
+        }
+        for errand in left {
+            self.skip("forms left untried", errand.url.as_str());
+        }
+    }
+
+    async fn run_errand(&mut self, errand: &Errand, tried: &mut HashSet<Draft>) -> Walked<()> {
+        if self.egress.robots(&errand.url).await.is_err() {
+            self.skip("links that robots.txt disallows", errand.url.as_str());
+            return Ok(());
+        }
+        let sight = match tried.is_empty() {
+            true => {
+                self.open(Some(errand.from), &errand.url, &errand.label, false)
+                    .await?
+            }
+            false => self.load_warily(errand).await?,
+        };
+        if !sight.answered || sight.is_error || sight.url.origin() != self.entry.origin() {
+            return Ok(());
+        }
+        let mut step = sight.step;
+        let mut drafts: Vec<Draft> = self.page.call("drafts", &[]).await?;
+        // A button beside a field, such as "Add", sends it and opens nothing.
+        let mut opener = errand
+            .opener
+            .clone()
+            .filter(|o| drafts.iter().all(|d| d.button != *o));
+        let shown_before = if opener.is_some() {
+            drafts.clone()
+        } else {
+            Vec::new()
+        };
+        // A menu comes first, and then its item.
+        for _ in 0..2 {
+            let Some(click) = opener.take().map(|target| Action::Click { target }) else {
+                break;
+            };
+            if !self.permits(&click).await? {
+                return Ok(());
+            }
+            step = self.start(Some(step), click.clone(), Cause::Other).await;
+            self.perform(&click).await?;
+            drafts = self.page.call("drafts", &[]).await?;
+            if drafts == shown_before {
+                let survey: Survey = self.page.call("survey", &[]).await?;
+                let mut items = survey.controls.into_iter().filter(|control| control.floats);
+                opener = items.find(opens_a_form).map(|item| item.target);
+            }
+        }
+        let is_new = |draft: &Draft| !tried.contains(draft) && !shown_before.contains(draft);
+        let chosen: Vec<usize> = (0..drafts.len())
+            .filter(|at| is_new(&drafts[*at]))
+            .collect();
+        let documents = self.page.documents();
+        for index in chosen.into_iter().take(DRAFTS_PER_PAGE) {
+            if self.page.documents() == documents {
+                tried.insert(drafts[index].clone());
+                self.send_draft(step, index, &drafts[index]).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Loads a page as if by a click, so that only what is known to read gets through.
+    async fn load_warily(&mut self, errand: &Errand) -> Walked<Sight> {
+        let (url, label) = (errand.url.clone(), errand.label.clone());
+        let step = self
+            .start(Some(errand.from), Action::Open { url, label }, Cause::Other)
+            .await;
+        let documents = self.page.documents();
+        self.page.open(&errand.url).await?;
+        self.page.settle(After::Load).await?;
+        self.look(step, documents, Cause::Other).await
+    }
+
+    async fn send_draft(&mut self, mut after: usize, index: usize, draft: &Draft) -> Walked<()> {
+        self.recorder.screen.expect(Cause::Form);
+        let mut texts = Vec::new();
+        for (number, field) in draft.fields.iter().enumerate() {
+            let text = sample(&field.kind, number);
+            if let Some(text) = text.clone() {
+                let target = field.target.clone();
+                after = self.note_step(
+                    after,
+                    Action::Type {
+                        target,
+                        text,
+                        submit: false,
+                    },
+                );
+            }
+            texts.push(text);
+        }
+        self.page
+            .call::<()>("enter", &[json!(index), json!(texts)])
+            .await?;
+        let button: Option<Target> = self.page.call("sender", &[json!(index)]).await?;
+        let target = button.unwrap_or(draft.button.clone());
+        let click = Action::Click { target };
+        self.start(Some(after), click.clone(), Cause::Form).await;
+        self.perform(&click).await
+    }
+
+    /// Records a step that is one of several taken at once.
+    fn note_step(&mut self, after: usize, action: Action) -> usize {
+        let (after, page) = (Some(after), None);
+        let mut tape = self.recorder.tape();
+        tape.recording.steps.push(Step {
+            after,
+            action,
+            page,
+        });
+        tape.step = Some(self.places.len());
+        self.places.push(None);
+        self.places.len() - 1
+    }
+}
+
+/// Text that suits a type of field, and differs from that of the form's other fields.
+fn sample(kind: &str, number: usize) -> Option<String> {
+    let word = format!("{SAMPLE}{number:02}");
+    Some(match kind {
+        "select" | "checkbox" | "radio" | "range" | "color" => return None,
+        "email" => format!("{word}@example.org"),
+        "url" => format!("https://example.org/{word}"),
+        "number" => (23 + number).to_string(),
+        "tel" => format!("55501{number:02}"),
+        "date" => format!("{}-01-31", 2030 + number),
+        "datetime-local" => format!("{}-01-31T14:30", 2030 + number),
+        "month" => format!("{}-01", 2030 + number),
+        "week" => format!("{}-W05", 2030 + number),
+        "time" => format!("14:{number:02}"),
+        _ => word,
+    })
+}
+
+const DRAFTS_PER_PAGE: usize = 3;
+const TIME_PER_ERRAND: Duration = Duration::from_millis(750);
+const TIME_TO_START: Duration = Duration::from_secs(4);

@@ -1,0 +1,109 @@
+//! Write tools, from the forms that pages offer and the requests that were held. None is ever sent.
+
+mod builder;
+mod form;
+mod naming;
+mod sent;
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::endpoint::Key;
+use super::sample::{Sample, Write};
+use super::{Draft, Evidence, names};
+use crate::extract::forms::forms;
+use crate::recording::{Exchange, Outcome, Recording, Step};
+use crate::words::{listed, words};
+use builder::Builder;
+use form::Offered;
+use sent::Sent;
+
+/// The best match for the goal comes first.
+pub fn drafts(writes: &[Write], samples: &[Sample<'_>], evidence: &Evidence<'_>) -> Vec<Draft> {
+    let pages = form::pages(evidence.recording);
+    let offered = form::offered(&pages);
+    let mut sent: Vec<Sent<'_>> = writes
+        .iter()
+        .filter_map(|write| Sent::new(write, evidence.recording))
+        .collect();
+    // An autosave may go where the whole form later does.
+    sent.sort_by_key(|sent| Reverse(sent.entries_carried()));
+
+    let mut builders: Vec<Builder> = Vec::new();
+    for sent in &sent {
+        let sources = offered.iter().filter(|form| form.was_sent_as(sent));
+        builders.push(
+            match sources.min_by_key(|form| Some(form.page) != sent.page) {
+                Some(form) => form.build(Some(sent), &offered, evidence),
+                None => sent.build(evidence),
+            },
+        );
+    }
+    let is_untried = |form: &&Offered<'_>| !sent.iter().any(|sent| form.was_diverted_to(sent));
+    let reads: HashSet<Key> = samples
+        .iter()
+        .map(|s| Key::of(&s.call, &evidence.router))
+        .collect();
+    for form in offered
+        .iter()
+        .filter(|form| form.writes())
+        .filter(is_untried)
+    {
+        let builder = form.build(None, &offered, evidence);
+        builders.extend((!reads.contains(&builder.key)).then_some(builder));
+    }
+
+    let mut known = HashSet::new();
+    builders
+        .retain(|builder| is_wanted(&builder.key, evidence) && known.insert(builder.identity()));
+    let numbered = builders.into_iter().enumerate();
+    let mut drafts: Vec<Draft> = numbered
+        .map(|(at, builder)| builder.finish(usize::MAX - at, evidence))
+        .collect();
+    let goal = words(evidence.recording.goal.as_deref().unwrap_or_default());
+    let goal: Vec<String> = goal.iter().map(|word| names::singular(word)).collect();
+    drafts.sort_by_key(|draft| {
+        let is_goal = draft.noun.words.iter().any(|word| goal.contains(word));
+        (draft.tool.params.is_empty(), !is_goal)
+    });
+    drafts.truncate(MAX_WRITES);
+    drafts
+}
+
+/// Whether a page is there to be filled in, or was loaded only for that, so that it is no data.
+pub fn is_only_a_form(sample: &Sample<'_>, recording: &Recording) -> bool {
+    let Some(page) = sample.page() else {
+        return false;
+    };
+    let last = page.url.path().rsplit('/').find(|part| !part.is_empty());
+    let posts_to_itself = || {
+        forms(&page.dom, &page.url)
+            .iter()
+            .any(|form| form.posts && form.action.path() == page.url.path())
+    };
+    let was_filled = |step: &Step| {
+        sample.step.is_some() && step.after == sample.step && sent::types_sample(step)
+    };
+    (last.is_some_and(|last| listed("new add create compose", last)) && posts_to_itself())
+        || recording.steps.iter().any(was_filled)
+}
+
+/// Logging in is `wma login`'s job, and what a page sends to other sites is no part of this one.
+fn is_wanted(key: &Key, evidence: &Evidence<'_>) -> bool {
+    let phrases = names::phrases(key);
+    let logs_in = phrases
+        .iter()
+        .flatten()
+        .any(|word| listed("login signin session oauth", word));
+    let recording = evidence.recording;
+    let supplies_data = |exchange: &Exchange| {
+        matches!(exchange.outcome, Outcome::Answered { status: 200, .. })
+            && exchange.url.origin().ascii_serialization() == key.origin
+    };
+    let is_own = key.origin == evidence.entry.origin
+        || recording.steps.is_empty()
+        || recording.exchanges.iter().any(supplies_data);
+    is_own && !logs_in
+}
+
+const MAX_WRITES: usize = 25;

@@ -1,0 +1,52 @@
+//! The verb and the noun of a write. Of a button's label, only a word from a fixed list is used.
+
+use crate::infer::endpoint::Key;
+use crate::infer::names::{self, Noun};
+use crate::infer::route::Piece;
+use crate::words::{listed, words};
+
+pub fn noun(key: &Key, button: &str) -> Noun {
+    let phrases = names::phrases(key);
+    let is_verb = |word: &&String| listed(VERBS, word);
+    let named = phrases.iter().take(2).flatten().find(is_verb).cloned();
+    let pressed = words(button).iter().find(is_verb).cloned();
+    let is_slash =
+        |piece: &&Piece| matches!(piece, Piece::Fixed(segment) if segment.raw.is_empty());
+    let last = key.route.iter().rev().find(|piece| !is_slash(piece));
+    let (is_record, is_collection) = match last {
+        Some(Piece::Fixed(segment)) => (
+            segment.raw == "change",
+            names::kind_of(&segment.text()).is_some(),
+        ),
+        last => (last.is_some(), false),
+    };
+    let verb = match (named.as_deref(), key.method.as_str(), pressed.as_deref()) {
+        (Some("new"), ..) => "create",
+        (Some("put" | "patch"), ..) | (None, "PUT" | "PATCH", _) => "update",
+        (Some(verb), ..) => verb,
+        (None, "DELETE", _) => "delete",
+        (None, _, Some("save")) if is_record => "update",
+        (None, "POST", None | Some("save" | "submit" | "new")) if is_collection => "create",
+        (None, _, verb) => verb.unwrap_or("submit"),
+    };
+    let things = phrases.iter().map(|phrase| {
+        let kept = phrase
+            .iter()
+            .filter(|word| !is_verb(word) && *word != "mutation");
+        kept.cloned().collect::<Vec<_>>()
+    });
+    let mut things = things.filter(|phrase| !phrase.is_empty());
+    let mut words = things.next().unwrap_or(vec!["page".to_owned()]);
+    if let Some(last) = words.last_mut() {
+        *last = names::singular(last);
+    }
+    Noun {
+        words,
+        context: things.flatten().collect(),
+        verb: Some(verb.to_owned()),
+    }
+}
+
+const VERBS: &str = "new add create save update edit delete remove send post put patch upload move \
+    rename set toggle close open report submit logout confirm star unstar watch unwatch follow unfollow \
+    subscribe unsubscribe publish launch";
