@@ -115,6 +115,7 @@ impl Screen {
             None => return Ruling::Background,
             Some(_) if is_preflight => return Ruling::Asset,
             Some(Purpose::Asset) if is_plain_asset(request) => return Ruling::Asset,
+            Some(Purpose::Script) if self.renews_the_session(request) => return Ruling::Asset,
             Some(Purpose::Page | Purpose::Frame) => Kind::Document,
             Some(Purpose::Script) => Kind::Script,
             Some(Purpose::Beacon | Purpose::Asset) => Kind::Beacon,
@@ -133,6 +134,12 @@ impl Screen {
             Ok(()) => Ruling::Read(kind),
             Err(error) => Ruling::Refused(kind, error),
         }
+    }
+
+    /// No write, and no source of a tool. After a click, it may be one that replaces an API key.
+    fn renews_the_session(&self, request: &Outgoing) -> bool {
+        let is_unasked = matches!(lock(&self.state).cause, Cause::Load | Cause::Search);
+        (is_unasked || self.is_attended) && self.egress.keyring().is_renewal(request)
     }
 
     fn judge(&self, request: &Outgoing, kind: Kind) -> Judgement {

@@ -22,7 +22,13 @@ impl Runtime {
         tool: &Tool,
         arguments: Arguments,
     ) -> Result<Envelope, Failure> {
-        let outcome = self.run(site, tool, arguments).await;
+        let sent = self.credential_headers(tool);
+        let mut outcome = self.run(site, tool, arguments.clone()).await;
+        if let Err(failure) = &outcome
+            && self.renew(site, tool, failure, sent).await
+        {
+            outcome = self.run(site, tool, arguments).await;
+        }
         outcome.map_err(|failure| self.with_login_advice(site, failure))
     }
 

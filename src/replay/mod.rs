@@ -45,6 +45,7 @@ pub struct Runtime {
     allowed_actions: AllowedActions,
     validators: arguments::Validators,
     tokens: Recent<String>,
+    renewal: session::Renewal,
     /// Pages too long for one result, kept so that their continuations need no request.
     long_pages: Recent<Arc<Extracted>>,
 }
@@ -56,6 +57,7 @@ impl Runtime {
             allowed_actions: AllowedActions::default(),
             egress,
             validators: arguments::Validators::default(),
+            renewal: session::Renewal::default(),
             tokens: Recent::new(64, Duration::from_secs(300)),
             long_pages: Recent::new(4, Duration::from_secs(120)),
         }

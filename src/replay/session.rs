@@ -1,4 +1,7 @@
-//! What a session changes about a call: its secrets leave the answer, and its end is explained.
+//! What a session changes about a call: its secrets leave the answer, its token is renewed, and
+//! its end is explained.
+
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 use url::{Position, Url};
@@ -9,10 +12,46 @@ use crate::extract::{Data, Extracted, Row};
 use crate::failure::{Code, Failure};
 use crate::secrets::{redact, redact_bytes, redact_json};
 use crate::shell::quote;
+use crate::spec::{Effect, Tool, Via};
 use crate::store::Site;
 use crate::words::listed;
 
+/// The headers that the site's page last failed to renew. Renewals take turns on it.
+pub type Renewal = tokio::sync::Mutex<Option<Headers>>;
+type Headers = BTreeMap<String, String>;
+
 impl Runtime {
+    pub(super) fn credential_headers(&self, tool: &Tool) -> Option<Headers> {
+        let mut session = self.egress.keyring().session()?;
+        session.headers.remove(&tool.request.origin)
+    }
+
+    /// Opens the site's entry page, so that its scripts renew a bearer token that has run out.
+    /// True if a read that failed with the headers `sent` has new ones to try.
+    pub(super) async fn renew(
+        &self,
+        site: &Site,
+        tool: &Tool,
+        failure: &Failure,
+        sent: Option<Headers>,
+    ) -> bool {
+        let (entry, is_read) = (&site.spec.entry, tool.effect == Effect::Read);
+        let is_over = failure.code == Code::LoginRequired && sent.is_some();
+        if !is_over || !is_read || tool.via != Via::Http || !self.egress.keyring().covers(entry) {
+            return false;
+        }
+        let mut in_vain = self.renewal.lock().await;
+        if self.credential_headers(tool) == sent && *in_vain != sent {
+            // Whatever the page shows, its requests are what count.
+            let _ = self
+                .browser
+                .render(entry, &[], Effect::Read, &self.allowed_actions)
+                .await;
+            in_vain.clone_from(&sent);
+        }
+        self.credential_headers(tool) != sent
+    }
+
     /// Gives `login_required` the command that ends it.
     pub(super) fn with_login_advice(&self, site: &Site, mut failure: Failure) -> Failure {
         let session = self.egress.keyring().session();

@@ -1,11 +1,13 @@
 //! Which credentials a request may carry.
 
-use http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use http::Method;
+use http::header::{HeaderMap, HeaderName, HeaderValue};
 
 use super::{Keyring, State, now};
 use crate::egress::cookies::{name_of, pairs_of, set_pairs};
-use crate::egress::{Error, Outgoing, origin_of};
+use crate::egress::{Error, Outgoing, lock, origin_of};
 use crate::secrets::{Cookie, Session, names_a_credential};
+use crate::words::mentions;
 
 /// Who made a request, and so what may be learned from it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +23,11 @@ pub enum Standing {
 }
 
 impl Keyring {
+    /// Whether a script's request trades one of the session's tokens for a newer one.
+    pub fn is_renewal(&self, request: &Outgoing) -> bool {
+        lock(&self.0).is_renewal(request)
+    }
+
     /// Adds the credentials of its origin to a tool's request. What it already names stays.
     pub(in crate::egress) fn dress(&self, request: &mut Outgoing) -> Result<(), Error> {
         let state = self.current()?;
@@ -49,7 +56,7 @@ impl Keyring {
         let is_known = state.session.as_ref().is_some_and(|s| s.covers(&origin));
         // Single sign-on passes its values from page to page, and OAuth sends a token to its issuer.
         let is_login = state.attended && request.is_navigation()
-            || standing == Standing::Call && renews_a_token(request);
+            || standing == Standing::Call && state.is_renewal(request);
         if !is_login {
             let is_called = standing == Standing::Call;
             let counts = |name: &str| name != "cookie" && !(is_called && names_a_credential(name));
@@ -67,6 +74,12 @@ impl Keyring {
 }
 
 impl State {
+    fn is_renewal(&self, request: &Outgoing) -> bool {
+        self.session
+            .as_ref()
+            .is_some_and(|s| renews_a_token(s, request))
+    }
+
     pub(super) fn standing(&self, request: &Outgoing) -> Standing {
         let Some(session) = &self.session else {
             return Standing::Other;
@@ -150,9 +163,13 @@ fn headers_for<'a>(
     headers.filter_map(|(name, value)| Some((name.try_into().ok()?, value.try_into().ok()?)))
 }
 
-fn renews_a_token(request: &Outgoing) -> bool {
+/// OAuth's renewal, or a path such as `/auth/refresh` on one of the site's own origins.
+fn renews_a_token(session: &Session, request: &Outgoing) -> bool {
     let body = String::from_utf8_lossy(request.body.as_deref().unwrap_or_default());
-    request.headers.contains_key(header::CONTENT_TYPE)
-        && body.contains("grant_type")
-        && body.contains("refresh_token")
+    let is_oauth = body.contains("grant_type") && body.contains("refresh_token");
+    let path = request.url.path().trim_end_matches('/');
+    let end = path.rsplit('/').take(2).collect::<Vec<_>>().join(" ");
+    let is_named = mentions(&end, "refresh renew") && mentions(&end, "auth token jwt session");
+    let is_own = session.covers(&origin_of(&request.url)) || session.is_kin(&request.url);
+    [Method::GET, Method::POST].contains(&request.method) && (is_oauth || is_named && is_own)
 }

@@ -1,12 +1,13 @@
 //! Logging in through a form, then capturing and calling with the session.
 
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use serde_json::json;
 
 use super::sites::{self, field, header, page, redirect};
 use super::*;
-use crate::support::assert_contains;
+use crate::support::{Reply, assert_contains};
 
 #[tokio::test]
 async fn b10_a_cookie_session_serves_capture_and_replay_and_leaks_nowhere() {
@@ -138,6 +139,70 @@ async fn a_token_in_session_storage_reaches_a_second_origin_in_capture_replay_an
         &format!("{:?}", site.server.requests()),
     );
     assert_secrets_are_kept(&workspace);
+}
+
+#[tokio::test]
+async fn a_bearer_token_that_runs_out_is_renewed_by_the_sites_own_page() {
+    let valid = Arc::new(AtomicU32::new(1));
+    let generation = valid.clone();
+    let server = Server::start(move |request| {
+        let (number, is_in) = (
+            generation.load(SeqCst),
+            header(request, "cookie").contains(COOKIE),
+        );
+        let token = format!("{TOKEN}{number}");
+        match request.path() {
+            "/" => Reply::html(
+                "<h1>Jobs</h1><script>fetch('/auth/refresh', {method: 'POST'}).then(r => r.text())
+                .then(t => fetch('/items', {headers: {authorization: 'Bearer ' + t}}))</script>",
+            ),
+            "/auth/refresh" if is_in && number < 3 => Reply::new("text/plain", token),
+            "/items" if header(request, "authorization").ends_with(&token) => {
+                Reply::json(json!([{"id": number}]))
+            }
+            _ => Reply::json(json!({})).status(401),
+        }
+    })
+    .await;
+    let workspace = Workspace::new();
+    workspace.write("site.json", spec(&server.origin, [json!({})]).to_string());
+    workspace.write(
+        "state.json",
+        json!({"cookies": [cookie("sid", COOKIE)]}).to_string(),
+    );
+    let login = [
+        "login",
+        &server.origin,
+        "--storage-state",
+        "state.json",
+        "--site",
+        "site.json",
+    ];
+    workspace.run(&login).await.succeeded();
+    let client = workspace.serve(&["site"]).await;
+    let loads = || {
+        server
+            .targets()
+            .iter()
+            .filter(|target| *target == "/")
+            .count()
+    };
+
+    for number in [1, 2] {
+        valid.store(number, SeqCst);
+        let list = || client.call("list_items", json!({}));
+        let (first, second) = tokio::join!(list(), list());
+        assert!(first["data"][0]["id"] == number && first == second);
+        assert_eq!(loads(), number as usize);
+    }
+    valid.store(3, SeqCst);
+    client
+        .fails("login_required", "list_items", json!({}))
+        .await;
+    client
+        .fails("login_required", "list_items", json!({}))
+        .await;
+    assert_eq!(loads(), 3);
 }
 
 #[tokio::test]
