@@ -105,12 +105,36 @@ pub fn inline(element: ElementRef<'_>) -> bool {
     INLINE.contains(&tag(element))
 }
 
+/// Whether only styles put a gap between an element's first word and the element before it.
+pub fn stands_apart(element: ElementRef<'_>) -> bool {
+    let is_unit = |e: ElementRef<'_>| tag(e) == "a" || e.attr("class").is_some();
+    let Some(before) = element
+        .prev_sibling()
+        .and_then(ElementRef::wrap)
+        .filter(|e| is_unit(*e) && is_unit(element))
+    else {
+        return false;
+    };
+    let is_word = |c: char| c.is_ascii_alphanumeric();
+    element
+        .text()
+        .next()
+        .is_some_and(|text| text.starts_with(is_word))
+        && before
+            .text()
+            .last()
+            .is_some_and(|text| text.ends_with(is_word))
+}
+
 fn gather(element: ElementRef<'_>, text: &mut String) {
     for child in element.children() {
         match (child.value(), ElementRef::wrap(child)) {
             (Node::Text(words), _) => text.push_str(words),
             (_, Some(child)) if unseen(child) || tag(child) == "select" => {}
-            (_, Some(child)) if inline(child) => gather(child, text),
+            (_, Some(child)) if inline(child) => {
+                text.extend(stands_apart(child).then_some(' '));
+                gather(child, text);
+            }
             (_, Some(child)) => {
                 text.push(' ');
                 gather(child, text);

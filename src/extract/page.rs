@@ -82,6 +82,7 @@ impl Page<'_> {
         self.spent.contains(&element.id())
             || dom::unseen(element)
             || matches!(dom::tag(element), "nav" | "button" | "dialog" | "menu")
+            || is_view_form(element)
             || matches!(
                 element.attr("role"),
                 Some("navigation" | "menu" | "dialog" | "search")
@@ -188,7 +189,10 @@ impl Page<'_> {
         for child in element.children() {
             match (child.value(), ElementRef::wrap(child)) {
                 (Node::Text(text), _) => out.push_str(&escaped(text)),
-                (_, Some(child)) if !self.skips(child) => self.write_element(child, out),
+                (_, Some(child)) if !self.skips(child) => {
+                    out.extend(dom::stands_apart(child).then_some(' '));
+                    self.write_element(child, out);
+                }
                 _ => {}
             }
         }
@@ -228,6 +232,14 @@ impl Page<'_> {
             out.push_str(&format!("</{name}>"));
         }
     }
+}
+
+/// Whether an element is a small form that only changes how the page is shown.
+fn is_view_form(element: ElementRef<'_>) -> bool {
+    let is_get = element
+        .attr("method")
+        .is_some_and(|method| method.eq_ignore_ascii_case("get"));
+    dom::tag(element) == "form" && is_get && dom::text(element).len() < 100
 }
 
 fn labels(main: ElementRef<'_>) -> HashMap<&str, ElementRef<'_>> {

@@ -65,6 +65,16 @@ fn a_record_never_shows_a_password_or_a_hidden_field() {
 }
 
 #[test]
+fn words_that_only_styles_keep_apart_get_a_space() {
+    let body = "<li><a>Mend kiln</a><span class=tag>urgent</span> <span class=hit>loom</span>s";
+    let rows = page(
+        json!({"format": "html", "at": "li", "fields": {"text": {}}}),
+        body,
+    );
+    assert_eq!(rows, Ok(json!([{"text": "Mend kiln urgent looms"}])));
+}
+
+#[test]
 fn very_deep_documents_are_refused() {
     let deep = |open: &str| open.repeat(100_000);
     assert_eq!(

@@ -73,6 +73,9 @@ struct Kin<'a> {
 impl Kin<'_> {
     fn record(&self, reading: &Reading<'_>, own: &[String]) -> Vec<String> {
         let key = &reading.endpoint.key;
+        if matches!(key.route.last(), Some(Piece::Open { is_file: true, .. })) {
+            return vec!["file".to_owned()];
+        }
         let mut words = singular_phrase(own, key);
         let is_kind = |word: &&String| singular(word) != **word && !listed(VIEWS, word);
         let suppliers = self
@@ -89,9 +92,9 @@ impl Kin<'_> {
             || words
                 .iter()
                 .any(|word| theirs.iter().any(|other| singular(other) == singular(word)));
+        // A page's address names its kind, where an API's may name only a part of a record.
         let is_any_page = reading.result.format == Format::Html
-            && words.is_empty()
-            && key.route.iter().all(|p| matches!(p, Piece::Fixed(_)));
+            && (!words.is_empty() || key.route.iter().all(|p| matches!(p, Piece::Fixed(_))));
         if !is_named && !is_any_page {
             words.splice(0..0, theirs.iter().find(is_kind).map(|word| singular(word)));
         }
@@ -112,11 +115,10 @@ impl Kin<'_> {
             whole.filter(|(other, _)| other.result.shape == Shape::Record)
         };
         let as_rows = |noun: &Noun| noun.words.first().map(|word| plural(&singular(word)));
-        let mut ids = reading
-            .plan
-            .inputs
-            .iter()
-            .filter(|input| input.role == Role::Id && input.place().is_none());
+        let mut ids =
+            reading.plan.inputs.iter().filter(|input| {
+                input.role == Role::Id && input.required && input.place().is_none()
+            });
         let last_id = ids.next_back().filter(|_| {
             matches!(
                 key.route.iter().rfind(|piece| !piece.is_blank()),
@@ -425,5 +427,5 @@ const FILLER: &str = "api rest ajax json graphql gql data index indexes search f
     root get fetch load list all view show detail details change php html cgi bin app web www \
     public action by for or of the rpc exe lib next main default explore browse admin filter paginate odata trpc suche recherche buscar special spezial";
 /// Names of listings that do not say what is listed.
-const VIEWS: &str = "changes results revisions contributions updates";
+const VIEWS: &str = "changes results revisions contributions updates logs";
 const KINDS: &str = "post product article issue story job book event ticket topic recipe question";

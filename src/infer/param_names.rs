@@ -50,6 +50,7 @@ pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {
         (_, true, true) | (None, _, true) => "id".to_owned(),
         (Some(kind), false, true) => format!("{kind}_id"),
         (Some(kind), ..) => kind,
+        (None, ..) if input.default.is_some() => "section".to_owned(),
         (None, ..) if input.spans => "path".to_owned(),
         (None, ..) if input.values().iter().all(is_slug) => "slug".to_owned(),
         (None, ..) => "name".to_owned(),

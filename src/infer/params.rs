@@ -244,6 +244,16 @@ fn labels(wires: &IndexMap<Value, Option<String>>, input: &Input) -> IndexMap<St
             labels.insert(label.to_owned(), wire.clone());
         }
     }
+    // Where most values have no label of their own, the links are captioned "next" or "view".
+    if labels.len() * 2
+        < wires
+            .keys()
+            .filter(|wire| is_code(wire))
+            .count()
+            .min(MAX_CHOICES)
+    {
+        labels.clear();
+    }
     labels
 }
 

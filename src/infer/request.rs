@@ -20,7 +20,7 @@ pub fn build(
     let mut open = open.iter();
     let location = key.route.iter().map(|piece| match piece {
         Piece::Fixed(segment) => format!("{}{}", segment.after, literal(&segment.raw)),
-        Piece::Open { after, ending } => {
+        Piece::Open { after, ending, .. } => {
             format!("{after}{}{ending}", open.next().map_or("", String::as_str))
         }
     });

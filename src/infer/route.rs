@@ -10,7 +10,7 @@ use super::families;
 use super::known::Known;
 use super::sample::{Sample, Source};
 use crate::extract::walls;
-use crate::words::{listed, words};
+use crate::words::{TREES, listed, words};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Piece {
@@ -19,6 +19,8 @@ pub enum Piece {
     Open {
         after: char,
         ending: String,
+        /// In a tree, whether it is a file and not a folder.
+        is_file: bool,
     },
 }
 
@@ -81,6 +83,16 @@ impl Router {
         };
         let mut at = 0;
         while let Some(segment) = call.segments.get(at) {
+            if let Some(path) = in_tree(&parts, at) {
+                let is_file = parts.last().is_some_and(|last| last.contains('.'));
+                routed.route.push(Piece::Open {
+                    after: segment.after,
+                    ending: String::new(),
+                    is_file,
+                });
+                routed.values.push((path, true));
+                break;
+            }
             let applies = |prefix: &[Option<String>]| {
                 prefix.len() == at
                     && prefix
@@ -110,6 +122,7 @@ impl Router {
                     routed.route.push(Piece::Open {
                         after: segment.after,
                         ending: ending.to_owned(),
+                        is_file: false,
                     });
                     routed.values.push((value.to_owned(), end > at + 1));
                 }
@@ -239,19 +252,20 @@ impl Router {
         let is_last = left[at + 1..].iter().all(String::is_empty);
         let is_about = |sample: &Sample<'_>, part: &str| {
             let value = split_ending(part).0;
-            match &sample.content {
-                Content::Html(page) => {
-                    let heading: Vec<String> = walls::headings(&page.dom)
-                        .iter()
-                        .flat_map(|h| words(h))
-                        .collect();
-                    !value.is_empty() && words(value).iter().all(|word| heading.contains(word))
+            self.rules.values().any(|values| values.contains(value))
+                || match &sample.content {
+                    Content::Html(page) => {
+                        let heading: Vec<String> = walls::headings(&page.dom)
+                            .iter()
+                            .flat_map(|h| words(h))
+                            .collect();
+                        !value.is_empty() && words(value).iter().all(|word| heading.contains(word))
+                    }
+                    Content::Json { value: answer, .. } => {
+                        known.columns(value).next().is_some() || (at > 0 && holds(answer, value, 2))
+                    }
+                    _ => known.identifies(value),
                 }
-                Content::Json { value: answer, .. } => {
-                    known.columns(value).next().is_some() || (at > 0 && holds(answer, value, 2))
-                }
-                _ => known.identifies(value),
-            }
         };
         // `/orders` and `/people` are sections, however alike their pages look.
         let is_section = |part: &str| {
@@ -303,6 +317,12 @@ pub fn alike(a: &Sample<'_>, b: &Sample<'_>) -> bool {
         | (_, Content::Missing(_)) => true,
         _ => false,
     }
+}
+
+/// The rest of a path, if from here on it names a folder or a file.
+fn in_tree(parts: &[String], at: usize) -> Option<String> {
+    let follows_tree = listed(TREES, &parts[at.checked_sub(1)?]);
+    (follows_tree && !parts[at].is_empty()).then(|| parts[at..].join("/"))
 }
 
 fn holds(answer: &serde_json::Value, text: &str, depth: usize) -> bool {

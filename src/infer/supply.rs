@@ -245,7 +245,7 @@ fn pattern(input: &Input, target: &Reading<'_>) -> Option<String> {
     let mut open = 0..;
     let pieces = target.endpoint.key.route.iter().map(|piece| match piece {
         Piece::Fixed(segment) => regex::escape(&format!("{}{}", segment.after, segment.raw)),
-        Piece::Open { after, ending } => {
+        Piece::Open { after, ending, .. } => {
             let own = open.next().unwrap_or_default();
             let spans = target
                 .plan

@@ -65,7 +65,7 @@ impl Frontier {
             "links to other origins"
         } else if link.acts || risky_link(&url, if is_title { "" } else { &link.label }).is_some() {
             "links that might change something"
-        } else if link.download || is_file(&address) {
+        } else if link.download || (is_file(&address) && !is_viewer(&address)) {
             "links to files and feeds"
         } else {
             let column = None;
@@ -107,9 +107,12 @@ impl Frontier {
                 .len();
             let repeats = distinct >= 3 || first.link.place.list.is_some();
             if repeats
-                && self
-                    .shapes
-                    .learn(&addresses, |segment| self.goal.is_in(segment))
+                && self.shapes.learn(
+                    &addresses,
+                    first.link.place.list == Some(List::Main)
+                        && first.link.place.group.contains("<td"),
+                    |segment| self.goal.is_in(segment),
+                )
             {
                 let in_rows = members
                     .iter()
@@ -303,6 +306,15 @@ fn is_sign_in(label: &str) -> bool {
 /// Packages and projects are often named like scripts.
 fn is_file_ending(ending: &str) -> bool {
     listed(words::FILE_ENDINGS, ending) || (listed(ASSET_ENDINGS, ending) && ending != "js")
+}
+
+/// Whether an address that ends as a file's does is a page that shows the file.
+fn is_viewer(address: &Address) -> bool {
+    address.query.is_empty()
+        && address
+            .segments
+            .iter()
+            .any(|part| listed("tree blob src", part))
 }
 
 fn is_file(address: &Address) -> bool {

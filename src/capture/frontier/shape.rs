@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::policy::ACTION_KEYS;
-use crate::words::{listed, namespaced};
+use crate::words::{TREES, listed, namespaced};
 
 /// A URL's path and query, with those of a route in its fragment added on.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub struct Address {
 pub struct Shapes {
     /// From the path of each record seen in a list to that path with `*` for what varies.
     records: HashMap<Vec<String>, Vec<String>>,
+    /// The names of the records in tables, which other paths may hold too.
+    names: HashSet<String>,
 }
 
 impl Address {
@@ -114,7 +116,12 @@ impl Shapes {
     /// Learns from the links of one column of a list, which have equally many segments. False if
     /// they are not records but a menu: a few plain words. `is_named` picks out segments that the
     /// user asked for, which keep a kind of their own.
-    pub fn learn(&mut self, column: &[&Address], is_named: impl Fn(&str) -> bool) -> bool {
+    pub fn learn(
+        &mut self,
+        column: &[&Address],
+        in_table: bool,
+        is_named: impl Fn(&str) -> bool,
+    ) -> bool {
         let Some(first) = column.first() else {
             return false;
         };
@@ -141,7 +148,8 @@ impl Shapes {
                 &first.segments[before],
             )
         };
-        if names.len() <= LONGEST_MENU
+        if !in_table
+            && names.len() <= LONGEST_MENU
             && names.iter().all(is_plain)
             && !last.checked_sub(1).is_some_and(is_kind)
         {
@@ -157,6 +165,8 @@ impl Shapes {
             {
                 pattern[index] = ANY.to_owned();
             }
+            self.names
+                .extend((in_table && pattern[last] == ANY).then(|| path[last].clone()));
             self.records.entry(path.to_vec()).or_insert(pattern);
         }
         true
@@ -198,12 +208,27 @@ impl Shapes {
         let mut pattern = known.cloned().unwrap_or_default();
         let rest = segments[pattern.len()..].iter();
         pattern.extend(rest.map(|part| {
-            if is_id(part) {
+            if is_id(part) || self.names.contains(part) {
                 ANY.to_owned()
             } else {
                 part.clone()
             }
         }));
+        // In a tree, depth makes no new kind of page. Being a file does.
+        if let Some(at) = segments
+            .iter()
+            .position(|part| listed(TREES, part))
+            .filter(|at| at + 1 < segments.len())
+        {
+            let is_file = segments.last().is_some_and(|last| last.contains('.'));
+            pattern.splice(
+                at + 1..,
+                is_file
+                    .then(|| "file".to_owned())
+                    .into_iter()
+                    .chain([ANY.to_owned()]),
+            );
+        }
         pattern
     }
 }

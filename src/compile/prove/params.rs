@@ -8,64 +8,46 @@ use crate::compile::trim;
 use crate::extract::Data;
 use crate::extract::json::plain;
 use crate::infer::{Arguments, Role};
-use crate::spec::{Shape, Verdict};
+use crate::spec::{Format, Shape, Verdict};
+
+/// What other values of a parameter did to the answer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    /// There was no value to try, or no answer to compare with.
+    Unknown,
+    None,
+    /// They only ever left no rows, as half of a filter does.
+    Empties,
+    Changes,
+}
 
 impl Run<'_> {
     /// Shows that a parameter has an effect, or takes it away.
     pub(super) async fn param(&mut self, name: &str, volatile: &Volatile) -> Result<(), Halt> {
         let (param, role) = (self.draft.tool.params[name].clone(), self.draft.roles[name]);
         let (base, partners) = self.setting(name);
-        let Ok(without) = self.answer(&base).await? else {
-            return Ok(());
-        };
-        let untried = self.draft.untried[name]
-            .iter()
-            .take(TRIES)
-            .map(|value| (value.clone(), true));
-        let sent = self
-            .draft
-            .seen
-            .iter()
-            .filter_map(|(arguments, _)| arguments.get(name));
-        let sent = sent
-            .filter(|value| base.get(name) != Some(value))
-            .take(2)
-            .map(|value| (value.clone(), false));
-        let values: Vec<(Value, bool)> = untried.chain(sent).collect();
-        let mut has_effect = false;
-        for (value, is_new) in &values {
-            let mut arguments = base.clone();
-            arguments.extend(partners.clone());
-            arguments.insert(name.to_owned(), value.clone());
-            let data = match self.answer(&arguments).await? {
-                Ok(data) if !volatile.same(&without, &data) => data,
-                Err(_) if role == Role::Search && param.required => Data::Rows(Vec::new()),
-                _ => continue,
-            };
-            // A control that nobody used and that only ever empties the list is half of something.
-            has_effect |= !data.rows().is_empty()
-                || (!is_new && values.len() == 1 && self.draft.tool.request.body.is_some())
-                || role == Role::Search;
-            let is_words = role == Role::Search && !plain(value).contains(' ');
-            if data.rows().is_empty() || (is_words && !compare::mentions(&data, &plain(value))) {
-                continue;
-            }
-            if *is_new {
-                let proved = &mut self.draft.tool.params[name];
-                proved.proof = Verdict::Proved;
-                if proved.examples.is_empty() && proved.choices.is_empty() {
-                    proved.examples.push(value.clone());
+        let mut effect = self.effect(name, &base, &partners, volatile).await?;
+        if effect == Effect::None
+            && let Some(company) = self.company(name, &base)
+        {
+            effect = self
+                .effect(name, &company, &Arguments::new(), volatile)
+                .await?;
+            if effect != Effect::None && role == Role::Search {
+                // The search works only with these, so they go with every call.
+                for (other, value) in company
+                    .into_iter()
+                    .filter(|(other, _)| !base.contains_key(other))
+                {
+                    self.draft.tool.params[&other].default = Some(value);
                 }
-                if param.required || role == Role::Search {
-                    self.conclude(
-                        Verdict::Proved,
-                        &format!("a {name} that the capture never sent gave rows of its own"),
-                    );
-                }
+            } else if effect == Effect::Empties {
+                // It says where or how to search, and the word is not there.
+                effect = Effect::Changes;
             }
-            break;
         }
-        let is_spare = !has_effect && !values.is_empty() && !trim::in_path(&self.draft.tool, name);
+        let is_spare = matches!(effect, Effect::None | Effect::Empties)
+            && !trim::in_path(&self.draft.tool, name);
         if is_spare && role == Role::Search && param.required {
             self.draft.tool.params[name].proof = Verdict::Failed;
             self.conclude(
@@ -76,21 +58,100 @@ impl Run<'_> {
             && partners.is_empty()
             && (role != Role::Id || self.draft.tool.result.shape == Shape::Rows)
         {
-            trim::retire(
-                &mut self.draft.tool,
-                name,
-                base.get(name).or(param.default.as_ref()),
-            );
-            self.answers
-                .iter_mut()
-                .filter(|_| param.required)
-                .for_each(|(arguments, _)| drop(arguments.shift_remove(name)));
-            self.draft
-                .tool
-                .evidence
+            let tool = &mut self.draft.tool;
+            trim::retire(tool, name, base.get(name).or(param.default.as_ref()));
+            tool.evidence
                 .push(format!("{name} was dropped: it made no difference"));
+            for (arguments, _) in self.answers.iter_mut().filter(|_| param.required) {
+                arguments.shift_remove(name);
+            }
         }
         Ok(())
+    }
+
+    /// Tries a few values, and records the first new one that gives rows of its own.
+    async fn effect(
+        &mut self,
+        name: &str,
+        base: &Arguments,
+        partners: &Arguments,
+        volatile: &Volatile,
+    ) -> Result<Effect, Halt> {
+        let (required, role) = (
+            self.draft.tool.params[name].required,
+            self.draft.roles[name],
+        );
+        let untried = self.draft.untried[name]
+            .iter()
+            .take(TRIES)
+            .map(|value| (value.clone(), true));
+        let sent = self
+            .draft
+            .seen
+            .iter()
+            .filter_map(|(arguments, _)| arguments.get(name));
+        let sent = sent.filter(|value| base.get(name) != Some(value)).take(2);
+        let values: Vec<(Value, bool)> = untried
+            .chain(sent.map(|value| (value.clone(), false)))
+            .collect();
+        let without = match self.answer(base).await? {
+            Ok(without) if !values.is_empty() => without,
+            _ => return Ok(Effect::Unknown),
+        };
+        let mut effect = Effect::None;
+        for (value, is_new) in &values {
+            let mut arguments = base.clone();
+            arguments.extend(partners.clone());
+            arguments.insert(name.to_owned(), value.clone());
+            let data = match self.answer(&arguments).await? {
+                Ok(data) if !volatile.same(&without, &data) => data,
+                Err(_) if role == Role::Search && required => Data::Rows(Vec::new()),
+                _ => continue,
+            };
+            // An app's own filter is real, though nothing matches it today.
+            let is_own = !is_new && self.draft.tool.result.format == Format::Json;
+            effect = effect.max(
+                match !data.rows().is_empty() || is_own || role == Role::Search {
+                    true => Effect::Changes,
+                    false => Effect::Empties,
+                },
+            );
+            let is_words = role == Role::Search && !plain(value).contains(' ');
+            if data.rows().is_empty() || (is_words && !compare::mentions(&data, &plain(value))) {
+                continue;
+            }
+            if *is_new {
+                let proved = &mut self.draft.tool.params[name];
+                proved.proof = Verdict::Proved;
+                if proved.examples.is_empty() && proved.choices.is_empty() {
+                    proved.examples.push(value.clone());
+                }
+                if required || role == Role::Search {
+                    self.conclude(
+                        Verdict::Proved,
+                        &format!("a {name} that the capture never sent gave rows of its own"),
+                    );
+                }
+            }
+            break;
+        }
+        Ok(effect)
+    }
+
+    /// The other arguments of a search that the capture made, for a parameter that does nothing
+    /// alone: a search and the choice of where to search need each other.
+    fn company(&self, name: &str, base: &Arguments) -> Option<Arguments> {
+        let (params, roles) = (&self.draft.tool.params, &self.draft.roles);
+        let searches = |call: &Arguments| call.keys().any(|other| roles[other] == Role::Search);
+        let (call, _) = self.draft.seen.iter().find(|(call, data)| {
+            call.contains_key(name) && searches(call) && !data.rows().is_empty()
+        })?;
+        let mut company = call.clone();
+        company.retain(|other, _| other != name && params.contains_key(other));
+        company
+            .keys()
+            .any(|other| !base.contains_key(other))
+            .then_some(company)
     }
 
     /// Makes optional what a listing can do without.

@@ -219,15 +219,14 @@ fn score(page: &Page, rows: &[ElementRef<'_>]) -> f64 {
         .count()
         * 2
         > some.len();
-    let labelled = first.child_elements().count() == 2
-        && first
-            .child_elements()
-            .next()
-            .is_some_and(|c| dom::tag(c) == "th");
+    let is_label =
+        |cell: ElementRef<'_>| dom::tag(cell) == "th" && dom::tagged(cell, &["a"]).next().is_none();
+    let labelled =
+        first.child_elements().count() <= 3 && first.child_elements().next().is_some_and(is_label);
     let kind = match (dom::tag(*first), usual.len() > 1, linked) {
         _ if is_form && !linked => 0.05,
         _ if some.iter().all(|row| is_button(*row)) => 0.0,
-        ("tr", ..) if labelled && !linked => 0.1,
+        ("tr", ..) if labelled => 0.1,
         ("dt", _, false) => 0.1,
         (
             "p" | "dd" | "pre" | "span" | "section" | "fieldset" | "h1" | "h2" | "h3" | "h4",

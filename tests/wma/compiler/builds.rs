@@ -456,3 +456,36 @@ async fn a_blog_has_dated_posts_and_listings_by_category_and_tag() {
         "joinery"
     );
 }
+
+#[tokio::test]
+async fn a_tree_has_folders_to_list_and_files_to_read_at_any_depth() {
+    let tour = Tour::of(|r| {
+        match stock()
+            .iter()
+            .find(|item| r.path().ends_with(&format!("/{}.txt", item.slug())))
+        {
+            Some(item) => item.page(),
+            None => page(
+                "Folder",
+                &cards_to(&stock(), |item| format!("{}/{}.txt", r.path(), item.slug())),
+            ),
+        }
+    })
+    .await;
+    let site = tour
+        .open("/tree/old")
+        .open("/tree/old/amber-kiln.txt")
+        .compile()
+        .await;
+    assert_eq!(
+        site.titles("list_files_by_tree", json!({"path": "old/boxed"}))
+            .await
+            .len(),
+        35
+    );
+    let file = site
+        .data("get_file", json!({"path": "new/top/cedar-easel.txt"}))
+        .await;
+    assert_eq!(file["serial"], stock()[2].serial);
+    assert_eq!(site.last_request().target, "/tree/new/top/cedar-easel.txt");
+}

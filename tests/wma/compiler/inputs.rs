@@ -271,3 +271,34 @@ async fn a_text_field_that_nobody_used_is_kept_if_it_has_an_effect() {
         found("ivory")
     );
 }
+
+#[tokio::test]
+async fn a_search_that_needs_a_choice_of_where_to_search_gets_it_by_default() {
+    let tour = Tour::of(|r| {
+        let mut items = stock();
+        let word = r.query("q").unwrap_or_default();
+        items.retain(|item| match r.query("in").as_deref() {
+            Some("title") => item.title.to_lowercase().contains(&word),
+            Some(_) => item.craft.contains(&word),
+            None => true,
+        });
+        let form = "<form action=/items><select name=in><option>title<option>craft</select><input name=q></form>";
+        page("Items", &(form.to_owned() + &cards(&items)))
+    }).await;
+    let site = tour
+        .open("/items")
+        .types("kiln")
+        .loads("/items?in=title&q=kiln")
+        .compile()
+        .await;
+    assert_eq!(
+        site.titles("search_items", json!({"q": "loom"})).await,
+        found("loom")
+    );
+    assert_eq!(
+        site.titles("search_items", json!({"q": "glaz", "in": "craft"}))
+            .await
+            .len(),
+        12
+    );
+}
