@@ -19,6 +19,7 @@ pub struct Call {
     pub segments: Vec<Segment>,
     pub slots: IndexMap<Place, Value>,
     pub body: BodyKind,
+    /// A GraphQL operation, or the search in a panel over a page.
     pub operation: Option<String>,
     /// Whether it asked for many records at once. Only the first is kept in `slots`.
     pub is_batch: bool,

@@ -15,8 +15,8 @@ use super::sample::Source;
 use super::supply::{self, Supply, as_argument};
 use super::twin::Twin;
 use super::{Evidence, params, request};
-use crate::extract::Data;
 use crate::extract::json::plain;
+use crate::extract::{Data, next};
 use crate::recording::Action;
 use crate::spec::{
     Effect, NextPage, PageStep, Paging, Param, ParamType, Proof, Shape, Take, Token, Tool, Via,
@@ -270,8 +270,12 @@ fn open_ended(reading: &Reading<'_>) -> Option<Paging> {
         more: None,
         size: None,
     };
+    let has_other_next = reading
+        .pages()
+        .any(|page| !next::marked_next(&page.dom, &page.url).is_empty());
     (searches
         && is_page
+        && !has_other_next
         && reading.endpoint.key.method == "GET"
         && reading.result.shape == Shape::Rows)
         .then_some(paging)

@@ -11,7 +11,13 @@ use crate::extract::dom;
 /// The paths that a page's lists link to, grouped by where in the rows the links are.
 pub fn of(page: &Page) -> Vec<Vec<Vec<String>>> {
     let mut families: IndexMap<_, Vec<Vec<String>>> = IndexMap::new();
-    for (index, list) in page.lists.iter().enumerate().take(3) {
+    for (index, list) in page
+        .lists
+        .iter()
+        .filter(|list| list.share > 0.0)
+        .enumerate()
+        .take(3)
+    {
         for row in lists::rows(page, list).into_iter().take(MAX_ROWS) {
             for link in dom::tagged(row, &["a"]).take(12) {
                 let url = link

@@ -22,6 +22,7 @@ mod param_names;
 mod params;
 mod rank;
 mod reading;
+mod rendered;
 mod request;
 mod results;
 mod route;
@@ -60,7 +61,7 @@ pub struct Inference {
 pub fn infer(recording: &Recording) -> Inference {
     let mut left = Leftovers::default();
     let (mut samples, writes) = sample::sort(recording, &mut left);
-    let mut rendered = sample::rendered(recording);
+    let mut rendered = rendered::samples(recording);
     for samples in [&mut samples, &mut rendered] {
         samples.retain(|sample| !writes::is_only_a_form(sample, recording));
     }

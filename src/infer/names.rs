@@ -73,9 +73,7 @@ struct Kin<'a> {
 impl Kin<'_> {
     fn record(&self, reading: &Reading<'_>, own: &[String]) -> Vec<String> {
         let key = &reading.endpoint.key;
-        if matches!(key.route.last(), Some(Piece::Open { is_file: true, .. })) {
-            return vec!["file".to_owned()];
-        }
+
         let mut words = singular_phrase(own, key);
         let is_kind = |word: &&String| singular(word) != **word && !listed(VIEWS, word);
         let suppliers = self
@@ -186,6 +184,12 @@ fn plainest(reading: &Reading<'_>) -> &'static str {
     match (reading.result.shape, reading.result.format) {
         (Shape::Rows, Format::Html) => "pages",
         (Shape::Rows, _) => "items",
+        (Shape::Record, Format::Html)
+            if reading.endpoint.key.route.iter().all(Piece::is_blank)
+                && reading.plan.inputs.iter().all(|input| !input.required) =>
+        {
+            "home"
+        }
         (Shape::Record, Format::Html) => "page",
         (Shape::Record, _) => "item",
     }
@@ -262,6 +266,13 @@ pub fn kind_of(segment: &str) -> Option<String> {
 
 fn own(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Noun {
     let key = &reading.endpoint.key;
+    if matches!(key.route.last(), Some(Piece::Open { is_file: true, .. })) {
+        return Noun {
+            words: vec!["file".to_owned()],
+            context: phrases(key).concat(),
+            verb: None,
+        };
+    }
     let switches =
         reading
             .endpoint

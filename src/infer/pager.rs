@@ -126,8 +126,23 @@ fn by_next_link(endpoint: &Endpoint<'_>, evidence: &Evidence<'_>) -> Option<Foun
                         .url
                         .path()
                         .trim_end_matches(|c: char| c.is_ascii_digit() || c == '/');
-                    return (url.path().starts_with(stem) && url.path() != page.url.path())
-                        .then_some((NextPage::Link, None, None));
+                    // Manuals mark their next chapter as "next" too.
+                    let is_numbered = |rest: &str| {
+                        rest.contains(|c: char| c.is_ascii_digit())
+                            && words(rest).iter().all(|word| {
+                                named(
+                                    word.trim_end_matches(|c: char| c.is_ascii_digit()),
+                                    PAGE_NAMES,
+                                ) || word.parse::<u64>().is_ok()
+                                    || word == "html"
+                            })
+                    };
+                    let stem = stem
+                        .trim_end_matches("index.html")
+                        .trim_end_matches("/page");
+                    return (url.path().strip_prefix(stem).is_some_and(is_numbered)
+                        && url.path() != page.url.path())
+                    .then_some((NextPage::Link, None, None));
                 }
                 let changed = call.slots.iter().filter(|(place, value)| {
                     !is_blank(value) && sample.call.slots.get(*place) != Some(value)

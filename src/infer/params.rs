@@ -245,12 +245,13 @@ fn labels(wires: &IndexMap<Value, Option<String>>, input: &Input) -> IndexMap<St
         }
     }
     // Where most values have no label of their own, the links are captioned "next" or "view".
-    if labels.len() * 2
-        < wires
-            .keys()
-            .filter(|wire| is_code(wire))
-            .count()
-            .min(MAX_CHOICES)
+    if input.offered.control.is_none()
+        && labels.len() * 2
+            < wires
+                .keys()
+                .filter(|wire| is_code(wire))
+                .count()
+                .min(MAX_CHOICES)
     {
         labels.clear();
     }

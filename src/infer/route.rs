@@ -176,7 +176,10 @@ impl Router {
                     let in_address = shown
                         .as_ref()
                         .is_some_and(|shown| shown.ends_with(value) && start > 1);
-                    value.len() > 2 && known.identifies(value) && (!is_plain || in_address)
+                    value.len() > 2
+                        && !value.ends_with('/')
+                        && known.identifies(value)
+                        && (!is_plain || in_address)
                 });
             if let Some(end) = end {
                 self.add(&parts, &open, start, end);

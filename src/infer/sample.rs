@@ -8,7 +8,7 @@ use super::Leftovers;
 use super::call::{BodyKind, Call, Key, Part, Place};
 use super::content::{self, Content};
 use super::markup::Page;
-use crate::extract::{dom, walls};
+
 use crate::policy::{self, Attempt, Cause};
 use crate::recording::{Action, Exchange, Kind, Message, Outcome, Recording};
 use crate::spec::Format;
@@ -98,67 +98,6 @@ pub fn sort<'a>(recording: &'a Recording, left: &mut Leftovers) -> (Vec<Sample<'
     }
     samples.retain(|sample| !is_keystroke(sample));
     (samples, writes)
-}
-
-/// The pages of a capture as the browser drew them, for data that no response holds.
-pub fn rendered(recording: &Recording) -> Vec<Sample<'_>> {
-    let sample = |index: usize| {
-        let state = recording.steps[index].page.as_ref()?;
-        let mut trail = trail(recording, index);
-        // Once the address has changed, it reaches the page without the steps.
-        let address = |step: usize| {
-            recording
-                .steps
-                .get(step)?
-                .page
-                .as_ref()
-                .map(|page| &page.url)
-        };
-        let moved = trail.iter().rposition(|step| {
-            let before = recording.steps[*step].after.and_then(address);
-            matches!(recording.steps[*step].action, Action::Open { .. }) || before != address(*step)
-        });
-        let actions = trail.split_off(moved.map_or(0, |at| at + 1));
-        let mut actions: Vec<&Action> = actions
-            .iter()
-            .map(|step| &recording.steps[*step].action)
-            .collect();
-        let mut call = Call::of(&state.url, charset(recording));
-        let Some(input) = actions.pop() else {
-            return Some((call, actions));
-        };
-        let (target, value) = match input {
-            Action::Type { target, text, .. } => (target, text),
-            Action::Choose { target, label, .. } => (target, label),
-            _ => return None,
-        };
-        call.slots
-            .insert(Place::named(Part::Page, &target.css), value.as_str().into());
-        actions.retain(|action| matches!(action, Action::Click { .. }));
-        actions.push(input);
-        Some((call, actions))
-    };
-    let samples = (0..recording.steps.len()).filter_map(|index| {
-        let (call, actions) = sample(index)?;
-        let state = recording.steps[index].page.as_ref()?;
-        let page = Page::new(dom::parse(&state.html).ok()?, state.url.clone());
-        let usable = state.url.origin() == recording.entry.origin()
-            && policy::risky_link(&state.url, "").is_none()
-            && walls::in_page(&page.dom, &state.url).is_none();
-        usable.then(|| Sample {
-            order: 0,
-            step: Some(index),
-            url: state.url.clone(),
-            call,
-            source: Source::Rendered(actions),
-            content: Content::Html(Box::new(page)),
-            link_header: None,
-            address: Some(&state.url),
-            shown: Some(&state.text),
-            typed: typed(recording, index),
-        })
-    });
-    samples.collect()
 }
 
 fn useless(exchange: &Exchange) -> Option<&'static str> {
@@ -349,7 +288,7 @@ fn landing(recording: &Recording, order: usize) -> Option<&Exchange> {
 }
 
 /// The steps from the last page load up to this one.
-fn trail(recording: &Recording, index: usize) -> Vec<usize> {
+pub fn trail(recording: &Recording, index: usize) -> Vec<usize> {
     let earlier = |at: &usize| {
         let step = recording.steps.get(*at)?;
         step.after
@@ -361,7 +300,7 @@ fn trail(recording: &Recording, index: usize) -> Vec<usize> {
     trail
 }
 
-fn typed(recording: &Recording, index: usize) -> Option<&str> {
+pub fn typed(recording: &Recording, index: usize) -> Option<&str> {
     trail(recording, index)
         .iter()
         .rev()

@@ -51,6 +51,9 @@ impl Slot<'_> {
         };
         let if_always = || if always { constant() } else { Verdict::Omit };
         if let Some(input) = self.typed() {
+            if listed("h hl highlight", &name) {
+                return Verdict::Omit;
+            }
             return Verdict::Input(Box::new(input));
         }
         let first = self
@@ -142,6 +145,11 @@ impl Slot<'_> {
                 input(Role::Filter, "it was sent or offered with different values")
             }
             _ if filled => constant(),
+            Some(ControlKind::Hidden)
+                if choices.iter().any(|value| is_id(value) && value.len() > 3) =>
+            {
+                Verdict::Omit
+            }
             Some(ControlKind::Hidden | ControlKind::Button) => constant(),
             _ => input(Role::Filter, "it was sent or offered only some of the time"),
         }
@@ -243,7 +251,9 @@ impl Slot<'_> {
 
     /// Whether the slot is part of a GraphQL request's frame, outside its variables.
     fn is_envelope(&self) -> bool {
-        self.endpoint.key.operation.is_some() && !self.place.names().any(|name| name == "variables")
+        self.endpoint.key.operation.is_some()
+            && self.place.part != Part::Page
+            && !self.place.names().any(|name| name == "variables")
     }
 
     fn mostly_sent(&self) -> bool {

@@ -280,10 +280,9 @@ fn select_leads(control: &Control, page: &Seen, from: usize) -> Vec<Lead> {
     } else {
         Cause::Unknown
     };
-    let kind = format!(
-        "select {} {} {}",
-        page.kind, control.key, control.target.name
-    );
+    let action = control.form.as_ref().and_then(|form| form.action.as_ref());
+    let scope = action.map_or(page.kind.as_str(), |action| action.path());
+    let kind = format!("select {scope} {} {}", control.key, control.target.name);
     let bonus = filter_bonus(&format!("{} {}", control.key, control.target.name));
     let options = control
         .options

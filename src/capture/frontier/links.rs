@@ -1,6 +1,6 @@
 //! What the links of a page are, and which of them are worth following.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use url::Url;
@@ -83,6 +83,15 @@ impl Frontier {
     /// Finds the links that repeat from row to row, and among them the rows' own.
     fn find_columns(&mut self, offers: &mut [Offer<'_>], page: &Seen) {
         let mut columns: IndexMap<_, Vec<usize>> = IndexMap::new();
+        let mut labels: HashMap<_, usize> = HashMap::new();
+        for Offer { link, .. } in offers.iter() {
+            *labels.entry((&link.place.group, &link.label)).or_default() += 1;
+        }
+        // Links that every row has, such as "History", are each a column of their own.
+        let caption = |link: &Link| {
+            let count = labels[&(&link.place.group, &link.label)];
+            (count >= 3 && count * 10 >= page.rows * 7).then(|| link.label.clone())
+        };
         for (index, offer) in offers.iter().enumerate() {
             let (place, address) = (&offer.link.place, &offer.address);
             if place.region == Region::Main {
@@ -92,6 +101,7 @@ impl Frontier {
                     address.segments.len(),
                     keys,
                     address.actions(),
+                    caption(offer.link),
                 );
                 columns.entry(key).or_default().push(index);
             }
@@ -119,9 +129,19 @@ impl Frontier {
                     .filter(|i| offers[**i].link.place.list == Some(List::Main));
                 let is_main = in_rows.count() * 2 > members.len() && distinct * 3 >= page.rows;
                 // A short list on a record's page is of its comments, versions or the like.
-                let is_own = is_main && (!page.is_record || distinct >= 8) && !page.is_subset;
+                let is_own = is_main
+                    && (!page.is_record
+                        || distinct >= 8
+                        || first.address.segments.starts_with(&page.address.segments)
+                            && first.address.query.is_empty())
+                    && !page.is_subset;
+                let worth = if caption(first.link).is_some() {
+                    distinct / 2
+                } else {
+                    distinct
+                };
                 found.push((
-                    if is_own { distinct } else { 0 },
+                    if is_own { worth } else { 0 },
                     first.address.query.len(),
                     members,
                 ));

@@ -1,6 +1,6 @@
 // Reports what a page offers. It states facts only: the explorer's frontier weighs them.
 
-/* exported survey, suggests */
+/* exported survey, shownLinks, suggests */
 /* global Layout, POPUPS, ancestry, describe, everywhere, finishAnimations, isVisible, largestPane,
    likenessOf, nameOf, namesOf, parentOf, squeeze, textOf */
 
@@ -233,8 +233,16 @@ function overlayOf(layout) {
   return buttons.filter(isUsable).slice(0, 12).map(describe);
 }
 
-/** Whether a list of suggestions is open. */
-function suggests() {
+function shownLinks() {
+  return everywhere("a[href]").filter(isVisible).length;
+}
+
+/**
+ * Whether typing has opened a list of suggestions or results.
+ * @param {number} before How many links were on screen before.
+ */
+function suggests(before) {
+  if (shownLinks() > before) return true;
   const items = everywhere(`[role="option"], :is(${POPUPS}) :is(a, li)`);
   return items.some((item) => isVisible(item) && !item.closest("nav, select"));
 }

@@ -88,13 +88,14 @@ impl Walker<'_> {
             submit: false,
         };
         let mut step = self.start(Some(after), typing.clone(), cause).await;
+        let links: usize = self.page.call("shownLinks", &[]).await?;
         self.perform(&typing).await?;
         // Typing can change what Enter would do.
         if !self.permits(&action).await? {
             return Ok(Vec::new());
         }
         let mut sights = Vec::new();
-        if self.page.call("suggests", &[]).await? {
+        if self.page.call("suggests", &[links.into()]).await? {
             sights.push(self.look(step, documents, cause).await?);
             step = self.start(Some(after), action, cause).await;
         } else {

@@ -20,6 +20,8 @@ pub struct Page {
     pub dom: Html,
     pub url: Url,
     pub base: Url,
+    /// The element that stands in for the main content.
+    panel: Option<NodeId>,
     /// The length of the text in each element of the content. Menus and footers are absent.
     weights: HashMap<NodeId, usize>,
     /// The kinds of element that the content is made of.
@@ -34,7 +36,34 @@ pub struct Page {
 
 impl Page {
     pub fn new(dom: Html, url: Url) -> Self {
+        Self::within(dom, url, None)
+    }
+
+    /// A page on which something was typed. If that opened a panel of results over the page, the
+    /// panel is its content.
+    pub fn after_typing(dom: Html, url: Url, before: &Html) -> Self {
+        let page = Self::new(dom, url);
+        let link =
+            |a: ElementRef<'_>| (a.attr("href").unwrap_or_default().to_owned(), dom::text(a));
+        let old: HashSet<_> = dom::tagged(before.root_element(), &["a"])
+            .map(link)
+            .collect();
+        let new = dom::tagged(page.dom.root_element(), &["a"]).filter(|a| !old.contains(&link(*a)));
+        let new: Vec<ElementRef<'_>> = new.collect();
+        if new.is_empty() || new.iter().any(|a| page.in_content(*a)) {
+            return page;
+        }
+        let holds_all =
+            |e: &ElementRef<'_>| new.iter().all(|a| dom::ancestors(*a).any(|own| own == *e));
+        let panel = dom::ancestors(new[0])
+            .find(holds_all)
+            .map(|panel| panel.id());
+        Self::within(page.dom, page.url, panel)
+    }
+
+    fn within(dom: Html, url: Url, panel: Option<NodeId>) -> Self {
         let mut page = Self {
+            panel,
             base: dom::base(&dom, &url),
             dom,
             url,
@@ -55,6 +84,12 @@ impl Page {
 
     /// The element that holds the page's own content.
     pub fn main(&self) -> ElementRef<'_> {
+        if let Some(panel) = self
+            .panel
+            .and_then(|id| ElementRef::wrap(self.dom.tree.get(id)?))
+        {
+            return panel;
+        }
         let root = self.dom.root_element();
         let marked = |e: &ElementRef<'_>| dom::tag(*e) == "main" || e.attr("role") == Some("main");
         let main = root
@@ -62,6 +97,10 @@ impl Page {
             .find(|e| marked(e) && !dom::unseen(*e));
         main.or_else(|| dom::tagged(root, &["body"]).next())
             .unwrap_or(root)
+    }
+
+    pub fn is_panel(&self) -> bool {
+        self.panel.is_some()
     }
 
     /// The elements of the content, in order.
@@ -89,6 +128,9 @@ impl Page {
 
     /// Whether two pages look like the output of one template.
     pub fn resembles(&self, other: &Self) -> bool {
+        if self.panel.is_some() || other.panel.is_some() {
+            return self.panel.is_some() == other.panel.is_some();
+        }
         if !self.asks_as(other) {
             return false;
         }

@@ -169,7 +169,7 @@ impl Builder {
         let mut earlier = self.records.clone();
         let (mut route, mut open) = (routed.route.clone(), Vec::new());
         for (at, (value, spans)) in texts.iter().enumerate() {
-            let Piece::Open { after, ending } = &routed.route[at] else {
+            let Piece::Open { after, ending, .. } = &routed.route[at] else {
                 continue;
             };
             // In `/orders/new`, `/orders/7` and `/add_order`, other words would lead to other forms.

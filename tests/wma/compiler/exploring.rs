@@ -162,3 +162,35 @@ async fn a_request_that_only_a_page_can_make_is_replayed_from_one() {
     assert!(site.tool("list_items")["via"]["fetch"].is_object());
     assert_eq!(site.titles("list_items", json!({})).await, titles(&stock()));
 }
+
+#[tokio::test]
+async fn results_in_a_panel_over_a_static_site_are_a_search() {
+    let header = format!(
+        "<header><input type=search aria-label=Search id=box><ol id=hits></ol></header><script>
+        const items = {};
+        box.oninput = () => hits.innerHTML = items.filter(i => i.title.toLowerCase().includes(box.value))
+          .map(i => `<li><a href='/items/${{i.id}}?h=${{box.value}}'>${{i.title}}</a> <small>${{i.craft}}</small></li>`).join('');
+        box.onkeydown = e => e.key == 'Enter' && hits.querySelector('a').click();</script>",
+        rows(&stock())
+    );
+    let server = Server::start(
+        move |r| match r.path().strip_prefix("/items/").and_then(by_id) {
+            Some(item) => item.page(),
+            None => Reply::html(
+                layout("Items", &cards(&stock())).replace("<nav>", &format!("{header}<nav>")),
+            ),
+        },
+    )
+    .await;
+    let site = Site::explore(server, &[]).await;
+    let name = site
+        .enabled()
+        .into_iter()
+        .find(|name| name.starts_with("search_"))
+        .unwrap();
+    assert_eq!(
+        site.titles(name, json!({"query": "sextant"})).await,
+        found("sextant")
+    );
+    assert_eq!(site.tool("get_item").get("via"), None);
+}

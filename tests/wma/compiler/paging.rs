@@ -165,3 +165,16 @@ async fn not_by_a_time_that_rows_share() {
     )
     .await;
 }
+
+#[tokio::test]
+async fn not_by_a_link_to_the_next_chapter() {
+    let tour = Tour::of(|_| {
+        page(
+            "Items",
+            &(cards(&stock()) + "<a rel=next href=/items/amber-kiln/>Next</a>"),
+        )
+    })
+    .await;
+    let site = tour.open("/items/").compile_unproved().await;
+    assert_eq!(site.tool("list_items").get("paging"), None);
+}
