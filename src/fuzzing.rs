@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use crate::capture::har;
-use crate::extract::acceptance::{self, Notes, Sent};
+use crate::extract::acceptance::{self, Sent};
+use crate::extract::notes::Notes;
 use crate::extract::{self, Response};
 use crate::policy::{self, Attempt, Cause, Gesture};
 use crate::secrets::{self, Visitor};

@@ -1,13 +1,14 @@
 //! Whether a site accepted a write. Many say no with a success status, so the answer is read.
 
-use scraper::{ElementRef, Html};
+use scraper::Html;
 use serde_json::Value;
 
 use super::forms::{self, Kind};
+use super::notes::{LONGEST_NOTE, Notes};
 use super::walls::{self, quoted};
 use super::{Response, Row, dom, formats, json};
 use crate::failure::{Code, Failure};
-use crate::words::mentions;
+use crate::words::{listed, words};
 
 /// What is known of a write besides its answer.
 pub struct Sent<'a> {
@@ -17,16 +18,6 @@ pub struct Sent<'a> {
     pub was_redirected: bool,
     /// What the form's page said before.
     pub earlier: &'a Notes,
-}
-
-/// A page's messages to whoever sent its form.
-#[derive(Debug, Default)]
-pub struct Notes {
-    good: Vec<String>,
-    /// Flash messages that are marked as errors.
-    bad: Vec<String>,
-    /// Anything else marked as an error or an alert, which means one only beside the form.
-    doubtful: Vec<String>,
 }
 
 /// The record of an accepted write, or why it was not one.
@@ -67,6 +58,12 @@ pub fn read(response: &Response<'_>, text: &str, sent: &Sent<'_>) -> Result<Row,
     {
         return Err(unknown("The site's answer is cut off, or is not JSON."));
     } else if (1..=LONGEST_NOTE).contains(&text.trim().len()) {
+        if words(text).first().is_some_and(|word| listed(FAILED, word)) {
+            return Err(rejected(format!(
+                "The site rejected the input: {}.",
+                quoted(text)
+            )));
+        }
         record.insert("message".to_owned(), text.trim().into());
     }
     Ok(record)
@@ -79,59 +76,6 @@ pub fn unknown(what: &str) -> Failure {
         format!("The write was sent, and may have taken effect. {what}"),
         "Read the site to find out, before sending it again.",
     )
-}
-
-impl Notes {
-    pub fn of(page: &Html) -> Self {
-        let mut notes = Self::default();
-        for element in page.root_element().descendent_elements() {
-            let own = marks(element);
-            let is_bad = mentions(&own, BAD)
-                || element
-                    .attr("id")
-                    .is_some_and(|id| mentions(id, "error errors"));
-            let is_good = mentions(&own, GOOD);
-            if !(is_bad || is_good || mentions(&own, "alert")) || !is_message(element) {
-                continue;
-            }
-            let parent = dom::ancestors(element)
-                .next()
-                .map(marks)
-                .unwrap_or_default();
-            let flashes = mentions(&own, FLASH) || mentions(&parent, FLASH);
-            let list = match (is_good, is_bad, flashes) {
-                (_, true, true) => &mut notes.bad,
-                (true, false, true) => &mut notes.good,
-                (true, false, false) => continue,
-                _ => &mut notes.doubtful,
-            };
-            let text = dom::text(element);
-            if (2..=LONGEST_NOTE).contains(&text.len()) && list.len() < MOST_NOTES {
-                list.retain(|outer| !outer.contains(&text));
-                list.push(with_field(element, text));
-            }
-        }
-        notes
-    }
-
-    fn since(mut self, earlier: &Self) -> Self {
-        self.good.retain(|note| !earlier.good.contains(note));
-        self.bad.retain(|note| !earlier.bad.contains(note));
-        self.doubtful
-            .retain(|note| !earlier.doubtful.contains(note));
-        self
-    }
-
-    fn objections(&self) -> Option<String> {
-        let all = [&self.bad[..], &self.doubtful].concat();
-        (!all.is_empty()).then(|| {
-            all.iter()
-                .take(6)
-                .map(|note| quoted(note))
-                .collect::<Vec<_>>()
-                .join(", ")
-        })
-    }
 }
 
 fn by_status(
@@ -185,13 +129,13 @@ fn in_json(answer: &Value, said: &str) -> Failure {
 
 /// The error that an answer reports, at its top or in the result of a mutation or a batch.
 fn complaint(value: &Value, depth: usize) -> Option<String> {
-    let listed = [
+    let keys = [
         "userErrors",
         "errorMessage",
         "error_message",
         "validationErrors",
     ];
-    let named = listed.iter().find_map(|key| json::tidy(value.get(key)?));
+    let named = keys.iter().find_map(|key| json::tidy(value.get(key)?));
     let named = named.and_then(|error| walls::reported(&serde_json::json!({"error": error})));
     let inner: Vec<&Value> = match value {
         Value::Array(batch) if depth == 0 => batch.iter().collect(),
@@ -202,7 +146,23 @@ fn complaint(value: &Value, depth: usize) -> Option<String> {
             .collect(),
     };
     let within = || inner.iter().find_map(|inner| complaint(inner, depth + 1));
-    named.or_else(|| walls::reported(value)).or_else(within)
+    // Deeper down, `status` is more likely that of a record, such as a failed run.
+    let says_no = |word: &Value| {
+        *word == false
+            || word
+                .as_str()
+                .is_some_and(|word| listed(FAILED, &word.to_lowercase()))
+    };
+    let refuses = depth == 0
+        && value.get("id").is_none()
+        && [value, &value["status"], &value["result"]]
+            .into_iter()
+            .any(says_no);
+    let refusal = || refuses.then(|| value.to_string());
+    named
+        .or_else(|| walls::reported(value))
+        .or_else(refusal)
+        .or_else(within)
 }
 
 /// What a page says of a write that it accepted.
@@ -244,50 +204,12 @@ fn in_page(
         .reduce(|a, b| format!("{a} {b}")))
 }
 
-fn marks(element: ElementRef<'_>) -> String {
-    ["class", "role"]
-        .map(|name| element.attr(name).unwrap_or_default())
-        .join(" ")
-}
-
-/// Buttons and fields take the same colours as messages, and unused messages wait hidden.
-fn is_message(element: ElementRef<'_>) -> bool {
-    const CONTROLS: [&str; 6] = ["a", "button", "input", "select", "textarea", "form"];
-    let is_hidden = |e: ElementRef<'_>| {
-        let hides =
-            |class: &str| class.ends_with("hidden") || matches!(class, "hide" | "d-none" | "modal");
-        dom::unseen(e) || e.value().classes().any(hides)
-    };
-    !CONTROLS.contains(&dom::tag(element))
-        && dom::tagged(element, &CONTROLS[2..]).next().is_none()
-        && !is_hidden(element)
-        && !dom::ancestors(element).any(is_hidden)
-}
-
-/// "Required" says little without the name of the one field beside it.
-fn with_field(note: ElementRef<'_>, text: String) -> String {
-    let named = dom::ancestors(note).take(2).find_map(|around| {
-        let fields = dom::tagged(around, &["input", "select", "textarea"]);
-        let mut fields = fields.filter(|field| field.attr("type") != Some("hidden"));
-        fields
-            .next()
-            .filter(|_| fields.next().is_none())?
-            .attr("name")
-    });
-    named.map_or(text.clone(), |name| format!("{name}: {text}"))
-}
-
 fn rejected(message: String) -> Failure {
     let suggestion = "Correct the arguments and call again, with a new request_id if you gave one.";
     Failure::new(Code::Rejected, message, suggestion)
 }
 
-const BAD: &str = "error errors errorlist errornote invalid danger negative failure";
-const GOOD: &str = "success positive updated";
-const FLASH: &str = "flash alert message messages messagelist msg notice notification toast banner \
-    callout errornote";
-const LONGEST_NOTE: usize = 400;
-const MOST_NOTES: usize = 20;
+const FAILED: &str = "error fail failed failure invalid denied";
 
 #[cfg(test)]
 mod tests {
@@ -295,10 +217,10 @@ mod tests {
 
     /// The code and message of a failure, or `accepted` and the record.
     fn verdict(status: u16, body: &str, was_redirected: bool) -> String {
-        let kind = if body.starts_with('<') {
-            "text/html"
-        } else {
-            "application/json"
+        let kind = match body.chars().next() {
+            Some('<') => "text/html",
+            Some('{' | '[') => "application/json",
+            _ => "text/plain",
         };
         let headers = &[(http::header::CONTENT_TYPE, kind.parse().unwrap())]
             .into_iter()
@@ -344,6 +266,16 @@ mod tests {
                 r#""answer":{"id":7}"#,
             ),
             (204, "", false, "accepted", "204"),
+            (
+                200,
+                r#"{"id": 3, "status": "failed"}"#,
+                false,
+                "accepted",
+                "",
+            ),
+            (200, r#"{"status": "fail"}"#, false, "Rejected", ""),
+            (200, "false", false, "Rejected", ""),
+            (200, "ERROR: no title", false, "Rejected", "no title"),
             (200, &saved, false, "accepted", "Saved."),
             (200, &stays, true, "accepted", ""),
             (

@@ -8,6 +8,7 @@ pub mod forms;
 mod html;
 pub mod json;
 pub mod next;
+pub mod notes;
 mod page;
 pub mod table;
 mod tokens;

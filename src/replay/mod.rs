@@ -67,6 +67,11 @@ impl Runtime {
         self.egress.is_local(url)
     }
 
+    /// For work that nobody is waiting on, as a proof is. A call returns the wait instead.
+    pub async fn sit_out_pause(&self, url: &url::Url) {
+        self.egress.sit_out_pause(url).await;
+    }
+
     /// Lets page steps take actions of these kinds.
     pub fn allowing(self, allowed_actions: AllowedActions) -> Self {
         Self {

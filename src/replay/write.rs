@@ -7,10 +7,11 @@ use super::envelope::MAX_RESULT;
 use super::split::take;
 use super::{Arguments, Envelope, Runtime, invalid, outgoing, response, session, tokens};
 use crate::egress::{Fetched, Outgoing, Undelivered};
-use crate::extract::acceptance::{self, Notes, Sent};
-use crate::extract::{Data, Extracted, dom, forms, walls};
+use crate::extract::acceptance::{self, Sent};
+use crate::extract::notes::Notes;
+use crate::extract::{self, Data, Extracted, dom, forms, walls};
 use crate::failure::{Code, Failure};
-use crate::spec::{Body, DRY_RUN, PageStep, REQUEST_ID, Tool, Via};
+use crate::spec::{Body, DRY_RUN, PageStep, REQUEST_ID, Token, Tool, Via};
 use crate::store::{Begun, Call, Home, Site};
 use crate::template::{self, Filled, Presets};
 
@@ -22,6 +23,14 @@ struct Ready {
     steps: Vec<PageStep>,
     /// What its form's page said.
     notes: Notes,
+}
+
+#[derive(Default)]
+struct FreshForm {
+    presets: Presets,
+    notes: Notes,
+    /// The tool's tokens, if the form's page has them all.
+    tokens: Option<Map<String, Value>>,
 }
 
 /// What a write that was sent got back, and whether that came by a redirect.
@@ -104,12 +113,21 @@ impl Runtime {
         form_page: Option<Url>,
         action: &Url,
     ) -> Result<Ready, Failure> {
-        // A page may end the tokens that were given out before it, so the form's page comes last.
-        let tokens = self.fetch_tokens(tool).await?;
-        let (presets, notes) = match &form_page {
+        let mut form = match &form_page {
             Some(page) => self.read_form(tool, page, action).await?,
-            None => Default::default(),
+            None => FreshForm::default(),
         };
+        let tokens = match (form.tokens.take(), &form_page) {
+            (Some(tokens), _) => tokens,
+            (None, None) => self.fetch_tokens(tool).await?,
+            (None, Some(page)) => {
+                // A page may end the tokens given out before it, so the form's page comes last.
+                let tokens = self.fetch_tokens(tool).await?;
+                form = self.read_form(tool, page, action).await?;
+                tokens
+            }
+        };
+        let FreshForm { presets, notes, .. } = form;
         let mut filled = template::fill_form(tool, arguments, &tokens, &presets)?;
         // Sites check these against forgery, and a browser on their own page would send them.
         let origin = filled.url.origin().ascii_serialization();
@@ -158,12 +176,7 @@ impl Runtime {
             .map_err(|failure| acceptance::unknown(&failure.message)))
     }
 
-    async fn read_form(
-        &self,
-        tool: &Tool,
-        page: &Url,
-        action: &Url,
-    ) -> Result<(Presets, Notes), Failure> {
+    async fn read_form(&self, tool: &Tool, page: &Url, action: &Url) -> Result<FreshForm, Failure> {
         let fetched = self.send(tool, Outgoing::get(page.clone())).await?;
         session::check_landing(page, fetched.url.path())?;
         let response = response(&fetched);
@@ -185,7 +198,16 @@ impl Runtime {
             query: form.action.query_pairs().into_owned().collect(),
             body: form.presets(),
         };
-        Ok((presets, Notes::of(&document)))
+        let token = |(name, token): (&String, &Token)| {
+            let value = extract::token(&token.take, &response)
+                .filter(|_| token.from.origin() == page.origin());
+            Some((name.clone(), Value::from(value?)))
+        };
+        Ok(FreshForm {
+            presets,
+            notes: Notes::of(&document),
+            tokens: tool.tokens.iter().map(token).collect(),
+        })
     }
 }
 

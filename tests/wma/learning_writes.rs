@@ -106,6 +106,9 @@ async fn exploring_a_logged_in_site_changes_nothing_and_learns_its_writes() {
         "desk",
         "--goal",
         goal,
+        // Time limits grow with it, so that a slow machine still tries every form.
+        "--max-pages",
+        "1200",
     ])
     .await;
 
@@ -137,8 +140,13 @@ async fn exploring_a_logged_in_site_changes_nothing_and_learns_its_writes() {
         "send_reply",
         "create_label",
         "close_ticket",
+        "update_ticket",
     ] {
-        assert!(names.contains(&name), "{name} is not among {names:?}");
+        assert!(
+            names.contains(&name),
+            "{name} is not among {names:?}: {}",
+            report.stderr
+        );
     }
     assert!(!workspace.read("desk.wma.json").contains("wmasample"));
     let create = writes
@@ -167,6 +175,7 @@ async fn exploring_a_logged_in_site_changes_nothing_and_learns_its_writes() {
     run(&["call", "desk", "send_reply", "ticket_id=5", "text=On it"]).await;
     run(&["call", "desk", "create_label", "name=glaze", "weight=3"]).await;
     run(&["call", "desk", "close_ticket", "ticket_id=6"]).await;
+    run(&["call", "desk", "update_ticket", "ticket_id=4", "title=Warm"]).await;
     let sent = changes(&server)
         .join("\n")
         .replace("%5B", "[")
@@ -176,6 +185,7 @@ async fn exploring_a_logged_in_site_changes_nothing_and_learns_its_writes() {
         r#"POST /api/tickets/5/replies {"text":"On it","notify":true}"#,
         r#""variables":{"input":{"name":"glaze","weight":3}}"#,
         "POST /tickets/6/close csrf=Tk",
+        r#"PATCH /api/tickets/4 {"title":"Warm"}"#,
     ] {
         assert_contains(&sent, expected);
     }
@@ -184,7 +194,7 @@ async fn exploring_a_logged_in_site_changes_nothing_and_learns_its_writes() {
         .into_iter()
         .filter_map(|r| r.headers.get("x-csrf-token").cloned());
     let tokens: Vec<_> = tokens.collect();
-    assert!(tokens.len() == 2 && tokens[0] != tokens[1], "{tokens:?}");
+    assert!(tokens.len() == 3 && tokens[0] != tokens[1], "{tokens:?}");
 }
 
 #[tokio::test]

@@ -29,6 +29,8 @@ mod learning_writes;
 
 mod politeness;
 
+mod security;
+
 mod serving;
 
 mod sessions;

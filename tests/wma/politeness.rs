@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
@@ -184,4 +185,32 @@ async fn https_is_tunnelled_with_the_proxys_login_and_checked_against_the_given_
     let requests = server.requests();
     assert_eq!(requests.len(), 1);
     assert!(!requests[0].headers.contains_key("proxy-authorization"));
+}
+
+#[tokio::test]
+async fn a_capture_waits_out_a_short_pause_and_ends_at_a_long_one() {
+    let times: Arc<Mutex<Vec<Instant>>> = Arc::default();
+    let log = times.clone();
+    let server = Server::start(move |request| {
+        if request.path() == "/favicon.ico" {
+            return Reply::html("").status(404);
+        }
+        let mut log = log.lock().unwrap();
+        log.push(Instant::now());
+        let links =
+            ["pots", "kilns", "glazes", "clays"].map(|to| format!("<a href=/{to}>{to}</a>"));
+        match log.len() {
+            1 => Reply::html(format!("<h1>Studio</h1><nav>{}</nav>", links.join(" "))),
+            2 => Reply::html("Later").status(429).header("retry-after", "2"),
+            _ => Reply::html("Later")
+                .status(429)
+                .header("retry-after", "3600"),
+        }
+    })
+    .await;
+    let report = Workspace::new().run(&[&server.origin, "--json"]).await;
+    assert_contains(report.stdout, "the site asked for a pause");
+    let times = times.lock().unwrap();
+    assert_eq!(times.len(), 3);
+    assert!((times[2] - times[1]).as_secs() >= 2);
 }

@@ -67,7 +67,12 @@ async fn enabled(origin: &str, tool: Value) -> Workspace {
 #[tokio::test]
 async fn a_form_is_fetched_for_each_write_and_keeps_what_is_not_given() {
     let server = notes().await;
-    let client = serve(&server, [edit_note()]).await;
+    let mut tool = edit_note();
+    let take = json!({"attribute": {"at": "[name=csrf]", "name": "value"}});
+    tool["tokens"] =
+        json!({"csrf": {"from": format!("{}/elsewhere", server.origin), "take": take}});
+    tool["request"]["headers"] = json!({"x-csrf": "{{csrf}}"});
+    let client = serve(&server, [tool]).await;
     let edit = |arguments| client.call("edit_note", arguments);
     let saved = edit(json!({"id": "7", "title": "Café & co"})).await;
     assert_eq!(saved["data"]["outcome"], "accepted");
@@ -81,6 +86,7 @@ async fn a_form_is_fetched_for_each_write_and_keeps_what_is_not_given() {
         ]
     );
     assert_eq!(server.requests()[1].headers["origin"], server.origin);
+    assert_eq!(server.requests()[1].headers["x-csrf"], "t1");
 
     let short = json!({"id": "7", "title": "x"});
     assert_contains(

@@ -25,7 +25,8 @@ function drafts() {
       !field.matches(`:disabled, [readonly], ${SEARCH_FIELD}`) &&
       !/^(search|filter)\b/i.test(nameOf(field)),
   );
-  const isSubmit = (/** @type {Element} */ e) => e.matches("form :is(button, input)[type=submit], form button:not([type])");
+  const isSubmit = (/** @type {Element} */ e) =>
+    e.matches("form :is(button, input)[type=submit], form button:not([type])");
   const rank = (/** @type {Element} */ button) =>
     (button.closest('dialog, [role="dialog"]') ? 0 : 4) +
     (isSubmit(button) ? 0 : 2) +
@@ -65,7 +66,9 @@ function fieldsOf(button, fields) {
   const form = formOf(button);
   const kin = fields.filter((field) => formOf(field) === form);
   if (form) return form.matches('[method="get" i], [action]:not([method])') ? [] : kin.slice(0, 40);
-  const around = ancestry(button).slice(1, 6).filter((e) => !e.matches("html, body"));
+  const around = ancestry(button)
+    .slice(1, 6)
+    .filter((e) => !e.matches("html, body"));
   const scope = around.find((element) => kin.some((field) => element.contains(field)));
   return kin.filter((field) => scope?.contains(field)).slice(0, 40);
 }

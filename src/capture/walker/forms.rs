@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::{Walked, Walker};
 use crate::browser::After;
+use crate::capture::DEFAULT_MAX_PAGES;
 use crate::capture::errands::{Errand, opens_a_form};
 use crate::capture::frontier::Sight;
 use crate::capture::survey::Survey;
@@ -35,7 +36,8 @@ struct Field {
 impl Walker<'_> {
     pub(super) async fn try_forms(&mut self) {
         let (planned, mut left) = self.errands.plan();
-        let allowed = TIME_PER_ERRAND * planned.len() as u32 + TIME_TO_START;
+        let scale = (self.budget.max_pages / DEFAULT_MAX_PAGES).max(1) as u32;
+        let allowed = TIME_PER_ERRAND * planned.len() as u32 + TIME_TO_START * scale;
         let (began, paced) = (Instant::now(), self.budget.paced);
         self.budget.reserved = 0;
         let mut tried = HashSet::new();

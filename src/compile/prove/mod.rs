@@ -248,7 +248,10 @@ impl Run<'_> {
             return Err(Halt);
         }
         self.prover.spent.fetch_add(cost, Ordering::Relaxed);
-        let answer = self.prover.runtime.page(tool, arguments, next);
+        let answer = async {
+            self.prover.runtime.sit_out_pause(self.prover.entry).await;
+            self.prover.runtime.page(tool, arguments, next).await
+        };
         self.prover
             .stop
             .run_until_cancelled(answer)

@@ -3,23 +3,22 @@
 
 use indexmap::IndexMap;
 use scraper::{ElementRef, Html};
-use serde_json::{Value, json};
+use serde_json::Value;
 use url::Url;
 
 use super::builder::Builder;
+use super::field::{is_left_to_script, is_search, own_name, param, texts};
 use super::sent::Sent;
 use crate::extract::barrier::Barrier;
 use crate::extract::dom;
 use crate::extract::forms::{self, Field, Form, Kind};
-use crate::infer::call::{BodyKind, Call, Part, Place, is_word};
-use crate::infer::inputs::{is_search_name, names_id};
-use crate::infer::params::is_safe;
+use crate::infer::call::{BodyKind, Call, Part, Place};
+use crate::infer::inputs::names_id;
 use crate::infer::route::is_id;
-use crate::infer::{Evidence, names, request, tokens};
-use crate::policy::{ACTION_KEYS, carries_sample};
+use crate::infer::{Evidence, request, tokens};
+use crate::policy::ACTION_KEYS;
 use crate::recording::{Outcome, Recording};
 use crate::secrets::holds_placeholder;
-use crate::spec::{Param, ParamType};
 use crate::words::{listed, mentions};
 
 pub struct Offered<'a> {
@@ -80,15 +79,16 @@ impl Offered<'_> {
         };
         let is_aimed = has_action || !dom::ancestors(element).chain([element]).any(is_dialog);
         let searches = self.form.fields.iter().any(is_search)
-            && !self.texts().any(|f| f.kind == Kind::Prose || f.required);
+            && !texts(&self.form).any(|f| f.kind == Kind::Prose || f.required);
         let acts = |button: &Field| {
             mentions(
                 &format!("{} {} {}", button.name, button.options[0].1, action.path()),
                 ACTS,
             )
         };
-        let is_settable = |field: &Field| !is_left_to_script(field) || self.param(field).is_some();
-        let is_whole = self.texts().next().is_some()
+        let is_settable =
+            |field: &Field| !is_left_to_script(field) || param(field, &self.form).is_some();
+        let is_whole = texts(&self.form).next().is_some()
             || (self.button().is_some_and(acts) && self.form.fields.iter().all(is_settable));
         self.form.posts && is_aimed && is_whole && !searches
     }
@@ -108,15 +108,19 @@ impl Offered<'_> {
             && (sent.url.origin(), sent.url.path()) == (action.origin(), action.path())
             && fields().any(|(place, _)| is_own(place))
             && fields().all(|(place, value)| is_own(place) || !sent.was_entered(value))
-            && self.texts().filter(|field| sent.carries(field)).count() * 2 >= self.texts().count()
+            && texts(&self.form)
+                .filter(|field| sent.carries(field))
+                .count()
+                * 2
+                >= texts(&self.form).count()
     }
 
     /// Whether a script sent its fields in some other way than its markup says.
     pub fn was_diverted_to(&self, sent: &Sent<'_>) -> bool {
         sent.page == Some(self.page)
             && sent.entries_carried() > 0
-            && self.texts().next().is_some()
-            && self.texts().all(|field| sent.carries(field))
+            && texts(&self.form).next().is_some()
+            && texts(&self.form).all(|field| sent.carries(field))
     }
 
     /// `sent` adds what a script was seen to add.
@@ -158,14 +162,16 @@ impl Offered<'_> {
             .collect();
         // A text field that was not sent belongs to a widget, such as an editor's.
         let is_widget = |field: &Field| {
-            sent.is_some_and(|sent| self.texts().any(|text| text == field) && !sent.carries(field))
+            sent.is_some_and(|sent| {
+                texts(&self.form).any(|text| text == field) && !sent.carries(field)
+            })
         };
         let editable = self
             .form
             .fields
             .iter()
             .filter(|field| !is_widget(field))
-            .filter_map(|field| Some((field, self.param(field)?)));
+            .filter_map(|field| Some((field, param(field, &self.form)?)));
         for (field, mut param) in editable.take(MAX_PARAMS) {
             // Where each row has a form, the one that is fetched may be another record's.
             let is_preset = field.values.iter().any(|value| !value.is_empty());
@@ -228,20 +234,6 @@ impl Offered<'_> {
         self.form.fields.iter().map(|field| &field.name)
     }
 
-    fn texts(&self) -> impl Iterator<Item = &Field> {
-        let is_typed = |f: &&Field| {
-            matches!(
-                f.kind,
-                Kind::Line(_) | Kind::Prose | Kind::Integer | Kind::Number
-            )
-        };
-        self.form
-            .fields
-            .iter()
-            .filter(is_typed)
-            .filter(|field| !is_search(field))
-    }
-
     /// The button that does what the form is for.
     fn button(&self) -> Option<&Field> {
         let buttons = self
@@ -264,162 +256,11 @@ impl Offered<'_> {
         };
         buttons.min_by_key(rank)
     }
-
-    fn param(&self, field: &Field) -> Option<Param> {
-        let preset = field
-            .values
-            .first()
-            .filter(|value| !value.trim().is_empty() && !carries_sample(value));
-        let is_alone = self.texts().count() == 1 && self.texts().next() == Some(field);
-        let mut param = Param {
-            required: (field.required || is_alone) && preset.is_none(),
-            ..Param::default()
-        };
-        let example = match &field.kind {
-            _ if is_search(field) => return None,
-            Kind::Line(kind) => {
-                let format = FORMATS.iter().find(|(name, ..)| name == kind);
-                param.description = format.map_or("", |(_, sentence, _)| sentence).to_owned();
-                let shown = preset.map(|text| json!(text)).filter(is_safe);
-                format
-                    .map(|(.., example)| json!(example))
-                    .or(shown)
-                    .unwrap_or(json!("Some text"))
-            }
-            Kind::Prose => json!("Some text, of any length."),
-            Kind::Integer => {
-                param.kind = ParamType::Integer;
-                json!(1)
-            }
-            Kind::Number => {
-                param.kind = ParamType::Number;
-                json!(1.5)
-            }
-            Kind::Many if field.options.len() == 1 => {
-                // Some forms pair a box with a hidden field, which speaks when the box does not.
-                let twin = self
-                    .form
-                    .fields
-                    .iter()
-                    .find(|f| f.name == field.name && f.kind == Kind::Fixed);
-                let off = twin.map_or(Value::Null, |twin| twin.values.concat().into());
-                let wire = [("true", json!(field.options[0].0)), ("false", off)];
-                param.wire = wire
-                    .into_iter()
-                    .map(|(given, sent)| (given.to_owned(), sent))
-                    .collect();
-                param.kind = ParamType::Boolean;
-                json!(true)
-            }
-            Kind::One | Kind::Many => return Some(with_options(param, field)),
-            Kind::Fixed
-                if is_left_to_script(field) && names_id(&Place::named(Part::Body, &field.name)) =>
-            {
-                param.description = RECORD_ID.to_owned();
-                param.required = self.texts().next().is_none();
-                json!("1")
-            }
-            Kind::Fixed | Kind::Button | Kind::Password | Kind::File => return None,
-        };
-        Some(Param {
-            examples: vec![example],
-            ..param
-        })
-    }
 }
 
-/// A few of the program's own words are an enum. Records are examples, taken by label or by id.
-fn with_options(mut param: Param, field: &Field) -> Param {
-    let options: Vec<&(String, String)> = field
-        .options
-        .iter()
-        .filter(|(value, _)| !value.is_empty())
-        .collect();
-    if field.kind == Kind::Many {
-        param.kind = ParamType::List;
-    }
-    let is_own_word = |(value, _): &&(String, String)| is_word(value) && !is_id(value);
-    if (1..=MAX_ENUM).contains(&options.len()) && options.iter().all(is_own_word) {
-        param.choices = options.iter().map(|(value, _)| json!(value)).collect();
-        return param;
-    }
-    // A label that two options share could pick the wrong one, as could one that is also an id.
-    let is_distinct = |label: &String| {
-        let alike = options
-            .iter()
-            .filter(|(value, other)| other.eq_ignore_ascii_case(label) || value == label);
-        is_safe(&json!(label)) && label.contains(char::is_alphabetic) && alike.count() == 1
-    };
-    let labelled = options
-        .iter()
-        .take(MAX_OPTIONS)
-        .filter(|(value, label)| value != label && is_distinct(label));
-    let wire: IndexMap<String, Value> = labelled
-        .map(|(value, label)| (label.clone(), json!(value)))
-        .collect();
-    let values = options.iter().map(|(value, _)| value).take(3);
-    param.examples = wire
-        .keys()
-        .take(3)
-        .chain(values)
-        .map(|text| json!(text))
-        .filter(is_safe)
-        .take(4)
-        .collect();
-    if !wire.is_empty() {
-        param.description = "A label as the site shows it, or its id.".to_owned();
-    }
-    param.wire = wire;
-    if param.examples.is_empty() {
-        // A script fills it as one types.
-        param.description = RECORD_ID.to_owned();
-        param.examples.push(json!("1"));
-    }
-    param
-}
-
-fn is_left_to_script(field: &Field) -> bool {
-    field.kind == Kind::Fixed
-        && field.values.concat().is_empty()
-        && !tokens::names_token(&field.name)
-}
-
-fn is_search(field: &Field) -> bool {
-    matches!(field.kind, Kind::Line(_)) && is_search_name(&field.name)
-}
-
-/// `post[title]` and `ctl00$Main$Title` are both a title.
-fn own_name(name: &str) -> &str {
-    let mut parts = name.rsplit(['[', ']', '$']);
-    let is_telling = |part: &&str| {
-        names::ascii_words(part)
-            .concat()
-            .contains(char::is_alphabetic)
-    };
-    parts.find(is_telling).unwrap_or(name)
-}
-
-/// Input types, with a sentence and an example for each.
-const FORMATS: [(&str, &str, &str); 8] = [
-    ("email", "An email address.", "name@example.org"),
-    ("url", "A URL.", "https://example.org/"),
-    ("date", "A date, as YYYY-MM-DD.", "2030-01-31"),
-    ("time", "A time, as HH:MM.", "14:30"),
-    (
-        "datetime-local",
-        "A date and time, as YYYY-MM-DDTHH:MM.",
-        "2030-01-31T14:30",
-    ),
-    ("month", "A month, as YYYY-MM.", "2030-01"),
-    ("week", "A week, as YYYY-Www.", "2030-W05"),
-    ("color", "A colour, as #rrggbb.", "#336699"),
-];
 /// What a form with nothing to type must say that it does. Others only lead to another page.
 const ACTS: &str = "add save delete remove close reopen archive approve reject publish star unstar \
     watch unwatch follow unfollow like vote subscribe unsubscribe mark toggle enable disable \
     assign move restore start stop retry confirm accept update";
-const RECORD_ID: &str = "The id of a record, as in the site's addresses.";
 const MAX_PAGES: usize = 300;
 const MAX_PARAMS: usize = 40;
-const MAX_OPTIONS: usize = 100;
-const MAX_ENUM: usize = 20;

@@ -1,6 +1,7 @@
 //! Write tools, from the forms that pages offer and the requests that were held. None is ever sent.
 
 mod builder;
+mod field;
 mod form;
 mod naming;
 mod sent;
