@@ -16,7 +16,7 @@ use crate::wording::{clip, count};
 pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
     let (spec, recording) = (compiled.spec(), &compiled.recording);
     let site = match &compiled.product {
-        Product::Site(site) => Some(site),
+        Product::Site(site) => Some(&**site),
         Product::Nothing(_) => None,
     };
     let usable = site.filter(|site| site.spec.tools.iter().any(|tool| tool.enabled));

@@ -31,7 +31,7 @@ pub struct Compiled {
 }
 
 pub enum Product {
-    Site(Site),
+    Site(Box<Site>),
     /// A spec with no tools. It is not written, so that it cannot block a second try.
     Nothing(Spec),
 }
@@ -86,12 +86,12 @@ impl<'a> NewSite<'a> {
         spec.drop_invalid_tools();
         let product = match spec.tools.is_empty() {
             true => Product::Nothing(spec),
-            false => {
-                Product::Site(
-                    self.home
-                        .add(spec, self.folder, grants, self.session.as_ref())?,
-                )
-            }
+            false => Product::Site(Box::new(self.home.add(
+                spec,
+                self.folder,
+                grants,
+                self.session.as_ref(),
+            )?)),
         };
         Ok(Compiled {
             recording,

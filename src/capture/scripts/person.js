@@ -170,6 +170,17 @@
     scrolledAt = scrollHeight;
     report({ kind: "act", action: "scroll", reads: true });
   });
+  // Back and Forward within a single-page app load no document.
+  /** @type {EventTarget | undefined} */ (Reflect.get(window, "navigation"))?.addEventListener(
+    "navigate",
+    (event) => {
+      const { url, sameDocument } = Reflect.get(event, "destination");
+      const isTravel = Reflect.get(event, "navigationType") === "traverse" && sameDocument;
+      if (window === top && isTravel && Reflect.get(event, "userInitiated")) {
+        report({ kind: "act", action: { open: { url, label: "" } }, reads: true });
+      }
+    },
+  );
   // What happens in another site's frame cannot be seen from here.
   addEventListener("blur", () => {
     if (document.activeElement?.matches("iframe")) report({ kind: "other" });

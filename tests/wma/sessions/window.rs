@@ -298,6 +298,31 @@ async fn a_login_by_hand_has_no_debugger_and_keeps_cookies_and_both_storages() {
 }
 
 #[tokio::test]
+async fn going_back_in_a_single_page_app_is_a_step_of_its_own() {
+    let script = "<script>
+        const show = title => new Image().src = '/shown.png?' + (document.title = title);
+        addEventListener('click', () => { history.pushState(null, '', '/record'); show('Record') });
+        onpopstate = () => show('Back');
+        </script>";
+    let server = Server::start(move |_| sites::page("List", script)).await;
+    let (mut desk, workspace) = (Desk::before(&server).await, Workspace::new());
+    let arguments = [&server.origin, "--interactive", "--id", "site"];
+    let wma = desk.wma(&workspace, &arguments).spawn().unwrap();
+    desk.sees("List").await;
+    desk.enters("").await;
+    desk.sees("Record").await;
+    desk.presses("alt+Left").await;
+    desk.sees("Back").await;
+    interrupt(&wma).await;
+    wma.wait_with_output().await.unwrap();
+    let recording: Value =
+        serde_json::from_str(&workspace.read("home/captures/site.json")).unwrap();
+    let steps = recording["steps"].as_array().unwrap().iter();
+    let titles: Vec<&Value> = steps.map(|step| &step["page"]["title"]).collect();
+    assert_eq!(titles, ["List", "Record", "Back"]);
+}
+
+#[tokio::test]
 async fn the_time_limit_ends_a_recording() {
     let server = Server::start(|_| sites::page("Empty", "")).await;
     let (desk, workspace) = (Desk::before(&server).await, Workspace::new());
