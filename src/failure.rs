@@ -51,4 +51,18 @@ pub enum Code {
     Rejected,
     /// A write was sent, and nothing shows whether it took effect.
     OutcomeUnknown,
+    /// Nothing on the page matches a browser tool's target.
+    TargetNotFound,
+    /// Several elements match it.
+    AmbiguousTarget,
+    /// A ref's element has gone, or has another name now.
+    StaleRef,
+    /// The element stayed hidden, disabled, covered or moving.
+    NotActionable,
+    /// A field does not hold what was put in it.
+    ValueMismatch,
+    /// The page takes nothing until its dialog is answered.
+    DialogOpen,
+    /// The page hung, or what was waited for did not happen.
+    Timeout,
 }

@@ -43,6 +43,8 @@ mod target;
 
 mod template;
 
+mod typed_url;
+
 mod wording;
 
 mod words;

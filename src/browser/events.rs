@@ -7,11 +7,13 @@ use std::time::Instant;
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetUserAgentOverrideParams;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::ContinueRequestParams;
 use chromiumoxide_cdp::cdp::browser_protocol::network::{self, SetBypassServiceWorkerParams};
-use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use chromiumoxide_cdp::cdp::browser_protocol::page::{
+    self, HandleJavaScriptDialogParams, SetInterceptFileChooserDialogParams,
+};
 use chromiumoxide_cdp::cdp::browser_protocol::target::{
     CloseTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
 };
-use chromiumoxide_cdp::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, RunIfWaitingForDebuggerParams};
 use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
@@ -19,11 +21,15 @@ use url::Url;
 use super::activity::Activity;
 use super::cdp::Session;
 use super::credentials::answer_blank;
+use super::live::Desk;
+use super::page::equip;
 use super::{Ledger, lock};
 
 pub struct Events {
     ledger: Arc<Ledger>,
     pub user_agent: OnceLock<String>,
+    /// Present when the browser is steered.
+    pub desk: Option<Arc<Desk>>,
     /// By session. A page's frames and workers share its entry.
     attached: Mutex<HashMap<String, Attached>>,
 }
@@ -74,9 +80,10 @@ struct Frame {
 }
 
 impl Events {
-    pub fn new(ledger: Arc<Ledger>) -> Self {
+    pub fn new(ledger: Arc<Ledger>, desk: Option<Arc<Desk>>) -> Self {
         Self {
             ledger,
+            desk,
             user_agent: OnceLock::new(),
             attached: Mutex::default(),
         }
@@ -90,12 +97,20 @@ impl Events {
     }
 
     pub fn handle(&self, session: &Session, method: &str, params: Value) {
-        let Ok(event) = serde_json::from_value::<Event>(params) else {
-            return;
-        };
         let source = session
             .id()
             .and_then(|id| lock(&self.attached).get(id).cloned());
+        if let Some(desk) = &self.desk {
+            desk.hear(
+                session,
+                source.as_ref().map(|one| one.target.as_str()),
+                method,
+                &params,
+            );
+        }
+        let Ok(event) = serde_json::from_value::<Event>(params) else {
+            return;
+        };
         match method {
             "Fetch.requestPaused"
                 if answer_blank(session, &event.request_id, &event.request.url) => {}
@@ -111,11 +126,16 @@ impl Events {
             "Target.detachedFromTarget" => {
                 let gone = lock(&self.attached).remove(&event.session_id);
                 if let Some(page) = gone.filter(|gone| gone.is_page) {
+                    if let Some(desk) = &self.desk {
+                        desk.closed(&page.target);
+                    }
                     lock(&page.activity).crashed.cancel();
                 }
             }
-            // Leaving is the only thing that wma ever agrees to.
-            "Page.javascriptDialogOpening" => {
+            // Leaving is the only thing that wma agrees to by itself.
+            "Page.javascriptDialogOpening"
+                if self.desk.is_none() || event.r#type == "beforeunload" =>
+            {
                 session.send(HandleJavaScriptDialogParams::new(
                     event.r#type == "beforeunload",
                 ));
@@ -132,7 +152,8 @@ impl Events {
         let session = parent.child(&event.session_id);
         let target = event.target_info;
         let is_page = target.r#type == "page";
-        if is_page && target.opener_id.is_some() {
+        let has_no_room = self.desk.as_ref().is_none_or(|desk| desk.is_full());
+        if is_page && target.opener_id.is_some() && has_no_room {
             // A popup left paused would block the script that opened it.
             session.send(RunIfWaitingForDebuggerParams::default());
             parent
@@ -152,13 +173,24 @@ impl Events {
                 session.send(SetUserAgentOverrideParams::new(agent));
             }
         }
+        if self.desk.is_some() && target.r#type != "worker" {
+            match is_page {
+                true => equip(&session, &[]),
+                false => session.send(page::EnableParams::default()),
+            }
+            session.send(runtime::EnableParams::default());
+            session.send(SetInterceptFileChooserDialogParams::new(true));
+        }
         session.send(RunIfWaitingForDebuggerParams::default());
         let attached = Attached {
-            target: target.target_id,
+            target: target.target_id.clone(),
             is_page,
             activity: owner.map(|owner| owner.activity).unwrap_or_default(),
         };
         lock(&self.attached).insert(event.session_id, attached);
+        if let Some(desk) = self.desk.as_ref().filter(|_| is_page) {
+            desk.opened(&target.target_id);
+        }
     }
 }
 

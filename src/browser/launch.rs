@@ -3,9 +3,10 @@
 use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
-    GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+    CloseParams, GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::fetch;
 use chromiumoxide_cdp::cdp::browser_protocol::target::CreateTargetParams;
@@ -13,35 +14,46 @@ use serde::Deserialize;
 
 use super::cdp::Session;
 use super::events::{Events, auto_attach};
+use super::page::equip;
 use super::process::{Face, Process};
+use super::profile::Profile;
 use super::system;
 use super::{Error, Page, Screen};
 use crate::egress::{Keyring, Proxy};
 
 /// A running browser. Dropping it ends its processes and removes its profile.
 pub struct Browser {
-    session: Session,
-    events: Arc<Events>,
-    _process: Process,
-    keyring: Keyring,
+    pub(super) session: Session,
+    pub(super) events: Arc<Events>,
+    pub(super) keyring: Keyring,
+    process: Process,
 }
 
 impl Browser {
     /// Starts a browser behind a proxy, whose gate is to ask `screen` about each request.
     pub async fn launch(proxy: &Proxy, screen: &Screen) -> Result<Self, Error> {
-        let events = Arc::new(Events::new(Arc::clone(&screen.ledger)));
+        let events = Events::new(Arc::clone(&screen.ledger), None);
+        Self::start(proxy, events, Face::Headless, Face::Headless.profile()?).await
+    }
+
+    pub(super) async fn start(
+        proxy: &Proxy,
+        events: Events,
+        face: Face,
+        profile: Profile,
+    ) -> Result<Self, Error> {
+        let events = Arc::new(events);
         let handler = Arc::clone(&events);
         let on_event = move |session: &Session, method: &str, params| {
             handler.handle(session, method, params);
         };
-        let profile = Face::Headless.profile()?;
-        let (mut process, session) = Process::spawn(proxy, Face::Headless, profile, on_event)?;
+        let (mut process, session) = Process::spawn(proxy, face, profile, on_event)?;
         let prepared = prepare(&session, &events.user_agent).await;
         prepared.map_err(|error| process.explain(&error))?;
         Ok(Self {
             session,
             events,
-            _process: process,
+            process,
             keyring: proxy.keyring().clone(),
         })
     }
@@ -50,22 +62,28 @@ impl Browser {
     ///
     /// `scripts` define functions for [`Page::call`] in each of its documents.
     pub async fn page(&self, scripts: &[&str]) -> Result<Page, Error> {
+        let target = self.new_target().await?;
+        let (session, activity) = self.events.page(&target).ok_or(Error::Crashed)?;
+        let page = Page::new(self.session.child(&session), target, activity);
+        equip(&page.session, scripts);
+        page.ready().await?;
+        page.log_in(&self.keyring).await?;
+        Ok(page)
+    }
+
+    pub(super) async fn new_target(&self) -> Result<String, Error> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Created {
             target_id: String,
         }
         let blank = CreateTargetParams::new("about:blank");
-        let Created { target_id } = self.session.ask(blank).await?;
-        let (session, activity) = self.events.page(&target_id).ok_or(Error::Crashed)?;
-        let page =
-            Page::prepare(self.session.child(&session), target_id, activity, scripts).await?;
-        page.log_in(&self.keyring).await?;
-        Ok(page)
+        Ok(self.session.ask::<Created>(blank).await?.target_id)
     }
 
-    pub fn is_running(&self) -> bool {
-        self.session.is_open()
+    /// Asks it, since its pipe closes a moment after its end.
+    pub async fn is_running(&self) -> bool {
+        self.session.run(GetVersionParams::default()).await.is_ok()
     }
 
     /// Why Chromium's sandbox is off, if it is.
@@ -74,6 +92,19 @@ impl Browser {
             return Some("WMA_NO_SANDBOX is set");
         }
         system::is_root().then_some("wma is running as root")
+    }
+}
+
+impl Drop for Browser {
+    /// A browser writes its cookies only now and then, so a kept profile needs an orderly end.
+    fn drop(&mut self) {
+        if self.process.keeps_data() {
+            self.session.send(CloseParams::default());
+            let asked = Instant::now();
+            while self.session.is_open() && asked.elapsed() < SLOWEST_EXIT {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+        }
     }
 }
 
@@ -112,6 +143,8 @@ pub(super) fn arguments(
     arguments.extend((!sandbox).then(|| "--no-sandbox".to_owned()));
     arguments
 }
+
+const SLOWEST_EXIT: Duration = Duration::from_secs(10);
 
 const SWITCHES: &[&str] = &[
     "--remote-debugging-pipe",

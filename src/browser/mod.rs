@@ -9,12 +9,14 @@ mod fetch;
 mod input;
 mod launch;
 mod ledger;
+pub mod live;
 mod overhear;
 mod page;
 mod process;
 mod profile;
 mod screen;
 mod settle;
+mod steered;
 mod system;
 mod window;
 
@@ -23,9 +25,11 @@ use std::path::PathBuf;
 pub use bare::Bare;
 pub use input::{Element, Key};
 pub use launch::Browser;
+pub use ledger::Purpose;
 pub use page::Page;
 pub use screen::{ASSET_ENDINGS, Ruling, Screen};
 pub use settle::After;
+pub use steered::Steering;
 pub use window::{Onlooker, Watching, Window};
 
 use crate::failure::{Code, Failure};
@@ -47,6 +51,12 @@ pub enum Error {
     Crashed,
     #[error("The page did not answer in time.")]
     Timeout,
+    #[error("The page is not responding.")]
+    Hung,
+    #[error("A dialog is open.")]
+    Dialog,
+    #[error("The profile {} cannot be used: {}.", .0.display(), .1)]
+    Profile(PathBuf, String),
     #[error("Only http and https pages can be opened, not {0}: ones.")]
     Scheme(String),
     #[error("The page did not load: {0}.")]
@@ -69,15 +79,18 @@ impl Error {
                  capture without --interactive. Or use the site in a browser elsewhere, and give \
                  its HAR file to `wma import`."
             }
+            Self::Hung => "Look at it again, reload it, or open another page.",
+            Self::Dialog => "Answer it first.",
+            Self::Profile(..) => "Give --profile a new or empty folder, one for each server.",
             Self::Scheme(_) => "Give a URL that begins with http:// or https://.",
             Self::Load(_) | Self::Timeout => "Check that the page opens in your own browser.",
             Self::Gone | Self::Crashed | Self::Command(_) => "Try again.",
         }
     }
 
-    /// Whether the page is of no further use.
+    /// Whether there is no use in asking the page again.
     pub fn is_fatal(&self) -> bool {
-        matches!(self, Self::Gone | Self::Crashed)
+        matches!(self, Self::Gone | Self::Crashed | Self::Dialog)
     }
 }
 
@@ -85,6 +98,8 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let code = match error {
             Error::Scheme(_) => Code::Refused,
+            Error::Hung => Code::Timeout,
+            Error::Dialog => Code::DialogOpen,
             Error::Load(_) | Error::Timeout => Code::Unreachable,
             _ => Code::BrowserFailed,
         };

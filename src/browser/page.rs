@@ -21,6 +21,7 @@ use url::Url;
 use super::activity::Activity;
 use super::cdp::Session;
 use super::credentials::Credentials;
+use super::live::Desk;
 use super::{Error, lock};
 use crate::recording::PageState;
 
@@ -28,11 +29,13 @@ use crate::recording::PageState;
 pub struct Page {
     pub(super) session: Session,
     /// Also the id of its top frame.
-    target: String,
+    pub(super) target: String,
     pub(super) activity: Arc<Mutex<Activity>>,
     /// Set once a spinner has outlasted the wait for it, as one that marks a running job does.
     pub(super) spinners_stay: AtomicBool,
     pub(super) credentials: Credentials,
+    /// In a steered browser, where dialogs stay open.
+    pub(super) desk: Option<Arc<Desk>>,
 }
 
 impl Page {
@@ -73,7 +76,7 @@ impl Page {
         lock(&self.activity).documents
     }
 
-    /// Where the last action tried to open a popup. The popup itself is closed at once.
+    /// Where the last action tried to open a popup. Unless the browser is steered, it is closed at once.
     pub fn popup(&self) -> Option<Url> {
         lock(&self.activity).popup.clone()
     }
@@ -95,16 +98,10 @@ impl Page {
             ..CreateIsolatedWorldParams::new(self.target.clone())
         };
         let world: World = self.ask(world).await?;
-        let arguments = [json!(function), json!(arguments)].map(|value| CallArgument {
-            value: Some(value),
-            ..Default::default()
-        });
+        let enter = "(name, values) => globalThis[name](...values)";
         let call = CallFunctionOnParams {
             execution_context_id: Some(world.execution_context_id),
-            arguments: Some(arguments.into()),
-            await_promise: Some(true),
-            return_by_value: Some(true),
-            ..CallFunctionOnParams::new("(name, values) => globalThis[name](...values)")
+            ..by_value(enter, &[json!(function), json!(arguments)])
         };
         self.ask::<Evaluated>(call).await?.value()
     }
@@ -116,16 +113,9 @@ impl Page {
         arguments: &[Value],
     ) -> Result<T, Error> {
         let global: Evaluated = self.ask(EvaluateParams::new("this")).await?;
-        let arguments = arguments.iter().map(|value| CallArgument {
-            value: Some(value.clone()),
-            ..Default::default()
-        });
         let call = CallFunctionOnParams {
             object_id: global.result.object_id,
-            arguments: Some(arguments.collect()),
-            await_promise: Some(true),
-            return_by_value: Some(true),
-            ..CallFunctionOnParams::new(function)
+            ..by_value(function, arguments)
         };
         self.ask::<Evaluated>(call).await?.value()
     }
@@ -137,24 +127,14 @@ impl Page {
             activity,
             spinners_stay: AtomicBool::new(false),
             credentials: Credentials::default(),
+            desk: None,
         }
     }
 
-    pub(super) async fn prepare(
-        session: Session,
-        target: String,
-        activity: Arc<Mutex<Activity>>,
-        scripts: &[&str],
-    ) -> Result<Self, Error> {
-        let page = Self::new(session, target, activity);
-        let watcher = AddScriptToEvaluateOnNewDocumentParams::new(include_str!("scripts/watch.js"));
-        page.session.run(page::EnableParams::default()).await?;
-        page.session
-            .run(SetFocusEmulationEnabledParams::new(true))
-            .await?;
-        page.session.run(watcher).await?;
-        page.session.run(isolated(scripts)).await?;
-        Ok(page)
+    /// Returns once the page has taken every command sent so far. A load that overtakes them can
+    /// crash a renderer that has only just started.
+    pub(super) async fn ready(&self) -> Result<(), Error> {
+        self.watcher::<Value>("0").await.map(drop)
     }
 
     /// Marks the start of an action, so that only its own effects are waited for.
@@ -178,11 +158,27 @@ impl Page {
         self.ask::<Evaluated>(evaluate).await?.value()
     }
 
-    /// A crashed page answers nothing, so its commands are given up at once.
     pub(super) async fn ask<T: DeserializeOwned>(&self, command: impl Command) -> Result<T, Error> {
+        self.guard(self.session.ask(command)).await
+    }
+
+    /// A page that has crashed or shows a dialog answers nothing, so its reply is given up at once.
+    pub(super) async fn guard<T>(
+        &self,
+        reply: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
         let crashed = lock(&self.activity).crashed.clone();
-        let reply = crashed.run_until_cancelled(self.session.ask(command)).await;
-        reply.unwrap_or(Err(Error::Crashed))
+        let blocked = self
+            .desk
+            .as_ref()
+            .map(|desk| desk.blocked())
+            .unwrap_or_default();
+        tokio::select! {
+            biased;
+            () = crashed.cancelled() => Err(Error::Crashed),
+            () = blocked.cancelled() => Err(Error::Dialog),
+            reply = reply => reply,
+        }
     }
 }
 
@@ -196,15 +192,15 @@ impl Drop for Page {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Evaluated {
-    result: Outcome,
+pub(super) struct Evaluated {
+    pub result: Outcome,
     exception_details: Option<Value>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Outcome {
-    object_id: Option<RemoteObjectId>,
+pub(super) struct Outcome {
+    pub object_id: Option<RemoteObjectId>,
     #[serde(default)]
     value: Value,
     #[serde(default)]
@@ -212,7 +208,11 @@ struct Outcome {
 }
 
 impl Evaluated {
-    fn value<T: DeserializeOwned>(self) -> Result<T, Error> {
+    pub fn is_null(&self) -> bool {
+        self.exception_details.is_none() && self.result.value.is_null()
+    }
+
+    pub fn value<T: DeserializeOwned>(self) -> Result<T, Error> {
         if self.exception_details.is_some() {
             let first = self.result.description.lines().next();
             return Err(Error::Command(
@@ -221,6 +221,29 @@ impl Evaluated {
         }
         serde_json::from_value(self.result.value).map_err(|error| Error::Command(error.to_string()))
     }
+}
+
+/// A call whose arguments and result travel as JSON.
+pub(super) fn by_value(function: &str, arguments: &[Value]) -> CallFunctionOnParams {
+    let arguments = arguments.iter().map(|value| CallArgument {
+        value: Some(value.clone()),
+        ..Default::default()
+    });
+    CallFunctionOnParams {
+        arguments: Some(arguments.collect()),
+        await_promise: Some(true),
+        return_by_value: Some(true),
+        ..CallFunctionOnParams::new(function)
+    }
+}
+
+/// Sets a tab up to be watched and read.
+pub(super) fn equip(tab: &Session, scripts: &[&str]) {
+    let watcher = include_str!("scripts/watch.js");
+    tab.send(page::EnableParams::default());
+    tab.send(SetFocusEmulationEnabledParams::new(true));
+    tab.send(AddScriptToEvaluateOnNewDocumentParams::new(watcher));
+    tab.send(isolated(scripts));
 }
 
 /// Runs wma's scripts, and then these, in each document of a tab, in a world of their own.

@@ -41,7 +41,7 @@ impl Process {
         on_event: impl Fn(&Session, &str, Value) + Send + 'static,
     ) -> Result<(Self, Session), Error> {
         let program = system::find()?;
-        let arguments = face.command_line(proxy, profile.path());
+        let arguments = face.command_line(proxy, profile.data());
         let spawn = || {
             let log = tempfile::tempfile()?;
             let (commands, to_browser) = io::pipe()?;
@@ -65,6 +65,10 @@ impl Process {
             ))
         };
         spawn().map_err(not_started)
+    }
+
+    pub fn keeps_data(&self) -> bool {
+        self.profile.data() != self.profile.path()
     }
 
     /// Why a browser that gave this error at its start did so.

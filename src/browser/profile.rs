@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -12,6 +12,8 @@ use super::system;
 pub struct Profile {
     _lock: File,
     folder: TempDir,
+    /// A folder of the user's that holds the browser's data instead, and its lock.
+    kept: Option<(PathBuf, File)>,
 }
 
 impl Profile {
@@ -30,9 +32,34 @@ impl Profile {
         Ok(Self {
             _lock: lock,
             folder,
+            kept: None,
         })
     }
 
+    /// Only a folder that wma made is taken, so that an everyday profile is never driven.
+    pub fn keep_data_in(&mut self, folder: &Path) -> io::Result<()> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder)?;
+        if !folder.join(LOCK).exists() && fs::read_dir(folder)?.next().is_some() {
+            return Err(io::Error::other(
+                "it holds files that wma did not put there",
+            ));
+        }
+        let lock = File::create(folder.join(LOCK))?;
+        lock.try_lock()
+            .map_err(|_| io::Error::other("another wma is using it"))?;
+        self.kept = Some((folder.to_owned(), lock));
+        Ok(())
+    }
+
+    /// Where the browser keeps its data.
+    pub fn data(&self) -> &Path {
+        self.kept.as_ref().map_or(self.path(), |(folder, _)| folder)
+    }
+
+    /// The temporary folder.
     pub fn path(&self) -> &Path {
         self.folder.path()
     }

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::{Method, header};
-use url::Url;
 
 use super::ledger::Purpose;
 use super::{Ledger, lock};
@@ -20,6 +19,7 @@ pub struct Screen {
     state: Mutex<State>,
     allowed_posts: AllowedPosts,
     is_attended: bool,
+    sends_writes: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -59,6 +59,7 @@ impl Screen {
             state: Mutex::new(state),
             allowed_posts: AllowedPosts::default(),
             is_attended: false,
+            sends_writes: false,
         }
     }
 
@@ -76,6 +77,12 @@ impl Screen {
         self
     }
 
+    /// Holds nothing. robots.txt still applies.
+    pub fn sending_writes(mut self) -> Self {
+        self.sends_writes = true;
+        self
+    }
+
     /// Says what is about to be done on the page. [`Cause::Unknown`] is for a click that may open
     /// a route: it becomes [`Cause::Load`] once the page's address has changed.
     pub fn expect(&self, cause: Cause) {
@@ -88,7 +95,7 @@ impl Screen {
     pub fn may_send(&self) -> bool {
         let mut state = lock(&self.state);
         state.muted |= !matches!(state.cause, Cause::Load | Cause::Search);
-        self.is_attended || !state.muted
+        self.is_attended || self.sends_writes || !state.muted
     }
 
     pub fn is_muted(&self) -> bool {
@@ -100,9 +107,10 @@ impl Screen {
         lock(&self.state).muted = false;
     }
 
-    /// Whether the URL was last asked for as the document of a tab.
-    pub fn is_top_document(&self, url: &Url) -> bool {
-        self.ledger.purpose(url) == Some(Purpose::Page)
+    /// What a page asked for it for. `None` for a request of the browser's own.
+    pub fn purpose(&self, request: &Outgoing) -> Option<Purpose> {
+        let socket = request.is_websocket().then_some(Purpose::Script);
+        socket.or_else(|| self.ledger.purpose(&request.url))
     }
 
     pub async fn rule(&self, request: &Outgoing) -> Ruling {
@@ -123,11 +131,14 @@ impl Screen {
         if self.is_attended {
             return Ruling::Read(kind);
         }
-        if request.method == Method::POST && lock(&self.state).cause == Cause::Unknown {
+        let is_unsure = lock(&self.state).cause == Cause::Unknown && !self.sends_writes;
+        if request.method == Method::POST && is_unsure {
             // The news of a new address can arrive just after the route's first request.
             tokio::time::sleep(ROUTE_NEWS).await;
         }
-        if let Judgement::Write(reason) = self.judge(request, kind) {
+        if !self.sends_writes
+            && let Judgement::Write(reason) = self.judge(request, kind)
+        {
             return Ruling::Held(kind, reason);
         }
         match self.egress.robots(&request.url).await {

@@ -13,3 +13,4 @@ mod survey;
 mod walker;
 
 pub use explore::{DEFAULT_MAX_PAGES, Error, Options, Progress, explore};
+pub use recorder::{Recorder, Tape};

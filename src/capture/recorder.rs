@@ -29,6 +29,7 @@ pub struct Tape {
     kept_bytes: usize,
 }
 
+#[derive(Clone)]
 struct Entry {
     exchange: Exchange,
     /// A document's encoding may be known only once the browser has read it.
@@ -44,7 +45,7 @@ struct Watch {
 }
 
 impl Recorder {
-    pub fn new(screen: Screen, recording: Recording) -> Self {
+    pub fn new(screen: impl Into<Arc<Screen>>, recording: Recording) -> Self {
         let tape = Tape {
             recording,
             step: None,
@@ -53,7 +54,7 @@ impl Recorder {
             kept_bytes: 0,
         };
         Self {
-            screen: Arc::new(screen),
+            screen: screen.into(),
             tape: Arc::new(Mutex::new(tape)),
         }
     }
@@ -62,16 +63,13 @@ impl Recorder {
         lock(&self.tape)
     }
 
+    /// The recording so far.
     pub fn finish(&self) -> Recording {
-        let mut tape = self.tape();
-        let entries = std::mem::take(&mut tape.entries).into_iter();
-        let blank = Recording::new(tape.recording.entry.clone(), None);
+        let tape = self.tape();
+        let kept = tape.entries.iter().filter(|entry| !entry.is_asset);
         Recording {
-            exchanges: entries
-                .filter(|e| !e.is_asset)
-                .map(Entry::decoded)
-                .collect(),
-            ..std::mem::replace(&mut tape.recording, blank)
+            exchanges: kept.cloned().map(Entry::decoded).collect(),
+            ..tape.recording.clone()
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod actions;
 mod add;
+mod browser_options;
 mod call;
 mod client;
 mod demo;

@@ -41,7 +41,7 @@ pub fn is_terminal() -> bool {
 pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || is_invisible(c) {
+        if c.is_control() || crate::wording::is_invisible(c) {
             let mut units = [0; 2];
             shown.extend(
                 c.encode_utf16(&mut units)
@@ -53,13 +53,6 @@ pub fn visible(text: &str) -> String {
         }
     }
     shown
-}
-
-/// Characters that hide or reorder text. The joiners, which some scripts need, are not among them.
-fn is_invisible(c: char) -> bool {
-    matches!(c,
-        '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
-        | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
 #[cfg(test)]

@@ -1,25 +1,31 @@
 //! `wma serve`
 
 use super::actions::AllowAction;
+
+use super::browser_options::BrowserOptions;
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output};
 use crate::replay::Runtime;
 use crate::serve::Server;
+use crate::serve::live::Live;
 use crate::store::Site;
 use crate::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Sites' ids, or the paths of their specs
-    #[arg(required = true, value_name = "SITE")]
+    /// Sites' ids, or the paths of their specs; with none, only the browser tools are served
+    #[arg(value_name = "SITE")]
     sites: Vec<String>,
     /// Serve only the sites' own tools
-    #[arg(long)]
+    #[arg(long, requires = "sites")]
     no_browser: bool,
     #[command(flatten)]
     local: AllowLocal,
     #[command(flatten)]
     actions: AllowAction,
+
+    #[command(flatten)]
+    browser: BrowserOptions,
 }
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
@@ -38,7 +44,12 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         let runtime = runtime.allowing(args.actions.allowed());
         sites.push((site, runtime));
     }
-    let server = Server::new(sites);
+    let served = sites.iter().map(|(site, _)| site.clone()).collect();
+    let local = args.local.grants(context).await?;
+    let settings = args
+        .browser
+        .settings(context, served, local, args.actions.allowed())?;
+    let server = Server::new(sites, (!args.no_browser).then(|| Live::new(settings)));
     let tools = count(server.tool_count(), "tool");
     output::note(format!(
         "Serving {tools} over MCP on stdio, until stdin closes."

@@ -20,7 +20,15 @@ impl Validators {
     /// Leaves required arguments to the template, since a cursor may supply them.
     pub fn check(&self, tool: &Tool, arguments: &Arguments) -> Result<(), Failure> {
         check_sizes(tool, arguments)?;
-        let mut schema = tool.input_schema();
+        self.check_schema(tool.input_schema(), arguments)
+    }
+
+    /// Checks all but whether required arguments are there.
+    pub fn check_schema(
+        &self,
+        mut schema: Arguments,
+        arguments: &Arguments,
+    ) -> Result<(), Failure> {
         schema.remove("required");
         let schema = Value::Object(schema);
         let instance = Value::Object(arguments.clone());
@@ -118,6 +126,13 @@ fn explain(error: &ValidationError, schema: &Value) -> Failure {
                 "Use one of: {}.",
                 list(options.iter().map(String::as_str), 1500)
             )
+        }
+        (ValidationErrorKind::Minimum { limit }, _) => format!("Give at least {limit}."),
+        (ValidationErrorKind::Maximum { limit }, _) => format!("Give at most {limit}."),
+        (ValidationErrorKind::MinItems { limit }, _) => format!("Give at least {limit} of them."),
+        (ValidationErrorKind::MaxItems { limit }, _) => format!("Give at most {limit} of them."),
+        _ if property["items"]["type"] == "object" => {
+            "Give an array of objects, as the tool's schema shows them.".to_owned()
         }
         (_, Some("array")) => "Give an array of strings.".to_owned(),
         (_, Some("integer")) => "Give a whole number.".to_owned(),

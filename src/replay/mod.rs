@@ -24,6 +24,7 @@ use std::time::Duration;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
+pub use arguments::Validators;
 pub use envelope::Envelope;
 pub use write::action_status;
 

@@ -1,9 +1,10 @@
 //! The changes that a person makes to a spec.
 
 use regex::{NoExpand, Regex};
+use serde_json::{Value, json};
 
 use super::validate::check_tool_name;
-use super::{Problem, Spec, Tool};
+use super::{MAX_TOOL_NAME, Problem, Spec, Tool};
 use crate::wording::{LONGEST_WORD, clip, suggest};
 
 impl Spec {
@@ -42,6 +43,29 @@ impl Spec {
         Ok(())
     }
 
+    /// Adds the tools of another spec that do something new, and returns their names here.
+    pub fn adopt(&mut self, mut other: Self) -> Vec<String> {
+        let is_new = |tool: &Tool| !self.tools.iter().any(|known| covers(known, tool));
+        other.tools.retain(is_new);
+        let names: Vec<String> = other.tools.iter().map(|tool| tool.name.clone()).collect();
+        for name in names.iter().filter(|name| self.position(name).is_ok()) {
+            let is_free =
+                |new: &String| self.position(new).is_err() && other.position(new).is_err();
+            let new = numbered(name).find(is_free).unwrap_or_default();
+            other.rename(name, &new).expect("a free and legal name");
+        }
+        let added = other.tools.iter().map(|tool| tool.name.clone()).collect();
+        self.tools.extend(other.tools);
+        added
+    }
+
+    /// The name with a number after it that no tool has.
+    pub fn free_name(&self, name: &str) -> String {
+        numbered(name)
+            .find(|new| self.position(new).is_err())
+            .unwrap_or_default()
+    }
+
     fn position(&self, name: &str) -> Result<usize, Problem> {
         let names = || self.tools.iter().map(|tool| tool.name.as_str());
         names().position(|known| known == name).ok_or_else(|| {
@@ -49,4 +73,28 @@ impl Spec {
             Problem::new("tools", message, suggest(name, names()))
         })
     }
+}
+
+fn numbered(name: &str) -> impl Iterator<Item = String> {
+    let stem = &name[..name.len().min(MAX_TOOL_NAME - 5)];
+    (2..).map(move |number| format!("{stem}_{number}"))
+}
+
+/// Whether a tool sends all that another does, whatever their parameters are called.
+fn covers(known: &Tool, new: &Tool) -> bool {
+    let placeholder = Regex::new(r"\{\{[\w.-]+\}\}").expect("a valid pattern");
+    let shape = |value: Value| {
+        placeholder
+            .replace_all(&value.to_string(), "{}")
+            .into_owned()
+    };
+    let frame =
+        |Tool {
+             request: r, via, ..
+         }: &Tool| shape(json!([r.method, r.origin, r.path, r.fragment, r.body, via]));
+    let is_sent = |(key, value): (&String, &Value)| {
+        let own = known.request.query.get(key).cloned().map(shape);
+        own.is_some_and(|own| own.contains("{}") || own == shape(value.clone()))
+    };
+    frame(known) == frame(new) && new.request.query.iter().all(is_sent)
 }

@@ -1,5 +1,6 @@
 //! `WMA_HOME`: which sites are registered, what each may do, and their saved recordings.
 
+mod downloads;
 mod error;
 mod files;
 mod id;
@@ -18,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::Error;
 pub use id::id_for;
-pub use journal::{Begun, Call, Journal};
+pub use journal::{Begun, Call, Journal, Pending};
 pub use pauses::Pause;
 pub use recordings::{looks_like_own_file, read_recording};
 pub use sessions::SessionFile;

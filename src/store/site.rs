@@ -153,6 +153,13 @@ impl Home {
         Ok(site)
     }
 
+    /// Keeps a spec that the live browser learned. A server has no folder of the user's for it.
+    pub fn add_learned(&self, spec: Spec, local: Vec<Grant>) -> Result<Site, Error> {
+        let folder = self.path().join("specs");
+        files::private_folder(&folder)?;
+        self.add(spec, &folder, local, None)
+    }
+
     /// Changes a site's spec and grants together, or neither. Its first grant registers a site.
     pub fn edit(
         &self,

@@ -31,6 +31,8 @@ mod politeness;
 
 mod security;
 
+mod live;
+
 mod serving;
 
 mod sessions;

@@ -96,7 +96,14 @@ async fn names_that_two_sites_share_get_each_sites_id() {
         workspace.write(id, spec.to_string());
     }
     let client = workspace
-        .serve(&["north", "south-2", "north", "--allow-local", &server.origin])
+        .serve(&[
+            "north",
+            "south-2",
+            "north",
+            "--allow-local",
+            &server.origin,
+            "--no-browser",
+        ])
         .await;
     let tools = client.tools().await;
     let names: Vec<&Value> = tools.iter().map(|tool| &tool["name"]).collect();

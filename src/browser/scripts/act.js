@@ -8,7 +8,8 @@
   "navigate",
   (event) => {
     const { url } = Reflect.get(event, "destination");
-    if (window === top && !/^https?:/.test(url)) event.preventDefault();
+    const isDownload = typeof Reflect.get(event, "downloadRequest") === "string";
+    if (window === top && !isDownload && !/^https?:/.test(url)) event.preventDefault();
   },
 );
 

@@ -10,7 +10,7 @@ use http::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderMap, HeaderValue};
 use tokio::sync::oneshot;
 use url::Url;
 
-use crate::browser::{Ruling, Screen, lock};
+use crate::browser::{Purpose, Ruling, Screen, lock};
 use crate::egress::{Decision, Egress, Ending, Error, Fetched, Gate, Interest, Observer, Outgoing};
 use crate::failure::{Code, Failure};
 use crate::policy::Cause;
@@ -120,7 +120,7 @@ impl Warden {
         if let Some((_, sender)) = own {
             return forward(Some(watch(Role::Own(Some(sender)))));
         }
-        let is_top = self.screen.is_top_document(&request.url);
+        let is_top = self.screen.purpose(request) == Some(Purpose::Page);
         let writes = lock(&self.state).writes;
         let ruling = match self.screen.rule(request).await {
             Ruling::Held(kind, _) if writes => match self.egress.robots(&request.url).await {

@@ -149,9 +149,9 @@ impl InBrowser {
 
     async fn turn(&self) -> Result<MappedMutexGuard<'_, Running>, Failure> {
         let mut slot = self.running.lock().await;
-        let mut running = match slot.take().filter(|known| known.browser.is_running()) {
-            Some(running) => running,
-            None => self.launch().await?,
+        let mut running = match slot.take() {
+            Some(running) if running.browser.is_running().await => running,
+            _ => self.launch().await?,
         };
         running.used = Instant::now();
         tokio::spawn(stop_when_idle(Arc::downgrade(&self.running)));

@@ -12,7 +12,7 @@ use super::Workspace;
 
 pub struct Client {
     pub session: RunningService<RoleClient, ()>,
-    _server: Child,
+    pub server: Child,
     _workspace: Workspace,
 }
 
@@ -22,12 +22,12 @@ impl Client {
         arguments: &[&str],
         mode: ClientLifecycleMode,
     ) -> Self {
-        let mut command = workspace.command(&[&["serve"], arguments].concat());
+        let mut command = workspace.contained(&[&["serve"], arguments].concat());
         let mut server = command.stderr(Stdio::null()).spawn().unwrap();
         let streams = (server.stdout.take().unwrap(), server.stdin.take().unwrap());
         Self {
             session: ().serve_with_lifecycle(streams, mode).await.unwrap(),
-            _server: server,
+            server,
             _workspace: workspace.clone(),
         }
     }

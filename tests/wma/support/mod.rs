@@ -43,7 +43,7 @@ pub async fn serve(server: &Server, tools: impl IntoIterator<Item = Value>) -> C
     let enable: Vec<&str> = ["enable", "site.json"].into_iter().chain(names).collect();
     workspace.run(&enable).await.succeeded();
     workspace
-        .serve(&["site.json", "--allow-local", &server.origin])
+        .serve(&["site.json", "--no-browser", "--allow-local", &server.origin])
         .await
 }
 

@@ -64,13 +64,23 @@ impl Workspace {
 
     /// How many processes and temporary files a contained command's browser has.
     pub fn browser_traces(&self) -> (usize, usize) {
+        let files = std::fs::read_dir(self.path("tmp")).unwrap().count();
+        (self.browser_processes().len(), files)
+    }
+
+    /// Their ids and command lines.
+    pub fn browser_processes(&self) -> Vec<(i32, String)> {
         let mut ps = std::process::Command::new("ps");
-        let listing = ps.args(["-A", "-ww", "-o", "args"]).output().unwrap();
+        let listing = ps.args(["-A", "-ww", "-o", "pid,args"]).output().unwrap();
         let listing = String::from_utf8_lossy(&listing.stdout);
         let folder = self.path("tmp");
-        let is_ours = |line: &&str| line.contains(folder.to_str().unwrap());
-        let processes = listing.lines().filter(is_ours).count();
-        (processes, std::fs::read_dir(folder).unwrap().count())
+        let ours = listing
+            .lines()
+            .filter(|line| line.contains(folder.to_str().unwrap()));
+        let split = ours.filter_map(|line| line.trim().split_once(' '));
+        split
+            .map(|(id, line)| (id.parse().unwrap(), line.to_owned()))
+            .collect()
     }
 
     pub async fn run(&self, arguments: &[&str]) -> Run {

@@ -1,0 +1,75 @@
+//! Starting a browser that is steered call by call, and opening its tabs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chromiumoxide_cdp::cdp::browser_protocol::browser::{
+    SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+};
+
+use super::events::Events;
+use super::live::{Desk, Tab};
+use super::process::Face;
+use super::{Browser, Error, Page, Screen};
+use crate::egress::Proxy;
+use crate::failure::Failure;
+
+pub struct Steering {
+    pub is_headed: bool,
+    /// A folder that keeps cookies and storage from one run to the next.
+    pub profile: Option<PathBuf>,
+}
+
+impl Browser {
+    /// Unlike [`Self::launch`], this leaves popups, dialogs and downloads to the caller.
+    pub async fn steered(
+        proxy: &Proxy,
+        screen: &Screen,
+        how: &Steering,
+    ) -> Result<(Self, Arc<Desk>), Failure> {
+        let face = if how.is_headed {
+            Face::Window
+        } else {
+            Face::Headless
+        };
+        let mut profile = face.profile().map_err(|error| match error {
+            Error::NoDisplay => Failure {
+                suggestion: "The user starts the server without --headed.".to_owned(),
+                ..error.into()
+            },
+            error => error.into(),
+        })?;
+        if let Some(folder) = &how.profile {
+            let kept = profile.keep_data_in(folder);
+            kept.map_err(|error| Error::Profile(folder.clone(), error.to_string()))?;
+        }
+        let desk = Arc::new(Desk::new(profile.path().join("downloads")));
+        let events = Events::new(Arc::clone(&screen.ledger), Some(Arc::clone(&desk)));
+        let browser = Self::start(proxy, events, face, profile).await?;
+        let downloads = SetDownloadBehaviorParams {
+            download_path: Some(desk.staging.to_string_lossy().into_owned()),
+            events_enabled: Some(true),
+            ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
+        };
+        browser.session.run(downloads).await?;
+        Ok((browser, desk))
+    }
+
+    /// Opens a blank tab in a steered browser, logged in if the proxy's egress has a session.
+    pub async fn tab(&self) -> Result<Tab, Error> {
+        let tab = self
+            .adopt(&self.new_target().await?)
+            .ok_or(Error::Crashed)?;
+        tab.page.ready().await?;
+        tab.page.log_in(&self.keyring).await?;
+        Ok(tab)
+    }
+
+    /// Takes charge of a tab that is open. Dropping the result closes it.
+    pub fn adopt(&self, target: &str) -> Option<Tab> {
+        let (desk, (session, activity)) = self.events.desk.clone().zip(self.events.page(target))?;
+        let mut page = Page::new(self.session.child(&session), target.to_owned(), activity);
+        page.desk = Some(Arc::clone(&desk));
+        Some(Tab::new(page, desk, Arc::clone(&self.events)))
+    }
+}

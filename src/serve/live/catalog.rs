@@ -1,0 +1,138 @@
+//! The browser tools as a client sees them, and a call's arguments as a request.
+
+use std::sync::LazyLock;
+
+use rmcp::model::{self, ToolAnnotations};
+use serde_json::{Map, Value, json};
+
+use super::operation::Request;
+use super::tools::{self, Entry};
+use crate::failure::{Code, Failure};
+use crate::replay::{Arguments, Validators};
+use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::words::listed;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Names {
+    #[default]
+    Wma,
+    Playwright,
+}
+
+pub struct Catalog {
+    entries: Vec<&'static Entry>,
+    validators: Validators,
+}
+
+impl Catalog {
+    pub fn new(names: Names, allows_evaluate: bool) -> Self {
+        let all = match names {
+            Names::Wma => tools::WMA,
+            Names::Playwright => tools::PLAYWRIGHT,
+        };
+        let is_offered = |entry: &&Entry| allows_evaluate || entry.actions != "evaluate";
+        Self {
+            entries: all.iter().filter(is_offered).collect(),
+            validators: Validators::default(),
+        }
+    }
+
+    pub fn definitions(&self) -> impl Iterator<Item = model::Tool> {
+        self.entries.iter().map(|entry| {
+            let annotations = ToolAnnotations::new().read_only(entry.only_reads);
+            model::Tool::new(entry.name, entry.description, schema(entry))
+                .with_annotations(annotations)
+        })
+    }
+
+    pub fn has(&self, tool: &str) -> bool {
+        self.entries.iter().any(|entry| entry.name == tool)
+    }
+
+    /// How to ask for an operation, for a message.
+    pub fn way_to(&self, action: &str) -> String {
+        let entry = self.entries.iter().find(|e| listed(e.actions, action));
+        match entry {
+            Some(entry) if entry.actions.contains(' ') => format!("{} action={action}", entry.name),
+            entry => entry.map_or(action, |entry| entry.name).to_owned(),
+        }
+    }
+
+    pub fn read(&self, tool: &str, mut arguments: Arguments) -> Result<Request, Failure> {
+        let Some(entry) = self.entries.iter().find(|entry| entry.name == tool) else {
+            let message = format!("`{}` is not a browser tool.", clip(tool, LONGEST_WORD));
+            return Err(invalid(
+                message,
+                suggest(tool, self.entries.iter().map(|e| e.name)),
+            ));
+        };
+        arguments.retain(|name, value| !value.is_null() && !listed(FOR_PEOPLE, name));
+        if Value::from(arguments.clone()).to_string().len() > LONGEST_CALL {
+            let message = format!("The arguments are over {LONGEST_CALL} bytes.");
+            return Err(invalid(message, "Use shorter values."));
+        }
+        self.validators.check_schema(schema(entry), &arguments)?;
+        if entry.name == "browser_find" {
+            let regex = arguments.remove("regex").map(|regex| match regex.as_str() {
+                Some(bare) if !bare.starts_with('/') => json!(format!("/{bare}/")),
+                _ => regex,
+            });
+            let find = arguments.remove("text").or(regex);
+            arguments.insert("find".into(), find.unwrap_or(json!("")));
+        }
+        let is_implied = |(action, sign): &&(&str, &str)| {
+            listed(entry.actions, action) && arguments.contains_key(*sign)
+        };
+        let implied = IMPLIED.iter().find(is_implied).map(|(action, _)| *action);
+        let action = implied.or(entry.actions.split(' ').next());
+        arguments.entry("action").or_insert(json!(action));
+        serde_json::from_value(arguments.into()).map_err(|error| {
+            let fault = error.to_string().replace("missing field", "it needs");
+            invalid(
+                format!("This call of {tool} cannot be made: {fault}."),
+                "See the tool's description.",
+            )
+        })
+    }
+}
+
+pub fn invalid(message: impl Into<String>, suggestion: impl Into<String>) -> Failure {
+    Failure::new(Code::InvalidArguments, message, suggestion)
+}
+
+fn schema(entry: &Entry) -> Map<String, Value> {
+    static ARGUMENTS: LazyLock<Value> =
+        LazyLock::new(|| serde_json::from_str(include_str!("arguments.json")).expect("valid JSON"));
+    let mut properties = Map::new();
+    let actions: Vec<&str> = entry.actions.split(' ').collect();
+    if actions.len() > 1 {
+        properties.insert("action".into(), json!({"type": "string", "enum": actions}));
+    }
+    let names = entry.arguments.split_whitespace();
+    for name in names.clone().map(|name| name.trim_end_matches('!')) {
+        properties.insert(name.into(), ARGUMENTS[name].clone());
+    }
+    let mut schema =
+        json!({"type": "object", "properties": properties, "additionalProperties": false});
+    let required: Vec<&str> = names.filter_map(|name| name.strip_suffix('!')).collect();
+    if !required.is_empty() {
+        schema["required"] = json!(required);
+    }
+    model::object(schema)
+}
+
+/// Operations that an argument gives away, when `action` is left out.
+const IMPLIED: [(&str, &str); 9] = [
+    ("fill", "fields"),
+    ("dialog", "accept"),
+    ("upload", "paths"),
+    ("resize", "width"),
+    ("new", "url"),
+    ("select", "index"),
+    ("network", "filter"),
+    ("network", "static"),
+    ("propose", "tool"),
+];
+/// Arguments that `@playwright/mcp` takes, and that change nothing here.
+const FOR_PEOPLE: &str = "element startElement endElement scale";
+const LONGEST_CALL: usize = 200_000;

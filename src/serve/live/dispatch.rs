@@ -1,0 +1,363 @@
+//! From a request to its result: keeping a browser alive, and sending each operation to its place.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use url::Url;
+
+use super::catalog::{Catalog, invalid};
+use super::driver::Driver;
+use super::forms::Typing;
+use super::learn::Drafts;
+use super::listings::Listings;
+use super::operation::{Operation, Request, Step};
+use super::reading::Scope;
+use super::turn::Turn;
+use super::{MOST_BYTES, Settings, quoted, view};
+use crate::browser;
+use crate::failure::{Code, Failure};
+
+/// What lasts from one call to the next.
+pub struct Dispatcher {
+    settings: Arc<Settings>,
+    catalog: Arc<Catalog>,
+    driver: Option<Driver>,
+    listings: Listings,
+    drafts: Drafts,
+}
+
+impl Dispatcher {
+    pub fn new(settings: Arc<Settings>, catalog: Arc<Catalog>) -> Self {
+        Self {
+            settings,
+            catalog,
+            driver: None,
+            listings: Listings::default(),
+            drafts: Drafts::default(),
+        }
+    }
+
+    /// Does a request, and returns what comes after the lines that it adds to `turn`.
+    pub async fn run(&mut self, request: Request, turn: &mut Turn) -> Result<String, Failure> {
+        request.find.as_deref().map(view::pattern).transpose()?;
+        let mut listed = Vec::new();
+        if let Operation::Batch { steps } = &request.operation {
+            for step in self.read_steps(steps)? {
+                listed.extend(self.step(&step, turn).await?);
+            }
+        }
+        listed.extend(self.step(&request, turn).await?);
+        let mut room = if listed.is_empty() {
+            ACTION_BYTES
+        } else {
+            MOST_BYTES
+        };
+        if let Some(driver) = self.driver.as_mut().filter(|_| turn.shows_page) {
+            if driver.desk.asks_for_files() {
+                turn.said.push(format!(
+                    "The page asks for files: use {}.",
+                    self.catalog.way_to("upload")
+                ));
+            }
+            match driver.report(request.find.as_deref()).await {
+                Err(failure) if failure.code == Code::DialogOpen => {
+                    turn.said.push(self.explained(failure).to_string())
+                }
+                report => listed.extend(report?),
+            }
+        }
+        room = room.min(MOST_BYTES.saturating_sub(turn.summary().len() + 1));
+        match &request.operation {
+            Operation::Snapshot {
+                cursor: Some(cursor),
+                ..
+            } => self.listings.resume(cursor, MOST_BYTES - 100),
+            _ => Ok(self.listings.first(listed, room)),
+        }
+    }
+
+    /// Makes the browser usable again after a failure, and adds to the failure what that took.
+    pub async fn recover(&mut self, mut failure: Failure) -> Failure {
+        let is_hung = failure == browser::Error::Hung.into();
+        if let Some(driver) = self.driver.as_mut().filter(|_| is_hung) {
+            failure.message += match driver.tab().revive().await {
+                true => " Its script or its loading was stopped.",
+                false => {
+                    self.driver = None;
+                    " The browser was closed, and starts again with the next call."
+                }
+            };
+        }
+        self.explained(failure)
+    }
+
+    fn explained(&self, failure: Failure) -> Failure {
+        let dialog = self.driver.as_ref().and_then(|driver| driver.desk.dialog());
+        match dialog.filter(|_| failure.code == Code::DialogOpen) {
+            Some(dialog) => Failure::new(
+                Code::DialogOpen,
+                format!(
+                    "A dialog is open: {} {}.",
+                    dialog.kind,
+                    quoted(&dialog.message)
+                ),
+                format!("Answer it with {}.", self.catalog.way_to("dialog")),
+            ),
+            None => failure,
+        }
+    }
+
+    /// All of a batch is read before any of it is done.
+    fn read_steps(&self, steps: &[Step]) -> Result<Vec<Request>, Failure> {
+        let read = |step: &Step| {
+            let request = self.catalog.read(&step.tool, step.arguments.clone())?;
+            let stands_alone = matches!(
+                request.operation,
+                Operation::Batch { .. }
+                    | Operation::Learn { .. }
+                    | Operation::Snapshot {
+                        cursor: Some(_),
+                        ..
+                    }
+            );
+            if stands_alone || request.request_id.is_some() {
+                let message =
+                    "A step cannot be a batch, learn, continue a cursor or have a request_id.";
+                return Err(invalid(
+                    message,
+                    "Make that a call of its own, or give the request_id to the batch.",
+                ));
+            }
+            Ok(request)
+        };
+        let numbered = |(index, step)| {
+            read(step).map_err(|failure: Failure| Failure {
+                message: format!("Step {}: {}", index + 1, failure.message),
+                ..failure
+            })
+        };
+        steps.iter().enumerate().map(numbered).collect()
+    }
+
+    async fn step(&mut self, request: &Request, turn: &mut Turn) -> Result<Vec<String>, Failure> {
+        let operation = &request.operation;
+        match operation {
+            Operation::Snapshot {
+                cursor: Some(_), ..
+            } => return Ok(Vec::new()),
+            Operation::Propose(proposal) => return self.drafts.propose(&self.settings, proposal),
+            Operation::Batch { .. } if request.postcondition.is_none() => return Ok(Vec::new()),
+            Operation::Quit => {
+                self.driver = None;
+                turn.said.push("The browser is closed.".to_owned());
+                return Ok(Vec::new());
+            }
+            _ => {}
+        }
+        let url = operation.url().map(web_url).transpose()?;
+        let driver = self.ready(url.as_ref(), turn).await?;
+        let driver = self.driver.insert(driver);
+        if driver.desk.dialog().is_some() && !operation.needs_no_page() {
+            return Err(browser::Error::Dialog.into());
+        }
+        if let Operation::Learn { goal } = operation {
+            return self.drafts.learn(driver, goal.clone()).await;
+        }
+        let listed = match perform(driver, request, url, turn).await {
+            // The input was taken: it is what opened the dialog or closed the tab.
+            Err(f)
+                if turn.acting.is_some() && (f.code == Code::DialogOpen || driver.is_closed()) =>
+            {
+                Vec::new()
+            }
+            outcome => outcome?,
+        };
+        driver.await_effects(turn).await?;
+        if let Some(postcondition) = &request.postcondition {
+            driver.check(postcondition).await?;
+            turn.said.push("The postcondition holds.".to_owned());
+        }
+        Ok(listed)
+    }
+
+    /// A working browser, with the session that the URL needs.
+    async fn ready(&mut self, url: Option<&Url>, turn: &mut Turn) -> Result<Driver, Failure> {
+        let mut lost = None;
+        if let Some(driver) = &mut self.driver {
+            if !driver.browser.is_running().await {
+                lost = Some("The browser had stopped, and was restarted without its tabs.");
+                self.driver = None;
+            } else if url.is_some_and(|url| driver.is_stranger_to(url)) {
+                turn.said
+                    .push("The browser was restarted with this site's session.".to_owned());
+                self.driver = None;
+            } else if driver.tab().has_crashed() && !driver.is_closed() {
+                lost = Some("The tab had crashed, and was closed.");
+                driver.close_tab(driver.current).await?;
+            } else {
+                turn.said
+                    .extend(driver.follow_tabs(driver.keeper.mark(), false).await?);
+            }
+        }
+        let driver = match self.driver.take() {
+            Some(driver) => driver,
+            None => {
+                let session = url.and_then(|url| self.settings.session_serving(url));
+                let session = session.or_else(|| self.settings.sessions().next());
+                Driver::launch(Arc::clone(&self.settings), session).await?
+            }
+        };
+        if let Some(lost) = lost.filter(|_| url.is_none()) {
+            self.driver = Some(driver);
+            return Err(Failure::new(
+                Code::BrowserFailed,
+                lost,
+                "Open the page again.",
+            ));
+        }
+        turn.said.extend(lost.map(str::to_owned));
+        Ok(driver)
+    }
+}
+
+/// Returns the lines of what was read, if anything was.
+async fn perform(
+    driver: &mut Driver,
+    request: &Request,
+    url: Option<Url>,
+    turn: &mut Turn,
+) -> Result<Vec<String>, Failure> {
+    match &request.operation {
+        Operation::Open { .. } => {}
+        Operation::Back => driver.travel(turn, -1).await?,
+        Operation::Forward => driver.travel(turn, 1).await?,
+        Operation::Reload => driver.travel(turn, 0).await?,
+        Operation::Click { target, how } => driver.click(turn, target, how).await?,
+        Operation::Hover { target } => driver.hover(turn, target).await?,
+        &Operation::Type {
+            ref target,
+            ref text,
+            submit,
+            slowly,
+        } => {
+            driver
+                .type_text(turn, target, text, Typing { submit, slowly })
+                .await?;
+        }
+        Operation::Fill { fields } => driver.fill(turn, fields).await?,
+        Operation::Choose { target, values } => driver.choose(turn, target, values).await?,
+        Operation::Press { key, target } => driver.press(turn, key, target.as_ref()).await?,
+        Operation::Drag {
+            start_target,
+            end_target,
+        } => driver.drag(turn, start_target, end_target).await?,
+        Operation::Scroll { target, direction } => {
+            driver.scroll(turn, target.as_ref(), *direction).await?
+        }
+        Operation::Upload { target, paths } => driver.upload(turn, target.as_ref(), paths).await?,
+        Operation::Dialog {
+            accept,
+            prompt_text,
+        } => driver.answer(turn, *accept, prompt_text.clone()).await?,
+        Operation::Evaluate { function, target } => {
+            driver.evaluate(turn, function, target.as_ref()).await?
+        }
+        Operation::Resize { width, height } => {
+            driver
+                .begin(turn, None, crate::policy::Cause::Other)
+                .await?;
+            driver.tab().resize(*width, *height).await?;
+            turn.said
+                .push(format!("The window is {width} by {height}."));
+        }
+        Operation::Wait(wait) => turn.said.push(driver.wait(wait).await?),
+        Operation::Screenshot {
+            target,
+            full_page,
+            format,
+        } => {
+            let found = driver.optional(target.as_ref()).await?;
+            let picture = driver
+                .tab()
+                .picture(found.as_ref(), *full_page, *format)
+                .await?;
+            let cut = if picture.is_cut {
+                ", cut to the largest size"
+            } else {
+                ""
+            };
+            turn.said.push(format!(
+                "A picture of {} by {}{cut}.",
+                picture.width, picture.height
+            ));
+            turn.images.push((picture.base64, picture.mime));
+        }
+        &Operation::Snapshot {
+            ref target,
+            depth,
+            urls,
+            ..
+        } => {
+            let scope = Scope {
+                target: target.as_ref(),
+                depth,
+                urls,
+            };
+            turn.shows_page = false;
+            return driver.snapshot(scope, request.find.as_deref()).await;
+        }
+        Operation::Downloads => {
+            let lines = driver.downloads(DOWNLOAD_WAIT).await;
+            turn.said
+                .push(crate::wording::count(lines.len(), "download"));
+            return Ok(lines);
+        }
+        Operation::Console { level, all } => return Ok(driver.console(*level, *all)),
+        Operation::Network {
+            filter,
+            assets,
+            all,
+        } => return driver.network(filter.as_deref(), *assets, *all),
+        Operation::List => return Ok(driver.list_tabs().await),
+        Operation::New { .. } => {
+            driver.new_tab().await?;
+            turn.said.push(format!(
+                "Tab {} is new, and the current one.",
+                driver.current
+            ));
+        }
+        Operation::Select { index } => {
+            driver.select(*index)?;
+            driver.pane_mut().seen.1.clear();
+            turn.shows_page = true;
+        }
+        Operation::Close { index } => {
+            driver.close_tab(index.unwrap_or(driver.current)).await?;
+            return Ok(driver.list_tabs().await);
+        }
+        Operation::Batch { .. }
+        | Operation::Learn { .. }
+        | Operation::Propose(_)
+        | Operation::Quit => {}
+    }
+    if let Some(url) = url {
+        driver.open(turn, url).await?;
+    }
+    Ok(Vec::new())
+}
+
+/// The proxy never sees other schemes, so they are refused here.
+fn web_url(text: &str) -> Result<Url, Failure> {
+    crate::typed_url::parse(text).map_err(|reason| {
+        let message = format!("That URL cannot be opened: {reason}.");
+        Failure::new(
+            Code::Refused,
+            message,
+            "Give one such as https://example.org/page.",
+        )
+    })
+}
+
+/// What an action shows of the page. A cursor gives the rest.
+const ACTION_BYTES: usize = 4_000;
+const DOWNLOAD_WAIT: Duration = Duration::from_secs(30);

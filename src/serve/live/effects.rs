@@ -1,0 +1,188 @@
+//! After an action's input: waiting for its effects, and saying what they were.
+
+use std::time::{Duration, Instant};
+
+use super::driver::Driver;
+use super::gate::{Fate, Passage};
+use super::turn::{Acting, Turn};
+use super::{shown_url, view};
+use crate::browser::{self, After, Purpose};
+use crate::extract::barrier::Barrier;
+use crate::extract::dom;
+use crate::failure::{Code, Failure};
+use crate::wording::count;
+
+impl Driver {
+    pub async fn await_effects(&mut self, turn: &mut Turn) -> Result<(), Failure> {
+        let Some(acting) = turn.acting.take() else {
+            return Ok(());
+        };
+        self.settle(acting.after).await?;
+        let (asked, was) = (Instant::now(), self.tab().id().to_owned());
+        while self.tab().page.popup().is_some()
+            && self.desk.tabs().len() == self.panes.len()
+            && asked.elapsed() < POPUP_NEWS
+        {
+            tokio::time::sleep(POLL).await;
+        }
+        let mut news = self.follow_tabs(acting.mark, true).await?;
+        if self.tab().id() != was {
+            self.settle(After::Load).await?;
+            // A tab that was opened for a download closes by itself.
+            if self.is_closed() {
+                news = self
+                    .follow_tabs(acting.mark, true)
+                    .await?
+                    .filter(|_| self.tab().id() != was);
+            }
+        }
+        turn.said.extend(news);
+        let passages = self.keeper.since(acting.mark);
+        turn.said.extend(self.new_downloads(SOON).await);
+        account(&passages, turn)?;
+        if self.desk.dialog().is_none() {
+            self.record(acting, &passages).await;
+        }
+        match self.pane().barrier {
+            Some(Barrier::Login) if self.session.is_some() && acting.after == After::Load => {
+                let command = self
+                    .egress
+                    .keyring()
+                    .session()
+                    .map(|session| session.login_command());
+                turn.said.extend(command.map(|command| {
+                    format!(
+                        "This is a login page. If the session has ended, the user runs: {command}"
+                    )
+                }));
+                Ok(())
+            }
+            Some(Barrier::Login) | None => Ok(()),
+            Some(barrier) => Err(barrier.into()),
+        }
+    }
+
+    /// Waits for text to be shown, or for `gone=TEXT` or `url=PART` to hold.
+    pub async fn check(&self, postcondition: &str) -> Result<(), Failure> {
+        let deadline = Instant::now() + POSTCONDITION;
+        loop {
+            let holds = match postcondition.split_once('=') {
+                Some(("url", part)) => self
+                    .tab()
+                    .heading()
+                    .await
+                    .map(|(url, _)| url.contains(part)),
+                Some(("gone", text)) => self.shows(text).await.map(|shown| !shown),
+                Some(("text", text)) => self.shows(text).await,
+                _ => self.shows(postcondition).await,
+            };
+            if holds == Ok(true) {
+                return Ok(());
+            }
+            if Instant::now() > deadline || self.desk.dialog().is_some() {
+                return Err(Failure::new(
+                    Code::OutcomeUnknown,
+                    format!(
+                        "The postcondition {} does not hold.",
+                        super::quoted(postcondition)
+                    ),
+                    "The action was done. Look with browser_snapshot before you repeat it.",
+                ));
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    async fn shows(&self, text: &str) -> Result<bool, Failure> {
+        Ok(view::shows(&self.tab().snapshot(None, false).await?, text))
+    }
+
+    async fn settle(&self, after: After) -> Result<(), Failure> {
+        match self.tab().page.settle(after).await {
+            Err(browser::Error::Dialog) => Ok(()),
+            Err(_) if self.is_closed() => Ok(()),
+            settled => Ok(settled?),
+        }
+    }
+
+    /// Completes the recorded step, and notes whether the page is a wall.
+    async fn record(&mut self, acting: Acting, passages: &[Passage]) {
+        let is_new = self.tab().page.documents() != acting.documents;
+        if is_new {
+            self.keeper.screen.unmute();
+            let first = passages.iter().find(|one| one.purpose == Purpose::Page);
+            self.pane_mut().mark = first.map_or(acting.mark, |first| first.number);
+        }
+        let Ok((state, document)) = self.tab().state().await else {
+            self.pane_mut().barrier = None;
+            return;
+        };
+        if is_new || self.pane().barrier.is_some() {
+            let parsed = dom::parse(&state.html).ok();
+            self.pane_mut().barrier = parsed.and_then(|html| Barrier::in_page(&html, &state.url));
+        }
+        if let Some(step) = acting.step {
+            let recorder = self.keeper.recorder();
+            let mut tape = recorder.tape();
+            tape.read_as(step, &document.charset);
+            tape.recording.steps[step].page = Some(state);
+        }
+    }
+}
+
+/// Says which of an action's requests went wrong. It fails if the one for its page did.
+fn account(passages: &[Passage], turn: &mut Turn) -> Result<(), Failure> {
+    let named = |one: &Passage| format!("{} {}", one.method, shown_url(one.url.as_str()));
+    let held = |one: &Passage| {
+        Failure::new(
+            Code::Refused,
+            format!(
+                "{} was held and not sent, since it might change something.",
+                named(one)
+            ),
+            "In a saved session, the user allows that with --allow-browser-writes. browser_learn can make a tool of it.",
+        )
+    };
+    if let Some(page) = passages.iter().rfind(|one| one.purpose == Purpose::Page) {
+        match &page.fate {
+            Fate::Failed(failure) => return Err(failure.clone()),
+            Fate::Held => return Err(held(page)),
+            Fate::Waiting => turn
+                .said
+                .push(format!("{} has not been answered.", named(page))),
+            Fate::Answered {
+                status: status @ 400..,
+                ..
+            } => turn.said.push(format!("status: {status}")),
+            Fate::Answered { .. } => {}
+        }
+    }
+    let mut troubles = Vec::new();
+    for one in passages
+        .iter()
+        .filter(|one| matches!(one.purpose, Purpose::Script | Purpose::Frame))
+    {
+        troubles.push(match &one.fate {
+            Fate::Held => turn.held.insert(held(one)).to_string(),
+            Fate::Failed(failure) => format!("{} failed. {}", named(one), failure.message),
+            Fate::Answered {
+                status: status @ 400..,
+                ..
+            } => format!("{} got status {status}.", named(one)),
+            Fate::Answered { .. } | Fate::Waiting => continue,
+        });
+    }
+    troubles.dedup();
+    let more = troubles.len().saturating_sub(MOST_TROUBLES);
+    turn.said.extend(troubles.into_iter().take(MOST_TROUBLES));
+    turn.said
+        .extend((more > 0).then(|| format!("{} went wrong.", count(more, "more request"))));
+    Ok(())
+}
+
+const POLL: Duration = Duration::from_millis(50);
+const POPUP_NEWS: Duration = Duration::from_millis(500);
+const POSTCONDITION: Duration = Duration::from_secs(5);
+/// How long an action waits for a download that it began.
+const SOON: Duration = Duration::from_secs(3);
+const MOST_TROUBLES: usize = 2;
