@@ -87,7 +87,7 @@ fn title(draft: &Draft) -> (String, Vec<String>) {
     let is_plain = |name: &str| {
         inputs::is_search_name(name)
             || name.len() < 3
-            || matches!(name, "id" | "name" | "text" | "value")
+            || matches!(name, "id" | "ids" | "name" | "text" | "value")
     };
     let mut required = draft.tool.params.iter().filter(|(name, param)| {
         param.required
@@ -99,7 +99,11 @@ fn title(draft: &Draft) -> (String, Vec<String>) {
         .filter(|(name, _)| !words.contains(name) && !words.iter().any(|word| word == "by"))
     {
         words.push("by".to_owned());
-        words.extend(ascii_words(name));
+        words.extend(
+            ascii_words(name)
+                .into_iter()
+                .filter(|word| word != "id" && word != "ids"),
+        );
     }
     let verb = if with_role(draft, Role::Search).is_empty() {
         "list"

@@ -75,6 +75,20 @@ impl Kin<'_> {
         let key = &reading.endpoint.key;
 
         let mut words = singular_phrase(own, key);
+        // `/runs/get?id=7` reads one run.
+        let is_keyed = reading
+            .plan
+            .inputs
+            .iter()
+            .any(|input| input.role == Role::Id && input.required);
+        if let [.., before, Piece::Fixed(last)] = &key.route[..]
+            && is_keyed
+            && matches!(before, Piece::Fixed(_))
+            && is_filler(&last.raw)
+            && let Some(word) = words.last_mut()
+        {
+            *word = singular(word);
+        }
         let is_kind = |word: &&String| singular(word) != **word && !listed(VIEWS, word);
         let suppliers = self
             .supplies

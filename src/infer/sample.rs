@@ -97,6 +97,19 @@ pub fn sort<'a>(recording: &'a Recording, left: &mut Leftovers) -> (Vec<Sample<'
         }
     }
     samples.retain(|sample| !is_keystroke(sample));
+    // A request that was held only for how it was caused is still the read that others show it to be.
+    writes.retain(|write: &Write| {
+        let is_read = |sample: &Sample<'_>| {
+            let (read, call) = (&sample.call, &write.call);
+            read.outline() == call.outline()
+                && call.slots.len() > 2
+                && call
+                    .slots
+                    .keys()
+                    .all(|place| read.slots.contains_key(place))
+        };
+        !samples.iter().any(is_read)
+    });
     (samples, writes)
 }
 

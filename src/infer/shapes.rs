@@ -510,7 +510,7 @@ const MAX_STRINGS: usize = 600;
 const MAX_DEPTH: usize = 8;
 const LIST_NAMES: &str =
     "results hits items data rows edges nodes records entries objects docs item entry";
-const WRAPPERS: &str = "node attributes fields properties data _source document";
+const WRAPPERS: &str = "node attributes fields properties data info _source document";
 const TELLING: &str = "name title status state description summary url link price version date \
     time tags author count type category";
 const PLUMBING: &str =

@@ -170,7 +170,10 @@ fn by_value(source: &Reading<'_>, target: &Reading<'_>) -> Found {
             .observed
             .iter()
             .zip(&target.data)
-            .filter_map(|(value, data)| Some((plain(value.as_ref()?), data)));
+            .filter_map(|(value, data)| match value.as_ref()? {
+                Value::Array(items) if items.len() == 1 => Some((plain(&items[0]), data)),
+                value => Some((plain(value), data)),
+            });
         let asked: Vec<_> = asked.collect();
         let scored = source
             .result
@@ -191,6 +194,8 @@ fn by_value(source: &Reading<'_>, target: &Reading<'_>) -> Found {
                     };
                     holders.any(|row| {
                         value.len() >= 6
+                            || (name.ends_with("_id")
+                                && params::own_name(input, target).starts_with(name.as_str()))
                             || title(row)
                                 .is_some_and(|title| answer().any(|text| text.contains(title)))
                     })
@@ -275,7 +280,7 @@ pub fn as_argument(value: &Value, kind: ParamType) -> Option<Value> {
         (ParamType::Integer | ParamType::Number, Value::String(text)) => {
             crate::extract::json::number(text)
         }
-        (ParamType::List, Value::String(_)) => Some(Value::Array(vec![value.clone()])),
+        (ParamType::List, Value::String(_) | Value::Number(_)) => Some(vec![plain(value)].into()),
         (ParamType::String, Value::String(_))
         | (ParamType::Integer | ParamType::Number, Value::Number(_))
         | (ParamType::Boolean, Value::Bool(_)) => Some(value.clone()),

@@ -203,9 +203,14 @@ impl Frontier {
             .get(&lead.from)
             .filter(|_| lead.role != Role::SiteSearch);
         let tally = self.kinds.entry(lead.kind.clone()).or_default();
-        let mut words = page
+        // A box that takes a query in some language shows one as its placeholder.
+        let shown = lead
+            .target()
+            .map(|target| &target.name)
+            .filter(|name| name.contains('=') && name.len() <= 80);
+        let mut words = shown
             .into_iter()
-            .flat_map(|page| &page.terms)
+            .chain(page.into_iter().flat_map(|page| &page.terms))
             .chain(&self.terms.1);
         let word = words.find(|word| !tally.typed.contains(word))?.clone();
         tally.typed.push(word.clone());
