@@ -72,6 +72,9 @@ pub fn read(
         return json(value, Format::Json);
     }
     match () {
+        () if kind.contains("json") && formats::json(body).is_some() => {
+            Err("its answer is a single value")
+        }
         () if kind.contains("json") => Err("its JSON is cut off or broken"),
         () if kind.contains("html") => html(exchange, body, shown),
         () if kind.contains("xml") && !kind.contains("svg") => {

@@ -92,6 +92,7 @@ fn title(draft: &Draft) -> (String, Vec<String>) {
     let mut required = draft.tool.params.iter().filter(|(name, param)| {
         param.required
             && !is_plain(name)
+            && draft.roles[*name] != Role::Time
             && (draft.roles[*name] != Role::Search || takes_language(param))
     });
     if let Some((name, _)) = required
@@ -289,6 +290,7 @@ fn param_sentence(draft: &Draft, name: &str, param: &Param, suppliers: &[(&str, 
             "Text to search for.".to_owned()
         }
         (Some(Role::Search), _) => "Free text, written like the examples.".to_owned(),
+        (Some(Role::Time), _) => "A time, written like the examples.".to_owned(),
         (Some(Role::Id), _) => "As in the site's addresses.".to_owned(),
         (Some(Role::Filter), _) if !param.wire.is_empty() => {
             "A label as the site shows it, or its id.".to_owned()

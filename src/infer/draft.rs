@@ -57,6 +57,8 @@ pub enum Role {
     Id,
     /// One of some values, which narrows or orders the answer.
     Filter,
+    /// A bound that the page worked out from the clock, and which must never be frozen.
+    Time,
 }
 
 #[derive(Debug, Clone)]

@@ -263,10 +263,10 @@ fn by_name(endpoint: &Endpoint<'_>, full: Option<usize>) -> Option<Found> {
         let always = numbers.len() == endpoint.samples.len();
         let next = match () {
             () if named(place.name(), PAGE_NAMES) => NextPage::Page {
-                start: if always {
-                    least.min(1)
+                start: if is_second(endpoint, place) {
+                    0
                 } else {
-                    least.clamp(1, 2) - 1
+                    least.min(1)
                 },
             },
             () if named(place.name(), OFFSET_NAMES) && most < 1_000_000 => NextPage::Offset,
@@ -278,6 +278,25 @@ fn by_name(endpoint: &Endpoint<'_>, full: Option<usize>) -> Option<Found> {
             .and_then(|(_, value)| plain(value).parse().ok());
         let size = limit.or(full.filter(|_| most > least || !always));
         Some((next, Some(place.clone()), size))
+    })
+}
+
+/// Whether page 1 gave another answer than the same request did with no page number.
+fn is_second(endpoint: &Endpoint<'_>, place: &Place) -> bool {
+    let numbered = endpoint.samples.iter().filter(|sample| {
+        sample
+            .call
+            .slots
+            .get(place)
+            .is_some_and(|page| plain(page) == "1")
+    });
+    numbered.into_iter().any(|one| {
+        let mut rest = one.call.slots.clone();
+        rest.shift_remove(place);
+        endpoint
+            .samples
+            .iter()
+            .any(|other| other.call.slots == rest && other.json() != one.json())
     })
 }
 

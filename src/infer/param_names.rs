@@ -81,24 +81,33 @@ fn date_part(number: usize, reading: &Reading<'_>) -> Option<&'static str> {
 
 /// A slot's own name, led by its parent's where that alone says too little.
 pub fn slot_name(place: &Place) -> String {
-    let mut names = place
+    let mut keys = place
         .names()
         .rev()
         .filter(|name| *name != "variables")
         .map(names::ascii_words);
-    let mut own = names.next().unwrap_or_default();
-    let is_vague = listed(
-        "key value values path eq in contains equals like ilike gte lte",
-        &own.concat(),
-    );
-    if let Some(mut parent) = names.next().filter(|_| is_vague) {
-        if place.keys.iter().any(|key| matches!(key, Key::Index(_))) {
-            parent = parent.iter().map(|word| names::singular(word)).collect();
-        }
-        own.retain(|word| listed("key value gte lte", word));
-        own.splice(0..0, parent);
+
+    let mut name = keys.next().unwrap_or_default();
+    let is_operator = listed(OPERATORS, &name.concat());
+    let is_vague =
+        is_operator || listed("key value after before gt lt gte lte not", &name.concat());
+    let Some(mut parent) = keys.next().filter(|_| is_vague) else {
+        return name.join("_");
+    };
+    if is_operator {
+        name.clear();
     }
-    own.join("_")
+    let is_item = place.keys.iter().any(|key| matches!(key, Key::Index(_)));
+    // In `state.name.any`, the name is the state's. In `runs.name.like`, it is the row's own.
+    let is_part =
+        listed("id type", &parent.concat()) || (parent == ["name"] && place.names().count() > 3);
+    if let Some(owner) = keys.next().filter(|_| is_part && is_operator) {
+        name = std::mem::replace(&mut parent, owner);
+    }
+    if is_item || is_part {
+        parent = parent.iter().map(|word| names::singular(word)).collect();
+    }
+    [parent, name].concat().join("_")
 }
 
 /// A name that clients accept, and that no other argument has.
@@ -122,3 +131,5 @@ pub fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     });
     numbered.find(|name| !taken(name)).unwrap_or_default()
 }
+
+const OPERATORS: &str = "values path eq in any all contains equals like ilike";

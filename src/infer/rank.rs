@@ -10,7 +10,7 @@ use super::{Arguments, Draft, Evidence, Role, shapes, supply};
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
 use crate::recording::{Action, Recording};
-use crate::spec::{Format, Shape, Via};
+use crate::spec::{Format, Param, Shape, Via};
 use crate::words::{listed, words};
 
 /// Scores a draft, or says why it is not worth a tool.
@@ -102,11 +102,10 @@ pub(super) fn goal_words(goal: &str) -> HashSet<String> {
 
 /// Whether a draft adds nothing to a better one.
 pub(super) fn repeats(draft: &Draft, better: &Draft) -> bool {
-    let covered = draft
-        .tool
-        .params
-        .keys()
-        .all(|name| better.tool.params.contains_key(name));
+    let covered =
+        draft.tool.params.keys().all(|name| {
+            better.tool.params.contains_key(name) || is_lookup(&draft.tool.params[name])
+        });
     let same = |(_, data): &(_, crate::extract::Data)| {
         better.seen.iter().any(|(_, theirs)| theirs == data)
     };
@@ -137,6 +136,17 @@ pub(super) fn repeats(draft: &Draft, better: &Draft) -> bool {
         && compared.peek().is_some()
         && compared.all(|is_part| is_part);
     suggests || (covered && !draft.seen.is_empty() && draft.seen.iter().all(same))
+}
+
+/// Whether a parameter only lets a page fetch the rows whose ids it already has.
+fn is_lookup(param: &Param) -> bool {
+    let mut ids = param
+        .examples
+        .iter()
+        .filter_map(|example| example.as_array())
+        .flatten()
+        .peekable();
+    !param.required && ids.peek().is_some() && ids.all(|id| super::route::is_id(&plain(id)))
 }
 
 /// Whether a tool that reads the rendered page does something that no request does.

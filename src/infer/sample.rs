@@ -101,12 +101,16 @@ pub fn sort<'a>(recording: &'a Recording, left: &mut Leftovers) -> (Vec<Sample<'
     writes.retain(|write: &Write| {
         let is_read = |sample: &Sample<'_>| {
             let (read, call) = (&sample.call, &write.call);
-            read.outline() == call.outline()
-                && call.slots.len() > 2
+            let asks = call
+                .segments
+                .last()
+                .is_some_and(|last| listed(ASKING, &last.raw));
+            let adds_nothing = call.slots.len() > 2
                 && call
                     .slots
                     .keys()
-                    .all(|place| read.slots.contains_key(place))
+                    .all(|place| read.slots.contains_key(place));
+            read.outline() == call.outline() && (asks || adds_nothing)
         };
         !samples.iter().any(is_read)
     });
@@ -121,7 +125,8 @@ fn useless(exchange: &Exchange) -> Option<&'static str> {
         .filter(|p| !p.is_empty())
         .take(2)
         .collect();
-    let sends = exchange.method != "GET";
+    let sends =
+        exchange.method != "GET" && !last_parts.first().is_some_and(|last| listed(ASKING, last));
     let reports = last_parts
         .iter()
         .any(|part| mentions(part, TELEMETRY) || (sends && listed(SENT_TELEMETRY, part)));
@@ -163,7 +168,17 @@ fn writes_because(recording: &Recording, exchange: &Exchange) -> Option<String> 
 
 fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, String> {
     let exchange = &recording.exchanges[order];
-    let typed = exchange.step.and_then(|step| typed(recording, step));
+    // A box that waits for a pause in typing may ask only once the next step has begun.
+    let is_sent = |text: &&str| call.slots.values().any(|value| value == text);
+    let recent = exchange
+        .step
+        .into_iter()
+        .flat_map(|step| (step.saturating_sub(2)..=step).rev());
+    let late = recent
+        .filter_map(|step| typed(recording, step))
+        .find(is_sent)
+        .filter(|text| text.len() > 2 && exchange.kind == Kind::Script);
+    let typed = late.or_else(|| typed(recording, exchange.step?));
     let carries = |e: &Exchange| {
         let sent = format!(
             "{} {}",
@@ -327,3 +342,4 @@ const TELEMETRY: &str = "analytics telemetry beacon heartbeat keepalive ping hea
     pageview sentry envelope manifest locales i18n translations";
 const SENT_TELEMETRY: &str = "collect track tracking metrics log logs event events error errors \
     report reports stats vitals";
+const ASKING: &str = "search filter query list paginate";

@@ -10,8 +10,8 @@ use super::markup::offers::ControlKind;
 use super::offered::Offered;
 use super::route::is_id;
 use super::{Evidence, Role, tokens};
-use crate::extract::json::plain;
-use crate::words::{listed, words};
+use crate::extract::json::{self, plain};
+use crate::words::{listed, mentions, words};
 
 pub enum Verdict {
     Omit,
@@ -122,6 +122,12 @@ impl Slot<'_> {
                 if_always()
             }
             Some(ControlKind::Password) => Verdict::Omit,
+            _ if !values.is_empty()
+                && self.offered.values.is_empty()
+                && values.iter().all(|value| self.is_time(value)) =>
+            {
+                input(Role::Time, "the page sent a time there")
+            }
             _ if values.is_empty() && listed("format output export feed", &name) => Verdict::Omit,
             _ if names_search(self.place) && values.iter().all(|value| value.is_string()) => {
                 input(Role::Search, "its name says that it is a search")
@@ -165,7 +171,8 @@ impl Slot<'_> {
         input.offered = self.offered.clone();
         let filled = input.observed.iter().all(Option::is_some);
         let switches = self.endpoint.condition(self.place) == Some(&Condition::Present);
-        input.required = switches || role == Role::Id || (filled && role == Role::Search);
+        input.required =
+            switches || role == Role::Id || (filled && matches!(role, Role::Search | Role::Time));
         if !input.required && self.sent.iter().all(Option::is_some) {
             // An empty query parameter is as good as none, but a JSON member may have to be there.
             let blank = self.sent.iter().flatten().find(|value| is_blank(value));
@@ -254,6 +261,18 @@ impl Slot<'_> {
         self.endpoint.key.operation.is_some()
             && self.place.part != Part::Page
             && !self.place.names().any(|name| name == "variables")
+    }
+
+    fn is_time(&self, value: &Value) -> bool {
+        let text = plain(value);
+        let is_date = text
+            .get(..10)
+            .is_some_and(|start| start.parse::<jiff::civil::Date>().is_ok());
+        let is_bound = self
+            .place
+            .names()
+            .any(|name| mentions(name, "time date since until after before from to start end"));
+        is_bound && (is_date || json::time(value).is_some())
     }
 
     fn mostly_sent(&self) -> bool {

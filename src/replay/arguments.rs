@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Arguments, invalid};
 use crate::failure::{Code, Failure};
-use crate::spec::{CURSOR, Effect, Tool};
+use crate::spec::{CURSOR, Effect, ParamType, Tool};
 use crate::wording::{LONGEST_WORD, clip, list, suggest};
 
 /// Compiled validators, by the text of their schema.
@@ -58,6 +58,10 @@ pub fn tidy(tool: &Tool, mut arguments: Arguments) -> Arguments {
     arguments.retain(|name, value| !(value.is_null() || (name == CURSOR && value == "")));
     for (name, value) in &mut arguments {
         if let Some(param) = tool.params.get(name) {
+            // One id from a row is as good as a list of one.
+            if param.kind == ParamType::List && (value.is_string() || value.is_u64()) {
+                *value = vec![crate::extract::json::plain(value)].into();
+            }
             respell(value, &param.choices);
         }
     }

@@ -356,6 +356,9 @@ fn button_role(
         || control.place.region == Region::Footer
     {
         None
+    } else if is_short && first_word != name && listed("all any", &first_word.to_lowercase()) {
+        // "All tags" is a filter that is not yet set.
+        Some((Role::Filter, Cause::Search))
     } else if says(&control.around, words::FILTER) {
         Some((
             if control.opens {

@@ -30,7 +30,8 @@ pub const SEARCH: &str = "search searchbox searchbar searchform qsearch find que
 pub const SEARCH_KEYS: &str = "q s qs kw term terms";
 pub const FILTER: &str = "filter filters facet facets refine filtern filtre filtres filtrer filtro \
     filtros filtrar filtra filtri filtr filtruj фильтр фильтры 絞り込 フィルタ 筛选 篩選 필터";
-pub const COMMON_FILTERS: &str = "status state tag tags label labels category categories type kind";
+pub const COMMON_FILTERS: &str =
+    "status statuses state states tag tags label labels category categories type kind";
 pub const ORDERING: &str = "sort sorting order orderby ordering dir direction desc asc limit size \
     per perpage rows theme facet";
 pub const VIEW: &str = "view show details detail preview inspect ansehen anzeigen voir afficher \

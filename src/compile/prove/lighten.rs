@@ -8,6 +8,34 @@ use crate::infer::{Arguments, Role};
 use crate::spec::Format;
 
 impl Run<'_> {
+    /// Makes the bounds in time optional if the site answers without them, and returns that call.
+    pub(super) async fn timeless(
+        &mut self,
+        base: &Arguments,
+        bounded: &Extracted,
+    ) -> Result<Option<(Arguments, Extracted)>, Halt> {
+        let (mut tool, mut arguments) = (self.draft.tool.clone(), base.clone());
+        for (name, _) in self
+            .draft
+            .roles
+            .iter()
+            .filter(|(_, role)| **role == Role::Time)
+        {
+            tool.params[name].required = false;
+            arguments.shift_remove(name);
+        }
+        if arguments == *base {
+            return Ok(None);
+        }
+        let answer = self.call(&tool, &arguments, None).await?.ok();
+        let Some(answer) = answer.filter(|all| all.data.rows().len() >= bounded.data.rows().len())
+        else {
+            return Ok(None);
+        };
+        self.draft.tool = tool;
+        Ok(Some((arguments, answer)))
+    }
+
     /// Switches to the JSON twin that the page advertises, and returns its first page.
     pub(super) async fn twin(
         &mut self,

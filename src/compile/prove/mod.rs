@@ -114,6 +114,7 @@ impl Run<'_> {
             .first()
             .map_or(&first.data, |(_, data)| data);
         let volatile = Volatile::between(recorded, &first.data);
+        let (base, first) = self.timeless(&base, &first).await?.unwrap_or((base, first));
         let first = self.twin(&base, &first).await?.unwrap_or(first);
         self.answers.push((base.clone(), first.data.clone()));
         let is_plain = self.draft.tool.params.values().all(|param| !param.required);
@@ -123,6 +124,7 @@ impl Run<'_> {
         self.paging(&base, &first, &volatile).await?;
         self.ids(&base, &first.data, &volatile).await?;
         let mut names: Vec<String> = self.draft.tool.params.keys().cloned().collect();
+        names.retain(|name| self.draft.roles[name] != Role::Time);
         names.sort_by_key(|name| self.draft.roles[name] != Role::Search);
         for name in names {
             if self.draft.tool.params[&name].proof == Verdict::Observed

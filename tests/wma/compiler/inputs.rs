@@ -302,3 +302,79 @@ async fn a_search_that_needs_a_choice_of_where_to_search_gets_it_by_default() {
         12
     );
 }
+
+/// A listing that the page asks for with the last week as its bounds.
+async fn of_last_week(needs_bounds: bool) -> Site {
+    let tour = Tour::of(move |r| {
+        match body(r)["items"]["created"]["after_"].is_string() || !needs_bounds {
+            true => Reply::json(rows(&stock())),
+            false => Reply::json(json!({"detail": "bounds are required"})).status(422),
+        }
+    })
+    .await;
+    let week = json!({"after_": "2026-01-01T10:00:00Z", "before_": "2026-01-08T10:00:00Z"});
+    tour.posts("/api/items/filter", json!({"items": {"created": week}}))
+        .compile()
+        .await
+}
+
+#[tokio::test]
+async fn bounds_taken_from_the_clock_are_never_frozen() {
+    let site = of_last_week(false).await;
+    assert_eq!(
+        site.params("list_items"),
+        ["created_after", "created_before"]
+    );
+    site.data("list_items", json!({})).await;
+    assert!(!site.last_request().body.contains("2026"));
+    let site = of_last_week(true).await;
+    assert_eq!(
+        site.tool("list_items")["params"]["created_after"]["required"],
+        true
+    );
+}
+
+#[tokio::test]
+async fn an_id_from_a_row_goes_unchanged_where_a_list_of_ids_is_sent() {
+    let tour = Tour::of(|r| match body(r)["shelf_ids"][0].as_str() {
+        Some(id) => Reply::json(rows(from(&stock(), number(Some(id.to_owned()), 0)))),
+        None => Reply::json(
+            (1..=5)
+                .map(|id| json!({"shelf_id": id, "name": format!("Shelf {id}")}))
+                .collect(),
+        ),
+    })
+    .await;
+    let tour = tour
+        .gets("/api/shelves")
+        .posts("/api/items/search", json!({"shelf_ids": ["1"]}));
+    let site = tour
+        .posts("/api/items/search", json!({"shelf_ids": ["2"]}))
+        .compile()
+        .await;
+    let id = site.data("list_shelves", json!({})).await[4]["shelf_id"].take();
+    assert_eq!(
+        site.titles("list_items_by_shelf", json!({"shelf_ids": id}))
+            .await,
+        titles(from(&stock(), 5))
+    );
+}
+
+#[tokio::test]
+async fn a_request_that_comes_a_step_late_still_shows_where_its_word_went() {
+    let tour = Tour::of(|r| match r.path() {
+        "/" => shell(),
+        _ => Reply::json(rows(&matching(r.query("like")))),
+    })
+    .await;
+    let tour = tour
+        .open("/")
+        .gets("/api/items")
+        .types("kiln")
+        .types("loom");
+    let site = tour.gets("/api/items?like=kiln").compile().await;
+    assert_eq!(
+        site.titles("search_items", json!({"like": "easel"})).await,
+        found("easel")
+    );
+}
