@@ -8,7 +8,7 @@ pub struct Budget {
     /// Documents loaded, and routes of an app opened for the first time.
     pub pages: usize,
     pub steps: usize,
-    /// Page loads that are kept for forms.
+    /// Page loads that are kept for forms, with the time for them.
     pub reserved: usize,
     /// Time spent waiting for a turn at a public host, which is not counted.
     pub paced: Duration,
@@ -33,7 +33,7 @@ impl Budget {
     }
 
     pub fn time_left(&self, elapsed: Duration) -> Duration {
-        (self.time + self.paced).saturating_sub(elapsed)
+        (self.time + self.paced).saturating_sub(elapsed + LOCAL_PAGE * self.reserved as u32)
     }
 
     /// Which limit has been reached, if one has.

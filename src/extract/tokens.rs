@@ -28,7 +28,7 @@ pub fn token(take: &Take, response: &Response<'_>) -> Option<String> {
             let lines = response.headers.get_all("set-cookie").iter();
             let cookies =
                 lines.filter_map(|line| cookie_store::RawCookie::parse(line.to_str().ok()?).ok());
-            let cookie = cookies.filter(|cookie| cookie.name() == name).last()?;
+            let cookie = cookies.rev().find(|cookie| cookie.name() == name)?;
             percent_decode_str(cookie.value())
                 .decode_utf8_lossy()
                 .into_owned()

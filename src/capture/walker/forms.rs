@@ -4,14 +4,14 @@
 //! since a page may keep a draft and send it later.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Walked, Walker};
 use crate::browser::After;
-use crate::capture::DEFAULT_MAX_PAGES;
+
 use crate::capture::errands::{Errand, opens_a_form};
 use crate::capture::frontier::Sight;
 use crate::capture::survey::Survey;
@@ -36,19 +36,22 @@ struct Field {
 impl Walker<'_> {
     pub(super) async fn try_forms(&mut self) {
         let (planned, mut left) = self.errands.plan();
-        let scale = (self.budget.max_pages / DEFAULT_MAX_PAGES).max(1) as u32;
-        let allowed = TIME_PER_ERRAND * planned.len() as u32 + TIME_TO_START * scale;
-        let (began, paced) = (Instant::now(), self.budget.paced);
         self.budget.reserved = 0;
+        // Reading may have used all the time, and the best forms still get their turn.
+        let began = self.started.elapsed();
         let mut tried = HashSet::new();
         for errand in planned {
-            let time_left = (allowed + (self.budget.paced - paced)).saturating_sub(began.elapsed());
+            let elapsed = self.started.elapsed();
+            let time_left = self
+                .budget
+                .time_left(elapsed)
+                .max((began + LEAST_TIME).saturating_sub(elapsed));
             if time_left.is_zero() || !self.budget.has_pages() {
                 left.push(errand);
                 continue;
             }
             let run = self.run_errand(&errand, &mut tried);
-            match tokio::time::timeout(time_left + TIME_TO_START, run).await {
+            match tokio::time::timeout(time_left.min(LONGEST_ERRAND) + LEAST_TIME, run).await {
                 Ok(Ok(())) => {}
                 Ok(Err(error)) if error.is_fatal() => return,
                 _ => left.push(errand),
@@ -191,5 +194,5 @@ fn sample(kind: &str, number: usize) -> Option<String> {
 }
 
 const DRAFTS_PER_PAGE: usize = 3;
-const TIME_PER_ERRAND: Duration = Duration::from_millis(750);
-const TIME_TO_START: Duration = Duration::from_secs(4);
+const LEAST_TIME: Duration = Duration::from_secs(3);
+const LONGEST_ERRAND: Duration = Duration::from_secs(20);
