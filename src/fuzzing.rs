@@ -22,6 +22,10 @@ pub fn files(input: &[u8]) {
     }
     if let Ok(mut recording) = har::read(input, None) {
         secrets::scrub(&mut recording, Visitor::MaybeLoggedIn);
+        // Inference costs far more than the rest, and would leave that few tries.
+        if !cfg!(test) && !input.len().is_multiple_of(8) {
+            return;
+        }
         let tools = infer::finish(&infer::infer(&recording).drafts);
         assert!(
             tools

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::frontier::{Goal, Sight};
 use super::survey::{Control, Link, List, Region, Sort};
-use crate::policy::{ACTION_KEYS, Gesture, LISTS, risky_link};
+use crate::policy::{ACTION_KEYS, Gesture, LISTS, VIEWS, risky_link};
 use crate::target::Target;
 use crate::words::{listed, mentions, words};
 
@@ -164,6 +164,15 @@ fn sends_a_form(control: &Control) -> Option<i32> {
         _ if control.sort != Sort::Button => None,
         Some(form) if form.is_get() || (form.texts == 0 && !form.prose) => None,
         Some(_) if mentions(&control.target.name, "search find filter go") => None,
+        Some(form)
+            if form
+                .action
+                .iter()
+                .flat_map(|url| names(url).pop())
+                .any(|name| listed(VIEWS, &name)) =>
+        {
+            None
+        }
         // Its markup already makes a tool, so trying it only shows what scripts add.
         Some(form) if form.method == "post" => control.submits.then_some(PLAIN_FORM),
         Some(_) => (control.submits || says_so).then_some(SCRIPTED_FORM),

@@ -37,7 +37,7 @@ pub enum Kind {
     One,
     /// Checkboxes, or a select that takes several options.
     Many,
-    /// Hidden or read-only.
+    /// Hidden, read-only, or not meant for people.
     Fixed,
     Button,
     Password,
@@ -183,7 +183,7 @@ fn field(form: ElementRef<'_>, control: ElementRef<'_>) -> Option<Field> {
         (_, "hidden") => Kind::Fixed,
         (_, "password") => Kind::Password,
         (_, "file") => Kind::File,
-        _ if has("readonly") => Kind::Fixed,
+        _ if has("readonly") || is_trap(form, control) => Kind::Fixed,
         (_, "number" | "range") => match control.attr("step").map(str::parse::<u64>) {
             Some(Err(_)) => Kind::Number,
             _ => Kind::Integer,
@@ -203,6 +203,16 @@ fn field(form: ElementRef<'_>, control: ElementRef<'_>) -> Option<Field> {
         options,
         required: has("required") || control.attr("aria-required") == Some("true"),
     })
+}
+
+/// A field that is hidden by itself is not for people. Filling it marks the sender as a robot.
+fn is_trap(form: ElementRef<'_>, control: ElementRef<'_>) -> bool {
+    let around = dom::ancestors(control)
+        .take(2)
+        .take_while(|above| *above != form);
+    let hides_only_it =
+        |e: ElementRef<'_>| dom::unseen(e) && dom::tagged(e, &CONTROLS).nth(1).is_none();
+    around.chain([control]).any(hides_only_it)
 }
 
 /// A select's chosen values, and its options.

@@ -147,6 +147,8 @@ const ACTS: &str = "logout logoff signout signoff delete del destroy remove purg
 /// "Add" puts a record on one of these at once, with no form between.
 pub const LISTS: &str = "cart basket bag wishlist watchlist favorite favorites favourite favourites \
     compare friend friends";
+/// A form that is sent to one of these only changes what is shown.
+pub const VIEWS: &str = "search query find filter diff compare preview";
 /// Verbs that mean a write in a POST.
 const WRITES: &str = "create add new insert save update edit set put patch modify change write \
     upload import send submit reply comment register signup login signin checkout purchase buy pay \

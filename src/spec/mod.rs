@@ -15,7 +15,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use input::{ALL_FIELDS, DRY_RUN, FIELDS, REQUEST_ID, request_id_schema};
+pub use input::{ALL_FIELDS, DRY_RUN, FIELDS, REQUEST_ID};
 pub use parse::Problem;
 pub use placeholders::*;
 pub use print::pretty;

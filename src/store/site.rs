@@ -16,7 +16,7 @@ use crate::egress::Grant;
 use crate::failure::{Code, Failure};
 use crate::policy::{Attempt, Cause, judge};
 use crate::shell::quote;
-use crate::spec::{Effect, Problem, Request, Spec, Tool, Via, pretty};
+use crate::spec::{Effect, Problem, Spec, Tool, Via, pretty};
 
 #[derive(Debug, Clone)]
 pub struct Site {
@@ -241,12 +241,13 @@ fn leave_needed(tool: &Tool) -> Option<String> {
     let plain = tool.effect == Effect::Read
         && !clicks
         && matches!(&*tool.request.method, "GET" | "HEAD")
-        && !acts(&tool.request);
+        && !acts(tool);
     (!plain).then(|| digest(&(tool.effect, &tool.request, &tool.via, &tool.tokens)))
 }
 
 /// Whether a template's own text names an action, as that of a GET to `/logout` does.
-fn acts(request: &Request) -> bool {
+fn acts(tool: &Tool) -> bool {
+    let request = &tool.request;
     let Ok(mut url) = url::Url::parse(&request.origin) else {
         return true;
     };
@@ -256,12 +257,18 @@ fn acts(request: &Request) -> bool {
         .iter()
         .filter_map(|(key, value)| Some((key, value.as_str()?)));
     url.query_pairs_mut().extend_pairs(pairs);
-    let attempt = Attempt {
-        method: "GET",
-        url: &url,
-        body: None,
-    };
-    !judge(&attempt, Cause::Load).reads()
+    let mut urls = tool.tokens.values().map(|token| &token.from).chain([&url]);
+    urls.any(|url| {
+        !judge(
+            &Attempt {
+                method: "GET",
+                url,
+                body: None,
+            },
+            Cause::Load,
+        )
+        .reads()
+    })
 }
 
 pub(super) const MAX_SPEC_BYTES: u64 = 8 << 20;

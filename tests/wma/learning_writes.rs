@@ -64,14 +64,8 @@ async fn desk() -> Server {
 fn changes(server: &Server) -> Vec<String> {
     let is_page = |path: &str| {
         let rest = path.strip_prefix("/tickets/");
-        [
-            "/",
-            "/tickets",
-            "/desk.js",
-            "/favicon.ico",
-            "/wma-no-such-record",
-        ]
-        .contains(&path)
+        ["/", "/tickets", "/desk.js", "/favicon.ico"].contains(&path)
+            || path.ends_with("/wma-no-such-record")
             || rest.is_some_and(|rest| rest == "new" || rest.parse::<u32>().is_ok())
     };
     let requests = server.requests().into_iter();
@@ -259,4 +253,66 @@ async fn d11_a_recorded_mutation_or_acting_get_starts_disabled_and_is_not_sent_a
     );
     let targets = server.targets();
     assert!(!targets.is_empty() && targets.iter().all(|target| target == "/api/pots"));
+}
+
+#[tokio::test]
+async fn forms_in_recorded_pages_become_tools_unless_they_only_change_the_view() {
+    let token = "<input type=hidden name=token value=a8Fk20dLq93Z>";
+    let row = |id: u32| {
+        format!(
+            "<form method=post action=/notes/remove><input type=hidden name=note_id value={id}><button>Remove</button></form>"
+        )
+    };
+    let pages = [
+        ("/w.php?title=Kiln&action=edit&redlink=1", format!(
+            "<form method=post action='/w.php?title=Kiln&action=submit'>{token}
+            <div style='display: none'><input name=homepage></div><textarea name=text>Old</textarea>
+            <input type=hidden name=mode value=text><input type=submit name=preview value=Preview>
+            <input type=submit name=keep value='Save page'></form>"
+        )),
+        ("/newticket", format!(
+            "<form method=post>{token}<input name=summary><select name=part required></select>
+            <button>Create ticket</button></form>"
+        )),
+        ("/notes", format!(
+            "{}{}<form method=post action=/query><input name=max><button>Update</button></form>
+            <form method=post action=/notes/options><button>Show more</button></form>
+            <div class=modal><form method=post><input name=reason><button>Save</button></form></div>",
+            row(31), row(32)
+        )),
+    ];
+    let entry = |(path, html): (&str, String)| {
+        let content = json!({"mimeType": "text/html", "text": html});
+        let request = json!({"method": "GET", "url": format!("https://site.test{path}")});
+        json!({"request": request, "response": {"status": 200, "content": content}})
+    };
+    let workspace = Workspace::new();
+    workspace.write(
+        "site.har",
+        json!({"log": {"entries": pages.map(entry)}}).to_string(),
+    );
+    workspace.run(&["import", "site.har", "--id", "site"]).await;
+
+    let spec: Value = serde_json::from_str(&workspace.read("site.wma.json")).unwrap();
+    let writes = spec["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|t| t["effect"] == "write");
+    let outline = |t: &Value| {
+        json!([
+            t["name"],
+            t["request"]["body"]["form"],
+            t["request"]["form_page"]
+        ])
+    };
+    assert_eq!(
+        writes.map(outline).collect::<Value>(),
+        json!([
+            ["edit_page", {"text": "{{text}}", "keep": "Save page"},
+             {"path": "/w.php", "query": {"title": "{{title}}", "action": "edit"}}],
+            ["create_ticket", {"summary": "{{summary}}", "part": "{{part}}"}, {"path": "/newticket"}],
+            ["remove_note", {"note_id": "{{note_id}}"}, {"path": "/notes"}],
+        ])
+    );
 }

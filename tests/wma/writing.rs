@@ -249,10 +249,11 @@ async fn d11_a_get_that_acts_needs_approval_though_its_spec_calls_it_a_read() {
     let tools = [
         json!({}),
         json!({"name": "leave", "request": {"path": "/user/logout"}}),
+        json!({"name": "token", "tokens": {"t": {"from": format!("{}/logout", server.origin), "take": {"json": ""}}}}),
         json!({"name": "mutate", "request": {"query": {"query": "mutation { wipe }"}}}),
     ];
     workspace.write("site.json", spec(&server.origin, tools).to_string());
-    for (tool, exit) in [("leave", 1), ("mutate", 1), ("list_items", 0)] {
+    for (tool, exit) in [("leave", 1), ("token", 1), ("mutate", 1), ("list_items", 0)] {
         let call = ["call", "site.json", tool, "--allow-local", &server.origin];
         workspace.run(&call).await.exited(exit);
     }

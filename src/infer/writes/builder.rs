@@ -28,6 +28,7 @@ pub struct Builder {
     /// The values that name a record, each with its parameter's template.
     records: Vec<(String, String)>,
     form_page: Option<FormPage>,
+    page_key: Option<Key>,
 }
 
 impl Builder {
@@ -45,6 +46,7 @@ impl Builder {
             open,
             records,
             form_page,
+            page_key: None,
         };
         (builder.key.route, builder.open) = builder.route(call, evidence);
         builder
@@ -55,8 +57,9 @@ impl Builder {
         let mut slots = IndexMap::new();
         for (place, value) in call.slots.iter().filter(|(p, _)| p.part == Part::Query) {
             let text = plain(value);
-            let names_record =
-                names_id(place) || is_id(&text) || listed("title page name", place.name());
+            let names_record = names_id(place)
+                || (is_id(&text) && !is_flag(value))
+                || listed("title page name", place.name());
             if tokens::names_token(place.name()) || holds_placeholder(&text) {
                 continue;
             } else if names_record && !is_blank(value) && !place.names_action() {
@@ -76,7 +79,11 @@ impl Builder {
             route,
             ..Key::of(&call, &evidence.router)
         };
-        let request = request::build(&key, &open, &self.query(&call), evidence.charset);
+        let mut query = self.query(&call);
+        // A switch in the one link that was followed, such as "for a new record", may not suit others.
+        query.retain(|place, value| !is_flag(value) || self.slots.contains_key(place));
+        let request = request::build(&key, &open, &query, evidence.charset);
+        self.page_key = Some(key);
         let (path, query) = (request.path, request.query);
         self.form_page = Some(FormPage { path, query });
     }
@@ -127,7 +134,7 @@ impl Builder {
     }
 
     pub fn finish(self, id: usize, evidence: &Evidence<'_>) -> Draft {
-        let noun = naming::noun(&self.key, &self.button);
+        let noun = naming::noun(&self.key, self.page_key.as_ref(), &self.button);
         let mut request = request::build(&self.key, &self.open, &self.slots, evidence.charset);
         request.form_page = self.form_page;
         let tool = Tool {
@@ -233,4 +240,8 @@ impl Builder {
             self.params.contains_key(name) || self.tokens.contains_key(name)
         })
     }
+}
+
+fn is_flag(value: &Value) -> bool {
+    value == "0" || value == "1"
 }

@@ -16,7 +16,7 @@ use crate::infer::call::{BodyKind, Call, Part, Place};
 use crate::infer::inputs::names_id;
 use crate::infer::route::is_id;
 use crate::infer::{Evidence, request, tokens};
-use crate::policy::ACTION_KEYS;
+
 use crate::recording::{Outcome, Recording};
 use crate::secrets::holds_placeholder;
 use crate::words::{listed, mentions};
@@ -144,7 +144,7 @@ impl Offered<'_> {
                 .iter()
                 .filter(|field| field.kind == Kind::Fixed)
         };
-        let acting = fixed().filter(|field| listed(ACTION_KEYS, &field.name));
+        let acting = fixed().filter(|field| listed(ACTING_KEYS, &field.name));
         call.add_pairs(
             Part::Body,
             acting
@@ -194,7 +194,7 @@ impl Offered<'_> {
             };
             let template = match () {
                 () if holds_placeholder(&value) || value.is_empty() => None,
-                () if place.names_action() => Some(request::constant(&value.into())),
+                () if listed(ACTING_KEYS, &field.name) => Some(request::constant(&value.into())),
                 () if varies() && (names_id(&place) || is_id(&value)) => {
                     Some(builder.record(own_name(&field.name), &value).into())
                 }
@@ -248,10 +248,8 @@ impl Offered<'_> {
                     &text,
                     "cancel back preview draft discard delete remove close",
                 ),
-                !mentions(
-                    &text,
-                    "save submit create add send post update publish comment",
-                ),
+                !mentions(&button.options[0].1, SENDS),
+                !mentions(&button.name, SENDS),
             )
         };
         buttons.min_by_key(rank)
@@ -262,5 +260,8 @@ impl Offered<'_> {
 const ACTS: &str = "add save delete remove close reopen archive approve reject publish star unstar \
     watch unwatch follow unfollow like vote subscribe unsubscribe mark toggle enable disable \
     assign move restore start stop retry confirm accept update";
+/// Hidden fields that tell one form from another at the same address.
+const ACTING_KEYS: &str = "do action act cmd command op operation _method task";
+const SENDS: &str = "save submit create add send post update publish comment";
 const MAX_PAGES: usize = 300;
 const MAX_PARAMS: usize = 40;

@@ -9,10 +9,13 @@ mod sent;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::call::BodyKind;
 use super::endpoint::Key;
+use super::route::{Piece, split_ending};
 use super::sample::{Sample, Write};
 use super::{Draft, Evidence, names};
 use crate::extract::forms::forms;
+use crate::policy::VIEWS;
 use crate::recording::{Exchange, Outcome, Recording, Step};
 use crate::words::{listed, words};
 use builder::Builder;
@@ -104,7 +107,22 @@ fn is_wanted(key: &Key, evidence: &Evidence<'_>) -> bool {
     let is_own = key.origin == evidence.entry.origin
         || recording.steps.is_empty()
         || recording.exchanges.iter().any(supplies_data);
-    is_own && !logs_in
+    is_own && !logs_in && !only_shows(key)
+}
+
+/// Many sites post the form of a query builder, or of a view's options.
+fn only_shows(key: &Key) -> bool {
+    let last = key.route.iter().rev().find_map(|piece| match piece {
+        Piece::Fixed(segment) => Some(segment.text()).filter(|text| !text.is_empty()),
+        Piece::Open { .. } => Some(String::new()),
+    });
+    let mut names = last
+        .iter()
+        .chain(key.actions.iter().map(|(_, value)| value));
+    matches!(key.body, BodyKind::Form | BodyKind::Multipart)
+        && key.method == "POST"
+        && key.operation.is_none()
+        && names.any(|name| listed(VIEWS, split_ending(name).0))
 }
 
 const MAX_WRITES: usize = 25;

@@ -3,12 +3,24 @@
 use crate::infer::endpoint::Key;
 use crate::infer::names::{self, Noun};
 use crate::infer::route::Piece;
-use crate::words::{listed, words};
+use crate::words::{listed, mentions, words};
 
-pub fn noun(key: &Key, button: &str) -> Noun {
+/// `page` is that of the form's page, whose address may say more than "submit".
+pub fn noun(key: &Key, page: Option<&Key>, button: &str) -> Noun {
     let phrases = names::phrases(key);
     let is_verb = |word: &&String| listed(VERBS, word);
-    let named = phrases.iter().take(2).flatten().find(is_verb).cloned();
+    let verb_of = |key: &Key| {
+        names::phrases(key)
+            .iter()
+            .take(2)
+            .flatten()
+            .find(is_verb)
+            .cloned()
+    };
+    let named = match verb_of(key) {
+        Some(verb) if verb == "submit" => page.and_then(verb_of).or(Some(verb)),
+        verb => verb,
+    };
     let pressed = words(button).iter().find(is_verb).cloned();
     let is_slash =
         |piece: &&Piece| matches!(piece, Piece::Fixed(segment) if segment.raw.is_empty());
@@ -38,7 +50,11 @@ pub fn noun(key: &Key, button: &str) -> Noun {
     let mut things = things.filter(|phrase| !phrase.is_empty());
     let mut words = things.next().unwrap_or(vec!["page".to_owned()]);
     if let Some(last) = words.last_mut() {
-        *last = names::singular(last);
+        // `/newticket`, with the button "Create ticket".
+        let bare = last
+            .strip_prefix("new")
+            .filter(|bare| mentions(button, bare));
+        *last = names::singular(bare.unwrap_or(last));
     }
     Noun {
         words,

@@ -15,10 +15,10 @@ use crate::infer::sample::Write;
 use crate::infer::supply::as_argument;
 use crate::infer::tokens::{self, Trace};
 use crate::infer::{Evidence, request};
-use crate::policy::carries_sample;
+use crate::policy::{ACTION_KEYS, carries_sample};
 use crate::recording::{Action, Outcome, Recording, Step};
 use crate::spec::{Param, ParamType, literal};
-use crate::words::mentions;
+use crate::words::{listed, mentions};
 
 pub struct Sent<'a> {
     pub write: &'a Write,
@@ -31,7 +31,7 @@ pub struct Sent<'a> {
 }
 
 impl<'a> Sent<'a> {
-    /// None for a request that was held only because a form had been tried before its page loaded.
+    /// None for a request that was held only because the explorer was trying forms.
     pub fn new(write: &'a Write, recording: &'a Recording) -> Option<Self> {
         let exchange = &recording.exchanges[write.order];
         let mut sent = Self {
@@ -66,17 +66,14 @@ impl<'a> Sent<'a> {
         let is_collateral = matches!(exchange.outcome, Outcome::Held { .. })
             && matches!(recording.steps[cause].action, Action::Open { .. })
             && recording.steps[..cause].iter().any(types_sample);
-        // A search or a check that a field made as it was typed in.
-        let is_lookup = sent.entries.iter().any(|(text, _)| carries_sample(text))
-            && matches!(recording.steps[cause].action, Action::Type { .. })
-            && (exchange.method == "GET"
-                || mentions(exchange.url.path(), "preview validate check suggest search"));
+        // An autosave, a preview or a check, which is no action of anyone's.
+        let is_incidental = types_sample(&recording.steps[cause]);
         let is_query = write.call.operation.is_some() && {
             let operations =
                 crate::policy::graphql::operations(&exchange.url, exchange.request.body.as_deref());
             operations.iter().all(|operation| operation.reads())
         };
-        (!is_collateral && !is_lookup && !is_query).then_some(sent)
+        (!is_collateral && !is_incidental && !is_query).then_some(sent)
     }
 
     pub fn carries(&self, field: &Field) -> bool {
@@ -234,7 +231,10 @@ impl<'a> Sent<'a> {
         });
         let in_address = self.page.is_some_and(|page| {
             let segments: Vec<&str> = page.path().split('/').skip(2).collect();
-            parts.iter().all(|part| segments.contains(&part.as_str()))
+            let in_query = page
+                .query_pairs()
+                .any(|(key, value)| value == text && !listed(ACTION_KEYS, &key));
+            in_query || parts.iter().all(|part| segments.contains(&part.as_str()))
         });
         let is_setting = value.is_boolean() || value.is_number() || is_word(&text);
         let param = Param {
