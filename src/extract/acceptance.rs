@@ -172,13 +172,12 @@ fn in_page(
     sent: &Sent<'_>,
 ) -> Result<Option<String>, Failure> {
     let notes = Notes::of(page).since(sent.earlier);
-    if let Some(wall) = walls::instead_of_answer(page, response.url) {
-        let was_turned_away = matches!(wall.code, Code::LoginRequired | Code::Blocked);
-        return Err(if was_turned_away {
-            wall
-        } else {
-            unknown(&wall.message)
-        });
+    let wall = walls::instead_of_answer(page, response.url);
+    if let Some(wall) = wall
+        .clone()
+        .filter(|wall| matches!(wall.code, Code::LoginRequired | Code::Blocked))
+    {
+        return Err(wall);
     }
     let forms = forms::forms(page, response.url);
     let again = forms::sending(&forms, sent.url, sent.fields).filter(|_| !sent.was_redirected);
@@ -188,6 +187,10 @@ fn in_page(
         .filter(|_| objects && notes.good.is_empty())
     {
         return Err(rejected(format!("The site rejected the input: {said}.")));
+    }
+    // Only now, since a form that shows its errors often has "Error" in its title too.
+    if let Some(error_page) = wall {
+        return Err(unknown(&error_page.message));
     }
     let is_typed_in = |field: &forms::Field| {
         matches!(field.kind, Kind::Line(_) | Kind::Prose)
@@ -294,6 +297,20 @@ mod tests {
             ),
             (200, unused, true, "accepted", ""),
             (200, &required, false, "Rejected", "title: Too short."),
+            (
+                200,
+                &format!("<title>Error: Add note</title>{required}"),
+                false,
+                "Rejected",
+                "Too short.",
+            ),
+            (
+                200,
+                "<h1>Internal error</h1>",
+                false,
+                "OutcomeUnknown",
+                "Internal error",
+            ),
             (422, &required, false, "Rejected", "title: Too short."),
             (
                 200,

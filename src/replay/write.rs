@@ -188,11 +188,8 @@ impl Runtime {
         let form = forms::sending(&forms, action, &field_names(tool))
             .filter(|_| fetched.url.origin() == page.origin());
         let Some(form) = form else {
-            return Err(walls::in_page(&document, response.url).unwrap_or(Failure::new(
-                Code::Drifted,
-                "The page that should hold this form does not, so nothing was sent.",
-                "Check that the record exists and may be changed. If so, capture the site again.",
-            )));
+            let wall = walls::in_page(&document, response.url);
+            return Err(wall.unwrap_or_else(|| no_form(fetched.url.path() != page.path())));
         };
         let presets = Presets {
             query: form.action.query_pairs().into_owned().collect(),
@@ -209,6 +206,18 @@ impl Runtime {
             tokens: tool.tokens.iter().map(token).collect(),
         })
     }
+}
+
+fn no_form(was_redirected: bool) -> Failure {
+    let (code, what) = match was_redirected {
+        true => (Code::NotFound, "led to another page"),
+        false => (Code::Drifted, "no longer has the form"),
+    };
+    Failure::new(
+        code,
+        format!("The form's address {what}, so nothing was sent."),
+        "Check that the record exists and may be changed. If so, capture the site again.",
+    )
 }
 
 fn judge(tool: &Tool, fetched: Fetched, sent: &Sent<'_>) -> Result<Envelope, Failure> {

@@ -23,7 +23,8 @@ async fn notes() -> Server {
         let fresh = format!("csrf=t{}&", loads.load(SeqCst));
         match (request.method.as_str(), request.path()) {
             ("GET", "/notes/7/edit") => form(loads.fetch_add(1, SeqCst) + 1, ""),
-            ("GET", "/notes") => Reply::html("<p class='flash success'>Note saved.</p>"),
+            ("GET", "/notes/9/edit") => Reply::html("").status(302).header("location", "/notes"),
+("GET", "/notes") => Reply::html("<p class='flash success'>Note saved.</p>"),
             ("POST", _) if !request.body.contains(&fresh) => Reply::html("").status(403),
             ("POST", _) if request.body.contains("title=x") => form(0, "<span class=error>Too short.</span>"),
             ("POST", _) => Reply::html("").status(303).header("location", "/notes"),
@@ -93,9 +94,11 @@ async fn a_form_is_fetched_for_each_write_and_keeps_what_is_not_given() {
         client.fails("rejected", "edit_note", short).await,
         "title: Too short.",
     );
-    client
-        .fails("not_found", "edit_note", json!({"id": "8"}))
-        .await;
+    for id in ["8", "9"] {
+        client
+            .fails("not_found", "edit_note", json!({"id": id}))
+            .await;
+    }
     assert_eq!(posts(&server).len(), 3);
 }
 
