@@ -5,6 +5,7 @@
 //! takes, and each becomes a draft. Names and descriptions come last, after any proof.
 
 mod call;
+mod columns;
 mod content;
 mod describe;
 mod draft;
@@ -13,10 +14,12 @@ mod families;
 mod grammar;
 mod guess;
 mod inputs;
+mod kin;
 mod known;
 mod markup;
 mod names;
 mod offered;
+mod overlap;
 mod pager;
 mod param_names;
 mod params;
@@ -31,6 +34,7 @@ mod shapes;
 mod slot;
 mod supply;
 mod tokens;
+mod tool;
 mod twin;
 mod writes;
 
@@ -76,7 +80,7 @@ pub fn infer(recording: &Recording) -> Inference {
     );
     let (needed, reserves): (Vec<Draft>, Vec<Draft>) = drawn
         .into_iter()
-        .partition(|page| rank::needs_browser(page, &drafts));
+        .partition(|page| overlap::needs_browser(page, &drafts));
     drafts.extend(needed.into_iter().take(MAX_BROWSER_TOOLS));
     drafts.sort_by_key(|draft| -draft.score);
     drafts.extend(writes::drafts(&writes, &samples, &evidence));
@@ -122,7 +126,7 @@ fn reads(samples: &[Sample<'_>], evidence: &Evidence<'_>, left: &mut Leftovers) 
     let endpoints = endpoint::group(samples, &evidence.router);
     let mut readings = reading::all(&endpoints, evidence, left);
     let supplies = supply::link(&mut readings, evidence);
-    let nouns = names::nouns(&readings, &supplies, evidence);
+    let nouns = kin::nouns(&readings, &supplies, evidence);
     let mut drafts = Vec::new();
     for (reading, noun) in readings.iter().zip(nouns) {
         let draft = draft::build(reading, &supplies, noun, evidence);
@@ -135,7 +139,7 @@ fn reads(samples: &[Sample<'_>], evidence: &Evidence<'_>, left: &mut Leftovers) 
     let mut kept: Vec<Draft> = Vec::new();
     for draft in drafts {
         match readings.iter().find(|reading| reading.id == draft.id) {
-            Some(reading) if kept.iter().any(|better| rank::repeats(&draft, better)) => {
+            Some(reading) if kept.iter().any(|better| overlap::repeats(&draft, better)) => {
                 left.add_all(reading.endpoint, "another tool returns the same data");
             }
             _ => kept.push(draft),

@@ -1,6 +1,7 @@
 //! The explorer's choices: what pages have offered, and what to do next. Pure and deterministic.
 
 mod controls;
+mod effects;
 mod goal;
 mod lead;
 mod links;
@@ -313,49 +314,6 @@ impl Frontier {
         }
     }
 
-    /// Judges what a control did, and returns the leads that only it has opened up.
-    fn follow_ups(&mut self, via: &Lead, before: &Seen, page: &Seen, sight: &Sight) -> Vec<Lead> {
-        let tally = self.kinds.entry(via.kind.clone()).or_default();
-        let is_fresh = |control: &&Control| !before.controls.contains(&control_key(control));
-        let fresh: Vec<&Control> = sight.survey.controls.iter().filter(is_fresh).collect();
-        let stayed = page.address == before.address;
-        let opens = match via.role {
-            Role::Choice => via.level < DEEPEST_MENU && page.rows == before.rows,
-            Role::Filter | Role::Button | Role::Search | Role::SiteSearch | Role::Field => true,
-            _ => false,
-        };
-        let mut leads = Vec::new();
-        if opens && stayed {
-            leads = controls::item_leads(via, &fresh, page, sight.step);
-        }
-        let is_idle = !sight.fetched && stayed;
-        match via.role {
-            Role::Choice if !leads.is_empty() || (via.level == 1 && tally.submenus > 0) => {
-                tally.followed = tally.followed.saturating_sub(1);
-                tally.submenus += 1;
-            }
-            Role::Choice | Role::Select if is_idle => {
-                leads.extend(controls::apply_lead(via, page, sight))
-            }
-            Role::Scroll if !sight.fetched => tally.followed = EXHAUSTED,
-            Role::Row | Role::Pager | Role::Field if is_idle && !sight.changed => {
-                tally.followed = EXHAUSTED
-            }
-            Role::Search | Role::SiteSearch
-                if tally.retyped < MOST_RETYPED && !finds(sight, tally.typed.last()) =>
-            {
-                tally.retyped += 1;
-                tally.followed = tally.followed.saturating_sub(1);
-            }
-            _ => {}
-        }
-        if via.role == Role::Reveal {
-            let boxes = self.revealed_leads(&fresh, page, sight.step);
-            leads.extend(boxes);
-        }
-        leads
-    }
-
     fn take_in(&mut self, page: Seen, sight: &Sight, via: Option<&Lead>, mut leads: Vec<Lead>) {
         self.done.insert(sight.url.to_string());
         if page.has_list {
@@ -445,32 +403,6 @@ fn control_key(control: &Control) -> (String, String, String) {
     )
 }
 
-/// Whether a page shows a word somewhere other than in its echo of the search.
-fn finds(sight: &Sight, word: Option<&String>) -> bool {
-    word.is_none_or(|word| {
-        let holds = |text: &String| text.to_lowercase().contains(word);
-        let names = sight
-            .survey
-            .controls
-            .iter()
-            .map(|control| &control.target.name);
-        let links = sight
-            .survey
-            .links
-            .iter()
-            .filter(|link| link.place.region == Region::Main);
-        let labels = links.map(|link| &link.label);
-        sight
-            .survey
-            .rows
-            .iter()
-            .flatten()
-            .chain(names)
-            .chain(labels)
-            .any(holds)
-    })
-}
-
 fn filter_bonus(name: &str) -> i32 {
     if says(name, vocabulary::ORDERING) {
         scores::ORDERING
@@ -481,9 +413,7 @@ fn filter_bonus(name: &str) -> i32 {
     }
 }
 
-const DEEPEST_MENU: usize = 4;
 const LONG_LIST: usize = 8;
-const MOST_RETYPED: usize = 2;
 const MOST_MISSES: usize = 3;
 const MOST_OF_A_KIND: usize = 8;
 /// More leads of one kind than any role has points for.

@@ -1,10 +1,12 @@
 //! What inference sees in an HTML page: its content, its lists, and the requests that it offers.
 
+mod captions;
 pub mod cards;
 pub mod css;
 pub mod lists;
 pub mod offers;
 pub mod record;
+mod spot;
 
 use std::collections::{HashMap, HashSet};
 

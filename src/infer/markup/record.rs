@@ -94,25 +94,32 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
 }
 
 /// The pieces of text in an element.
-pub fn texts(element: ElementRef<'_>) -> impl Iterator<Item = String> + '_ {
-    element.descendants().filter_map(|node| match node.value() {
-        Node::Text(text) if text.contains(char::is_alphanumeric) => {
-            let hidden = node
-                .ancestors()
-                .filter_map(ElementRef::wrap)
-                .any(dom::unseen);
-            (!hidden).then(|| squeeze(text))
+pub fn texts(element: ElementRef<'_>) -> impl Iterator<Item = String> {
+    fn gather(element: ElementRef<'_>, found: &mut Vec<String>) {
+        if dom::unseen(element) {
+            return;
         }
-        Node::Element(input)
-            if input.name() == "input" && matches!(input.attr("type"), None | Some("text")) =>
-        {
-            input
-                .attr("value")
-                .filter(|value| !value.is_empty())
-                .map(squeeze)
+        if dom::tag(element) == "input" && matches!(element.attr("type"), None | Some("text")) {
+            found.extend(
+                element
+                    .attr("value")
+                    .filter(|value| !value.is_empty())
+                    .map(squeeze),
+            );
         }
-        _ => None,
-    })
+        for child in element.children() {
+            match (child.value(), ElementRef::wrap(child)) {
+                (Node::Text(text), _) if text.contains(char::is_alphanumeric) => {
+                    found.push(squeeze(text))
+                }
+                (_, Some(child)) => gather(child, found),
+                _ => {}
+            }
+        }
+    }
+    let mut found = Vec::new();
+    gather(element, &mut found);
+    found.into_iter()
 }
 
 struct Judge<'a> {

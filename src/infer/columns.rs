@@ -1,0 +1,263 @@
+//! The fields of JSON rows or records, and which of them are worth showing.
+
+use super::markup::{Page, css};
+use super::shapes::{MAX_MEMBERS, displayed, is_member_name, is_shown, weight};
+use crate::extract::json::{self, child, plain};
+use crate::extract::{dom, formats};
+use crate::spec::{Extraction, Field, FieldType, Shape};
+use crate::words::{listed, words};
+use indexmap::IndexMap;
+use serde_json::Value;
+use std::collections::HashSet;
+
+/// The values at one pointer, down the items.
+struct Column<'a> {
+    values: Vec<(&'a Value, Option<&'a str>)>,
+}
+
+pub fn fields(items: &[(&Value, Option<&str>)], shape: Shape) -> IndexMap<String, Field> {
+    let mut columns = IndexMap::new();
+    flatten(
+        Column {
+            values: items.to_vec(),
+        },
+        String::new(),
+        shape,
+        &mut columns,
+    );
+    let mut ranked: Vec<(i32, usize)> = columns
+        .iter()
+        .enumerate()
+        .map(|(index, (at, column))| (column.worth(at, shape), index))
+        .collect();
+    ranked.sort_by_key(|(worth, index)| (-worth, *index));
+    let (mut room, most, least) = if shape == Shape::Rows {
+        (ROW_BYTES, ROW_FIELDS, 2)
+    } else {
+        (RECORD_BYTES, RECORD_FIELDS, 0)
+    };
+    let mut defaults: Vec<usize> = Vec::new();
+    for (worth, index) in ranked {
+        let column = &columns[index];
+        let repeats = defaults
+            .iter()
+            .any(|other| columns[*other].values == column.values)
+            && column.size() > 8;
+        let fits = column.size() <= room
+            || worth >= SHOWN && shape == Shape::Record
+            || defaults.is_empty();
+        if (worth >= least || defaults.len() < 3 && worth >= 0)
+            && fits
+            && !repeats
+            && defaults.len() < most
+        {
+            room = room.saturating_sub(column.size());
+            defaults.push(index);
+        }
+    }
+    let mut fields = IndexMap::new();
+    for (index, (at, column)) in columns.iter().enumerate() {
+        let name = field_name(at);
+        let name = if fields.contains_key(&name) {
+            format!("{name}_{index}")
+        } else {
+            name
+        };
+        let field = Field {
+            at: at.clone(),
+            kind: column.kind(at),
+            extra: !defaults.contains(&index),
+            ..Field::default()
+        };
+        fields.insert(name, field);
+    }
+    fields.sort_by_cached_key(|name, field| (field.extra, !listed("id name title", name)));
+    fields
+}
+
+fn flatten<'a>(
+    column: Column<'a>,
+    at: String,
+    shape: Shape,
+    columns: &mut IndexMap<String, Column<'a>>,
+) {
+    let present = || column.values.iter().filter(|(value, _)| !value.is_null());
+    let mut members: IndexMap<String, Column<'a>> = IndexMap::new();
+    for (value, shown) in present() {
+        let named = value
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, member)| (key.clone(), member));
+        let cells = value
+            .as_array()
+            .filter(|_| at.is_empty())
+            .into_iter()
+            .flatten()
+            .enumerate();
+        for (key, member) in named
+            .chain(cells.map(|(index, cell)| (index.to_string(), cell)))
+            .take(MAX_MEMBERS)
+        {
+            members
+                .entry(key)
+                .or_insert(Column { values: Vec::new() })
+                .values
+                .push((member, *shown));
+        }
+    }
+    members.shift_remove("__typename");
+    let count = present().count();
+    // Members that differ from item to item, or are not names, are data, as in a map of versions.
+    let is_record = present().all(|(value, _)| value.is_object())
+        && members.keys().all(|key| is_member_name(key))
+        && members.values().any(|member| member.values.len() == count);
+    let depth = at
+        .split('/')
+        .skip(1)
+        .filter(|key| !listed(WRAPPERS, key))
+        .count();
+    if members.is_empty() || (!at.is_empty() && (!is_record || depth >= 2)) {
+        let titles = ["name", "title", "label"].into_iter().find(|key| {
+            let mut items = present()
+                .filter_map(|(value, _)| value.as_array())
+                .flatten()
+                .peekable();
+            items.peek().is_some()
+                && items.all(|item| {
+                    item[key].is_string()
+                        && ["value", "text"].iter().all(|key| item.get(key).is_none())
+                })
+        });
+        let at = titles
+            .filter(|_| shape == Shape::Rows)
+            .map_or(at.clone(), |key| format!("{at}/*/{key}"));
+        if columns.len() < MAX_FIELDS {
+            columns.insert(at, column);
+        }
+        return;
+    }
+    members
+        .into_iter()
+        .for_each(|(key, member)| flatten(member, child(&at, &key), shape, columns));
+}
+
+impl Column<'_> {
+    /// How much a reader wants the field. Below zero, not at all.
+    fn worth(&self, at: &str, shape: Shape) -> i32 {
+        let kept: Vec<(Value, Option<&str>)> = self
+            .values
+            .iter()
+            .filter_map(|(v, shown)| Some((json::tidy(v)?, *shown)))
+            .collect();
+        let all = words(&field_name(at));
+        let last = all.last().map_or("", String::as_str);
+        let varies =
+            kept.iter().any(|(value, _)| *value != kept[0].0) || kept.len() < self.values.len();
+        let is_flag = kept
+            .iter()
+            .all(|(value, _)| value.is_boolean() || *value == 0);
+        let on_screen = |(value, shown): &&(Value, Option<&str>)| {
+            shown.is_some_and(|shown| match value {
+                Value::String(text) => is_shown(text, shown),
+                Value::Number(number) => {
+                    number.to_string().len() > 1 && words(shown).contains(&number.to_string())
+                }
+                other => displayed(other, shown) * 4 >= displayed(other, &other.to_string()).max(1),
+            })
+        };
+        let was_shown = kept.iter().take(40).filter(on_screen).count() * 5 >= kept.len().min(40);
+        let is_plumbing = all.iter().any(|word| listed(PLUMBING, word))
+            || all.first().is_some_and(|w| listed("can has", w));
+        let has_inline_data = self
+            .values
+            .iter()
+            .any(|(value, _)| value.as_str().is_some_and(json::is_inline_data));
+        let unseen = self.values.iter().all(|(_, shown)| shown.is_none());
+        let scores = [
+            (kept.is_empty() && shape == Shape::Rows, -20),
+            (has_inline_data, -20),
+            (is_plumbing, -6),
+            (
+                was_shown && !kept.is_empty() && (varies || shape == Shape::Record),
+                SHOWN,
+            ),
+            (all.len() == 1 && listed("id name title", last), SHOWN),
+            (all.len() <= 2 && listed(TELLING, last), 2),
+            (self.kind(at) == FieldType::Time, 1),
+            (varies && unseen, 2),
+            (!varies && kept.len() > 2 && shape == Shape::Rows, -1),
+            (is_flag, -1),
+            (self.size() > 600, -1),
+        ];
+        scores
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, score)| score)
+            .sum()
+    }
+
+    fn size(&self) -> usize {
+        let tidy = self
+            .values
+            .iter()
+            .filter_map(|(value, _)| json::tidy(value));
+        tidy.map(|value| weight(&value)).sum::<usize>() / self.values.len().max(1)
+    }
+
+    fn kind(&self, at: &str) -> FieldType {
+        let all = words(at);
+        let named = |list| all.last().is_some_and(|word| listed(list, word));
+        let values = || {
+            self.values
+                .iter()
+                .map(|(value, _)| *value)
+                .filter(|value| !value.is_null())
+        };
+        let texts = || values().filter_map(Value::as_str);
+        let is_markup = |text: &str| text.contains("</") || text.contains("<br");
+        if values().next().is_none() {
+            FieldType::Plain
+        } else if named("time timestamp date at created updated modified")
+            && values().all(|v| json::time(v).is_some())
+        {
+            FieldType::Time
+        } else if named("url href link path permalink uri")
+            && texts().any(|text| text.starts_with('/'))
+            && !named("path")
+        {
+            FieldType::Link
+        } else if texts().any(is_markup) {
+            FieldType::Markup
+        } else {
+            FieldType::Plain
+        }
+    }
+}
+
+fn field_name(at: &str) -> String {
+    let keys = at.split("/*").next().unwrap_or_default().split('/').skip(1);
+    let last = keys.clone().last();
+    let telling = keys.filter(|key| !listed(WRAPPERS, key) || Some(*key) == last);
+    let mut all: Vec<String> = telling
+        .flat_map(|key| words(&key.replace("~1", " ")))
+        .collect();
+    all.dedup();
+    match all.join("_") {
+        name if name.is_empty() => "value".to_owned(),
+        name if name.parse::<usize>().is_ok() => format!("column_{name}"),
+        name => name.chars().take(40).collect(),
+    }
+}
+
+const SHOWN: i32 = 5;
+const ROW_BYTES: usize = 420;
+const ROW_FIELDS: usize = 10;
+const RECORD_BYTES: usize = 3000;
+const RECORD_FIELDS: usize = 40;
+const MAX_FIELDS: usize = 100;
+const WRAPPERS: &str = "node attributes fields properties data info _source document";
+const TELLING: &str = "name title status state description summary url link price version date \
+    time tags author count type category";
+const PLUMBING: &str =
+    "permission permissions shasum integrity etag avatar uplinks rev highlight cursor";

@@ -1,0 +1,148 @@
+//! What to call a position in a list's rows.
+
+use super::lists::{self, List};
+use super::spot::Spot;
+use super::{Page, css, is_furniture};
+use crate::extract::table::{Table, field_name};
+use crate::extract::{dom, json};
+use crate::infer::names::kind_of;
+use crate::spec::{Field, FieldType};
+use crate::words::{listed, words};
+use indexmap::IndexMap;
+use scraper::{ElementRef, Selector};
+use std::collections::HashSet;
+
+impl Spot<'_> {
+    pub fn known_name(&self) -> Option<String> {
+        let wrappers = self.wrappers();
+        let declared = ["itemprop", "data-label", "data-field", "data-title"];
+        let declared = wrappers
+            .iter()
+            .find_map(|e| declared.iter().find_map(|name| e.attr(name)));
+        let plural = || {
+            self.lineage()
+                .take(3)
+                .flat_map(class_words)
+                .find(|word| listed(PLURALS, word))
+        };
+        let known = || {
+            wrappers
+                .iter()
+                .flat_map(|e| class_words(*e))
+                .find(|word| listed(KNOWN, word))
+        };
+        declared
+            .map(field_name)
+            .or_else(plural)
+            .or_else(known)
+            .filter(|name| !name.is_empty())
+    }
+
+    pub fn name(&self) -> String {
+        let before = self.wrappers().last().and_then(|e| {
+            let earlier = e.prev_siblings().map(|node| match ElementRef::wrap(node) {
+                Some(element) => dom::text(element),
+                None => node
+                    .value()
+                    .as_text()
+                    .map(|t| t.trim().to_owned())
+                    .unwrap_or_default(),
+            });
+            earlier.into_iter().find(|text| !text.is_empty())
+        });
+        let before = before.unwrap_or_default();
+        let captioned = before
+            .strip_suffix(':')
+            .filter(|c| c.len() <= 24)
+            .map(field_name);
+        let prefixed = self.prefix().map(|prefix| field_name(&prefix));
+        let by = (before == "by" || before.ends_with(" by")).then(|| "author".to_owned());
+        let numbered = self
+            .texts()
+            .all(|text| is_numbered(&text))
+            .then(|| "number".to_owned());
+        let time = self.is_time().then(|| "date".to_owned());
+        let class = || {
+            let words = self.wrappers().into_iter().flat_map(class_words);
+            words.into_iter().find(|word| {
+                word.len() > 2 && word.chars().all(char::is_alphabetic) && !listed(VAGUE, word)
+            })
+        };
+        let named = [
+            captioned,
+            prefixed,
+            numbered,
+            self.known_name(),
+            by,
+            time,
+            self.link_kind(),
+            class(),
+        ];
+        named
+            .into_iter()
+            .flatten()
+            .find(|name| !name.is_empty())
+            .unwrap_or_else(|| "text".to_owned())
+    }
+
+    /// The kind of record that its links lead to, as in `/category/kilns`.
+    fn link_kind(&self) -> Option<String> {
+        let links = self
+            .elements()
+            .filter_map(|e| dom::tagged(e, &["a"]).next()?.attr("href"));
+        let kind = |href: &str| {
+            kind_of(
+                href.split('?')
+                    .next()?
+                    .rsplit('/')
+                    .filter(|part| !part.is_empty())
+                    .nth(1)?,
+            )
+        };
+        let kinds: HashSet<Option<String>> = links.map(kind).collect();
+        kinds.iter().next().filter(|_| kinds.len() == 1)?.clone()
+    }
+
+    /// The caption that every value starts with, as in "Town: ...".
+    pub fn prefix(&self) -> Option<String> {
+        let captions: HashSet<Option<String>> = self
+            .texts()
+            .map(|t| Some(t.split_once(": ")?.0.to_owned()))
+            .collect();
+        let only = captions
+            .iter()
+            .next()
+            .filter(|_| captions.len() == 1 && self.found.len() > 1)?;
+        only.clone().filter(|caption| caption.len() <= 24)
+    }
+}
+
+/// The words of an element's classes, each class's last word first.
+pub fn class_words(element: ElementRef<'_>) -> Vec<String> {
+    let classes = element
+        .attr("class")
+        .unwrap_or_default()
+        .split_ascii_whitespace();
+    let lasting = css::classes(element);
+    let telling = classes
+        .filter(|class| !css::is_style(class))
+        .flat_map(|class| {
+            let mut words = words(class);
+            words.retain(|word| lasting.contains(&class) || listed(KNOWN, word));
+            words.into_iter().rev()
+        });
+    telling.collect()
+}
+
+pub fn is_numbered(text: &str) -> bool {
+    text.strip_prefix('#')
+        .is_some_and(|digits| digits.parse::<u64>().is_ok())
+}
+
+pub const PLURALS: &str = "labels tags categories topics authors keywords genres assignees badges";
+const KNOWN: &str = "author user owner date time price status state category description summary \
+    snippet excerpt abstract count comments replies views votes score rating stars version size \
+    location address language year publisher company type priority email phone duration hits";
+const VAGUE: &str = "item items body main content inner outer wrapper wrap container cell column \
+    row box card link value field info meta detail details data element block list entry result \
+    ellipsis middle flex root text label typography mui span search pos neg";

@@ -1,0 +1,169 @@
+//! A reading as a tool: its request, its tokens and its way of replay.
+
+use super::Role;
+use super::call::{Part, Place};
+use super::inputs::{self, Filling, Site};
+use super::markup::offers::ControlKind;
+use super::names::Noun;
+use super::reading::Reading;
+use super::route::Piece;
+use super::sample::Source;
+use super::supply::{self, Supply, as_argument};
+use super::twin::Twin;
+use super::{Evidence, params, request};
+use crate::extract::json::plain;
+use crate::extract::{Data, next};
+use crate::recording::Action;
+use crate::spec::{
+    Effect, NextPage, PageStep, Paging, Param, ParamType, Proof, Shape, Take, Token, Tool, Via,
+    literal, placeholder,
+};
+use indexmap::IndexMap;
+use serde_json::{Map, Value};
+use std::collections::HashSet;
+
+pub fn tool(
+    reading: &Reading<'_>,
+    params: IndexMap<String, Param>,
+    evidence: &Evidence<'_>,
+) -> Tool {
+    let names: Vec<&String> = params.keys().collect();
+    let mut tokens: IndexMap<String, Token> = IndexMap::new();
+    let mut add_token = |wanted: &str, token: &Token| {
+        let known = tokens
+            .iter()
+            .find(|(_, known)| *known == token)
+            .map(|(name, _)| name.clone());
+        let name = known.unwrap_or_else(|| {
+            params::free_name(wanted, |name| {
+                params.contains_key(name) || tokens.contains_key(name)
+            })
+        });
+        tokens.insert(name.clone(), token.clone());
+        placeholder(&name)
+    };
+    let mut slots: IndexMap<Place, Value> = IndexMap::new();
+    for (place, filling) in &reading.plan.slots {
+        let template = match filling {
+            Filling::Constant(value) => request::constant(value),
+            Filling::Token(token) => add_token(place.name(), token).into(),
+            Filling::Cursor if place.name().contains("{{cursor}}") => "1".into(),
+            Filling::Cursor => placeholder("cursor").into(),
+            Filling::Input(index) => {
+                let (before, after) = &reading.plan.inputs[*index].wrap;
+                format!(
+                    "{}{}{}",
+                    literal(before),
+                    placeholder(names[*index]),
+                    literal(after)
+                )
+                .into()
+            }
+        };
+        slots.insert(place.clone(), template);
+    }
+    let first = reading.endpoint.samples[0];
+    let count = reading
+        .endpoint
+        .key
+        .route
+        .iter()
+        .filter(|piece| matches!(piece, Piece::Open { .. }))
+        .count();
+    let open = (0..count).map(|number| {
+        match reading
+            .plan
+            .inputs
+            .iter()
+            .position(|input| input.site == Site::Path(number))
+        {
+            Some(index) => placeholder(names[index]),
+            None => {
+                let value = &evidence.router.route(&first.call).values[number].0;
+                let name = |token: &Token| {
+                    if matches!(token.take, Take::Json(_)) {
+                        "own_id"
+                    } else {
+                        "build"
+                    }
+                };
+                inputs::path_token(reading.endpoint, number, evidence)
+                    .map_or(literal(value), |token| add_token(name(&token), &token))
+            }
+        }
+    });
+    let open: Vec<String> = open.collect();
+    Tool {
+        name: String::new(),
+        description: String::new(),
+        enabled: true,
+        effect: Effect::Read,
+        via: via(reading, &slots),
+        request: request::build(&reading.endpoint.key, &open, &slots, evidence.charset),
+        result: reading.result.clone(),
+        paging: reading
+            .pager
+            .as_ref()
+            .map(|pager| pager.paging.clone())
+            .or_else(|| open_ended(reading)),
+        proof: Proof::default(),
+        evidence: Vec::new(),
+        params,
+        tokens,
+    }
+}
+
+/// A search may find more than one page holds, though the capture's searches never did.
+fn open_ended(reading: &Reading<'_>) -> Option<Paging> {
+    let searches = reading
+        .plan
+        .inputs
+        .iter()
+        .any(|input| input.role == Role::Search && input.is_plain_search());
+    let is_page =
+        reading.endpoint.samples[0].source == Source::Document && reading.pages().next().is_some();
+    let paging = Paging {
+        next: NextPage::Link,
+        first: None,
+        more: None,
+        size: None,
+    };
+    let has_other_next = reading
+        .pages()
+        .any(|page| !next::marked_next(&page.dom, &page.url).is_empty());
+    (searches
+        && is_page
+        && !has_other_next
+        && reading.endpoint.key.method == "GET"
+        && reading.result.shape == Shape::Rows)
+        .then_some(paging)
+}
+
+fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>) -> Via {
+    let mut steps: Vec<PageStep> = Vec::new();
+    for sample in &reading.endpoint.samples {
+        let Source::Rendered(actions) = &sample.source else {
+            return Via::Http;
+        };
+        let template = |css: &str| slots.get(&Place::named(Part::Page, css)).map(plain);
+        let taken = actions.iter().filter_map(|action| match (*action).clone() {
+            Action::Click { target } => Some(PageStep::Click { target }),
+            Action::Type { target, submit, .. } => Some(PageStep::Type {
+                text: template(&target.css)?,
+                target,
+                submit,
+            }),
+            Action::Choose { target, .. } => Some(PageStep::Choose {
+                option: template(&target.css)?,
+                target,
+            }),
+            Action::Open { .. } | Action::Scroll => None,
+        });
+        let taken: Vec<PageStep> = taken.collect();
+        // A second control is added only if it needs no clicks of its own, which might hide the first.
+        if steps.is_empty() || (taken.len() == 1 && !steps.contains(&taken[0])) {
+            steps.extend(taken);
+        }
+    }
+    Via::Page { steps }
+}
