@@ -1,14 +1,11 @@
 //! The fields of JSON rows or records, and which of them are worth showing.
 
-use super::markup::{Page, css};
 use super::shapes::{MAX_MEMBERS, displayed, is_member_name, is_shown, weight};
-use crate::extract::json::{self, child, plain};
-use crate::extract::{dom, formats};
-use crate::spec::{Extraction, Field, FieldType, Shape};
+use crate::extract::json::{self, child};
+use crate::spec::{Field, FieldType, Shape};
 use crate::words::{listed, words};
 use indexmap::IndexMap;
 use serde_json::Value;
-use std::collections::HashSet;
 
 /// The values at one pointer, down the items.
 struct Column<'a> {

@@ -5,24 +5,17 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::call::{Part, Place};
-use super::inputs::{self, Filling, Site};
+use super::inputs::Site;
 use super::markup::offers::ControlKind;
 use super::names::Noun;
 use super::reading::Reading;
-use super::route::Piece;
-use super::sample::Source;
 use super::supply::{self, Supply, as_argument};
 use super::tool::tool;
 use super::twin::Twin;
-use super::{Evidence, params, request};
+use super::{Evidence, params};
+use crate::extract::Data;
 use crate::extract::json::plain;
-use crate::extract::{Data, next};
-use crate::recording::Action;
-use crate::spec::{
-    Effect, NextPage, PageStep, Paging, Param, ParamType, Proof, Shape, Take, Token, Tool, Via,
-    literal, placeholder,
-};
+use crate::spec::{Param, ParamType, Shape, Tool};
 
 pub type Arguments = Map<String, Value>;
 

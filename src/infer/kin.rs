@@ -1,18 +1,17 @@
 //! Nouns that tools borrow from each other, where their own addresses say little.
 
-use super::endpoint::{Condition, Key};
+use super::endpoint::Key;
 use super::grammar::{ascii_words, plural, singular};
-use super::inputs::Filling;
-use super::markup::{Page, css};
-use super::names::{Noun, is_filler, kind_of, names_its_kind, own, phrases, row_kind};
+use super::markup::Page;
+use super::names::{Noun, is_filler, names_its_kind, own, phrases, row_kind};
 use super::param_names::own_name;
 use super::reading::Reading;
-use super::route::{Piece, split_ending};
+use super::route::Piece;
 use super::supply::Supply;
 use super::{Evidence, Role};
 use crate::extract::dom;
 use crate::spec::{Format, Shape};
-use crate::words::{listed, namespaced};
+use crate::words::listed;
 use std::collections::{HashMap, HashSet};
 
 pub(super) fn nouns(

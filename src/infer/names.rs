@@ -1,18 +1,13 @@
 //! The site's own nouns for its tools, from their addresses and their markup.
 
-use std::collections::{HashMap, HashSet};
-
+use super::Evidence;
 use super::endpoint::{Condition, Key};
 pub(super) use super::grammar::{ascii_words, plural, singular, tool_name};
 use super::inputs::Filling;
-use super::markup::{Page, css};
-use super::param_names::own_name;
+use super::markup::css;
 use super::reading::Reading;
 use super::route::{Piece, split_ending};
-use super::supply::Supply;
-use super::{Evidence, Role};
-use crate::extract::dom;
-use crate::spec::{Format, Shape};
+use crate::spec::Shape;
 use crate::words::{listed, namespaced};
 
 /// What a tool is about, in lower-case ASCII words.

@@ -2,16 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::content::Content;
-use super::names::{ascii_words, singular};
-use super::reading::Reading;
-use super::sample::Source;
-use super::{Arguments, Draft, Evidence, Role, shapes, supply};
+use super::{Arguments, Draft, Role, supply};
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
-use crate::recording::{Action, Recording};
-use crate::spec::{Format, Param, Shape, Via};
-use crate::words::{listed, words};
+use crate::spec::{Param, Shape};
 
 /// Whether a draft adds nothing to a better one.
 pub(super) fn repeats(draft: &Draft, better: &Draft) -> bool {

@@ -6,11 +6,10 @@ use super::content::Content;
 use super::names::{ascii_words, singular};
 use super::reading::Reading;
 use super::sample::Source;
-use super::{Arguments, Draft, Evidence, Role, shapes, supply};
+use super::{Arguments, Draft, Evidence, Role, shapes};
 use crate::extract::json::plain;
-use crate::extract::{Data, Row};
 use crate::recording::{Action, Recording};
-use crate::spec::{Format, Param, Shape, Via};
+use crate::spec::{Format, Shape, Via};
 use crate::words::{listed, words};
 
 /// Scores a draft, or says why it is not worth a tool.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Leftovers;
-use super::call::{BodyKind, Call, Key, Part, Place};
+use super::call::{BodyKind, Call, Key, Part};
 use super::content::{self, Content};
 use super::markup::Page;
 

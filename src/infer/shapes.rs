@@ -9,7 +9,7 @@ use super::columns::fields;
 use super::markup::{Page, css};
 use crate::extract::json::{self, child, plain};
 use crate::extract::{dom, formats};
-use crate::spec::{Extraction, Field, FieldType, Shape};
+use crate::spec::{Extraction, Shape};
 use crate::words::{listed, words};
 
 /// An answer, with the text that was on screen when it had been drawn.

@@ -3,24 +3,19 @@
 use super::Role;
 use super::call::{Part, Place};
 use super::inputs::{self, Filling, Site};
-use super::markup::offers::ControlKind;
-use super::names::Noun;
 use super::reading::Reading;
 use super::route::Piece;
 use super::sample::Source;
-use super::supply::{self, Supply, as_argument};
-use super::twin::Twin;
 use super::{Evidence, params, request};
 use crate::extract::json::plain;
-use crate::extract::{Data, next};
+use crate::extract::next;
 use crate::recording::Action;
 use crate::spec::{
-    Effect, NextPage, PageStep, Paging, Param, ParamType, Proof, Shape, Take, Token, Tool, Via,
-    literal, placeholder,
+    Effect, NextPage, PageStep, Paging, Param, Proof, Shape, Take, Token, Tool, Via, literal,
+    placeholder,
 };
 use indexmap::IndexMap;
-use serde_json::{Map, Value};
-use std::collections::HashSet;
+use serde_json::Value;
 
 pub fn tool(
     reading: &Reading<'_>,

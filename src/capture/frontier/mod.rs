@@ -23,7 +23,7 @@ pub use lead::{Act, Lead, describe};
 pub use scores::Role;
 pub use vocabulary::least_consent;
 
-use super::survey::{Control, Region, Survey};
+use super::survey::{Control, Survey};
 use lead::Seen;
 use shape::{Address, Shapes};
 use vocabulary::says;

@@ -1,15 +1,12 @@
 //! What to call a position in a list's rows.
 
-use super::lists::{self, List};
+use super::css;
 use super::spot::Spot;
-use super::{Page, css, is_furniture};
-use crate::extract::table::{Table, field_name};
-use crate::extract::{dom, json};
+use crate::extract::dom;
+use crate::extract::table::field_name;
 use crate::infer::names::kind_of;
-use crate::spec::{Field, FieldType};
 use crate::words::{listed, words};
-use indexmap::IndexMap;
-use scraper::{ElementRef, Selector};
+use scraper::ElementRef;
 use std::collections::HashSet;
 
 impl Spot<'_> {

@@ -3,16 +3,14 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use scraper::{ElementRef, Selector};
+use scraper::ElementRef;
 
+use super::Page;
 use super::lists::{self, List};
 use super::spot::Spot;
-use super::{Page, css, is_furniture};
-use crate::extract::table::{Table, field_name};
-use crate::extract::{dom, json};
-use crate::infer::names::kind_of;
+use crate::extract::dom;
+use crate::extract::table::Table;
 use crate::spec::{Field, FieldType};
-use crate::words::{listed, words};
 
 pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
     if !list.columns.is_empty() {

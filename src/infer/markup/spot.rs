@@ -1,11 +1,9 @@
 //! A position in the structure that a list's rows share.
 
 use super::captions::{PLURALS, class_words, is_numbered};
-use super::lists::{self, List};
-use super::{Page, css, is_furniture};
-use crate::extract::table::{Table, field_name};
+use super::lists::{self};
+use super::{css, is_furniture};
 use crate::extract::{dom, json};
-use crate::infer::names::kind_of;
 use crate::spec::{Field, FieldType};
 use crate::words::{listed, words};
 use indexmap::IndexMap;

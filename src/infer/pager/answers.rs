@@ -6,15 +6,13 @@ use std::collections::HashSet;
 use super::{Found, TOKEN_NAMES, named};
 use crate::extract::json::{self, child, plain};
 use crate::extract::next;
-use crate::infer::call::{Call, Key, Part, Place};
-use crate::infer::endpoint::{self, Endpoint};
+use crate::infer::call::{Key, Part, Place};
+use crate::infer::endpoint::Endpoint;
 use crate::infer::inputs::is_blank;
-use crate::infer::markup::offers::ControlKind;
-use crate::infer::offered::{self, How};
 use crate::infer::sample::Sample;
-use crate::infer::{Evidence, tokens};
-use crate::spec::{Extraction, NextPage, Paging};
-use crate::words::{listed, words};
+use crate::infer::tokens;
+use crate::spec::{Extraction, NextPage};
+use crate::words::words;
 
 /// A value that one answer gave and a later request sent back.
 pub(super) fn by_echo(

@@ -2,18 +2,15 @@
 
 mod answers;
 
-use std::collections::HashSet;
-
 use serde_json::Value;
 
-use super::call::{Call, Key, Part, Place};
+use super::Evidence;
+use super::call::{Call, Part, Place};
 use super::endpoint::{self, Endpoint};
 use super::inputs::is_blank;
 use super::markup::offers::ControlKind;
 use super::offered::{self, How};
-use super::sample::Sample;
-use super::{Evidence, tokens};
-use crate::extract::json::{self, child, plain};
+use crate::extract::json::plain;
 use crate::extract::next;
 use crate::spec::{Extraction, NextPage, Paging};
 use crate::words::{listed, words};
