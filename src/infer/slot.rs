@@ -215,7 +215,7 @@ impl Slot<'_> {
                 || wrap.1.starts_with(joins)
                 || sent
                     .and_then(Value::as_array)
-                    .is_some_and(|parts| parts.len() > 1 && text != typed);
+                    .is_some_and(|parts| parts.len() > 1);
             (!by_chance && !is_short && !is_in_name).then_some(wrap)
         });
         let wrap = landings
