@@ -6,7 +6,7 @@ PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '
 mypy = .venv/bin/mypy --strict --scripts-are-modules \
 	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test fuzz score lint lint-rust lint-js lint-python browser display
+.PHONY: demo test fuzz score lint lint-rust lint-js lint-python browser display browser-bench
 
 demo: browser
 	cargo run --locked -- demo
@@ -23,6 +23,10 @@ score: browser
 FUZZ_SECONDS ?= 300
 fuzz:
 	fuzz/run $(FUZZ_SECONDS)
+
+browser-bench: browser
+	cargo build --release --locked
+	score/browser-bench --wma "$${CARGO_TARGET_DIR:-target}/release/wma" $(ARGS)
 
 lint: lint-rust lint-js lint-python
 

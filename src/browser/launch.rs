@@ -156,6 +156,7 @@ const SWITCHES: &[&str] = &[
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
     // The browser's own requests.
+    "--disable-auto-reload",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-component-extensions-with-background-pages",

@@ -165,7 +165,8 @@ mod tests {
 
     #[test]
     fn shells_spinners_and_animations_hold_a_page_for_a_limited_time() {
-        let cases: [(fn(&mut Signs), Wait); 3] = [
+        type Sign = fn(&mut Signs);
+        let cases: [(Sign, Wait); 3] = [
             (|signs| signs.blank = true, Wait::Content),
             (|signs| signs.spinner = true, Wait::Spinner),
             (|signs| signs.since_change = 0.0, Wait::Rendering),

@@ -5,6 +5,7 @@ use super::actions::AllowAction;
 use super::browser_options::BrowserOptions;
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output};
+use crate::browser::Browser;
 use crate::replay::Runtime;
 use crate::serve::Server;
 use crate::serve::live::Live;
@@ -43,6 +44,11 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         let runtime = args.local.runtime(context, &site).await?;
         let runtime = runtime.allowing(args.actions.allowed());
         sites.push((site, runtime));
+    }
+    if let Some(reason) = Browser::unsandboxed().filter(|_| !args.no_browser) {
+        output::note(format!(
+            "warning: The browser will run without its sandbox, since {reason}."
+        ));
     }
     let served = sites.iter().map(|(site, _)| site.clone()).collect();
     let local = args.local.grants(context).await?;

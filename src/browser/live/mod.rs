@@ -19,4 +19,4 @@ pub use picture::Format;
 pub use pointer::{Click, Press};
 pub use selector::Selector;
 pub use snapshot::Line;
-pub use tab::Tab;
+pub use tab::{Document, Tab};

@@ -46,8 +46,11 @@ pub(super) struct Frame {
     pub parent: Option<(Box<Frame>, u64)>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Document {
+    /// It has scripts, and shows little text.
+    pub is_slight: bool,
     pub url: String,
     pub title: String,
     pub charset: String,
@@ -304,10 +307,11 @@ pub(super) fn obstacle(kind: &str, message: String) -> Failure {
 }
 
 const PATIENCE: Duration = Duration::from_secs(10);
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 8] = [
     include_str!("../scripts/elements.js"),
     include_str!("../scripts/act.js"),
     include_str!("../scripts/live/identity.js"),
+    include_str!("../scripts/live/heads.js"),
     include_str!("../scripts/live/refs.js"),
     include_str!("../scripts/live/tree.js"),
     include_str!("../scripts/live/intent.js"),

@@ -108,13 +108,15 @@
       const working = awaitsIdle;
       if (!awaitsIdle) whenIdle(() => (awaitsIdle = false));
       awaitsIdle = true;
+      // Looking at the page would make the browser lay out what it has only half read.
+      const parsing = document.readyState === "loading";
       return {
-        parsing: document.readyState === "loading",
+        parsing,
         working,
         sinceChange: now() - lastChange,
         timers: [...timers.values()],
-        blank: isBlank(),
-        spinner: [...document.querySelectorAll(SPINNERS)].some(onScreen),
+        blank: !parsing && isBlank(),
+        spinner: !parsing && [...document.querySelectorAll(SPINNERS)].some(onScreen),
       };
     },
   };

@@ -189,7 +189,11 @@ impl Watch {
     fn report(&mut self, answer: Answer) {
         let mut state = lock(&self.state);
         match &mut self.role {
-            Role::Own(sender) => drop(sender.take().map(|sender| sender.send(answer))),
+            Role::Own(sender) => {
+                if let Some(sender) = sender.take() {
+                    let _ = sender.send(answer);
+                }
+            }
             Role::Document => state.document = Some(answer),
             Role::Data => {
                 state

@@ -11,6 +11,7 @@ use crate::extract::barrier::Barrier;
 use crate::failure::Failure;
 use crate::policy::{Cause, Gesture};
 use crate::recording::{Action, Step};
+use crate::words::listed;
 
 impl Driver {
     pub async fn open(&mut self, turn: &mut Turn, url: Url) -> Result<(), Failure> {
@@ -28,7 +29,7 @@ impl Driver {
         match self.tab().page.open(&url).await {
             // A download, a refusal or an empty error: the gate knows which.
             Err(browser::Error::Load(why))
-                if self.keeper.mark() > mark && !why.contains("REDIRECTS") =>
+                if self.keeper.mark() > mark && listed(EXPLAINED, &why) =>
             {
                 Ok(())
             }
@@ -81,6 +82,7 @@ impl Driver {
     }
 
     pub async fn hover(&mut self, turn: &mut Turn, target: &Selector) -> Result<(), Failure> {
+        self.tab().wait_for(target, false).await?;
         self.begin(turn, None, Cause::Unknown).await?;
         let aim = self.tab().aim(target, false).await?;
         turn.said
@@ -285,6 +287,8 @@ impl Driver {
     }
 }
 
+const EXPLAINED: &str =
+    "net::ERR_ABORTED net::ERR_HTTP_RESPONSE_CODE_FAILURE net::ERR_INVALID_AUTH_CREDENTIALS";
 const LONGEST_VALUE: usize = 6_000;
 /// A recording that has grown to this is dropped, and a new one begins.
 const MOST_STEPS: usize = 150;

@@ -6,6 +6,7 @@ use super::driver::Driver;
 use super::gate::{Fate, Passage};
 use super::turn::{Acting, Turn};
 use super::{shown_url, view};
+use crate::browser::live::Document;
 use crate::browser::{self, After, Purpose};
 use crate::extract::barrier::Barrier;
 use crate::extract::dom;
@@ -36,6 +37,7 @@ impl Driver {
                     .filter(|_| self.tab().id() != was);
             }
         }
+        self.await_content().await?;
         turn.said.extend(news);
         let passages = self.keeper.since(acting.mark);
         turn.said.extend(self.new_downloads(SOON).await);
@@ -97,6 +99,23 @@ impl Driver {
         Ok(view::shows(&self.tab().snapshot(None, false).await?, text))
     }
 
+    /// An app may draw its menus for a new address well before the rest, with no sign of that.
+    async fn await_content(&self) -> Result<(), Failure> {
+        let (tab, began) = (self.tab(), Instant::now());
+        let is_new_and_slight = |now: Document| now.url != self.pane().seen.1 && now.is_slight;
+        if !tab.document().await.is_ok_and(is_new_and_slight) {
+            return Ok(());
+        }
+        while began.elapsed() < LATE_CONTENT {
+            let lines = tab.snapshot(None, false).await;
+            if !lines.is_ok_and(|lines| view::has_only_menus(&lines)) {
+                break;
+            }
+            self.settle(After::Load).await?;
+        }
+        Ok(())
+    }
+
     async fn settle(&self, after: After) -> Result<(), Failure> {
         match self.tab().page.settle(after).await {
             Err(browser::Error::Dialog) => Ok(()),
@@ -147,6 +166,15 @@ fn account(passages: &[Passage], turn: &mut Turn) -> Result<(), Failure> {
         match &page.fate {
             Fate::Failed(failure) => return Err(failure.clone()),
             Fate::Held => return Err(held(page)),
+            Fate::Answered {
+                status: 301..=303 | 307 | 308,
+                ..
+            } => {
+                turn.said.push(format!(
+                    "{} redirects to something that cannot be opened.",
+                    named(page)
+                ));
+            }
             Fate::Waiting => turn
                 .said
                 .push(format!("{} has not been answered.", named(page))),
@@ -182,6 +210,7 @@ fn account(passages: &[Passage], turn: &mut Turn) -> Result<(), Failure> {
 
 const POLL: Duration = Duration::from_millis(50);
 const POPUP_NEWS: Duration = Duration::from_millis(500);
+const LATE_CONTENT: Duration = Duration::from_secs(2);
 const POSTCONDITION: Duration = Duration::from_secs(5);
 /// How long an action waits for a download that it began.
 const SOON: Duration = Duration::from_secs(3);

@@ -13,6 +13,7 @@ use crate::browser::live::{Chord, Click, FieldKind, Found, Selector};
 use crate::failure::{Code, Failure};
 use crate::policy::Cause;
 use crate::recording::Action;
+use crate::secrets::{Secret, hide};
 use crate::wording::count;
 
 /// How text is typed.
@@ -52,6 +53,10 @@ impl Driver {
             FieldKind::Text => text.replace("\r\n", "\n"),
             _ => text.replace(char::is_control, " "),
         };
+        // A page may put it in its URL, or show it back.
+        if let Some(password) = Secret::new(&text).filter(|_| facts.is_password) {
+            hide(&password);
+        }
         let action = Action::Type {
             target: facts.recorded.clone(),
             text: if facts.is_password {

@@ -12,6 +12,7 @@ mod gate;
 mod learn;
 mod listings;
 mod operation;
+mod perform;
 mod reading;
 mod tools;
 mod turn;

@@ -52,6 +52,21 @@ pub fn arrival(last: &[Line], lines: &[Line]) -> Vec<String> {
     shown
 }
 
+/// Whether a page has menus, and next to nothing besides.
+pub fn has_only_menus(lines: &[Line]) -> bool {
+    let (mut at, mut has_menu, mut rest) = (0, false, 0);
+    while let Some(line) = lines.get(at) {
+        if is_menu(line) {
+            has_menu = true;
+            at += branch(lines, at).len();
+        } else {
+            rest += said(line).len();
+            at += 1;
+        }
+    }
+    has_menu && rest < SHORT_MENU
+}
+
 /// The lines that came (+) and went (-). What went is only sketched.
 pub fn changes(before: &[Line], after: &[Line]) -> Vec<String> {
     let [old, new] = [before, after].map(|all| all.iter().map(|l| &l.text).collect::<Vec<_>>());

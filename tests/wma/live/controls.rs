@@ -31,6 +31,7 @@ async fn form_login_and_flash_message(agent: &Agent) {
     let login = json!({"target": "text=Log in", "postcondition": "url=/home"});
     seen += &agent.does("click", login).await;
     assert_contains(&seen, "]: \"Welcome back\"\n\"Cookie: potter=ines\"");
+    seen += &agent.open("/canary-glaze").await;
     assert!(!seen.contains("canary"));
 }
 
@@ -140,6 +141,7 @@ async fn the_mouse_reaches_what_a_hand_would() {
     added_and_removed_elements(&agent).await;
     unstable_ids(&agent).await;
     shifting_content(&agent).await;
+    assert_contains(agent.open("/shell.html").await, "A wood kiln");
 }
 
 async fn hover_and_nested_menus(agent: &Agent) {

@@ -202,10 +202,15 @@ async fn c11_schemes_origins_robots_and_the_guard_bound_where_it_goes() {
             "--allowed-origins",
         );
     }
-    let to_file = agent
-        .result("open", agent.url(&format!("/redirect?to={file}")))
-        .await;
-    assert!(!to_file.to_string().contains("canary"));
+    let to_file = agent.url(&format!("/redirect?to={file}"));
+    assert_contains(
+        agent.fails("unreachable", "open", to_file).await,
+        "UNSAFE_REDIRECT",
+    );
+    assert!(!agent.does("snapshot", json!({})).await.contains("canary"));
+    // The browser would load a failed page again by itself after a second.
+    agent.does("wait", json!({"time": 1.5})).await;
+
     assert!(other.requests().is_empty() && unopened.requests().is_empty());
     assert_eq!(agent.times_asked("/private"), 0);
 

@@ -222,6 +222,7 @@ function documentFacts() {
     url: location.href,
     title: startOf(document.title, 150).toWellFormed(),
     charset: document.characterSet,
+    isSlight: document.scripts.length > 0 && (document.body?.innerText.length ?? 0) < 600,
     scroll: [scrollX, scrollY],
     size: [page?.scrollWidth ?? 0, page?.scrollHeight ?? 0],
     window: [innerWidth, innerHeight],

@@ -94,7 +94,7 @@ function snapshotLines(scope, withUrls) {
       // A heading that sorts its table seldom says so.
       const isHeading = role === "columnheader" && !element.querySelector(INTERACTIVE);
       inside(parts);
-      if (isHeading && element.closest("thead, tr:first-child"))
+      if (isHeading && element.textContent?.trim() && element.closest("thead, tr:first-child"))
         parts.push({ word: head().replace(/^\w+ /, "") });
       parts.push(CELL_END);
     } else if (
