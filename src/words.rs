@@ -65,3 +65,7 @@ const UNSEEN: [char; 5] = ['\u{ad}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{fef
 
 /// Path segments after which the rest of a path names a folder or a file.
 pub const TREES: &str = "tree blob src plain raw";
+
+/// Path segments after which the next one names a group of records.
+pub const GROUPS: &str = "tag tags category categories author authors topic topics label labels \
+    collection collections brand brands genre genres forum";

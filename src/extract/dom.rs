@@ -126,11 +126,23 @@ pub fn stands_apart(element: ElementRef<'_>) -> bool {
             .is_some_and(|text| text.ends_with(is_word))
 }
 
+/// Whether an element is the sign by which a heading links to itself.
+pub fn is_anchor_mark(element: ElementRef<'_>) -> bool {
+    tag(element) == "a"
+        && element
+            .attr("href")
+            .is_some_and(|href| href.starts_with('#'))
+        && element
+            .text()
+            .all(|text| matches!(text.trim(), "¶" | "#" | "§" | "🔗"))
+}
+
 fn gather(element: ElementRef<'_>, text: &mut String) {
     for child in element.children() {
         match (child.value(), ElementRef::wrap(child)) {
             (Node::Text(words), _) => text.push_str(words),
-            (_, Some(child)) if unseen(child) || tag(child) == "select" => {}
+            (_, Some(child))
+                if unseen(child) || tag(child) == "select" || is_anchor_mark(child) => {}
             (_, Some(child)) if inline(child) => {
                 text.extend(stands_apart(child).then_some(' '));
                 gather(child, text);

@@ -83,6 +83,7 @@ impl Page<'_> {
             || dom::unseen(element)
             || matches!(dom::tag(element), "nav" | "button" | "dialog" | "menu")
             || is_view_form(element)
+            || dom::is_anchor_mark(element)
             || matches!(
                 element.attr("role"),
                 Some("navigation" | "menu" | "dialog" | "search")
@@ -110,6 +111,7 @@ impl Page<'_> {
                     let shown = value.filter(|v| dom::tagged(*v, &CONTROLS).next().is_none());
                     self.take(element, shown.as_slice(), None);
                 }
+                "div" | "span" | "li" | "p" => self.take_pair(element),
                 _ => {}
             }
             if !self.spent.contains(&element.id()) {
@@ -144,6 +146,29 @@ impl Page<'_> {
                     self.take(pair[0], &pair[1..], control);
                 }
             }
+        }
+    }
+
+    /// Takes an element that holds nothing but a caption with a colon and its value.
+    fn take_pair(&mut self, element: ElementRef<'_>) {
+        let mut parts = element.child_elements();
+        let (Some(label), Some(value), None) = (parts.next(), parts.next(), parts.next()) else {
+            return;
+        };
+        let has_own_text = element.children().any(|node| {
+            node.value()
+                .as_text()
+                .is_some_and(|text| !text.trim().is_empty())
+        });
+        let is_caption = label
+            .text()
+            .last()
+            .is_some_and(|text| text.trim_end().ends_with(':'))
+            && dom::tag(label) != "label";
+        if is_caption && !has_own_text {
+            self.take(label, &[value], None);
+            self.spent
+                .extend(dom::text(value).is_empty().then(|| element.id()));
         }
     }
 

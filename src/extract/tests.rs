@@ -75,6 +75,17 @@ fn words_that_only_styles_keep_apart_get_a_space() {
 }
 
 #[test]
+fn a_caption_with_a_colon_names_the_value_beside_it() {
+    let body = "<h1>Kiln<a href=#kiln>¶</a></h1><div><div>Status:</div><div>New</div></div>\
+        <div><div>Due:</div><div></div></div><p>Some words.</p>";
+    let how = json!({"format": "html", "shape": "record", "fields": {"title": {"at": "h1"}}});
+    assert_eq!(
+        page(how, body),
+        Ok(json!([{"title": "Kiln", "status": "New", "text": "Some words."}]))
+    );
+}
+
+#[test]
 fn very_deep_documents_are_refused() {
     let deep = |open: &str| open.repeat(100_000);
     assert_eq!(

@@ -12,7 +12,7 @@ use super::reading::Reading;
 use super::supply::{self, Supply, as_argument};
 use super::tool::tool;
 use super::twin::Twin;
-use super::{Evidence, params};
+use super::{Evidence, offered, params};
 use crate::extract::Data;
 use crate::extract::json::plain;
 use crate::spec::{Param, ParamType, Shape, Tool};
@@ -161,6 +161,7 @@ pub(super) fn build(
     for supply in supplies {
         add_supply(&mut draft, supply);
     }
+    add_linked(&mut draft, reading, evidence);
     draft
 }
 
@@ -245,6 +246,51 @@ fn add_supply(draft: &mut Draft, supply: &Supply) {
             draft.trials.push(Trial {
                 arguments,
                 title: supply::title(row).map(str::to_owned),
+            });
+        }
+    }
+}
+
+/// Adds trials of the pages that a menu or a sentence links to, where no listing gave any.
+fn add_linked(draft: &mut Draft, reading: &Reading<'_>, evidence: &Evidence<'_>) {
+    let params = &draft.tool.params;
+    let ids = || {
+        params
+            .iter()
+            .zip(&reading.plan.inputs)
+            .filter(|(_, input)| input.role == Role::Id && input.required)
+    };
+    for offer in offered::to_endpoint(&evidence.offers, reading.endpoint) {
+        let given = ids().map(|((name, param), input)| {
+            let value = match &input.site {
+                Site::Path(number) => evidence
+                    .router
+                    .route(&offer.call)
+                    .values
+                    .swap_remove(*number)
+                    .0
+                    .into(),
+                Site::Slots(places) => offer.call.slots.get(&places[0])?.clone(),
+            };
+            Some((name.clone(), as_argument(&value, param.kind)?))
+        });
+        let Some(arguments) = given.collect::<Option<Arguments>>() else {
+            continue;
+        };
+        let is_among = |other: &Arguments| {
+            arguments
+                .iter()
+                .all(|(name, value)| other.get(name) == Some(value))
+        };
+        let mut known = draft
+            .seen
+            .iter()
+            .map(|(seen, _)| seen)
+            .chain(draft.trials.iter().map(|trial| &trial.arguments));
+        if !arguments.is_empty() && !known.any(is_among) && draft.trials.len() < MAX_TRIALS {
+            draft.trials.push(Trial {
+                arguments,
+                title: None,
             });
         }
     }

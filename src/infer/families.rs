@@ -40,7 +40,7 @@ pub fn of(page: &Page) -> Vec<Vec<Vec<String>>> {
         .into_values()
         .flat_map(by_kind)
         .map(|family| without_strays(&family))
-        .filter(|family| family.len() > 1)
+        .filter(|family| family.len() > 1 && !is_site_map(family))
         .collect()
 }
 
@@ -64,6 +64,12 @@ fn without_strays(family: &[Vec<String>]) -> Vec<Vec<String>> {
         kept.retain(|parts| parts.get(at) == Some(&usual));
     }
     kept
+}
+
+/// Whether the paths are nearly all one plain word, as the sections of a site are.
+fn is_site_map(family: &[Vec<String>]) -> bool {
+    let is_word = |parts: &&Vec<String>| matches!(&parts[..], [only] if only.chars().all(|c| c.is_ascii_lowercase() || c == '_'));
+    family.iter().filter(is_word).count() * 5 >= family.len() * 4
 }
 
 /// Sets apart the paths that say what they lead to, as `/tag/blue` and `/category/kilns` do.

@@ -202,7 +202,7 @@ fn path_inputs(endpoint: &Endpoint<'_>, evidence: &Evidence<'_>) -> Vec<Input> {
         let values = routed.iter().map(|routed| &routed.values[number]);
         let was_typed = |(sample, (value, _)): (&&Sample<'_>, &(String, bool))| sample.typed.is_some_and(|t| t.eq_ignore_ascii_case(value));
         let after_search = matches!(&route[..at], [.., Piece::Fixed(before)] if listed("search find", &before.raw));
-        let (role, why) = match after_search || endpoint.samples.iter().zip(values.clone()).any(was_typed) {
+        let (role, why) = match after_search || endpoint.samples.iter().zip(values.clone()).filter(|pair| was_typed(*pair)).count() * 2 >= endpoint.samples.len() {
             true => (Role::Search, "the searched text is in the path"),
             false => (Role::Id, "the path names a record"),
         };

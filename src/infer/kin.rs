@@ -143,6 +143,9 @@ impl Kin<'_> {
                 singular(kind),
             ];
         }
+        // In `/projects/7/search`, projects are not what is searched.
+        let is_scoped = matches!(&key.route[..], [.., Piece::Open { .. }, Piece::Fixed(last)] if last.raw == "search");
+        let own = if is_scoped { &[] } else { own };
         let says_little = own.is_empty()
             || (ends_in_search(key) && own.iter().all(|word| singular(word) == *word));
         if !says_little {

@@ -8,7 +8,7 @@ use super::markup::css;
 use super::reading::Reading;
 use super::route::{Piece, split_ending};
 use crate::spec::Shape;
-use crate::words::{listed, namespaced};
+use crate::words::{GROUPS, listed, namespaced};
 
 /// What a tool is about, in lower-case ASCII words.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,8 +30,9 @@ pub(super) fn row_kind(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Option
         .into_iter()
         .next()?;
     let mut words = row
-        .value()
-        .classes()
+        .descendent_elements()
+        .take(2)
+        .flat_map(|e| e.value().classes())
         .flat_map(ascii_words)
         .map(|word| singular(&word));
     words
@@ -71,7 +72,7 @@ pub(super) fn phrases(key: &Key) -> Vec<Vec<String>> {
 /// The singular of a path segment that names a kind of record, as `issues` does.
 pub fn kind_of(segment: &str) -> Option<String> {
     let word = ascii_words(segment).pop().filter(|word| !is_filler(word))?;
-    (singular(&word) != word || listed("tag category user author topic wiki page", &word))
+    (singular(&word) != word || listed(GROUPS, &word) || listed("user wiki page", &word))
         .then(|| singular(&word))
 }
 
@@ -195,5 +196,5 @@ pub(super) fn is_filler(word: &str) -> bool {
 
 const FILLER: &str = "api rest ajax json graphql gql data index indexes search find query queries \
     root get fetch load list all view show detail details change php html cgi bin app web www \
-    public action by for or of the rpc exe lib next main default explore browse admin filter paginate odata trpc suche recherche buscar special spezial";
+    public action by for or of the rpc exe lib next main default explore browse admin filter paginate odata trpc catalog catalogue shop store suche recherche buscar special spezial";
 const KINDS: &str = "post product article issue story job book event ticket topic recipe question";

@@ -90,8 +90,10 @@ pub(super) fn needs_browser(page: &Draft, requests: &[Draft]) -> bool {
             draft
                 .seen
                 .iter()
-                .flat_map(|(arguments, _)| arguments.values())
-                .any(|value| typed.contains(&plain(value)))
+                .flat_map(|(arguments, _)| arguments)
+                .any(|(name, value)| {
+                    draft.roles[name] == Role::Search && typed.contains(&plain(value))
+                })
         };
         return narrows && !requests.iter().any(takes_it);
     }

@@ -103,7 +103,11 @@ fn from_pages(
             .max()
             .unwrap_or(0)
     };
-    let members = rows(&|list| most(list) >= 4 && list.share >= 0.3 && links_on(&pages, list));
+    let members = rows(&|list| {
+        list.share >= 0.3
+            && ((most(list) >= 4 && links_on(&pages, list))
+                || (most(list) >= 8 && !list.columns.is_empty()))
+    });
     let dominated = pages
         .iter()
         .filter(|page| page.main_list().is_some_and(|main| main.share >= 0.7));

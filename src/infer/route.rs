@@ -10,7 +10,7 @@ use super::families;
 use super::known::Known;
 use super::sample::{Sample, Source};
 use crate::extract::walls;
-use crate::words::{TREES, listed, words};
+use crate::words::{GROUPS, TREES, listed, words};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Piece {
@@ -111,10 +111,15 @@ impl Router {
                     .iter()
                     .any(|(_, values)| values.contains(split_ending(&value).0))
             });
+            let is_member = at > 0
+                && !parts[at].is_empty()
+                && !rules.is_empty()
+                && listed(GROUPS, &parts[at - 1]);
             let is_version =
                 parts[at].len() <= 3 && at + 1 < parts.len() && (at == 0 || parts[at - 1] == "api");
-            let end =
-                learned.or((is_id(split_ending(&parts[at]).0) && !is_version).then_some(at + 1));
+            let end = learned.or(
+                (is_member || is_id(split_ending(&parts[at]).0) && !is_version).then_some(at + 1),
+            );
             match end {
                 Some(end) => {
                     let whole = parts[at..end].join("/");
@@ -255,14 +260,19 @@ impl Router {
         let is_last = left[at + 1..].iter().all(String::is_empty);
         let is_about = |sample: &Sample<'_>, part: &str| {
             let value = split_ending(part).0;
-            self.rules.values().any(|values| values.contains(value))
+            let is_member = at > 0 && listed(GROUPS, &left[at - 1]);
+            is_member
+                || self.rules.values().any(|values| values.contains(value))
                 || match &sample.content {
                     Content::Html(page) => {
                         let heading: Vec<String> = walls::headings(&page.dom)
                             .iter()
                             .flat_map(|h| words(h))
                             .collect();
-                        !value.is_empty() && words(value).iter().all(|word| heading.contains(word))
+                        !value.is_empty()
+                            && words(value)
+                                .iter()
+                                .all(|word| heading.contains(word) || word.parse::<u64>().is_ok())
                     }
                     Content::Json { value: answer, .. } => {
                         known.columns(value).next().is_some() || (at > 0 && holds(answer, value, 2))
@@ -272,10 +282,13 @@ impl Router {
         };
         // `/orders` and `/people` are sections, however alike their pages look.
         let is_section = |part: &str| {
-            part.chars().all(|c| c.is_ascii_lowercase()) && super::names::singular(part) != part
+            part.chars().all(|c| c.is_ascii_lowercase())
+                && (left.len() == 1 || super::names::singular(part) != part)
         };
         if (is_last || a.json().is_some())
-            && !(a.page().is_some() && (is_section(&left[at]) || is_section(&right[at])))
+            && !(a.page().is_some()
+                && (at == 0 || !listed(GROUPS, &left[at - 1]))
+                && (is_section(&left[at]) || is_section(&right[at])))
             && is_about(a, &left[at])
             && is_about(b, &right[at])
             && alike(a, b)

@@ -144,6 +144,12 @@ impl Slot<'_> {
             {
                 input(Role::Id, "it names a record")
             }
+            _ if condition == Some(&Condition::Present)
+                && values.len() > 1
+                && listed("name title page path file", &name) =>
+            {
+                input(Role::Id, "it names a page")
+            }
             _ if filled && values.iter().any(is_listed) => {
                 input(Role::Id, "another answer lists its value")
             }

@@ -234,6 +234,9 @@ pub fn apply_lead(via: &Lead, page: &Seen, sight: &Sight) -> Option<Lead> {
                     && own.action == other.action
                     && (named || risky_control(name).is_none())
             }
+            (Some(own), None) if own.is_get() => {
+                control.sort == Sort::Button && says(name, words::APPLY)
+            }
             (None, None) => {
                 control.sort == Sort::Button
                     && says(name, words::APPLY)

@@ -354,6 +354,6 @@ fn is_file(address: &Address) -> bool {
         || address
             .segments
             .iter()
-            .any(|part| listed("raw download rss", part))
+            .any(|part| listed("raw download rss feeds", part))
         || address.query.iter().any(asks)
 }

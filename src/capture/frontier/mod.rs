@@ -199,10 +199,10 @@ impl Frontier {
 
     /// A word that this box has not had yet: from the rows beside it, or else from the site's.
     pub fn word_for(&mut self, lead: &Lead) -> Option<String> {
-        let page = self
-            .pages
-            .get(&lead.from)
-            .filter(|_| lead.role != Role::SiteSearch);
+        let page = self.pages.get(&lead.from).filter(|page| {
+            lead.role != Role::SiteSearch
+                && (page.rows >= LONG_LIST || !self.has_long_list || page.is_narrowed)
+        });
         let tally = self.kinds.entry(lead.kind.clone()).or_default();
         // A box that takes a query in some language shows one as its placeholder.
         let shown = lead

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::policy::ACTION_KEYS;
-use crate::words::{TREES, listed, namespaced};
+use crate::words::{GROUPS, TREES, listed, namespaced};
 
 /// A URL's path and query, with those of a route in its fragment added on.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -142,12 +142,7 @@ impl Shapes {
             name.chars()
                 .all(|c| c.is_ascii_lowercase() || c == '_' || c == '.')
         };
-        let is_kind = |before: usize| {
-            listed(
-                "tag tags category categories author topic topics label labels",
-                &first.segments[before],
-            )
-        };
+        let is_kind = |before: usize| listed(GROUPS, &first.segments[before]);
         if !in_table
             && names.len() <= LONGEST_MENU
             && names.iter().all(is_plain)
@@ -214,6 +209,11 @@ impl Shapes {
                 part.clone()
             }
         }));
+        for at in (1..segments.len())
+            .filter(|at| listed(GROUPS, &segments[at - 1]) && !listed(GROUPS, &segments[*at]))
+        {
+            pattern[at] = ANY.to_owned();
+        }
         // In a tree, depth makes no new kind of page. Being a file does.
         if let Some(at) = segments
             .iter()

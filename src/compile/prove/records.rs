@@ -105,7 +105,12 @@ impl Run<'_> {
         let title = title.filter(|title| {
             !title.contains(&plain(&unlikely)) && !real().any(|data| compare::mentions(data, title))
         });
-        self.draft.tool.result.missing = title.map(str::to_owned);
+        let mut wary = tool.clone();
+        wary.result.missing = title.map(str::to_owned);
+        // The heading may be the site's own, which real records have too.
+        if wary.result.missing.is_some() && self.call(&wary, base, None).await?.is_ok() {
+            self.draft.tool = wary;
+        }
         Ok(())
     }
 }

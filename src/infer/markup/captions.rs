@@ -79,6 +79,13 @@ impl Spot<'_> {
             .into_iter()
             .flatten()
             .find(|name| !name.is_empty())
+            .map(|name| {
+                if name == "by" {
+                    "author".to_owned()
+                } else {
+                    name
+                }
+            })
             .unwrap_or_else(|| "text".to_owned())
     }
 

@@ -69,7 +69,14 @@ impl<'a> Spot<'a> {
                 .flat_map(|p| p.child_elements())
                 .chain(beside)
             {
-                if !dom::unseen(child) && !is_furniture(child) && dom::tag(child) != "button" {
+                if !dom::unseen(child)
+                    && !is_furniture(child)
+                    && dom::tag(child) != "button"
+                    && !child
+                        .value()
+                        .classes()
+                        .any(|class| class == "btn" && dom::tag(child) != "a")
+                {
                     let found = kinds.entry(css::signature(child));
                     found.or_insert_with(|| vec![Vec::new(); self.found.len()])[row].push(child);
                 }
@@ -146,7 +153,8 @@ impl<'a> Spot<'a> {
         let leads = |href: &&str| {
             !href.starts_with("javascript:") && (!href.starts_with('#') || href.contains('/'))
         };
-        self.hrefs().into_iter().filter(leads).count() * 5 >= self.found.len() * 3
+        self.hrefs().into_iter().filter(leads).count() * 5 >= self.found.len() * 2
+            && (self.found.len() == 1 || self.hrefs().len() > 1)
     }
 
     pub fn prominence(&self) -> usize {

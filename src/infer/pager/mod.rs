@@ -72,9 +72,18 @@ pub fn find(
         .iter()
         .flat_map(|sample| &sample.call.slots);
     let limits = slots.filter(|(place, _)| named(place.name(), SIZE_NAMES));
-    let limit = limits
+    let limits: Vec<usize> = limits
         .filter_map(|(_, value)| plain(value).parse().ok())
-        .next();
+        .collect();
+    // A size that only some requests asked for is not the size of the others' pages.
+    let follows_links = matches!(
+        next,
+        NextPage::Link | NextPage::LinkParam(_) | NextPage::LinkAt(_)
+    );
+    let limit = limits
+        .first()
+        .copied()
+        .filter(|_| limits.len() >= endpoint.samples.len() && !follows_links);
     // A site may cap the limit that it is sent, which a later page of fewer rows gives away.
     let size = size.or(limit
         .filter(|limit| counts.len() < 2 || full.is_none_or(|full| full == *limit || sent_once)));
@@ -235,9 +244,14 @@ fn by_name(endpoint: &Endpoint<'_>, full: Option<usize>) -> Option<Found> {
             () => return None,
         };
         // Only a second page shows that the first one was full.
-        let limit = slots()
-            .find(|(place, _)| named(place.name(), SIZE_NAMES))
-            .and_then(|(_, value)| plain(value).parse().ok());
+        let limits: Vec<&Value> = slots()
+            .filter(|(place, _)| named(place.name(), SIZE_NAMES))
+            .map(|(_, value)| value)
+            .collect();
+        let limit = limits
+            .first()
+            .filter(|_| limits.len() >= endpoint.samples.len())
+            .and_then(|value| plain(value).parse().ok());
         let size = limit.or(full.filter(|_| most > least || !always));
         Some((next, Some(place.clone()), size))
     })

@@ -489,3 +489,44 @@ async fn a_tree_has_folders_to_list_and_files_to_read_at_any_depth() {
     assert_eq!(file["serial"], stock()[2].serial);
     assert_eq!(site.last_request().target, "/tree/new/top/cedar-easel.txt");
 }
+
+#[tokio::test]
+async fn categories_that_only_a_menu_offers_are_one_tool_and_a_site_map_is_none() {
+    let tour = Tour::of(|r| {
+        let mut items = stock();
+        items.retain(|item| r.path().starts_with(&format!("/category/{}_", item.craft)));
+        let map = ["about", "help", "timeline", "roadmap", "contact"]
+            .map(|name| format!("<li><a href=/{name}>{name}</a> <span>a part</span>"));
+        match r.path() {
+            "/" => page("Site map", &map.concat()),
+            _ if items.is_empty() => page(&r.path()[1..], "<p>Some words.</p>"),
+            _ => page(
+                "Shelf",
+                &format!(
+                    "<nav><a href=/category/soldering_3>More</a></nav>{}",
+                    cards(&items)
+                ),
+            ),
+        }
+    })
+    .await;
+    let site = tour
+        .open("/")
+        .open("/help")
+        .open("/roadmap")
+        .open("/category/joinery_1")
+        .open("/category/glazing_2")
+        .compile()
+        .await;
+    assert_eq!(
+        site.titles("list_pages_by_category", json!({"category": "soldering_3"}))
+            .await
+            .len(),
+        11
+    );
+    assert_eq!(
+        site.tool("list_pages_by_category")["proof"]["verdict"],
+        "proved"
+    );
+    assert_eq!(site.tools().len(), 2, "{:?}", site.enabled());
+}

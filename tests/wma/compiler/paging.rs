@@ -178,3 +178,21 @@ async fn not_by_a_link_to_the_next_chapter() {
     let site = tour.open("/items/").compile_unproved().await;
     assert_eq!(site.tool("list_items").get("paging"), None);
 }
+
+#[tokio::test]
+async fn a_page_size_that_one_request_chose_does_not_end_the_others() {
+    let tour = Tour::of(|r| {
+        let (at, size) = (
+            number(r.query("page"), 1),
+            number(r.query("per_page"), PAGE),
+        );
+        let next =
+            (at * size < 35).then(|| format!("<a rel=next href='/items?page={}'>Next</a>", at + 1));
+        page(
+            "Items",
+            &(cards(stock().chunks(size).nth(at - 1).unwrap()) + &next.unwrap_or_default()),
+        )
+    })
+    .await;
+    walks_the_whole_stock(tour.open("/items").open("/items?per_page=25")).await;
+}

@@ -85,3 +85,24 @@ async fn a_setting_that_stops_a_search_from_jumping_to_a_record_is_kept() {
         ["Ivory loom"]
     );
 }
+
+#[tokio::test]
+async fn the_sites_own_heading_is_never_the_sign_of_a_missing_record() {
+    let tour = Tour::of(|r| {
+        let body = r
+            .path()
+            .strip_prefix("/items/")
+            .and_then(by_id)
+            .map(|item| format!("<h1>{}</h1><p>Serial {}", item.title, item.serial));
+        Reply::html(format!(
+            "<title>Workshop</title><main>{}</main>",
+            body.unwrap_or("<h1>Workshop</h1><p>Welcome".into())
+        ))
+    })
+    .await;
+    let site = tour.open("/items/101").open("/items/102").compile().await;
+    assert_eq!(
+        site.data("get_item", json!({"id": 103})).await["title"],
+        "Cedar easel"
+    );
+}
