@@ -85,8 +85,14 @@ impl Errands {
                     errand(&sight.url, name, opener, OPENER),
                 );
             } else if opens_actions(control) {
-                let section = names(&sight.url).into_iter().next().unwrap_or_default();
-                let kind = format!("menu {section} {}", control.place.group);
+                // A list and its records have different menus in the same place.
+                let names = names(&sight.url);
+                let kind = format!(
+                    "menu {:?} {} {}",
+                    names.first(),
+                    names.len(),
+                    control.place.group
+                );
                 let opener = Some(control.target.clone());
                 self.offer(kind, errand(&sight.url, name, opener, MENU));
             }
@@ -198,7 +204,7 @@ pub fn opens_a_form(control: &Control) -> bool {
 /// A menu of things to do with the record on show, as "⋯" or the arrow beside a button is.
 fn opens_actions(control: &Control) -> bool {
     let name = &control.target.name;
-    let is_bland = !name.contains(char::is_alphabetic) || mentions(name, "more actions options");
+    let is_bland = !name.contains(char::is_alphabetic) || mentions(name, MENU_NAMES);
     let in_page = matches!(control.place.region, Region::Main | Region::Bar)
         && control.place.list != Some(List::Main);
     control.sort == Sort::Button && control.opens && !control.holds_links && is_bland && in_page
@@ -251,4 +257,6 @@ const AIM: i32 = 20;
 const GOAL_VERBS: &str = "add create edit write file post submit update report comment send change";
 const OPENING: &str = "new create add edit compose write report neu neue neuer bearbeiten nouveau \
     nouvelle modifier nuevo nueva editar";
+/// A button with only an icon goes by the icon's name.
+const MENU_NAMES: &str = "more actions options arrow dropdown caret chevron ellipsis dots kebab";
 const CHORES: &str = "login signin signup register password account profile settings preferences";
