@@ -46,11 +46,18 @@ pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {
                 .chars()
                 .all(|c| c.is_lowercase() || c.is_numeric() || c == '-')
     };
+    let is_version = |value: &&Value| {
+        plain(value).contains('.')
+            && plain(value)
+                .trim_start_matches('v')
+                .starts_with(|c: char| c.is_ascii_digit())
+    };
     match (kind, is_last, is_coded) {
         (_, true, true) | (None, _, true) => "id".to_owned(),
         (Some(kind), false, true) => format!("{kind}_id"),
         (Some(kind), ..) => kind,
         (None, ..) if input.default.is_some() => "section".to_owned(),
+        (None, ..) if input.values().iter().all(is_version) => "version".to_owned(),
         (None, ..) if input.spans => "path".to_owned(),
         (None, ..) if input.values().iter().all(is_slug) => "slug".to_owned(),
         (None, ..) => "name".to_owned(),

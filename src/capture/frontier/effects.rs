@@ -42,6 +42,7 @@ impl Frontier {
                 if tally.retyped < MOST_RETYPED && !finds(sight, tally.typed.last()) =>
             {
                 tally.retyped += 1;
+                tally.waits = true;
                 tally.followed = tally.followed.saturating_sub(1);
             }
             _ => {}

@@ -84,6 +84,8 @@ struct Tally {
     typed: Vec<String>,
     /// How many words that found nothing have been made up for.
     retyped: usize,
+    /// Whether a word found nothing before any long list had supplied better ones.
+    waits: bool,
 }
 
 impl Frontier {
@@ -274,7 +276,14 @@ impl Frontier {
         let is_wordless = lead.is_search()
             && !self.has_long_list
             && (lead.role == Role::SiteSearch || !beside_rows);
-        let hindrances = [(!is_near, scores::RETURN), (is_wordless, scores::NO_WORDS)];
+        let hindrances = [
+            (!is_near, scores::RETURN),
+            (is_wordless, scores::NO_WORDS),
+            (
+                is_wordless && tally.is_some_and(|tally| tally.waits),
+                scores::NO_WORDS,
+            ),
+        ];
         let hindrance: i32 = hindrances
             .iter()
             .map(|(applies, points)| if *applies { *points } else { 0 })

@@ -121,7 +121,7 @@ pub const HIDDEN: i32 = -4;
 pub const CHORE: i32 = -40;
 /// A page's search box, when the page has no list.
 pub const NO_LIST: i32 = -14;
-/// A search, while no long list has yet supplied words for it.
+/// A search, while no long list has yet supplied words for it. Twice, once it has found nothing.
 pub const NO_WORDS: i32 = -24;
 /// For each second past the second that the lead's page took to show.
 pub const SLOW: i32 = -3;

@@ -123,6 +123,8 @@ impl Run<'_> {
             if *is_new {
                 let proved = &mut self.draft.tool.params[name];
                 proved.proof = Verdict::Proved;
+                // A search page with no word shows nothing, which is no listing.
+                proved.required |= role == Role::Search && without.rows().is_empty();
                 if proved.examples.is_empty() && proved.choices.is_empty() {
                     proved.examples.push(value.clone());
                 }

@@ -178,8 +178,11 @@ pub fn is_furniture(element: ElementRef<'_>) -> bool {
             .is_some()
     };
     match dom::tag(element) {
-        "html" | "body" | "main" | "table" | "thead" | "tbody" | "tr" | "td" | "th" => {
+        "html" | "body" | "main" | "thead" | "tbody" | "tr" | "td" | "th" => {
             return false;
+        }
+        "table" => {
+            return element.attr("id") == Some("header") || element.attr("class") == Some("tabs");
         }
         "nav" | "select" | "dialog" | "menu" => return true,
         "header" | "footer" if !in_article() => return true,

@@ -106,3 +106,22 @@ async fn the_sites_own_heading_is_never_the_sign_of_a_missing_record() {
         "Cedar easel"
     );
 }
+
+#[tokio::test]
+async fn a_search_that_shows_nothing_without_a_word_requires_one() {
+    let tour = Tour::of(|r| {
+        let items = r.query("q").map_or(Vec::new(), |word| matching(Some(word)));
+        page(
+            "Items",
+            &format!("<form><input name=q></form>{}", cards(&items)),
+        )
+    })
+    .await;
+    let site = tour
+        .open("/items")
+        .types("kiln")
+        .loads("/items?q=kiln")
+        .compile()
+        .await;
+    assert_eq!(site.tool("search_items")["params"]["q"]["required"], true);
+}
