@@ -55,10 +55,7 @@ pub fn gather(samples: &[Sample<'_>], router: &Router, charset: &'static Encodin
                 );
             }
         }
-        for form in offers::forms(page)
-            .into_iter()
-            .filter(|form| form.method == "GET")
-        {
+        for form in offers::forms(page) {
             let mut call = Call::of(&form.action, charset);
             let filled = form.controls.iter().filter_map(|control| {
                 let value = control.value.clone()?;

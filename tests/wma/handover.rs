@@ -161,7 +161,8 @@ async fn the_printed_command_survives_a_shell_whatever_the_path() {
     import.current_dir(&folder).env("WMA_HOME", "my home");
     import
         .env_remove("WMA_BROWSER")
-        .env_remove("WMA_NO_SANDBOX");
+        .env_remove("WMA_NO_SANDBOX")
+        .env_remove("SSL_CERT_FILE");
     let printed = Run::from(import.output().await.unwrap()).succeeded().stdout;
 
     let line = printed

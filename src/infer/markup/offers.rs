@@ -7,6 +7,7 @@ use url::Url;
 
 use super::Page;
 use crate::extract::dom;
+use crate::extract::forms::{self, Field, Kind};
 
 pub struct Link {
     pub url: Url,
@@ -14,10 +15,7 @@ pub struct Link {
 }
 
 pub struct Form {
-    /// In upper case.
-    pub method: String,
     pub action: Url,
-
     pub controls: Vec<Control>,
 }
 
@@ -51,9 +49,19 @@ pub fn links(page: &Page) -> Vec<Link> {
     links.take(MAX_LINKS).collect()
 }
 
+/// The forms that are sent by GET.
 pub fn forms(page: &Page) -> Vec<Form> {
-    let forms = dom::tagged(page.dom.root_element(), &["form"]).take(MAX_FORMS);
-    forms.filter_map(|form| self::form(page, form)).collect()
+    let sent_by_get = forms::forms(&page.dom, &page.url)
+        .into_iter()
+        .filter(|form| !form.posts);
+    let offered = sent_by_get.map(|mut form| {
+        form.action.set_query(None);
+        Form {
+            action: form.action,
+            controls: form.fields.into_iter().filter_map(control).collect(),
+        }
+    });
+    offered.collect()
 }
 
 /// The names, without their numbers, of the fields in the GET forms of a page's content.
@@ -79,120 +87,22 @@ pub(super) fn shown_fields(page: &Page) -> HashSet<String> {
         .collect()
 }
 
-fn form(page: &Page, element: ElementRef<'_>) -> Option<Form> {
-    let mut action = match element.attr("action").map(str::trim) {
-        None | Some("" | "#") => page.url.clone(),
-        Some(action) => dom::link(action, &page.base)?,
+fn control(field: Field) -> Option<Control> {
+    let kind = match field.kind {
+        _ if field.name.is_empty() => return None,
+        Kind::File => return None,
+        Kind::Line(_) | Kind::Prose | Kind::Integer | Kind::Number => ControlKind::Text,
+        Kind::One | Kind::Many => ControlKind::Choice,
+        Kind::Fixed => ControlKind::Hidden,
+        Kind::Button => ControlKind::Button,
+        Kind::Password => ControlKind::Password,
     };
-    action.set_fragment(None);
-    let method = element.attr("method").unwrap_or("get").to_ascii_uppercase();
-    if method != "POST" {
-        action.set_query(None);
-    }
-    let mut controls: Vec<Control> = Vec::new();
-    let fields = dom::tagged(element, &["input", "select", "textarea", "button"]);
-    for control in fields
-        .filter_map(|field| control(element, field))
-        .take(MAX_CONTROLS)
-    {
-        let joins = |known: &&mut Control| known.name == control.name && known.kind == control.kind;
-        match controls.iter_mut().find(joins) {
-            Some(known) => {
-                known.options.extend(control.options);
-                known.value = known.value.take().or(control.value);
-            }
-            None => controls.push(control),
-        }
-    }
-    Some(Form {
-        method,
-        action,
-
-        controls,
-    })
-}
-
-fn control(form: ElementRef<'_>, field: ElementRef<'_>) -> Option<Control> {
-    let name = field
-        .attr("name")
-        .filter(|name| !name.is_empty() && field.attr("disabled").is_none())?;
-    let label = label(form, field);
-    let given = field.attr("value").map(str::to_owned);
-    let own_option =
-        |fallback: &str| vec![(given.clone().unwrap_or(fallback.to_owned()), label.clone())];
-    let (kind, value, options) = match (dom::tag(field), field.attr("type")) {
-        ("select", _) => {
-            let value =
-                |o: ElementRef<'_>| o.attr("value").map_or_else(|| dom::text(o), str::to_owned);
-            let all = || dom::tagged(field, &["option"]);
-            let chosen = all()
-                .find(|o| o.attr("selected").is_some())
-                .or_else(|| all().next());
-            let chosen =
-                chosen.filter(|o| field.attr("multiple").is_none() || o.attr("selected").is_some());
-            (
-                ControlKind::Choice,
-                chosen.map(value),
-                all().map(|o| (value(o), dom::text(o))).collect(),
-            )
-        }
-        ("textarea", _) => (ControlKind::Text, Some(field.text().collect()), Vec::new()),
-        (_, Some("file" | "reset" | "button" | "image")) => return None,
-        ("button", _) | (_, Some("submit")) => (ControlKind::Button, None, own_option("")),
-        (_, Some("checkbox" | "radio")) => {
-            let options = own_option("on");
-            (
-                ControlKind::Choice,
-                field.attr("checked").map(|_| options[0].0.clone()),
-                options,
-            )
-        }
-        (_, Some("hidden")) => (
-            ControlKind::Hidden,
-            Some(given.unwrap_or_default()),
-            Vec::new(),
-        ),
-        (_, Some("password")) => (ControlKind::Password, None, Vec::new()),
-        _ => (
-            ControlKind::Text,
-            Some(given.unwrap_or_default()),
-            Vec::new(),
-        ),
-    };
-
     Some(Control {
-        name: name.to_owned(),
+        name: field.name,
         kind,
-        value,
-        options,
+        value: field.values.into_iter().next(),
+        options: field.options,
     })
-}
-
-fn label(form: ElementRef<'_>, field: ElementRef<'_>) -> String {
-    if dom::tag(field) == "button" {
-        return dom::text(field);
-    }
-    let mut labels = dom::tagged(form, &["label"]);
-    let by_id = field
-        .attr("id")
-        .and_then(|id| labels.find(|label| label.attr("for") == Some(id)));
-    let around = || dom::ancestors(field).find(|e| dom::tag(*e) == "label");
-    let button = field
-        .attr("value")
-        .filter(|_| field.attr("type") == Some("submit"));
-    let hint = || {
-        button
-            .or(field.attr("aria-label"))
-            .or(field.attr("placeholder"))
-            .map(str::to_owned)
-    };
-    by_id
-        .or_else(around)
-        .map(dom::text)
-        .or_else(hint)
-        .unwrap_or_default()
 }
 
 const MAX_LINKS: usize = 2000;
-const MAX_FORMS: usize = 50;
-const MAX_CONTROLS: usize = 300;
