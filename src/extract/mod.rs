@@ -117,7 +117,22 @@ pub fn read(
         }
     };
     let next = next::find(tool, &source, response, data.rows().len(), current);
+    let data = relabelled(how, data);
     Ok(Extracted { data, next })
+}
+
+/// The data with its fields under the names of `labels`. A field that had such a name gives way.
+fn relabelled(how: &Extraction, data: Data) -> Data {
+    let rename = |(name, value): (String, Value)| match how.labels.get(&name) {
+        Some(new) => Some((new.clone(), value)),
+        None => (!how.labels.values().any(|new| *new == name)).then_some((name, value)),
+    };
+    let relabel = |row: Row| row.into_iter().filter_map(rename).collect();
+    match data {
+        data if how.labels.is_empty() => data,
+        Data::Rows(rows) => Data::Rows(rows.into_iter().map(relabel).collect()),
+        Data::Record(record) => Data::Record(relabel(record)),
+    }
 }
 
 fn wrapped_markup(at: &str, response: &Response<'_>, text: &str) -> Result<String, Failure> {

@@ -92,6 +92,7 @@ pub fn tool(
         name: String::new(),
         description: String::new(),
         enabled: true,
+        vanished: false,
         effect: Effect::Read,
         via: via(reading, &slots),
         request: request::build(&reading.endpoint.key, &open, &slots, evidence.charset),

@@ -31,6 +31,10 @@ pub struct Extraction {
     /// The result's fields by name. Tables and pages add those that they label themselves.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub fields: IndexMap<String, Field>,
+    /// For a field that the site labels itself, the name to return it under, by its label. A repair
+    /// keeps a field's name this way.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub labels: IndexMap<String, String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -44,6 +44,9 @@ pub struct Tool {
     pub name: String,
     pub description: String,
     pub enabled: bool,
+    /// A refresh found that its proof fails and that its steps cannot be redone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub vanished: bool,
     pub effect: Effect,
     /// The arguments, by the name that an agent uses. Templates refer to them as `{{name}}`.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]

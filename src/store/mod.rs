@@ -8,7 +8,9 @@ mod journal;
 mod pauses;
 mod proofs;
 mod recordings;
+mod refreshing;
 mod registry;
+mod repairs;
 mod sessions;
 mod site;
 

@@ -152,6 +152,7 @@ impl Builder {
                 reason: "wma never sends a write to try it".to_owned(),
                 ..Proof::default()
             },
+            vanished: false,
             evidence: vec![format!("a write: {}", self.reason)],
         };
         Draft::new(id, tool, noun)

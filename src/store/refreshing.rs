@@ -1,0 +1,62 @@
+//! The files that one refresh of a site leaves for the next. They quote the site's data.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::files::{self, Mode};
+use super::{Error, Site};
+use crate::digest::digest;
+use crate::spec::check_id;
+
+/// A list of things, in a file for each site, in the folder of this name.
+pub(super) struct Shelf(pub &'static str);
+
+impl Shelf {
+    pub fn read<T: DeserializeOwned>(&self, site: &Site) -> Result<Vec<T>, Error> {
+        let path = self.path(site);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            read => read.map_err(Error::reading(&path))?,
+        };
+        let damaged = |error: serde_json::Error| Error::Damaged {
+            path: path.clone(),
+            reason: error.to_string(),
+        };
+        let mut json: Value = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if json["format_version"].as_u64() > Some(FORMAT_VERSION) {
+            return Err(Error::Newer(path));
+        }
+        let items = json.get_mut("items").map(Value::take);
+        serde_json::from_value(items.unwrap_or_default()).map_err(damaged)
+    }
+
+    /// An empty list leaves no file.
+    pub fn write<T: Serialize>(&self, site: &Site, items: &[T]) -> Result<(), Error> {
+        let path = self.path(site);
+        if items.is_empty() {
+            return match fs::remove_file(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+                removed => removed.map_err(Error::writing(&path)),
+            };
+        }
+        files::private_folder(&site.home.path().join(self.0))?;
+        let json = json!({"format_version": FORMAT_VERSION, "items": items});
+        files::write(&path, Mode::Private, |file| {
+            Ok(serde_json::to_writer(file, &json)?)
+        })
+    }
+
+    /// A spec that is not registered has only its path, since any file can claim an id.
+    fn path(&self, site: &Site) -> PathBuf {
+        let handle = site.handle();
+        let name = check_id(&handle).map_or(digest(&site.path.to_string_lossy()), |()| handle);
+        site.home.path().join(self.0).join(format!("{name}.json"))
+    }
+}
+
+const FORMAT_VERSION: u64 = 1;

@@ -1,0 +1,27 @@
+//! Repairs that a refresh has proved and nobody has accepted yet.
+
+use super::refreshing::Shelf;
+use super::{Error, Site};
+use crate::spec::{Problem, Repair};
+
+impl Site {
+    /// The pending repairs that fit this spec as it is now. `before.name` names each one's tool.
+    pub fn repairs(&self) -> Result<Vec<Repair>, Error> {
+        let kept: Vec<Repair> = REPAIRS.read(self)?;
+        Ok(kept.iter().filter_map(|r| r.rebased(&self.spec)).collect())
+    }
+
+    /// Replaces the pending repairs.
+    pub fn keep_repairs(&self, repairs: &[Repair]) -> Result<(), Error> {
+        REPAIRS.write(self, repairs)
+    }
+
+    /// Applies a repair, and approves its request if the tool is enabled. This saves nothing, and
+    /// once the spec is saved the repair is no longer pending.
+    pub fn accept(&mut self, repair: &Repair) -> Result<(), Problem> {
+        let name = self.spec.repair(repair)?;
+        self.set_enabled(&name, self.spec.tool(&name)?.enabled)
+    }
+}
+
+const REPAIRS: Shelf = Shelf("repairs");
