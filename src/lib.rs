@@ -21,6 +21,8 @@ pub mod fuzzing;
 
 mod infer;
 
+mod loopback;
+
 mod loose_json;
 
 mod policy;
