@@ -8,8 +8,8 @@ use super::actions::AllowAction;
 use super::interactive::Interactive;
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite, Product};
-use super::progress::{Progress, stop_on_interrupt};
-use super::{Context, Error, Outcome, handover, output, typed_url};
+use super::progress::Progress;
+use super::{Context, Error, Outcome, handover, register, typed_url};
 use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
 use crate::egress::Egress;
 use crate::extract::barrier::Barrier;
@@ -19,12 +19,12 @@ use crate::policy::AllowedPosts;
 use crate::recording::{PageState, Recording};
 use crate::replay::Runtime;
 use crate::secrets::{Session, Visitor};
-use crate::shell::quote;
 use crate::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to begin, such as example.org/catalog or localhost:3000
+    /// Where to begin, such as example.org/catalog or localhost:3000; or a spec to register
+    #[arg(value_name = "URL|SPEC")]
     url: String,
     /// What the tools are for, in a few words; it steers exploring and ranking
     #[arg(long, value_name = "TEXT")]
@@ -44,47 +44,48 @@ pub struct Args {
     local: AllowLocal,
     #[command(flatten)]
     actions: AllowAction,
+    #[command(flatten)]
+    spec: register::Args,
 }
 
 impl Args {
-    pub fn new(url: &str, goal: &str, id: &str) -> Self {
+    pub fn new(url: &str, goal: Option<&str>, id: Option<&str>) -> Self {
         Self {
             url: url.to_owned(),
-            goal: Some(goal.to_owned()),
-            id: Some(id.to_owned()),
+            goal: goal.map(str::to_owned),
+            id: id.map(str::to_owned),
             max_pages: DEFAULT_MAX_PAGES,
             allow_post: Vec::new(),
             interactive: Interactive::default(),
             local: AllowLocal::default(),
             actions: AllowAction::default(),
+            spec: register::Args::default(),
         }
     }
 }
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
-    if Path::new(&args.url).is_file() {
-        let suggestion = format!("For a HAR file, run: wma import {}", quote(&args.url));
-        return Err(Error::usage(
-            format!("{} is a file, not a URL.", args.url),
-            suggestion,
-        ));
+    if args.spec.wants_file(&args.url) {
+        let (path, id) = (Path::new(&args.url), args.id.as_deref());
+        return args.spec.run(context, path, id, &args.local).await;
     }
-    let compiled = capture(context, Path::new("."), args).await?;
-    if matches!(&compiled.product, Product::Site(site) if site.is_private) {
-        output::note(PRIVATE_NOTE);
-    }
+    let compiled = capture(context, Path::new("."), args, Progress::start()).await?;
     handover::print(context, &compiled)
 }
 
 /// Explores a site, proves its tools, and writes its spec in `folder`.
-pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Compiled, Error> {
+pub async fn capture(
+    context: &Context,
+    folder: &Path,
+    args: Args,
+    progress: Progress,
+) -> Result<Compiled, Error> {
     let entry = typed_url::parse(&args.url)?;
     let mut site = NewSite::claim(&context.home, folder, args.id.as_deref(), &entry)?;
     let mut grants = args.local.grants(context).await?;
     grants.extend(context.network.grant_for(&entry).await?);
     let egress = Egress::new(grants.clone(), &context.network)?;
     site.use_session(&entry, &egress)?;
-    let progress = Progress::start();
     if site.is_logged_in() {
         progress.report("Using the saved session");
     }
@@ -98,11 +99,9 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
     };
     let (recording, stop) = if args.interactive.is_wanted {
         let recording = args.interactive.record(&egress, options, &progress).await?;
-        (recording, stop_on_interrupt())
+        (recording, progress.stop())
     } else {
-        let (stop, report) = (stop_on_interrupt(), |event| {
-            progress.report(&describe(event))
-        });
+        let (stop, report) = (progress.stop(), |event| progress.report(&describe(event)));
         (
             capture::explore(&egress, options, &report, stop.clone()).await?,
             stop,
@@ -112,15 +111,20 @@ pub async fn capture(context: &Context, folder: &Path, args: Args) -> Result<Com
         check_for_login(&recording, &typed, &egress, &progress)?;
     }
     let runtime = Runtime::new(egress).allowing(args.actions.allowed());
-    site.compile(
-        recording,
-        Visitor::LoggedOut,
-        grants,
-        Some(&runtime),
-        &progress,
-        &stop,
-    )
-    .await
+    let compiled = site
+        .compile(
+            recording,
+            Visitor::LoggedOut,
+            grants,
+            Some(&runtime),
+            &progress,
+            &stop,
+        )
+        .await?;
+    if matches!(&compiled.product, Product::Site(site) if site.is_private) {
+        progress.note(PRIVATE_NOTE);
+    }
+    Ok(compiled)
 }
 
 /// Stops a capture that was sent to a login page, so that its id stays free for the next try.

@@ -8,7 +8,30 @@ use serde_json::{Value, json};
 
 use super::{Context, Error};
 use crate::shell::quote;
+use crate::spec::pretty;
 use crate::store::{HOME_VARIABLE, Site};
+
+#[derive(Clone, Copy, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Client {
+    ClaudeCode,
+    ClaudeDesktop,
+    Cursor,
+    Vscode,
+    Codex,
+}
+
+/// What to give a client, and where.
+#[derive(Serialize)]
+pub struct Setup {
+    client: Client,
+    name: &'static str,
+    pub instructions: &'static str,
+    /// A command, or part of a file.
+    pub text: String,
+    /// The client's configuration as data.
+    config: Value,
+}
 
 /// A client has its own folder and environment, so every path is absolute.
 #[derive(Serialize)]
@@ -59,7 +82,72 @@ impl Launch {
     pub fn claude_desktop(&self) -> Value {
         json!({"mcpServers": {&self.name: self}})
     }
+
+    pub fn setup(&self, client: Client) -> Setup {
+        let mut typed = json!({"type": "stdio"});
+        for (key, value) in json!(self).as_object().into_iter().flatten() {
+            typed[key] = value.clone();
+        }
+        let (name, instructions, config) = match client {
+            Client::ClaudeCode => (
+                "Claude Code",
+                "Run this in your project's folder:",
+                json!({"mcpServers": {&self.name: typed}}),
+            ),
+            Client::ClaudeDesktop => ("Claude Desktop", IN_CLAUDE_DESKTOP, self.claude_desktop()),
+            Client::Cursor => (
+                "Cursor",
+                "Merge this into .cursor/mcp.json, or into ~/.cursor/mcp.json for every project:",
+                self.claude_desktop(),
+            ),
+            Client::Vscode => (
+                "VS Code",
+                "Merge this into .vscode/mcp.json:",
+                json!({"servers": {&self.name: typed}}),
+            ),
+            Client::Codex => (
+                "Codex",
+                "Add this to ~/.codex/config.toml:",
+                json!({"mcp_servers": {&self.name: self}}),
+            ),
+        };
+        let text = match client {
+            Client::ClaudeCode => self.claude_code(),
+            Client::Codex => self.codex(),
+            _ => pretty(&config).trim_end().to_owned(),
+        };
+        Setup {
+            client,
+            name,
+            instructions,
+            text,
+            config,
+        }
+    }
+
+    /// An id is a bare TOML key, and a JSON string is a TOML string.
+    fn codex(&self) -> String {
+        let table = format!("mcp_servers.{}", self.name);
+        let args: Vec<String> = self.args.iter().map(|a| json!(a).to_string()).collect();
+        let (command, args) = (json!(self.command), args.join(", "));
+        let mut text = format!("[{table}]\ncommand = {command}\nargs = [{args}]");
+        if !self.env.is_empty() {
+            text += &format!("\n\n[{table}.env]");
+        }
+        for (name, value) in &self.env {
+            text += &format!("\n{name} = {}", json!(value));
+        }
+        text
+    }
 }
+
+const IN_CLAUDE_DESKTOP: &str = if cfg!(windows) {
+    r"Merge this into %APPDATA%\Claude\claude_desktop_config.json, then restart Claude:"
+} else if cfg!(target_os = "macos") {
+    "Merge this into ~/Library/Application Support/Claude/claude_desktop_config.json, then restart Claude:"
+} else {
+    "Merge this into claude_desktop_config.json, then restart Claude:"
+};
 
 /// Variables that the capture may have needed, and that serving then needs too.
 const SETTINGS: [&str; 3] = ["WMA_BROWSER", "WMA_NO_SANDBOX", "SSL_CERT_FILE"];

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use super::local::AllowLocal;
-use super::new_site::NewSite;
-use super::progress::{Progress, stop_on_interrupt};
-use super::{Context, Error, Outcome, handover, output, typed_url};
+use super::new_site::{Compiled, NewSite};
+use super::progress::Progress;
+use super::{Context, Error, Outcome, handover, typed_url};
 use crate::capture::har;
 use crate::egress::{self, Egress, Grant};
 use crate::recording::Recording;
@@ -39,9 +39,33 @@ pub struct Args {
     local: AllowLocal,
 }
 
+impl Args {
+    pub fn new(
+        file: PathBuf,
+        id: Option<String>,
+        entry: Option<String>,
+        goal: Option<String>,
+        verify: bool,
+    ) -> Self {
+        Self {
+            file,
+            id,
+            entry,
+            goal,
+            verify,
+            local: AllowLocal::default(),
+        }
+    }
+}
+
 pub async fn run(context: &Context, args: Args) -> Outcome {
+    let compiled = compile(context, args, Progress::start()).await?;
+    handover::print(context, &compiled)
+}
+
+/// Compiles a file, and writes its spec in the current folder. The dashboard calls this too.
+pub async fn compile(context: &Context, args: Args, progress: Progress) -> Result<Compiled, Error> {
     let entry = args.entry.as_deref().map(typed_url::parse).transpose()?;
-    let progress = Progress::start();
     progress.report(&format!("Reading {}", args.file.display()));
     let (mut recording, visitor) = read(&args.file, entry.as_ref())?;
     recording.goal = args.goal.or(recording.goal);
@@ -71,7 +95,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         }
     }
     let runtime = args.verify.then(|| Runtime::new(egress.clone()));
-    let stop = stop_on_interrupt();
+    let stop = progress.stop();
     let compiled = site
         .compile(
             recording,
@@ -82,16 +106,20 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             &stop,
         )
         .await?;
-    drop(progress);
     if visitor == Visitor::MaybeLoggedIn && !compiled.spec().tools.is_empty() {
-        output::note(HAR_NOTE);
+        progress.note(HAR_NOTE);
     }
-    warn_of_closed_origins(context, compiled.spec(), &egress).await;
-    handover::print(context, &compiled)
+    warn_of_closed_origins(context, compiled.spec(), &egress, &progress).await;
+    Ok(compiled)
 }
 
 /// Names the tools' origins that are plainly local and were not opened. It looks up no name.
-async fn warn_of_closed_origins(context: &Context, spec: &Spec, egress: &Egress) {
+async fn warn_of_closed_origins(
+    context: &Context,
+    spec: &Spec,
+    egress: &Egress,
+    progress: &Progress,
+) {
     let origins: BTreeSet<&String> = spec.tools.iter().map(|tool| &tool.request.origin).collect();
     for url in origins
         .into_iter()
@@ -101,7 +129,7 @@ async fn warn_of_closed_origins(context: &Context, spec: &Spec, egress: &Egress)
             && !egress.is_local(&url)
             && let Ok(Some(Grant { origin, .. })) = context.network.grant_for(&url).await
         {
-            output::note(format!(
+            progress.note(&format!(
                 "warning: {origin} is local, and a file cannot open it. Add --allow-local {origin} \
                  to `wma call` and `wma serve`, or delete the spec and import with that option."
             ));

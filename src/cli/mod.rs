@@ -5,9 +5,14 @@ mod add;
 mod browser_options;
 mod call;
 mod client;
+mod completions;
+mod config;
+mod confirm;
 mod demo;
+mod doctor;
 mod edit;
 mod error;
+mod examples;
 mod handover;
 mod import;
 mod interactive;
@@ -19,6 +24,8 @@ mod network;
 mod new_site;
 mod output;
 mod progress;
+mod register;
+mod remove;
 mod serve;
 mod table;
 mod tools;
@@ -28,16 +35,17 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::egress::Settings;
 use crate::store::Home;
+use crate::wording::{LONGEST_WORD, clip, suggest};
 use error::Error;
 
 /// Compiles a website into MCP tools.
 #[derive(Parser)]
-#[command(name = "wma", version, after_help = EXAMPLES)]
+#[command(name = "wma", version)]
 #[command(override_usage = "wma <URL> [--goal TEXT] [--id ID]\n       wma <COMMAND>")]
 struct Cli {
     #[command(subcommand)]
@@ -51,7 +59,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Explore a site and compile its tools; the word `add` may be left out
+    /// Explore a site and compile its tools (`add` may be left out), or register a spec
     Add(add::Args),
     /// Compile tools from a HAR file or a saved recording
     Import(import::Args),
@@ -59,7 +67,7 @@ enum Command {
     Login(login::Args),
     /// Delete a site's session
     Logout(logout::Args),
-    /// List the registered sites
+    /// List the registered sites, with their tools, health and session
     List,
     /// List a site's tools
     Tools(tools::Args),
@@ -73,11 +81,22 @@ enum Command {
     Disable(edit::Switch),
     /// Rename a tool
     Rename(edit::Rename),
+    /// Print what an MCP client needs to use a site
+    Config(config::Args),
+    /// Unregister a site and delete its spec, keeping a backup
+    Remove(remove::Remove),
+    /// Bring back a spec that was removed or replaced
+    Restore(remove::Restore),
+    /// Check the browser, wma's folder and the specs, and say how to fix each fault
+    Doctor,
+    /// Print a shell's completion script
+    Completions(completions::Args),
     /// Compile a built-in sample site, and call its tools through MCP
     Demo,
 }
 
 /// What every command is given.
+#[derive(Clone)]
 struct Context {
     home: Home,
     json: bool,
@@ -91,7 +110,8 @@ type Outcome = Result<(), Error>;
 /// Runs wma with a command line, the program's name first.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments = with_implied_command(arguments.into_iter().collect());
-    let (json, outcome) = match Cli::try_parse_from(&arguments) {
+    let matches = command().try_get_matches_from(&arguments);
+    let (json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => (cli.prints_json(), execute(cli)),
         Err(error) => (
             arguments.iter().any(|word| word == "--json"),
@@ -102,6 +122,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => error.report(json),
     }
+}
+
+fn command() -> clap::Command {
+    examples::add_to(Cli::command())
 }
 
 impl Cli {
@@ -130,6 +154,11 @@ fn execute(cli: Cli) -> Outcome {
             Command::Import(args) => import::run(&context, args).await,
             Command::Login(args) => login::run(&context, args).await,
             Command::Logout(args) => logout::run(&context, &args),
+            Command::Config(args) => config::run(&context, &args),
+            Command::Remove(args) => remove::remove(&context, &args),
+            Command::Restore(args) => remove::restore(&context, &args),
+            Command::Doctor => doctor::run(&context).await,
+            Command::Completions(args) => completions::run(&context, &args),
             Command::Demo => demo::run(&context).await,
             Command::List => list::run(&context),
             Command::Tools(args) => tools::run(&context, &args),
@@ -169,7 +198,7 @@ fn explain(error: &clap::Error) -> Outcome {
             Ok(())
         }
         ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand | ErrorKind::MissingSubcommand => {
-            Cli::command()
+            command()
                 .render_help()
                 .to_string()
                 .lines()
@@ -177,6 +206,12 @@ fn explain(error: &clap::Error) -> Outcome {
             Err(Error::usage(
                 "No URL or command was given.",
                 "Try `wma demo`.",
+            ))
+        }
+        ErrorKind::InvalidSubcommand => {
+            let word = error.get(ContextKind::InvalidSubcommand);
+            Err(unknown_command(
+                &word.map(ToString::to_string).unwrap_or_default(),
             ))
         }
         _ => {
@@ -191,6 +226,17 @@ fn explain(error: &clap::Error) -> Outcome {
     }
 }
 
+/// clap would offer every command that is somewhat alike, the likeliest last.
+fn unknown_command(word: &str) -> Error {
+    let cli = Cli::command();
+    let names = cli.get_subcommands().map(clap::Command::get_name);
+    let message = format!(
+        "`{}` is neither a command nor a URL.",
+        clip(word, LONGEST_WORD)
+    );
+    Error::usage(message, suggest(word, names))
+}
+
 /// One of clap's phrases on one line, with a capital and a full stop.
 fn sentence(phrase: &str) -> String {
     let mut text = crate::words::squeeze(phrase.trim_end_matches('.')) + ".";
@@ -199,10 +245,3 @@ fn sentence(phrase: &str) -> String {
     }
     text
 }
-
-const EXAMPLES: &str = "\
-Examples:
-  wma demo
-  wma books.example.org --goal \"search books and read their details\"
-  wma call books-example search_books query=kiln
-  wma serve books-example";

@@ -16,6 +16,13 @@ pub struct Progress {
     in_place: bool,
     /// The last report, which is not repeated.
     last: Mutex<String>,
+    watcher: Option<Watcher>,
+}
+
+/// Someone who follows the work, and may stop it, from somewhere other than the terminal.
+struct Watcher {
+    report: Box<dyn Fn(&str) + Send + Sync>,
+    stop: CancellationToken,
 }
 
 impl Progress {
@@ -25,6 +32,34 @@ impl Progress {
             started: Instant::now(),
             in_place: stderr().is_terminal() && !dumb,
             last: Mutex::default(),
+            watcher: None,
+        }
+    }
+
+    /// Reports to a function instead of the terminal, and takes `stop` in place of Ctrl+C.
+    pub fn watched(report: Box<dyn Fn(&str) + Send + Sync>, stop: CancellationToken) -> Self {
+        Self {
+            started: Instant::now(),
+            in_place: false,
+            last: Mutex::default(),
+            watcher: Some(Watcher { report, stop }),
+        }
+    }
+
+    /// A token that is cancelled when the user asks to stop.
+    pub fn stop(&self) -> CancellationToken {
+        let watcher = self.watcher.as_ref();
+        watcher.map_or_else(stop_on_interrupt, |watcher| watcher.stop.clone())
+    }
+
+    /// A line that stays, and has no time before it.
+    pub fn note(&self, text: &str) {
+        match &self.watcher {
+            Some(watcher) => (watcher.report)(text),
+            None => {
+                self.clear();
+                output::note(text);
+            }
         }
     }
 
@@ -34,6 +69,9 @@ impl Progress {
             return;
         }
         text.clone_into(&mut last);
+        if let Some(watcher) = &self.watcher {
+            return (watcher.report)(text);
+        }
         let line = format!("[{:>3}s] {text}", self.started.elapsed().as_secs());
         if self.in_place && !text.starts_with("warning") {
             overwrite(&redact(&line));

@@ -30,6 +30,12 @@ pub enum Error {
     NotARecording(PathBuf),
     #[error("`{name}` is neither a registered site nor a file.")]
     UnknownSite { name: String, known: Vec<String> },
+    #[error("`{name}` is not a registered site.")]
+    Unregistered { name: String, known: Vec<String> },
+    #[error("There is no backup of `{name}`.")]
+    NoBackup { name: String, known: Vec<String> },
+    #[error("{} is already registered, as `{id}`.", path.display())]
+    Registered { id: String, path: PathBuf },
     #[error("The spec of `{id}` is no longer at {}.", path.display())]
     Moved { id: String, path: PathBuf },
     #[error("{} already exists, and wma never overwrites a spec.", .0.display())]
@@ -54,12 +60,19 @@ impl Error {
             Self::Newer(_) => "Upgrade wma.",
             Self::NotARecording(_) => "Give its path to `wma tools` or `wma serve`.",
             Self::UnknownSite { known, .. } if known.is_empty() => "Add a site with `wma <url>`.",
-            Self::UnknownSite { name, known } => {
+            Self::UnknownSite { name, known }
+            | Self::Unregistered { name, known }
+            | Self::NoBackup { name, known } => {
                 return suggest(name, known.iter().map(String::as_str));
             }
-            Self::Moved { .. } => "Put it back, give its new path, or capture the site again.",
+            Self::Moved { id, .. } => {
+                return format!(
+                    "If it has moved, run `wma add NEW_PATH --moved`. Otherwise run `wma remove {id}`."
+                );
+            }
+            Self::Registered { id, .. } => return format!("See it with `wma tools {id}`."),
             Self::Exists(_) => "Choose another name with --id, or delete that file.",
-            Self::Taken { .. } => "Choose another id, or delete that file.",
+            Self::Taken { .. } => "Choose another with --id, or free it with `wma remove`.",
         };
         text.to_owned()
     }
@@ -74,8 +87,11 @@ impl Error {
             | Self::DamagedSession(_)
             | Self::Newer(_)
             | Self::NotARecording(_) => "invalid_file",
-            Self::UnknownSite { .. } | Self::Moved { .. } => "unknown_site",
-            Self::Exists(_) | Self::Taken { .. } => "exists",
+            Self::UnknownSite { .. } | Self::Unregistered { .. } | Self::Moved { .. } => {
+                "unknown_site"
+            }
+            Self::NoBackup { .. } => "no_backup",
+            Self::Exists(_) | Self::Taken { .. } | Self::Registered { .. } => "exists",
         }
     }
 

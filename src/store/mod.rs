@@ -1,9 +1,11 @@
 //! `WMA_HOME`: which sites are registered, what each may do, and their saved recordings.
 
+mod backups;
 mod downloads;
 mod error;
 mod files;
 mod id;
+mod inspect;
 mod journal;
 mod pauses;
 mod proofs;
@@ -12,6 +14,7 @@ mod refreshing;
 mod registry;
 mod repairs;
 mod sessions;
+mod shared;
 mod site;
 
 #[cfg(test)]
@@ -19,12 +22,15 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
+pub use backups::{Backup, Reason};
 pub use error::Error;
 pub use id::id_for;
+pub use inspect::Fault;
 pub use journal::{Begun, Call, Journal, Pending};
 pub use pauses::Pause;
 pub use recordings::{looks_like_own_file, read_recording};
 pub use sessions::SessionFile;
+pub use shared::Offer;
 pub use site::Site;
 
 /// The folder that holds wma's own files. It is made when something is first stored.

@@ -36,7 +36,35 @@ pub struct Entry {
     pub proofs: Option<Proofs>,
 }
 
+impl Entry {
+    /// A spec that has been granted nothing.
+    pub fn bare(spec: PathBuf) -> Self {
+        Self {
+            spec,
+            local: Vec::new(),
+            requests: BTreeSet::new(),
+            session: None,
+            proofs: None,
+        }
+    }
+}
+
 impl Registry {
+    /// A registered site, by its id or by the path of its spec. The spec is not read.
+    pub fn find(&self, name: &str) -> Result<(String, Entry), Error> {
+        let by_path = || {
+            let path = fs::canonicalize(name).ok()?;
+            self.sites.get_key_value(self.id_of(&path)?)
+        };
+        match self.sites.get_key_value(name).or_else(by_path) {
+            Some((id, entry)) => Ok((id.clone(), entry.clone())),
+            None => Err(Error::Unregistered {
+                name: name.to_owned(),
+                known: self.sites.keys().cloned().collect(),
+            }),
+        }
+    }
+
     pub fn id_of(&self, spec: &Path) -> Option<&String> {
         let found = self.sites.iter().find(|(_, entry)| entry.spec == spec);
         found.map(|(id, _)| id)

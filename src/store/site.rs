@@ -77,7 +77,7 @@ impl Site {
         self.local.extend_from_slice(local);
     }
 
-    fn write(&self, mode: Mode) -> Result<(), Error> {
+    pub(super) fn write(&self, mode: Mode) -> Result<(), Error> {
         let shareable = self.is_private.then(|| Proofs::split(&self.spec).0);
         files::write(&self.path, mode, |file| {
             file.write_all(pretty(shareable.as_ref().unwrap_or(&self.spec)).as_bytes())

@@ -157,7 +157,7 @@ async fn a_mistake_gets_one_line_with_the_next_step_and_one_json_document() {
         workspace.read("site.json").replace("\"site\"", "\"../x\""),
     );
     for (arguments, exit, expected) in [
-        (&["tols"][..], 2, "'tools'"),
+        (&["tols"][..], 2, "Did you mean `tools`?"),
         (&["tools"], 2, "<SITE>"),
         (
             &["call", "site.json", "list_items", "kiln"],

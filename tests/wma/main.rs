@@ -23,6 +23,8 @@ mod grants;
 
 mod handover;
 
+mod housekeeping;
+
 mod in_browser;
 
 mod learning_writes;

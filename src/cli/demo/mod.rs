@@ -6,6 +6,7 @@ mod site;
 
 use serde_json::{Value, json};
 
+use super::progress::Progress;
 use super::{Context, Error, Outcome, add, handover, output, tools};
 use crate::store::Home;
 use crate::wording::{clip, count};
@@ -32,7 +33,8 @@ pub async fn run(context: &Context) -> Outcome {
     say("1. Compile a sample site, a seed library that runs inside this demo:");
     say(&format!("   wma {url} --goal \"{GOAL}\""));
     say("");
-    let compiled = add::capture(&own, folder.path(), add::Args::new(&url, GOAL, ID)).await?;
+    let args = add::Args::new(&url, Some(GOAL), Some(ID));
+    let compiled = add::capture(&own, folder.path(), args, Progress::start()).await?;
     if !context.json {
         handover::print_findings(&compiled);
     }

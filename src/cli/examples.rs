@@ -1,0 +1,69 @@
+//! The examples at the end of each command's help.
+
+/// Gives wma and its commands their examples.
+pub fn add_to(command: clap::Command) -> clap::Command {
+    let command = command.mut_subcommands(|command| {
+        let start = format!("wma {}", command.get_name());
+        let is_own = |line: &&str| line.split(' ').take(2).eq(start.split(' '));
+        let lines: Vec<&str> = OF_COMMANDS.lines().filter(is_own).collect();
+        match lines.is_empty() || command.get_after_help().is_some() {
+            true => command,
+            false => command.after_help(section(lines)),
+        }
+    });
+    command.after_help(section(FIRST_STEPS.lines().collect()))
+}
+
+fn section(lines: Vec<&str>) -> String {
+    format!("Examples:\n  {}", lines.join("\n  "))
+}
+
+const FIRST_STEPS: &str = r#"wma demo
+wma books.example.org --goal "search books and read their details" --id books
+wma call books search_books query=kiln
+wma config books --client claude-code"#;
+
+const OF_COMMANDS: &str = r#"wma add books.example.org --goal "search books and read their details" --id books
+wma add localhost:3000 --interactive
+wma add shared/books.wma.json
+wma add new/place/books.wma.json --moved
+wma import visit.har --id books
+wma import visit.har --entry localhost:3000 --verify
+wma login books.example.org
+wma login books.example.org --username ada
+wma logout books
+wma list --json
+wma tools books --explain
+wma call books search_books query=kiln fields=title,author
+wma call books get_book --args '{"id": 7}'
+wma serve books
+wma serve books tracker --no-browser
+wma enable books add_review
+wma disable books list_authors list_tags
+wma rename books search_books find_books
+wma config books --client claude-code
+wma config books --client vscode
+wma remove books --yes
+wma restore books
+wma restore books --list
+wma doctor
+wma completions bash > ~/.local/share/bash-completion/completions/wma
+wma completions zsh > ~/.zfunc/_wma
+wma completions fish > ~/.config/fish/completions/wma.fish
+wma demo"#;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_is_a_valid_command_line() {
+        for line in FIRST_STEPS.lines().chain(OF_COMMANDS.lines()) {
+            let typed = line.split(" > ").next().unwrap();
+            let words = shlex::split(typed).unwrap().into_iter().map(Into::into);
+            let words = crate::cli::with_implied_command(words.collect());
+            let parsed = crate::cli::command().try_get_matches_from(words);
+            assert!(parsed.is_ok(), "{line}: {parsed:?}");
+        }
+    }
+}

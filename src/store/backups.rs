@@ -1,0 +1,215 @@
+//! `WMA_HOME/backups`: copies of specs that were removed or replaced, each with its grants.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::files::{self, Mode};
+use super::registry::{Entry, Registry};
+use super::{Error, Home};
+use crate::spec::check_id;
+
+/// What is known of a copy. The copy itself is beside it, byte for byte.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Backup {
+    format_version: u64,
+    /// Counts up from 1, for each site.
+    pub number: u64,
+    /// RFC 3339.
+    pub made_at: String,
+    pub reason: Reason,
+    entry: Entry,
+}
+
+/// What was about to happen to the spec.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Remove,
+    Refresh,
+    Restore,
+}
+
+pub struct Restored {
+    pub from: Backup,
+    /// The backup of the spec that it replaced.
+    pub replaced: Option<Backup>,
+}
+
+impl Home {
+    /// Keeps a copy of a site's spec and grants, for `wma restore`. It takes the registry's lock.
+    pub fn back_up(&self, name: &str, reason: Reason) -> Result<Backup, Error> {
+        self.update(|registry| {
+            let (id, entry) = match registry.find(name) {
+                Ok(found) => found,
+                Err(_) => self.unregistered(name)?,
+            };
+            self.keep(&id, entry, reason)
+        })
+    }
+
+    /// The id and the spec's path of a registered site, whether or not its spec can be read.
+    pub fn registration(&self, name: &str) -> Result<(String, PathBuf), Error> {
+        let (id, entry) = self.registry()?.find(name)?;
+        Ok((id, entry.spec))
+    }
+
+    /// Unregisters a site and deletes its spec. There is no backup if the spec was already gone.
+    pub fn remove(&self, name: &str) -> Result<Option<Backup>, Error> {
+        self.update(|registry| {
+            let (id, entry) = registry.find(name)?;
+            registry.sites.remove(&id);
+            let path = entry.spec.clone();
+            if !path.exists() {
+                return Ok(None);
+            }
+            let backup = self.keep(&id, entry, Reason::Remove)?;
+            fs::remove_file(&path).map_err(Error::writing(&path))?;
+            Ok(Some(backup))
+        })
+    }
+
+    /// A site's id and its backups, the newest first. There is at least one.
+    pub fn backups(&self, name: &str) -> Result<(String, Vec<Backup>), Error> {
+        let id = match self.registry()?.find(name) {
+            Ok((id, _)) => id,
+            Err(_) if check_id(name).is_ok() => name.to_owned(),
+            Err(_) => self.site(name).map_or(name.to_owned(), |site| site.spec.id),
+        };
+        let numbers = match check_id(&id) {
+            Ok(()) => self.numbers(&id),
+            Err(_) => Vec::new(),
+        };
+        if numbers.is_empty() {
+            let known = names_in(&self.path().join(FOLDER));
+            return Err(Error::NoBackup { name: id, known });
+        }
+        let backups = numbers.iter().map(|n| read(&self.file(&id, *n, RECORD)));
+        let backups = backups.collect::<Result<_, _>>()?;
+        Ok((id, backups))
+    }
+
+    /// Puts a backup in place. The spec that the site has now is backed up first.
+    pub fn restore(&self, id: &str, from: Backup) -> Result<Restored, Error> {
+        self.update(|registry| {
+            let bytes = contents(&self.file(id, from.number, COPY))?;
+            let now = present(registry, id, &from.entry)?;
+            let entry = match now.clone().filter(|_| registry.sites.contains_key(id)) {
+                // A login or a local origin may have been granted since.
+                Some(now) => Entry {
+                    requests: from.entry.requests.clone(),
+                    proofs: from.entry.proofs.clone(),
+                    ..now
+                },
+                None => from.entry.clone(),
+            };
+            let write = |mode| files::write(&entry.spec, mode, |file| file.write_all(&bytes));
+            let mut replaced = None;
+            match now {
+                Some(now) if contents(&now.spec)? == bytes => {}
+                Some(now) => {
+                    replaced = Some(self.keep(id, now, Reason::Restore)?);
+                    write(Mode::Replace)?;
+                }
+                None => {
+                    let folder = entry.spec.parent().unwrap_or(Path::new("."));
+                    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+                    write(Mode::New)?;
+                }
+            }
+            registry.sites.insert(id.to_owned(), entry);
+            Ok(Restored { from, replaced })
+        })
+    }
+
+    fn unregistered(&self, path: &str) -> Result<(String, Entry), Error> {
+        let site = self.site(path)?;
+        Ok((site.spec.id, Entry::bare(site.path)))
+    }
+
+    /// To be called with the registry's lock held.
+    fn keep(&self, id: &str, entry: Entry, reason: Reason) -> Result<Backup, Error> {
+        check_id(id).map_err(Error::Edit)?;
+        let bytes = contents(&entry.spec)?;
+        let earlier = self.numbers(id);
+        let backup = Backup {
+            format_version: FORMAT_VERSION,
+            number: earlier.first().map_or(1, |last| last.saturating_add(1)),
+            made_at: format!("{:.0}", jiff::Timestamp::now()),
+            reason,
+            entry,
+        };
+        files::private_folder(&self.path().join(FOLDER).join(id))?;
+        let path = |ending| self.file(id, backup.number, ending);
+        files::write(&path(COPY), Mode::Private, |file| file.write_all(&bytes))?;
+        files::write(&path(RECORD), Mode::Private, |file| {
+            Ok(serde_json::to_writer_pretty(file, &backup)?)
+        })?;
+        for old in earlier.into_iter().skip(MOST_KEPT - 1) {
+            for ending in [RECORD, COPY] {
+                let _ = fs::remove_file(self.file(id, old, ending));
+            }
+        }
+        Ok(backup)
+    }
+
+    /// The highest first.
+    fn numbers(&self, id: &str) -> Vec<u64> {
+        let names = names_in(&self.path().join(FOLDER).join(id));
+        let number = |name: &String| name.strip_suffix(RECORD)?.parse().ok();
+        let mut numbers: Vec<u64> = names.iter().filter_map(number).collect();
+        numbers.sort_unstable_by(|a, b| b.cmp(a));
+        numbers
+    }
+
+    fn file(&self, id: &str, number: u64, ending: &str) -> PathBuf {
+        let folder = self.path().join(FOLDER).join(id);
+        folder.join(format!("{number}{ending}"))
+    }
+}
+
+/// The spec that a restore would replace: the site's own, or a file where it used to be.
+fn present(registry: &Registry, id: &str, old: &Entry) -> Result<Option<Entry>, Error> {
+    if let Some(entry) = registry.sites.get(id).filter(|entry| entry.spec.exists()) {
+        return Ok(Some(entry.clone()));
+    }
+    match registry.id_of(&old.spec).filter(|other| *other != id) {
+        Some(other) => Err(Error::Registered {
+            id: other.clone(),
+            path: old.spec.clone(),
+        }),
+        None => Ok(old.spec.exists().then(|| Entry::bare(old.spec.clone()))),
+    }
+}
+
+fn read(path: &Path) -> Result<Backup, Error> {
+    let damaged = |error: serde_json::Error| Error::Damaged {
+        path: path.to_owned(),
+        reason: error.to_string(),
+    };
+    let json: serde_json::Value = serde_json::from_slice(&contents(path)?).map_err(damaged)?;
+    if json["format_version"].as_u64() > Some(FORMAT_VERSION) {
+        return Err(Error::Newer(path.to_owned()));
+    }
+    serde_json::from_value(json).map_err(damaged)
+}
+
+fn contents(path: &Path) -> Result<Vec<u8>, Error> {
+    fs::read(path).map_err(Error::reading(path))
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
+    names.sort();
+    names
+}
+
+const FOLDER: &str = "backups";
+const COPY: &str = ".wma.json";
+const RECORD: &str = ".json";
+const MOST_KEPT: usize = 20;
+const FORMAT_VERSION: u64 = 1;
