@@ -31,6 +31,8 @@ mod recording;
 
 mod replay;
 
+mod review;
+
 mod serve;
 
 mod shell;

@@ -55,6 +55,24 @@ pub fn is_invisible(c: char) -> bool {
         | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
+/// Text with each control or invisible character written as its JSON escape.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || is_invisible(c) {
+            let mut units = [0; 2];
+            shown.extend(
+                c.encode_utf16(&mut units)
+                    .iter()
+                    .map(|unit| format!("\\u{unit:04x}")),
+            );
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
 /// The longest name or value that a message quotes in full.
 pub const LONGEST_WORD: usize = 80;
 

@@ -48,7 +48,6 @@ pub fn switch(context: &Context, args: &Switch, enabled: bool) -> Outcome {
             (true, Effect::Write) => format!("Enabled {name}, which CHANGES the site: {sends}"),
         });
     }
-    output::line(RESTART);
     Ok(())
 }
 
@@ -58,9 +57,6 @@ pub fn rename(context: &Context, Rename { site, old, new }: &Rename) -> Outcome 
         output::json(&json!({"site": site.spec.id, "old": old, "new": new}));
     } else {
         output::line(format!("Renamed {old} to {new}."));
-        output::line(RESTART);
     }
     Ok(())
 }
-
-const RESTART: &str = "A running `wma serve` sees this once its client restarts it.";

@@ -44,6 +44,11 @@ impl Error {
         Self { findings, ..self }
     }
 
+    /// What happened and what to do next.
+    pub fn sentences(&self) -> String {
+        format!("{} {}", self.message, self.suggestion)
+    }
+
     pub fn report(self, json: bool) -> ExitCode {
         let Self {
             code,

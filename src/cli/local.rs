@@ -1,7 +1,7 @@
 //! `--allow-local`: local origins that the user opens by typing them.
 
 use super::{Context, Error, typed_url};
-use crate::egress::{Egress, Grant};
+use crate::egress::{Egress, Grant, Settings};
 use crate::replay::Runtime;
 use crate::store::Site;
 
@@ -28,11 +28,15 @@ impl AllowLocal {
 
     /// A runtime that reaches what the site was granted and, for this run, these origins.
     pub async fn runtime(&self, context: &Context, site: &Site) -> Result<Runtime, Error> {
-        let grants = [site.local.clone(), self.grants(context).await?].concat();
-        let egress = Egress::new(grants, &context.network)?;
-        if let Some(session) = context.home.session_of(site) {
-            egress.keyring().open(session)?;
-        }
-        Ok(Runtime::new(egress))
+        runtime(site, &self.grants(context).await?, &context.network)
     }
+}
+
+/// A runtime that reaches what the site was granted, and the `typed` origins.
+pub fn runtime(site: &Site, typed: &[Grant], network: &Settings) -> Result<Runtime, Error> {
+    let egress = Egress::new([&site.local, typed].concat(), network)?;
+    if let Some(session) = site.home.session_of(site) {
+        egress.keyring().open(session)?;
+    }
+    Ok(Runtime::new(egress))
 }

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::secrets::{Redacted, redact};
 use crate::spec::pretty;
+pub use crate::wording::visible;
 
 /// One line of a report, on stdout.
 pub fn line(text: impl AsRef<str>) {
@@ -35,24 +36,6 @@ fn write_line(mut stream: impl Write, text: &Redacted) {
 
 pub fn is_terminal() -> bool {
     stdout().is_terminal()
-}
-
-/// Text with each control or invisible character written as its JSON escape.
-pub fn visible(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || crate::wording::is_invisible(c) {
-            let mut units = [0; 2];
-            shown.extend(
-                c.encode_utf16(&mut units)
-                    .iter()
-                    .map(|unit| format!("\\u{unit:04x}")),
-            );
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
 }
 
 #[cfg(test)]

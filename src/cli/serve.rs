@@ -3,12 +3,14 @@
 use super::actions::AllowAction;
 
 use super::browser_options::BrowserOptions;
-use super::local::AllowLocal;
+use super::local::{self, AllowLocal};
 use super::{Context, Error, Outcome, output};
 use crate::browser::Browser;
+use crate::egress::{Grant, Settings};
+use crate::policy::AllowedActions;
 use crate::replay::Runtime;
-use crate::serve::Server;
 use crate::serve::live::Live;
+use crate::serve::{Reloader, Server};
 use crate::store::Site;
 use crate::wording::count;
 
@@ -30,6 +32,12 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
+    let local = args.local.grants(context).await?;
+    let runtimes = Runtimes {
+        local: local.clone(),
+        network: context.network.clone(),
+        actions: args.actions.allowed(),
+    };
     let mut sites: Vec<(Site, Runtime)> = Vec::new();
     for name in &args.sites {
         let site = context.home.site(name)?;
@@ -41,8 +49,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
                 output::note(format!("warning: {failure}"));
             }
         }
-        let runtime = args.local.runtime(context, &site).await?;
-        let runtime = runtime.allowing(args.actions.allowed());
+        let runtime = runtimes.of(&site)?;
         sites.push((site, runtime));
     }
     if let Some(reason) = Browser::unsandboxed().filter(|_| !args.no_browser) {
@@ -51,11 +58,11 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         ));
     }
     let served = sites.iter().map(|(site, _)| site.clone()).collect();
-    let local = args.local.grants(context).await?;
     let settings = args
         .browser
         .settings(context, served, local, args.actions.allowed())?;
-    let server = Server::new(sites, (!args.no_browser).then(|| Live::new(settings)));
+    let live = (!args.no_browser).then(|| Live::new(settings));
+    let server = Server::new(sites, live, Box::new(runtimes));
     let tools = count(server.tool_count(), "tool");
     output::note(format!(
         "Serving {tools} over MCP on stdio, until stdin closes."
@@ -73,6 +80,29 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             "Start `wma serve` from an MCP client.",
         )
     })
+}
+
+/// What the command line adds to every site's own grants.
+struct Runtimes {
+    local: Vec<Grant>,
+    network: Settings,
+    actions: AllowedActions,
+}
+
+impl Runtimes {
+    fn of(&self, site: &Site) -> Result<Runtime, Error> {
+        Ok(local::runtime(site, &self.local, &self.network)?.allowing(self.actions.clone()))
+    }
+}
+
+impl Reloader for Runtimes {
+    fn runtime(&self, site: &Site) -> Result<Runtime, String> {
+        self.of(site).map_err(|error| error.sentences())
+    }
+
+    fn warn(&self, text: &str) {
+        output::note(format!("warning: {text}"));
+    }
 }
 
 const MANY_TOOLS: usize = 40;

@@ -62,7 +62,7 @@ pub fn tidy(tool: &Tool, mut arguments: Arguments) -> Arguments {
             if param.kind == ParamType::List && (value.is_string() || value.is_u64()) {
                 *value = vec![crate::extract::json::plain(value)].into();
             }
-            respell(value, &param.choices);
+            respell(value, param.allowed());
         }
     }
     arguments

@@ -78,7 +78,7 @@ impl Runtime {
 /// Arguments beside a cursor must be those that it was made with. Only `fields` may change.
 fn resume(tool: &Tool, mut cursor: Cursor, given: Arguments) -> Result<Cursor, Failure> {
     for (name, value) in given {
-        let default = || tool.params.get(&name)?.default.as_ref();
+        let default = || tool.params.get(&name)?.fallback();
         if name == CURSOR || cursor.arguments.get(&name).or_else(default) == Some(&value) {
             continue;
         }

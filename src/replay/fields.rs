@@ -68,11 +68,7 @@ impl<'a> Choice<'a> {
 
     fn keeps(&self, name: &str) -> bool {
         if self.named.is_empty() {
-            return self
-                .result
-                .fields
-                .get(name)
-                .is_none_or(|field| !field.extra);
+            return self.result.returns(name);
         }
         self.named.contains(&ALL_FIELDS) || self.named.contains(&name)
     }

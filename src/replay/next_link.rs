@@ -5,26 +5,59 @@ use url::Url;
 
 use crate::failure::{Code, Failure};
 use crate::policy::{self, Attempt, Cause};
-use crate::spec::Tool;
+use crate::spec::{Tool, placeholder, placeholders};
 use crate::template::Filled;
 
 /// The request that follows `link`, given the request for the first page.
 pub fn follow(tool: &Tool, first: Filled, link: &Url) -> Result<Filled, Failure> {
-    if !continues(tool, &first.url, link) {
+    let link = Some(link).filter(|link| continues(tool, &first.url, link));
+    let Some(url) = link.and_then(|link| pinned(tool, &first.url, link)) else {
         return Err(Failure::new(
             Code::Refused,
             "The link to the next page leads away from this tool's listing.",
             "Narrow the arguments instead of paging.",
         ));
-    }
+    };
     let headers = first.headers.into_iter();
     Ok(Filled {
         method: "GET".to_owned(),
-        url: link.clone(),
+        url,
         headers: headers.filter(|(name, _)| name != "content-type").collect(),
         body: None,
         steps: Vec::new(),
     })
+}
+
+/// The link with each narrowed parameter as the first page had it, so that a cursor cannot widen
+/// a call. `None` if one travels where a link cannot carry it.
+fn pinned(tool: &Tool, first: &Url, link: &Url) -> Option<Url> {
+    let request = &tool.request;
+    let mut keys: Vec<&str> = Vec::new();
+    for (name, _) in tool.params.iter().filter(|(_, p)| p.is_restricted()) {
+        let (mark, known) = (placeholder(name), keys.len());
+        let holding = request.query.iter();
+        let holding = holding.filter(|(_, template)| template.to_string().contains(&mark));
+        keys.extend(holding.map(|(key, _)| key.as_str()));
+        let in_headers = request.headers.values().any(|text| text.contains(&mark));
+        if keys.len() == known && !in_headers && !request.path.contains(&mark) {
+            return None;
+        }
+    }
+    let pairs = |url: &Url, are_pinned: bool| -> Vec<String> {
+        let is_pinned = |pair: &str| {
+            form_urlencoded::parse(pair.as_bytes()).any(|(key, _)| keys.contains(&&*key))
+        };
+        let pairs = url.query().unwrap_or_default().split('&');
+        let pairs = pairs.filter(|pair| !pair.is_empty() && is_pinned(pair) == are_pinned);
+        pairs.map(str::to_owned).collect()
+    };
+    let mut url = link.clone();
+    if pairs(link, true) != pairs(first, true) {
+        url.set_query(Some(
+            &[pairs(link, false), pairs(first, true)].concat().join("&"),
+        ));
+    }
+    Some(url)
 }
 
 /// Whether a link has the first page's origin, lies at or under its path, and only reads.
@@ -53,7 +86,10 @@ fn continues(tool: &Tool, first: &Url, link: &Url) -> bool {
 fn prefix<'a>(tool: &Tool, first: &'a Url) -> impl Iterator<Item = Option<&'a str>> {
     let mut segments: Vec<&str> = first.path().trim_end_matches('/').split('/').collect();
     let varies = |last: &&str| last.contains('.') || last.parse::<u64>().is_ok();
-    if segments.last().is_some_and(varies) {
+    let last = tool.request.path.trim_end_matches('/').rsplit('/').next();
+    let is_narrowed = placeholders(last.unwrap_or_default())
+        .any(|name| tool.params.get(name).is_some_and(|p| p.is_restricted()));
+    if segments.last().is_some_and(varies) && !is_narrowed {
         segments.pop();
     }
     let has_tokens = !tool.tokens.is_empty();

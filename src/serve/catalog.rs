@@ -53,7 +53,8 @@ fn qualified(name: &str, id: &str, attempt: usize) -> String {
     }
 }
 
-fn definition(tool: &Tool, site: Option<&str>) -> model::Tool {
+/// What a client is told of a tool. `site` is given when several are served.
+pub fn definition(tool: &Tool, site: Option<&str>) -> model::Tool {
     let description = match site {
         Some(id) => format!("[{id}] {}", tool.description),
         None => tool.description.clone(),

@@ -2,31 +2,37 @@
 
 mod catalog;
 pub mod live;
+mod shelf;
+
+use std::sync::Arc;
+use std::time::Duration;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{
+    NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext,
+};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::failure::Failure;
 use crate::replay::{Envelope, Runtime, action_status};
-use crate::spec::{ACTION_STATUS, Effect};
+use crate::spec::{ACTION_STATUS, Effect, Tool};
 use crate::store::{Home, Site};
 use crate::wording::{LONGEST_WORD, clip, list};
-use catalog::Listed;
+pub use catalog::definition;
 use live::Live;
+pub use shelf::Reloader;
+use shelf::{Served, Shelf};
 
-/// An MCP server for some sites. Each has its own runtime, so none can use another's grants.
+/// An MCP server for some sites. Its clones share all that it holds.
+#[derive(Clone)]
 pub struct Server {
-    sites: Vec<(Site, Runtime)>,
-    tools: Vec<Listed>,
-    live: Option<Live>,
-    /// Where the journal is, if any tool writes to it.
-    journal: Option<Home>,
+    shelf: Arc<Shelf>,
+    live: Option<Arc<Live>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -34,38 +40,47 @@ pub struct Server {
 pub struct SessionError(String);
 
 impl Server {
-    pub fn new(sites: Vec<(Site, Runtime)>, live: Option<Live>) -> Self {
-        let specs: Vec<_> = sites.iter().map(|(site, _)| &site.spec).collect();
-        let tools = catalog::list(&specs);
-        let writes = |site: &&Site| {
-            site.spec
-                .tools
-                .iter()
-                .any(|t| t.enabled && t.effect == Effect::Write)
-        };
-        let journal = sites
-            .iter()
-            .map(|(site, _)| site)
-            .find(writes)
-            .map(|site| site.home.clone())
-            .or(live.as_ref().map(|live| live.home.clone()));
+    /// It follows the sites' specs and grants as they are saved.
+    pub fn new(
+        sites: Vec<(Site, Runtime)>,
+        live: Option<Live>,
+        reloader: Box<dyn Reloader>,
+    ) -> Self {
         Self {
-            sites,
-            tools,
-            live,
-            journal,
+            shelf: Arc::new(Shelf::new(sites, reloader)),
+            live: live.map(Arc::new),
         }
     }
 
     pub fn tool_count(&self) -> usize {
-        self.definitions().len()
+        self.definitions(&self.shelf.current()).len()
     }
 
-    fn definitions(&self) -> Vec<rmcp::model::Tool> {
-        let own = self.tools.iter().map(|listed| listed.definition.clone());
+    fn definitions(&self, served: &Served) -> Vec<rmcp::model::Tool> {
+        let own = served.tools.iter().map(|listed| listed.definition.clone());
         let live = self.live.iter().flat_map(|live| live.catalog.definitions());
-        let status = self.journal.iter().map(|_| catalog::action_status());
+        let status = self.journal(served).map(|_| catalog::action_status());
         own.chain(live).chain(status).collect()
+    }
+
+    /// Where the journal is, if any tool writes to it.
+    fn journal<'a>(&'a self, served: &'a Served) -> Option<&'a Home> {
+        let writes = |tool: &Tool| tool.enabled && tool.effect == Effect::Write;
+        let mut sites = served.sites.iter().map(|(site, _)| site);
+        let writer = sites.find(|site| site.spec.tools.iter().any(writes));
+        let of_live = self.live.as_ref().map(|live| &live.home);
+        writer.map(|site| &site.home).or(of_live)
+    }
+
+    /// Waits until the tool list is no longer that of `known`, and moves `known` on.
+    async fn list_change(&self, known: &mut Arc<Served>) {
+        loop {
+            tokio::time::sleep(LOOK_AGAIN).await;
+            let old = std::mem::replace(known, self.shelf.current());
+            if !Arc::ptr_eq(&old, known) && self.definitions(&old) != self.definitions(known) {
+                return;
+            }
+        }
     }
 
     /// Answers one client until its input ends.
@@ -85,8 +100,8 @@ impl Server {
     }
 
     /// wma's own words and the sites' hosts: nothing that a page said.
-    fn instructions(&self) -> String {
-        let hosts = self
+    fn instructions(&self, served: &Served) -> String {
+        let hosts = served
             .sites
             .iter()
             .filter_map(|(site, _)| site.spec.entry.host_str());
@@ -98,7 +113,7 @@ impl Server {
             list(hosts, 500)
         );
         let parts = [
-            (!self.sites.is_empty()).then_some(own.as_str()),
+            (!served.sites.is_empty()).then_some(own.as_str()),
             self.live.as_ref().map(|_| live::INSTRUCTIONS),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -107,13 +122,49 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let name = match &self.sites[..] {
+        let served = self.shelf.current();
+        let name = match &served.sites[..] {
             [(only, _)] => &only.spec.id,
             _ => "wma",
         };
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let capabilities = ServerCapabilities::builder().enable_tools();
+        ServerConfig::new(capabilities.enable_tool_list_changed().build())
             .with_server_info(Implementation::new(name, env!("CARGO_PKG_VERSION")))
-            .with_instructions(self.instructions())
+            .with_instructions(self.instructions(&served))
+    }
+
+    /// A client of the older protocol is told of every change.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let (server, peer, mut known) = (self.clone(), context.peer, self.shelf.current());
+        tokio::spawn(async move {
+            while !peer.is_transport_closed() {
+                let change = server.list_change(&mut known);
+                if tokio::time::timeout(LOOK_FOR_CLIENT, change).await.is_ok() {
+                    let _ = peer.notify_tool_list_changed().await;
+                }
+            }
+        });
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        wanted: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        // It is cut down to what `get_info` offers.
+        Some(wanted.clone())
+    }
+
+    /// A client of the newer protocol is told while it listens.
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut known = self.shelf.current();
+        loop {
+            tokio::select! {
+                () = context.cancelled() => return Ok(()),
+                () = self.list_change(&mut known) => {
+                    let _ = context.sink().notify_tool_list_changed().await;
+                }
+            }
+        }
     }
 
     async fn list_tools(
@@ -130,7 +181,8 @@ impl ServerHandler for Server {
                 None,
             ));
         }
-        Ok(ListToolsResult::with_all_items(self.definitions()))
+        let tools = self.definitions(&self.shelf.current());
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -138,9 +190,9 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let served = self.shelf.current();
         if let Some(home) = self
-            .journal
-            .as_ref()
+            .journal(&served)
             .filter(|_| request.name == ACTION_STATUS)
         {
             let arguments = request.arguments.unwrap_or_default();
@@ -157,7 +209,7 @@ impl ServerHandler for Server {
                 outcome.ok_or(ErrorData::internal_error("The call was cancelled.", None))?;
             return Ok(outcome.map_or_else(|failure| respond(Err(failure)), Into::into));
         }
-        let listed = self
+        let listed = served
             .tools
             .iter()
             .find(|t| t.definition.name == request.name);
@@ -165,7 +217,7 @@ impl ServerHandler for Server {
             let message = format!("Unknown tool: {}", clip(&request.name, LONGEST_WORD));
             ErrorData::invalid_params(message, None)
         })?;
-        let (site, runtime) = &self.sites[listed.site];
+        let (site, runtime) = &served.sites[listed.site];
         let arguments = request.arguments.unwrap_or_default();
         let call = runtime.call(site, &site.spec.tools[listed.tool], arguments);
         let outcome = context.ct.run_until_cancelled(call).await;
@@ -187,3 +239,7 @@ fn respond(outcome: Result<Envelope, Failure>) -> CallToolResponse {
         }
     }
 }
+
+const LOOK_AGAIN: Duration = Duration::from_millis(500);
+/// How long a watcher may outlive its client.
+const LOOK_FOR_CLIENT: Duration = Duration::from_secs(5);

@@ -4,8 +4,8 @@ use regex::{NoExpand, Regex};
 use serde_json::{Value, json};
 
 use super::validate::check_tool_name;
-use super::{MAX_TOOL_NAME, Problem, Spec, Tool};
-use crate::wording::{LONGEST_WORD, clip, suggest};
+use super::{MAX_TOOL_NAME, Param, Problem, Spec, Tool};
+use crate::wording::{LONGEST_WORD, clip, is_invisible, suggest};
 
 impl Spec {
     /// The tool of this name, enabled or not.
@@ -19,14 +19,20 @@ impl Spec {
         Ok(())
     }
 
-    /// Renames a tool, here and in every description that mentions it.
-    pub fn rename(&mut self, old: &str, new: &str) -> Result<(), Problem> {
-        let index = self.position(old)?;
+    /// Whether the tool `old` could be called `new`.
+    pub fn check_rename(&self, old: &str, new: &str) -> Result<(), Problem> {
         check_tool_name("tools", new)?;
         if old != new && self.position(new).is_ok() {
             let message = format!("There is already a tool named `{new}`.");
             return Err(Problem::new("tools", message, "Choose another name."));
         }
+        Ok(())
+    }
+
+    /// Renames a tool, here and in every description that mentions it.
+    pub fn rename(&mut self, old: &str, new: &str) -> Result<(), Problem> {
+        let index = self.position(old)?;
+        self.check_rename(old, new)?;
         self.tools[index].name = new.to_owned();
         // A name that is one plain word is also English, so only its quoted form is a mention.
         let (mention, new) = match old.contains('_') {
@@ -39,6 +45,60 @@ impl Spec {
             for text in of_params.chain([&mut tool.description]) {
                 *text = mention.replace_all(text, NoExpand(&new)).into_owned();
             }
+        }
+        Ok(())
+    }
+
+    /// Replaces a tool's description with one line, all of which a reviewer can see.
+    pub fn describe(&mut self, name: &str, text: &str) -> Result<(), Problem> {
+        let index = self.position(name)?;
+        let mut text = crate::words::squeeze(text);
+        text.retain(|c| !c.is_control() && !is_invisible(c));
+        if text.trim().is_empty() {
+            let message = "An agent chooses a tool by its description.";
+            return Err(Problem::new("description", message, "Write one."));
+        }
+        self.tools[index].description = text;
+        Ok(())
+    }
+
+    /// Changes a parameter, and keeps the description's list of options true.
+    pub fn narrow(
+        &mut self,
+        tool: &str,
+        name: &str,
+        change: impl FnOnce(&mut Param),
+    ) -> Result<(), Problem> {
+        let index = self.position(tool)?;
+        let tool = &mut self.tools[index];
+        let Some(param) = tool.params.get_mut(name) else {
+            let shown = clip(name, LONGEST_WORD);
+            let message = format!("{} has no parameter `{shown}`.", tool.name);
+            let fix = suggest(name, tool.params.keys().map(String::as_str));
+            return Err(Problem::new("params", message, fix));
+        };
+        let was_offered = param.is_offered();
+        change(param);
+        let is_offered = param.is_offered();
+        if is_offered != was_offered && !(is_offered && param.required) {
+            tool.description = relisted(&tool.description, OPTIONS, name, is_offered);
+        }
+        Ok(())
+    }
+
+    /// Says whether a call gets a field without asking, and keeps the description's list true.
+    pub fn choose_field(&mut self, tool: &str, name: &str, returned: bool) -> Result<(), Problem> {
+        let index = self.position(tool)?;
+        let tool = &mut self.tools[index];
+        tool.result.extra.retain(|extra| extra != name);
+        match tool.result.fields.get_mut(name) {
+            Some(field) => field.extra = !returned,
+            None if returned => {}
+            None => tool.result.extra.push(name.to_owned()),
+        }
+        // Only a plain word of the site's may enter a description.
+        if name.len() <= MAX_FIELD_WORD && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+            tool.description = relisted(&tool.description, RETURNS, name, returned);
         }
         Ok(())
     }
@@ -75,6 +135,23 @@ impl Spec {
     }
 }
 
+/// A description in which one of wma's own sentences lists a name, or no longer does.
+fn relisted(description: &str, sentence: &str, name: &str, is_listed: bool) -> String {
+    let sentence = Regex::new(sentence).expect("a valid pattern");
+    let rewritten = sentence.replace(description, |found: &regex::Captures| {
+        let mut names: Vec<&str> = found[2].split(", ").collect();
+        names.retain(|listed| is_listed || *listed != name);
+        if is_listed && !names.contains(&name) {
+            names.push(name);
+        }
+        match names.is_empty() {
+            true => String::new(),
+            false => format!("{}{}{}", &found[1], names.join(", "), &found[3]),
+        }
+    });
+    rewritten.trim().to_owned()
+}
+
 fn numbered(name: &str) -> impl Iterator<Item = String> {
     let stem = &name[..name.len().min(MAX_TOOL_NAME - 5)];
     (2..).map(move |number| format!("{stem}_{number}"))
@@ -98,3 +175,8 @@ fn covers(known: &Tool, new: &Tool) -> bool {
     };
     frame(known) == frame(new) && new.request.query.iter().all(is_sent)
 }
+
+/// Each has three groups: what comes before a list, the list, and what follows it.
+const OPTIONS: &str = r"( ?Options: )([\w.-]+(?:, [\w.-]+)*)(\.\B)";
+const RETURNS: &str = r"( ?Returns (?:rows of )?)(\w+(?:, \w+)*)((?:, a page at a time)?\.\B)";
+const MAX_FIELD_WORD: usize = 30;

@@ -26,7 +26,7 @@ pub fn request_id_schema() -> Value {
 impl Tool {
     /// A flat object schema, with no `$ref` and no alternatives, which every client takes.
     pub fn input_schema(&self) -> Map<String, Value> {
-        let params = self.params.iter();
+        let params = self.params.iter().filter(|(_, param)| param.is_offered());
         let mut properties: Map<_, _> =
             params.map(|(name, p)| (name.clone(), p.schema())).collect();
         if self.effect == Effect::Read {
@@ -59,28 +59,22 @@ impl Tool {
 
     /// Arguments for a first call: the first that proof tried, or else an example of each needed.
     pub fn example_arguments(&self) -> Map<String, Value> {
-        let needed = self
-            .params
-            .iter()
-            .filter(|(_, param)| param.must_be_given());
-        let examples = needed.filter_map(|(name, param)| {
-            Some((
-                name.clone(),
-                param.examples.first().or(param.choices.first())?.clone(),
-            ))
-        });
-        self.proof
-            .calls
-            .first()
-            .cloned()
-            .unwrap_or_else(|| examples.collect())
+        let mut arguments = self.proof.calls.first().cloned().unwrap_or_default();
+        arguments.retain(|name, value| self.params.get(name).is_none_or(|p| p.takes(value)));
+        for (name, param) in self.params.iter().filter(|(_, p)| p.must_be_given()) {
+            if let Some(example) = param.shown_examples().first().or(param.allowed().first()) {
+                arguments.entry(name).or_insert(example.clone());
+            }
+        }
+        arguments
     }
 
     fn describe_fields(&self) -> String {
         let mut text = format!("The fields to return, or [\"{ALL_FIELDS}\"] for all.");
         for (label, extra) in [("Default", false), ("Extra", true)] {
-            let fields = self.result.fields.iter().filter(|(_, f)| f.extra == extra);
-            let names = list(fields.map(|(name, _)| name.as_str()), FIELD_LIST_BYTES);
+            let names = self.result.fields.keys().chain(&self.result.extra);
+            let names = names.filter(|name| self.result.returns(name) != extra);
+            let names = list(names.map(String::as_str), FIELD_LIST_BYTES);
             if !names.is_empty() {
                 text += &format!(" {label}: {names}.");
             }
@@ -91,15 +85,37 @@ impl Tool {
 
 impl Param {
     pub fn must_be_given(&self) -> bool {
-        self.required && self.default.is_none()
+        self.required && self.fallback().is_none()
+    }
+
+    /// Whether narrowing lets an agent give this value.
+    fn takes(&self, value: &Value) -> bool {
+        !self.is_restricted() || (self.is_offered() && self.admits(value))
+    }
+
+    /// The examples that narrowing has left, or else an end of the range.
+    pub fn shown_examples(&self) -> Vec<Value> {
+        let mut examples = self.examples.clone();
+        examples.retain(|example| self.takes(example));
+        if examples.is_empty() && self.allowed().is_empty() {
+            let bound = self.narrow.maximum.clone().or(self.narrow.minimum.clone());
+            examples.extend(bound.map(Value::from));
+        }
+        examples
     }
 
     fn schema(&self) -> Value {
         let mut schema = json!({"type": self.kind.json_type()});
-        if !self.choices.is_empty() {
-            schema["enum"] = json!(self.choices);
+        if !self.allowed().is_empty() {
+            schema["enum"] = json!(self.allowed());
         }
-        let mut examples = self.examples.clone();
+        let (least, most) = (&self.narrow.minimum, &self.narrow.maximum);
+        for (key, bound) in [("minimum", least), ("maximum", most)] {
+            if let Some(bound) = bound {
+                schema[key] = json!(bound);
+            }
+        }
+        let mut examples = self.shown_examples();
         if self.kind == ParamType::List {
             schema = json!({"type": "array", "items": schema});
             for example in examples.iter_mut().filter(|example| !example.is_array()) {
@@ -109,7 +125,7 @@ impl Param {
         if !self.description.is_empty() {
             schema["description"] = json!(self.description);
         }
-        if let Some(default) = &self.default {
+        if let Some(default) = self.fallback() {
             schema["default"] = default.clone();
         }
         if !examples.is_empty() {

@@ -2,6 +2,7 @@
 
 mod edit;
 mod input;
+mod narrow;
 mod parse;
 mod placeholders;
 mod print;
@@ -17,6 +18,7 @@ pub mod testing;
 mod tests;
 
 pub use input::{ALL_FIELDS, DRY_RUN, FIELDS, REQUEST_ID};
+pub use narrow::{Narrowing, split_list};
 pub use parse::Problem;
 pub use placeholders::*;
 pub use print::pretty;

@@ -35,6 +35,19 @@ pub struct Extraction {
     /// keeps a field's name this way.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub labels: IndexMap<String, String>,
+    /// Fields that a table or page adds, and that are returned only when `fields` asks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extra: Vec<String>,
+}
+
+impl Extraction {
+    /// Whether a call that chooses no fields gets this one.
+    pub fn returns(&self, name: &str) -> bool {
+        match self.fields.get(name) {
+            Some(field) => !field.extra,
+            None => !self.extra.iter().any(|extra| extra == name),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{CURSOR, DRY_RUN, Extraction, FIELDS, Paging, REQUEST_ID};
+use super::{CURSOR, DRY_RUN, Extraction, FIELDS, Narrowing, Paging, REQUEST_ID};
 use crate::target::Target;
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -96,6 +96,8 @@ pub struct Param {
     /// In a path, the value's slashes separate segments instead of being encoded.
     #[serde(default, skip_serializing_if = "is_default")]
     pub spans_segments: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub narrow: Narrowing,
     #[serde(default)]
     pub proof: Verdict,
 }

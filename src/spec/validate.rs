@@ -165,10 +165,10 @@ fn check_param(at: &str, param: &Param) -> Checked {
             return Err(Problem::new(format!("{at}.{key}"), message, fix));
         }
     }
-    Ok(())
+    param.check_narrowing(&format!("{at}.narrow"))
 }
 
-fn has_type(value: &Value, kind: ParamType) -> bool {
+pub(super) fn has_type(value: &Value, kind: ParamType) -> bool {
     match kind {
         ParamType::String | ParamType::List => value.is_string(),
         ParamType::Integer => value.is_i64() || value.is_u64(),

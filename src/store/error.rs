@@ -38,6 +38,8 @@ pub enum Error {
     Registered { id: String, path: PathBuf },
     #[error("The spec of `{id}` is no longer at {}.", path.display())]
     Moved { id: String, path: PathBuf },
+    #[error("{} has changed since it was loaded, so nothing was saved.", .0.display())]
+    Changed(PathBuf),
     #[error("{} already exists, and wma never overwrites a spec.", .0.display())]
     Exists(PathBuf),
     #[error("The id `{id}` already belongs to {}.", path.display())]
@@ -71,6 +73,7 @@ impl Error {
                 );
             }
             Self::Registered { id, .. } => return format!("See it with `wma tools {id}`."),
+            Self::Changed(_) => "Load it again, and make the change on what it holds now.",
             Self::Exists(_) => "Choose another name with --id, or delete that file.",
             Self::Taken { .. } => "Choose another with --id, or free it with `wma remove`.",
         };
@@ -83,6 +86,7 @@ impl Error {
             Self::NoHome | Self::Read { .. } | Self::Write { .. } => "io",
             Self::Spec { .. } | Self::TooLarge(_) => "invalid_spec",
             Self::Edit(_) => "invalid_edit",
+            Self::Changed(_) => "changed_on_disk",
             Self::Damaged { .. }
             | Self::DamagedSession(_)
             | Self::Newer(_)

@@ -1,6 +1,7 @@
 //! `WMA_HOME`: which sites are registered, what each may do, and their saved recordings.
 
 mod backups;
+mod approval;
 mod downloads;
 mod error;
 mod files;
@@ -16,6 +17,7 @@ mod repairs;
 mod sessions;
 mod shared;
 mod site;
+mod stamp;
 
 #[cfg(test)]
 mod tests;
@@ -23,6 +25,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub use backups::{Backup, Reason};
+pub use approval::leave_needed;
 pub use error::Error;
 pub use id::id_for;
 pub use inspect::Fault;
@@ -32,6 +35,7 @@ pub use recordings::{looks_like_own_file, read_recording};
 pub use sessions::SessionFile;
 pub use shared::Offer;
 pub use site::Site;
+pub use stamp::Stamp;
 
 /// The folder that holds wma's own files. It is made when something is first stored.
 #[derive(Debug, Clone)]

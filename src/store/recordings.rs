@@ -18,6 +18,12 @@ impl Home {
         })?;
         Ok(path)
     }
+
+    /// The recording that a site was compiled from, if it is here and can be read.
+    pub fn saved_recording(&self, id: &str) -> Option<Recording> {
+        let path = self.path().join("captures").join(format!("{id}.json"));
+        read_recording(&path, &std::fs::read(&path).ok()?[..]).ok()
+    }
 }
 
 /// Whether a file that begins with these bytes is one of wma's own, which all begin alike.

@@ -124,5 +124,5 @@ impl Home {
     }
 }
 
-const FILE: &str = "sites.json";
+pub(super) const FILE: &str = "sites.json";
 const FORMAT_VERSION: u64 = 1;

@@ -10,13 +10,12 @@ use url::Url;
 use super::files::{self, Mode};
 use super::proofs::Proofs;
 use super::registry::{Entry, Registry};
-use super::{Error, Home, SessionFile};
-use crate::digest::digest;
+use super::{Error, Home, SessionFile, leave_needed};
+use crate::digest::digest_bytes;
 use crate::egress::Grant;
 use crate::failure::{Code, Failure};
-use crate::policy::{Attempt, Cause, judge};
 use crate::shell::quote;
-use crate::spec::{Effect, Problem, Spec, Tool, Via, pretty};
+use crate::spec::{Effect, Problem, Spec, Tool, pretty};
 
 #[derive(Debug, Clone)]
 pub struct Site {
@@ -33,6 +32,8 @@ pub struct Site {
     pub is_private: bool,
     requests: BTreeSet<String>,
     registered_as: Option<String>,
+    /// The digest of the file's bytes when it was read or written.
+    version: String,
 }
 
 impl Site {
@@ -58,6 +59,29 @@ impl Site {
         self.registered_as.clone().unwrap_or_else(path)
     }
 
+    /// The id under which it is registered, if it is.
+    pub fn registered_id(&self) -> Option<&str> {
+        self.registered_as.as_deref()
+    }
+
+    /// The site as it is on disk now.
+    pub fn reopen(&self) -> Result<Self, Error> {
+        self.home.site(&self.name())
+    }
+
+    /// As [`Home::edit`], unless the spec's file has changed since this site was read from it.
+    pub fn save(
+        &self,
+        change: impl FnOnce(&mut Self) -> Result<(), Problem>,
+    ) -> Result<Self, Error> {
+        self.home.edit_version(&self.name(), Some(self), change)
+    }
+
+    /// Whether two states of a site have the same tools and approvals.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.spec == other.spec && self.requests == other.requests
+    }
+
     /// Switches a tool on and approves its request, or switches it off and withdraws that.
     pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result<(), Problem> {
         self.spec.set_enabled(name, enabled)?;
@@ -77,11 +101,21 @@ impl Site {
         self.local.extend_from_slice(local);
     }
 
-    pub(super) fn write(&self, mode: Mode) -> Result<(), Error> {
+    fn name(&self) -> String {
+        let path = || self.path.to_string_lossy().into_owned();
+        self.registered_as.clone().unwrap_or_else(path)
+    }
+
+    pub(super) fn write(&mut self, mode: Mode) -> Result<(), Error> {
         let shareable = self.is_private.then(|| Proofs::split(&self.spec).0);
-        files::write(&self.path, mode, |file| {
-            file.write_all(pretty(shareable.as_ref().unwrap_or(&self.spec)).as_bytes())
-        })
+        let text = pretty(shareable.as_ref().unwrap_or(&self.spec));
+        // The lock keeps out other wmas, but not a text editor.
+        if mode == Mode::Replace && digest_bytes(&read_bytes(&self.path)?) != self.version {
+            return Err(Error::Changed(self.path.clone()));
+        }
+        files::write(&self.path, mode, |file| file.write_all(text.as_bytes()))?;
+        self.version = digest_bytes(text.as_bytes());
+        Ok(())
     }
 
     fn register(&mut self, registry: &mut Registry) -> Result<(), Error> {
@@ -145,6 +179,7 @@ impl Home {
             local,
             home: self.clone(),
             registered_as: None,
+            version: String::new(),
         };
         self.update(|registry| {
             site.register(registry)?;
@@ -166,8 +201,20 @@ impl Home {
         name: &str,
         change: impl FnOnce(&mut Site) -> Result<(), Problem>,
     ) -> Result<Site, Error> {
+        self.edit_version(name, None, change)
+    }
+
+    fn edit_version(
+        &self,
+        name: &str,
+        loaded: Option<&Site>,
+        change: impl FnOnce(&mut Site) -> Result<(), Problem>,
+    ) -> Result<Site, Error> {
         self.update(|registry| {
             let mut site = open(self, registry, name)?;
+            if loaded.is_some_and(|old| (&old.path, &old.version) != (&site.path, &site.version)) {
+                return Err(Error::Changed(site.path));
+            }
             let before = site.spec.clone();
             change(&mut site).map_err(Error::Edit)?;
             site.spec.validate().map_err(Error::Edit)?;
@@ -201,7 +248,11 @@ fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site, Error> {
         .cloned()
         .map(|e| (e.local, e.requests))
         .unwrap_or_default();
-    let mut spec = read_spec(&path)?;
+    let bytes = read_bytes(&path)?;
+    let mut spec = Spec::parse(&bytes).map_err(|problem| Error::Spec {
+        path: path.clone(),
+        problem,
+    })?;
     let proofs = entry.and_then(|entry| entry.proofs.clone());
     let is_private = proofs.is_some();
     proofs.unwrap_or_default().restore(&mut spec);
@@ -214,17 +265,17 @@ fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site, Error> {
         home: home.clone(),
         requests,
         registered_as,
+        version: digest_bytes(&bytes),
     })
 }
 
-fn read_spec(path: &Path) -> Result<Spec, Error> {
+fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|f| f.take(MAX_SPEC_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(Error::reading(path))? as u64 > MAX_SPEC_BYTES {
         return Err(Error::TooLarge(path.to_owned()));
     }
-    let path = path.to_owned();
-    Spec::parse(&bytes).map_err(|problem| Error::Spec { path, problem })
+    Ok(bytes)
 }
 
 fn spec_path(id: &str, folder: &Path) -> Result<PathBuf, Error> {
@@ -233,42 +284,6 @@ fn spec_path(id: &str, folder: &Path) -> Result<PathBuf, Error> {
 
 fn resolve(path: &Path) -> Result<PathBuf, Error> {
     fs::canonicalize(path).map_err(Error::reading(path))
-}
-
-/// The digest under which a tool's request is approved, unless it is a plain read.
-fn leave_needed(tool: &Tool) -> Option<String> {
-    let clicks = matches!(&tool.via, Via::Page { steps } if !steps.is_empty());
-    let plain = tool.effect == Effect::Read
-        && !clicks
-        && matches!(&*tool.request.method, "GET" | "HEAD")
-        && !acts(tool);
-    (!plain).then(|| digest(&(tool.effect, &tool.request, &tool.via, &tool.tokens)))
-}
-
-/// Whether a template's own text names an action, as that of a GET to `/logout` does.
-fn acts(tool: &Tool) -> bool {
-    let request = &tool.request;
-    let Ok(mut url) = url::Url::parse(&request.origin) else {
-        return true;
-    };
-    url.set_path(&request.path);
-    let pairs = request
-        .query
-        .iter()
-        .filter_map(|(key, value)| Some((key, value.as_str()?)));
-    url.query_pairs_mut().extend_pairs(pairs);
-    let mut urls = tool.tokens.values().map(|token| &token.from).chain([&url]);
-    urls.any(|url| {
-        !judge(
-            &Attempt {
-                method: "GET",
-                url,
-                body: None,
-            },
-            Cause::Load,
-        )
-        .reads()
-    })
 }
 
 pub(super) const MAX_SPEC_BYTES: u64 = 8 << 20;

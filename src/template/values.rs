@@ -29,7 +29,7 @@ impl<'a> Values<'a> {
             let given = arguments
                 .get(name)
                 .filter(|value| !is_nothing(value) || clears(value));
-            match given.or(param.default.as_ref()) {
+            match given.or(param.fallback()) {
                 Some(value) => drop(by_name.insert(name.as_str(), on_the_wire(param, value))),
                 None if param.required => return Err(missing(name)),
                 None => {}

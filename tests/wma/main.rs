@@ -29,7 +29,11 @@ mod in_browser;
 
 mod learning_writes;
 
+mod narrowing;
+
 mod politeness;
+
+mod reloading;
 
 mod security;
 

@@ -1,0 +1,149 @@
+//! One change to a site, as data, so that it can be sent, undone and made again.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value};
+
+use crate::spec::{Effect, Narrowing, Problem, Tool};
+use crate::store::{Site, leave_needed};
+
+/// A value may be text as it was typed: it takes its parameter's type.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "edit", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Edit {
+    /// Also approves the request. One that needs approval is refused unless `confirmed`.
+    Enable {
+        tool: String,
+        #[serde(default)]
+        confirmed: bool,
+    },
+    Disable {
+        tool: String,
+    },
+    Rename {
+        tool: String,
+        name: String,
+    },
+    Describe {
+        tool: String,
+        description: String,
+    },
+    Narrow {
+        tool: String,
+        param: String,
+        to: Narrow,
+    },
+    /// Whether a call that chooses no fields gets this one.
+    Field {
+        tool: String,
+        field: String,
+        returned: bool,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Narrow {
+    Fixed(Value),
+    Hidden,
+    /// `None` goes back to the compiled default.
+    Default(Option<Value>),
+    Range {
+        minimum: Option<Number>,
+        maximum: Option<Number>,
+    },
+    /// With none, it goes back to the compiled choices.
+    Choices(Vec<Value>),
+    /// Lifts all narrowing.
+    Open,
+}
+
+impl Edit {
+    /// The name that its tool has before it is made.
+    pub fn tool(&self) -> &str {
+        match self {
+            Self::Enable { tool, .. }
+            | Self::Disable { tool }
+            | Self::Rename { tool, .. }
+            | Self::Describe { tool, .. }
+            | Self::Narrow { tool, .. }
+            | Self::Field { tool, .. } => tool,
+        }
+    }
+
+    /// What it does, as a phrase such as "enable list_books".
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Enable { tool, .. } => format!("enable {tool}"),
+            Self::Disable { tool } => format!("disable {tool}"),
+            Self::Rename { tool, name } => format!("rename {tool} to {name}"),
+            Self::Describe { tool, .. } => format!("describe {tool}"),
+            Self::Narrow { tool, param, to } => match to {
+                Narrow::Fixed(_) => format!("fix {param} of {tool}"),
+                Narrow::Hidden => format!("hide {param} of {tool}"),
+                Narrow::Open => format!("reset {param} of {tool}"),
+                _ => format!("narrow {param} of {tool}"),
+            },
+            Self::Field {
+                tool,
+                field,
+                returned,
+            } => match returned {
+                true => format!("return {field} from {tool}"),
+                false => format!("leave {field} out of {tool}"),
+            },
+        }
+    }
+
+    /// After a refusal, the site may be half changed.
+    pub(super) fn make(&self, site: &mut Site) -> Result<(), Problem> {
+        match self {
+            Self::Enable { tool, confirmed } => match caution(site.spec.tool(tool)?) {
+                Some(caution) if !confirmed => {
+                    Err(Problem::new("confirmed", caution, "Confirm it first."))
+                }
+                _ => site.set_enabled(tool, true),
+            },
+            Self::Disable { tool } => site.set_enabled(tool, false),
+            Self::Rename { tool, name } => site.spec.rename(tool, name),
+            Self::Describe { tool, description } => site.spec.describe(tool, description),
+            Self::Narrow { tool, param, to } => site.spec.narrow(tool, param, |param| {
+                // Any other narrowing offers the parameter again.
+                let mut narrow = Narrowing {
+                    fixed: None,
+                    hidden: false,
+                    ..param.narrow.clone()
+                };
+                match to.clone() {
+                    Narrow::Fixed(value) => narrow.fixed = Some(param.typed(value)),
+                    Narrow::Hidden => narrow.hidden = true,
+                    Narrow::Default(value) => narrow.default = value.map(|v| param.typed(v)),
+                    Narrow::Range { minimum, maximum } => {
+                        (narrow.minimum, narrow.maximum) = (minimum, maximum);
+                    }
+                    Narrow::Choices(values) => {
+                        let typed = values.into_iter().map(|value| param.typed_item(value));
+                        let distinct: indexmap::IndexSet<Value> = typed.collect();
+                        narrow.choices = distinct.into_iter().collect();
+                    }
+                    Narrow::Open => narrow = Narrowing::default(),
+                }
+                param.narrow = narrow;
+            }),
+            Self::Field {
+                tool,
+                field,
+                returned,
+            } => site.spec.choose_field(tool, field, *returned),
+        }
+    }
+}
+
+/// What a person must be told before a tool's request is approved, unless it is a plain read.
+pub fn caution(tool: &Tool) -> Option<String> {
+    let (name, request) = (&tool.name, &tool.request);
+    let sends = format!("{} {}{}", request.method, request.origin, request.path);
+    leave_needed(tool).map(|_| match tool.effect {
+        Effect::Write => format!("{name} CHANGES the site: {sends}"),
+        Effect::Read => format!("{name} is listed as a read, but could change the site: {sends}"),
+    })
+}

@@ -1,0 +1,173 @@
+//! A site being edited: what was loaded, and the edits made since. Only `save` touches the disk.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::seen::Seen;
+use super::{Edit, ToolView};
+use crate::digest::digest;
+use crate::recording::Recording;
+use crate::spec::{Problem, Tool};
+use crate::store::{self, Site, leave_needed};
+use crate::wording::{LONGEST_WORD, clip, suggest};
+
+pub struct Editor {
+    loaded: Site,
+    /// `loaded` with `edits` made.
+    site: Site,
+    edits: Vec<Made>,
+    recording: Option<Recording>,
+    /// What the recording shows of each tool, by a digest of how it asks and reads.
+    seen: Mutex<HashMap<String, Arc<Seen>>>,
+}
+
+/// An edit, and what the person had before them when they made it.
+struct Made {
+    edit: Edit,
+    /// The request that an `Enable` approved.
+    approved: Option<String>,
+}
+
+impl Editor {
+    pub fn new(site: Site) -> Self {
+        let recording = site
+            .registered_id()
+            .and_then(|id| site.home.saved_recording(id));
+        Self {
+            loaded: site.clone(),
+            site,
+            edits: Vec::new(),
+            recording,
+            seen: Mutex::default(),
+        }
+    }
+
+    /// The site with the edits made.
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    /// All that there is to show of a tool.
+    pub fn view(&self, name: &str) -> Result<ToolView, Problem> {
+        let tool = self.site.spec.tool(name)?;
+        Ok(ToolView::of(&self.site, tool, &self.seen(tool)))
+    }
+
+    /// Whether the tool differs from the one that was loaded.
+    pub fn is_edited(&self, tool: &Tool) -> bool {
+        !self.loaded.spec.tools.contains(tool)
+            || self.loaded.permit(tool).is_ok() != self.site.permit(tool).is_ok()
+    }
+
+    /// Whether saving would change anything.
+    pub fn is_dirty(&self) -> bool {
+        !self.site.is_like(&self.loaded)
+    }
+
+    /// The unsaved edits, oldest first.
+    pub fn edits(&self) -> impl ExactSizeIterator<Item = &Edit> {
+        self.edits.iter().map(|made| &made.edit)
+    }
+
+    /// Whether an edit would be taken. It is quick enough to ask at every key.
+    pub fn check(&self, edit: &Edit) -> Result<(), Problem> {
+        self.with(edit).map(drop)
+    }
+
+    /// Makes an edit, or changes nothing.
+    pub fn apply(&mut self, edit: Edit) -> Result<(), Problem> {
+        let site = self.with(&edit)?;
+        if !site.is_like(&self.site) {
+            let approved = approved_by(&edit, &self.site);
+            self.edits.push(Made { edit, approved });
+            self.site = site;
+        }
+        Ok(())
+    }
+
+    /// Takes back the last unsaved edit, and returns it.
+    pub fn undo(&mut self) -> Option<Edit> {
+        let undone = self.edits.pop()?;
+        self.site = self.loaded.clone();
+        for made in &self.edits {
+            let again = made.edit.make(&mut self.site);
+            again.expect("it was made on this same site before");
+        }
+        Some(undone.edit)
+    }
+
+    /// Writes the spec and its grants. After an error, such as [`store::Error::Changed`], the file
+    /// is as it was and the edits are still here.
+    pub fn save(&mut self) -> Result<(), store::Error> {
+        let saved = self
+            .loaded
+            .save(|site| self.edits().try_for_each(|edit| edit.make(site)))?;
+        (self.loaded, self.site) = (saved.clone(), saved);
+        self.edits.clear();
+        Ok(())
+    }
+
+    /// Reads the file again and makes the unsaved edits on it. Returns a sentence for each that
+    /// no longer fits, and is dropped.
+    pub fn reload(&mut self) -> Result<Vec<String>, store::Error> {
+        let fresh = Self::new(self.loaded.reopen()?);
+        let mut dropped = Vec::new();
+        for Made { edit, approved } in std::mem::replace(self, fresh).edits {
+            let summary = edit.summary();
+            if approved_by(&edit, &self.site).is_some_and(|now| Some(now) != approved) {
+                dropped.push(format!("Could not {summary}: Its request has changed."));
+            } else if let Err(problem) = self.apply(edit) {
+                dropped.push(format!("Could not {summary}: {}", problem.message));
+            }
+        }
+        Ok(dropped)
+    }
+
+    fn with(&self, edit: &Edit) -> Result<Site, Problem> {
+        if let Edit::Field {
+            tool,
+            field,
+            returned,
+        } = edit
+        {
+            self.check_field(tool, field, *returned)?;
+        }
+        let mut site = self.site.clone();
+        edit.make(&mut site)?;
+        site.spec.validate()?;
+        Ok(site)
+    }
+
+    fn check_field(&self, tool: &str, name: &str, returned: bool) -> Result<(), Problem> {
+        let fields = self.view(tool)?.fields;
+        if fields.iter().all(|field| field.name != name) {
+            let message = format!("{tool} has no field `{}`.", clip(name, LONGEST_WORD));
+            let fix = suggest(name, fields.iter().map(|field| field.name.as_str()));
+            return Err(Problem::new("field", message, fix));
+        }
+        if !returned && !fields.iter().any(|f| f.returned && f.name != name) {
+            let message = "A result needs at least one field.";
+            return Err(Problem::new("field", message, "Choose another first."));
+        }
+        Ok(())
+    }
+
+    fn seen(&self, tool: &Tool) -> Arc<Seen> {
+        let Some(recording) = &self.recording else {
+            return Arc::default();
+        };
+        let mut reading = tool.result.clone();
+        reading.extra.clear();
+        reading.fields.values_mut().for_each(|f| f.extra = false);
+        let key = digest(&(&tool.request, &tool.via, reading));
+        let mut known = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let seen = known.entry(key);
+        seen.or_insert_with(|| Arc::new(Seen::of(tool, recording)))
+            .clone()
+    }
+}
+
+fn approved_by(edit: &Edit, site: &Site) -> Option<String> {
+    let tool = site.spec.tool(edit.tool()).ok()?;
+    leave_needed(tool).filter(|_| matches!(edit, Edit::Enable { .. }))
+}
