@@ -9,6 +9,9 @@ pub struct Failure {
     pub code: Code,
     pub message: String,
     pub suggestion: String,
+    /// The HTTP status that said so, where one did.
+    #[serde(skip)]
+    pub status: Option<u16>,
 }
 
 impl Failure {
@@ -17,6 +20,7 @@ impl Failure {
             code,
             message: message.into(),
             suggestion: suggestion.into(),
+            status: None,
         }
     }
 }

@@ -4,6 +4,7 @@ mod actions;
 mod add;
 mod browser_options;
 mod call;
+mod check;
 mod client;
 mod completions;
 mod config;
@@ -75,6 +76,8 @@ enum Command {
     Call(call::Args),
     /// Serve sites' tools over MCP on stdio
     Serve(serve::Args),
+    /// Find out whether a site's tools still give the right data
+    Check(check::Args),
     /// Switch tools on, and approve their requests
     Enable(edit::Switch),
     /// Switch tools off
@@ -164,6 +167,7 @@ fn execute(cli: Cli) -> Outcome {
             Command::Tools(args) => tools::run(&context, &args),
             Command::Call(args) => call::run(&context, args).await,
             Command::Serve(args) => serve::run(&context, args).await,
+            Command::Check(args) => check::run(&context, args).await,
             Command::Enable(args) => edit::switch(&context, &args, true),
             Command::Disable(args) => edit::switch(&context, &args, false),
             Command::Rename(args) => edit::rename(&context, &args),

@@ -8,6 +8,7 @@ use crate::extract::json::plain;
 use crate::extract::{Data, Row};
 
 /// The fields that change by themselves, and so say nothing about a request.
+#[derive(Clone, Default)]
 pub struct Volatile(HashSet<String>);
 
 impl Volatile {
@@ -36,11 +37,21 @@ impl Volatile {
 
     /// Whether an answer has a row that another lacks.
     pub fn adds_to(&self, known: &Data, answer: &Data) -> bool {
+        !self.added(known, answer).is_empty()
+    }
+
+    /// Whether a page goes on from another. Pinned rows may repeat, but not most of a full page.
+    pub fn advances(&self, first: &Data, second: &Data) -> bool {
+        let (new, rows) = (self.added(first, second).len(), second.rows().len());
+        new > 0 && (new * 2 >= rows || rows < first.rows().len())
+    }
+
+    /// The rows of an answer that another lacks.
+    pub fn added<'a>(&self, known: &Data, answer: &'a Data) -> Vec<&'a Row> {
         let known: HashSet<String> = known.rows().iter().map(|row| self.print(row)).collect();
-        answer
-            .rows()
-            .iter()
-            .any(|row| !known.contains(&self.print(row)))
+        let rows = answer.rows().iter();
+        rows.filter(|row| !known.contains(&self.print(row)))
+            .collect()
     }
 
     /// A row's lasting content. Links are left out, since they echo the request's own query.
@@ -76,16 +87,6 @@ pub fn mentions(data: &Data, text: &str) -> bool {
             .to_lowercase()
             .contains(&wanted)
     })
-}
-
-/// The fields that every row has.
-pub fn common_fields(answers: &[&Data]) -> Vec<String> {
-    let rows = || answers.iter().flat_map(|data| data.rows());
-    let names = rows().next().into_iter().flat_map(Row::keys);
-    names
-        .filter(|name| rows().all(|row| row.contains_key(*name)))
-        .cloned()
-        .collect()
 }
 
 fn vocabulary(data: &Data) -> HashSet<String> {

@@ -1,5 +1,6 @@
 //! A recording becomes a spec: infer drafts, prove them against the site, keep the best.
 
+pub mod check;
 mod compare;
 mod prove;
 mod trim;
@@ -53,6 +54,7 @@ pub async fn compile(
         tools: infer::finish(&drafts),
         dropped: inference.dropped,
     };
+    prove::baseline::complete(&mut spec.tools, &drafts);
     spec.drop_invalid_tools();
     spec
 }

@@ -40,6 +40,7 @@ pub fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
         .map(|said| format!(": {}", quoted(&said)))
         .unwrap_or_default();
     let mut failure = failure(code, format!("The site answered {status}{said}."));
+    failure.status = Some(status);
     let wait = response
         .header("retry-after")
         .and_then(|text| text.parse::<u32>().ok());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::cursor::Cursor;
+use super::drift::Called;
 use super::envelope::{After, Bounder};
 use super::fields::Choice;
 use super::{Arguments, Envelope, Runtime, arguments, invalid, prepare, tokens};
@@ -28,6 +29,24 @@ impl Runtime {
             && self.renew(site, tool, failure, sent).await
         {
             outcome = self.run(site, tool, arguments).await;
+        }
+        outcome.map_err(|failure| self.with_login_advice(site, failure))
+    }
+
+    /// As [`Self::page`], with the site's session renewed if need be.
+    pub async fn read(
+        &self,
+        site: &Site,
+        tool: &Tool,
+        arguments: &Arguments,
+        next: Option<&Next>,
+    ) -> Result<Extracted, Failure> {
+        let sent = self.credential_headers(tool);
+        let mut outcome = self.page(tool, arguments, next).await;
+        if let Err(failure) = &outcome
+            && self.renew(site, tool, failure, sent).await
+        {
+            outcome = self.page(tool, arguments, next).await;
         }
         outcome.map_err(|failure| self.with_login_advice(site, failure))
     }
@@ -60,7 +79,16 @@ impl Runtime {
         let continues_a_page = at.row > 0 || !at.within.is_empty();
         let page = match self.long_pages.get(&key).filter(|_| continues_a_page) {
             Some(page) => page,
-            None => Arc::new(self.page(tool, &sent, next.as_ref()).await?),
+            None => {
+                let answer = self.page(tool, &sent, next.as_ref()).await;
+                let is_repeat = |page: &Extracted| at.previous == Some(fingerprint(page));
+                let called = Called {
+                    arguments: &sent,
+                    is_first_page: next.is_none(),
+                    repeats: answer.as_ref().is_ok_and(is_repeat),
+                };
+                Arc::new(self.vetted(site, tool, &called, answer).await?)
+            }
         };
 
         let rows = page.data.rows();
@@ -100,7 +128,7 @@ pub(super) fn bound(
     choice: &Choice,
 ) -> Result<Envelope, Failure> {
     let rows = page.data.rows();
-    let fingerprint = digest(&rows)[..FINGERPRINT].to_owned();
+    let fingerprint = fingerprint(page);
     // Past the end, many sites give the last page again.
     let repeats = at.previous.as_ref() == Some(&fingerprint);
     let after = match &page.next {
@@ -120,6 +148,10 @@ pub(super) fn bound(
         Data::Rows(rows) => bounder.rows(&rows.iter().map(|r| choice.apply(r)).collect::<Vec<_>>()),
         Data::Record(record) => bounder.record(&choice.apply(record)),
     }
+}
+
+fn fingerprint(page: &Extracted) -> String {
+    digest(&page.data.rows())[..FINGERPRINT].to_owned()
 }
 
 const FINGERPRINT: usize = 8;

@@ -3,6 +3,7 @@
 mod arguments;
 mod call;
 mod cursor;
+pub mod drift;
 mod envelope;
 mod fields;
 #[cfg(any(test, fuzzing))]
@@ -49,6 +50,8 @@ pub struct Runtime {
     renewal: session::Renewal,
     /// Pages too long for one result, kept so that their continuations need no request.
     long_pages: Recent<Arc<Extracted>>,
+    /// Doubts about tools that a second look has just dispelled.
+    doubts: Recent<()>,
 }
 
 impl Runtime {
@@ -60,6 +63,7 @@ impl Runtime {
             validators: arguments::Validators::default(),
             renewal: session::Renewal::default(),
             tokens: Recent::new(64, Duration::from_secs(300)),
+            doubts: Recent::new(256, Duration::from_secs(60)),
             long_pages: Recent::new(4, Duration::from_secs(120)),
         }
     }

@@ -34,6 +34,10 @@ impl Spec {
         let index = self.position(old)?;
         self.check_rename(old, new)?;
         self.tools[index].name = new.to_owned();
+        let suppliers = self.tools.iter_mut().flat_map(|t| &mut t.proof.suppliers);
+        for supplier in suppliers.filter(|supplier| supplier.tool == old) {
+            supplier.tool = new.to_owned();
+        }
         // A name that is one plain word is also English, so only its quoted form is a mention.
         let (mention, new) = match old.contains('_') {
             true => (format!(r"\b{}\b", regex::escape(old)), new.to_owned()),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{CURSOR, DRY_RUN, Extraction, FIELDS, Narrowing, Paging, REQUEST_ID};
+use super::{CURSOR, DRY_RUN, Extraction, FIELDS, Narrowing, Paging, Proof, REQUEST_ID, Verdict};
 use crate::target::Target;
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -225,33 +225,6 @@ pub enum Body {
     Text(String),
 }
 
-/// What trying the tool showed. It is also the tool's check.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Proof {
-    pub verdict: Verdict,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub reason: String,
-    /// Calls that gave data, to be made again by a check.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub calls: Vec<Map<String, Value>>,
-    /// The fields that every row or record of those calls had.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub fields: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// It gave the right answer for a value that inference had not seen.
-    Proved,
-    /// It was seen in the capture, and not tried or not conclusively.
-    #[default]
-    Observed,
-    /// It was tried, and gave no answer or a wrong one.
-    Failed,
-}
-
 /// Requests of one shape that gave no tool.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -264,4 +237,21 @@ pub struct Dropped {
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+impl Request {
+    /// A GET with no query and no headers.
+    pub fn get(origin: &str, path: &str) -> Self {
+        Self {
+            method: "GET".to_owned(),
+            origin: origin.to_owned(),
+            path: path.to_owned(),
+            query: Map::new(),
+            fragment: None,
+            headers: IndexMap::new(),
+            body: None,
+            form_page: None,
+            charset: None,
+        }
+    }
 }

@@ -1,20 +1,27 @@
 //! What proving a logged-in site showed. It quotes the user's data, so it stays out of the spec.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::spec::Spec;
+use crate::spec::{Contrast, Paged, Spec};
 
 /// By the tool's name.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Proofs(BTreeMap<String, Kept>);
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Kept {
     reason: String,
     calls: Vec<Map<String, Value>>,
+    /// A short hash gives away a value that can be guessed.
+    marks: IndexMap<String, String>,
+    effects: IndexMap<String, Contrast>,
+    paged: Option<Paged>,
     evidence: Vec<String>,
 }
 
@@ -23,10 +30,14 @@ impl Proofs {
     pub fn split(spec: &Spec) -> (Spec, Self) {
         let (mut spec, mut proofs) = (spec.clone(), Self::default());
         for tool in &mut spec.tools {
+            let proof = &mut tool.proof;
             let kept = Kept {
-                reason: std::mem::take(&mut tool.proof.reason),
-                calls: std::mem::take(&mut tool.proof.calls),
-                evidence: std::mem::take(&mut tool.evidence),
+                reason: take(&mut proof.reason),
+                calls: take(&mut proof.calls),
+                marks: take(&mut proof.marks),
+                effects: take(&mut proof.effects),
+                paged: take(&mut proof.paged),
+                evidence: take(&mut tool.evidence),
             };
             proofs.0.insert(tool.name.clone(), kept);
         }
@@ -36,11 +47,12 @@ impl Proofs {
     /// Puts them back, without the calls that a hand edit of the parameters has outdated.
     pub fn restore(mut self, spec: &mut Spec) {
         for tool in &mut spec.tools {
-            if let Some(mut kept) = self.0.remove(&tool.name) {
-                let fits = |call: &Map<_, _>| call.keys().all(|n| tool.params.contains_key(n));
-                kept.calls.retain(fits);
-                (tool.proof.reason, tool.proof.calls) = (kept.reason, kept.calls);
+            if let Some(kept) = self.0.remove(&tool.name) {
+                let proof = &mut tool.proof;
+                (proof.reason, proof.calls, proof.marks) = (kept.reason, kept.calls, kept.marks);
+                (proof.effects, proof.paged) = (kept.effects, kept.paged);
                 tool.evidence = kept.evidence;
+                tool.proof = tool.current_proof();
             }
         }
     }

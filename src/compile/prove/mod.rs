@@ -1,5 +1,6 @@
 //! Trying a read tool against the site, with values that inference did not see.
 
+pub(super) mod baseline;
 mod lighten;
 mod paging;
 mod params;
@@ -60,35 +61,17 @@ impl<'a> Prover<'a> {
                 .deadline
                 .map(|end| end.min(Instant::now() + LOCAL_TIME / 2)),
             answers: Vec::new(),
+            volatile: Volatile::default(),
         };
         let outcome = run.all().await;
-        let Run { answers, .. } = run;
+        let Run {
+            answers, volatile, ..
+        } = run;
         let proof = &mut draft.tool.proof;
         if outcome.is_err() && proof.verdict == Verdict::Observed {
             proof.reason = "the proof was stopped, or its budget ran out".to_owned();
         }
-        let kept = answers.iter().filter(|(arguments, _)| {
-            arguments
-                .keys()
-                .all(|name| draft.tool.params.contains_key(name))
-        });
-        let (calls, data): (Vec<Arguments>, Vec<&Data>) = kept
-            .take(KEPT_CALLS)
-            .map(|(arguments, data)| (arguments.clone(), data))
-            .unzip();
-        let is_default = |name: &String| {
-            draft
-                .tool
-                .result
-                .fields
-                .get(name)
-                .is_none_or(|field| !field.extra)
-        };
-        proof.fields = compare::common_fields(&data)
-            .into_iter()
-            .filter(is_default)
-            .collect();
-        proof.calls = calls;
+        baseline::keep(draft, &answers, &volatile);
     }
 }
 
@@ -101,6 +84,7 @@ struct Run<'a> {
     deadline: Option<Instant>,
     /// The calls that gave data, the plainest first.
     answers: Vec<(Arguments, Data)>,
+    volatile: Volatile,
 }
 
 impl Run<'_> {
@@ -114,6 +98,7 @@ impl Run<'_> {
             .first()
             .map_or(&first.data, |(_, data)| data);
         let volatile = Volatile::between(recorded, &first.data);
+        self.volatile = volatile.clone();
         let (base, first) = self.timeless(&base, &first).await?.unwrap_or((base, first));
         let first = self.twin(&base, &first).await?.unwrap_or(first);
         self.answers.push((base.clone(), first.data.clone()));
@@ -270,4 +255,3 @@ impl Run<'_> {
 const LOCAL_TIME: Duration = Duration::from_secs(20);
 const PER_TOOL: usize = 45;
 const PAGE_COST: usize = 9;
-const KEPT_CALLS: usize = 6;

@@ -5,7 +5,7 @@ use crate::compile::compare::Volatile;
 use crate::compile::trim;
 use crate::extract::{Data, Extracted, Next};
 use crate::infer::Arguments;
-use crate::spec::{NextPage, Tool};
+use crate::spec::{NextPage, Paged, Tool};
 
 impl Run<'_> {
     /// Drops paging that leads nowhere.
@@ -21,9 +21,11 @@ impl Run<'_> {
         let second = self.call(&self.draft.tool, base, Some(next)).await?;
         let tool = &mut self.draft.tool;
         match second {
-            Ok(second) if volatile.adds_to(&first.data, &second.data) => tool
-                .evidence
-                .push("the second page gave new rows".to_owned()),
+            Ok(second) if volatile.adds_to(&first.data, &second.data) => {
+                tool.evidence
+                    .push("the second page gave new rows".to_owned());
+                tool.proof.paged = paged(base, &first.data, &second.data, volatile);
+            }
             Ok(second) if second.data.rows().is_empty() => {}
             // Some sites answer a page past the end with the last one, or with an error.
             _ if self.draft.saw_later_page
@@ -83,10 +85,18 @@ impl Run<'_> {
                 tool.evidence.push(
                     "the site obeyed a paging parameter that the capture never sent".to_owned(),
                 );
+                tool.proof.paged = second.and(paged(base, first, &answer.data, volatile));
                 self.draft.tool = tool;
                 break;
             }
         }
         Ok(())
     }
+}
+
+fn paged(call: &Arguments, first: &Data, second: &Data, volatile: &Volatile) -> Option<Paged> {
+    volatile.advances(first, second).then(|| Paged {
+        call: call.clone(),
+        rows: first.rows().len(),
+    })
 }

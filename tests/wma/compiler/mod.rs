@@ -3,6 +3,7 @@
 mod answers;
 mod builds;
 mod chains;
+mod checking;
 mod exploring;
 mod graphql;
 mod inputs;

@@ -1,0 +1,89 @@
+//! Whether paging still advances.
+
+use serde_json::Value;
+
+use crate::compile::compare::Volatile;
+use crate::extract::{Extracted, formats};
+use crate::replay::drift::{Fault, Probe, judge};
+use crate::spec::{NextPage, Paged, Paging};
+use crate::store::Status;
+
+pub async fn check(probe: &mut Probe<'_>, paged: &Paged, volatile: &Volatile) -> Result<(), Fault> {
+    let Ok(first) = probe.answer(&paged.call).await? else {
+        return Ok(());
+    };
+    let rows = first.data.rows().len();
+    if rows < paged.rows && first.next.is_none() {
+        return short_page(probe, paged, volatile).await;
+    }
+    // A longer page than the proof's may well hold all the rows.
+    let is_full = rows == paged.rows;
+    let Some(next) = &first.next else {
+        return match is_full && !says_it_ends(probe, paged).await? {
+            true => Err(Fault::drifted("A full page no longer leads to a next one.")),
+            false => Ok(()),
+        };
+    };
+    let reason = match probe.send(probe.tool, &paged.call, Some(next)).await? {
+        Ok(second) if is_stuck(&first, &second, volatile) => judge::STUCK.to_owned(),
+        Err(failure) if judge::status_of(&failure) != Status::Drifted => {
+            return Err((&failure).into());
+        }
+        Err(failure) => format!("The second page fails. {}", failure.message),
+        Ok(_) => return Ok(()),
+    };
+    // Past the end, many sites give the last page again, or an error.
+    let is_counted = probe.tool.paging.as_ref().is_some_and(counts);
+    match is_full || !is_counted {
+        true => Err(Fault::drifted(reason)),
+        false => Ok(()),
+    }
+}
+
+/// The tool takes a short page for the last, which is wrong if the site's pages have shrunk.
+async fn short_page(probe: &Probe<'_>, paged: &Paged, volatile: &Volatile) -> Result<(), Fault> {
+    let mut unsized_tool = probe.tool.clone();
+    let size = unsized_tool.paging.as_mut().and_then(|p| p.size.take());
+    if size.is_none() {
+        return Ok(());
+    }
+    let Ok(first) = probe.send(&unsized_tool, &paged.call, None).await? else {
+        return Ok(());
+    };
+    let Some(next) = &first.next else {
+        return Ok(());
+    };
+    match probe.send(&unsized_tool, &paged.call, Some(next)).await? {
+        Ok(second) if volatile.advances(&first.data, &second.data) => Err(Fault::drifted(
+            "Pages have become shorter, so paging stops after the first.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+async fn says_it_ends(probe: &Probe<'_>, paged: &Paged) -> Result<bool, Fault> {
+    let json = probe.raw(&paged.call).await?;
+    let json = json.as_deref().and_then(formats::json);
+    let paging = probe.tool.paging.as_ref();
+    Ok(json.zip(paging).is_some_and(|(json, p)| ends(p, &json)))
+}
+
+fn is_stuck(first: &Extracted, second: &Extracted, volatile: &Volatile) -> bool {
+    !second.data.rows().is_empty() && !volatile.advances(&first.data, &second.data)
+}
+
+/// Whether wma works out the next page by itself, without the site's word that there is one.
+fn counts(paging: &Paging) -> bool {
+    use NextPage::{LastRow, Offset, Page};
+    matches!(paging.next, Page { .. } | Offset | LastRow(_)) && paging.more.is_none()
+}
+
+/// Whether an answer still has the member that leads on, and it says that nothing follows.
+fn ends(paging: &Paging, answer: &Value) -> bool {
+    let more = paging.more.as_ref().and_then(|at| answer.pointer(at));
+    match (&paging.next, more) {
+        (_, Some(Value::Bool(more))) => !more,
+        (NextPage::Token(at) | NextPage::LinkAt(at), _) => answer.pointer(at).is_some(),
+        _ => false,
+    }
+}
