@@ -9,7 +9,7 @@ use super::interactive::Interactive;
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite, Product};
 use super::progress::Progress;
-use super::{Context, Error, Outcome, handover, register, typed_url};
+use super::{Context, Error, Outcome, handover, register, review, typed_url};
 use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
 use crate::egress::Egress;
 use crate::extract::barrier::Barrier;
@@ -70,7 +70,8 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         return args.spec.run(context, path, id, &args.local).await;
     }
     let compiled = capture(context, Path::new("."), args, Progress::start()).await?;
-    handover::print(context, &compiled)
+    handover::print(context, &compiled)?;
+    review::offer(context, compiled).await
 }
 
 /// Explores a site, proves its tools, and writes its spec in `folder`.

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::output;
 use crate::failure::{Code, Failure};
+use crate::review::dashboard::Fault;
 use crate::{capture, egress, store};
 
 #[derive(Debug)]
@@ -104,6 +105,12 @@ impl From<capture::Error> for Error {
 impl From<store::Error> for Error {
     fn from(error: store::Error) -> Self {
         Self::new(error.code(), error.to_string(), error.suggestion())
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::new(&error.code, error.message, error.suggestion)
     }
 }
 

@@ -20,6 +20,7 @@ fn section(lines: Vec<&str>) -> String {
 
 const FIRST_STEPS: &str = r#"wma demo
 wma books.example.org --goal "search books and read their details" --id books
+wma review books
 wma call books search_books query=kiln
 wma config books --client claude-code"#;
 
@@ -34,6 +35,9 @@ wma login books.example.org --username ada
 wma logout books
 wma list --json
 wma tools books --explain
+wma review books
+wma ui
+wma ui --port 0
 wma call books search_books query=kiln fields=title,author
 wma call books get_book --args '{"id": 7}'
 wma serve books

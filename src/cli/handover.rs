@@ -109,6 +109,7 @@ fn print_next_steps(site: &Site, launch: &Launch) {
     if let Some(call) = sample_call(&site.spec) {
         output::line(format!("Try a tool:    wma call {id} {call}"));
     }
+    output::line(format!("Review them:   wma review {id}"));
     output::line(format!("See why:       wma tools {id} --explain"));
     if site
         .spec

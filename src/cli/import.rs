@@ -10,7 +10,7 @@ use url::Url;
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite};
 use super::progress::Progress;
-use super::{Context, Error, Outcome, handover, typed_url};
+use super::{Context, Error, Outcome, handover, review, typed_url};
 use crate::capture::har;
 use crate::egress::{self, Egress, Grant};
 use crate::recording::Recording;
@@ -60,7 +60,8 @@ impl Args {
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
     let compiled = compile(context, args, Progress::start()).await?;
-    handover::print(context, &compiled)
+    handover::print(context, &compiled)?;
+    review::offer(context, compiled).await
 }
 
 /// Compiles a file, and writes its spec in the current folder. The dashboard calls this too.

@@ -27,10 +27,12 @@ mod output;
 mod progress;
 mod register;
 mod remove;
+mod review;
 mod serve;
 mod table;
 mod tools;
 mod typed_url;
+mod ui;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -72,6 +74,10 @@ enum Command {
     List,
     /// List a site's tools
     Tools(tools::Args),
+    /// Review, edit and try a site's tools in the terminal
+    Review(review::Args),
+    /// Review and add sites in a dashboard in your browser
+    Ui(ui::Args),
     /// Call one tool and print its result
     Call(call::Args),
     /// Serve sites' tools over MCP on stdio
@@ -165,6 +171,8 @@ fn execute(cli: Cli) -> Outcome {
             Command::Demo => demo::run(&context).await,
             Command::List => list::run(&context),
             Command::Tools(args) => tools::run(&context, &args),
+            Command::Review(args) => review::run(&context, args).await,
+            Command::Ui(args) => ui::run(&context, args).await,
             Command::Call(args) => call::run(&context, args).await,
             Command::Serve(args) => serve::run(&context, args).await,
             Command::Check(args) => check::run(&context, args).await,

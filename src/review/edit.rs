@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use crate::spec::{Effect, Narrowing, Problem, Tool};
+use crate::spec::{Effect, Narrowing, Problem, Repair, Tool};
 use crate::store::{Site, leave_needed};
 
 /// A value may be text as it was typed: it takes its parameter's type.
@@ -38,6 +38,10 @@ pub enum Edit {
         field: String,
         returned: bool,
     },
+    /// Accepts the tool's pending repair.
+    Repair {
+        tool: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -66,7 +70,8 @@ impl Edit {
             | Self::Rename { tool, .. }
             | Self::Describe { tool, .. }
             | Self::Narrow { tool, .. }
-            | Self::Field { tool, .. } => tool,
+            | Self::Field { tool, .. }
+            | Self::Repair { tool } => tool,
         }
     }
 
@@ -76,6 +81,7 @@ impl Edit {
             Self::Enable { tool, .. } => format!("enable {tool}"),
             Self::Disable { tool } => format!("disable {tool}"),
             Self::Rename { tool, name } => format!("rename {tool} to {name}"),
+            Self::Repair { tool } => format!("repair {tool}"),
             Self::Describe { tool, .. } => format!("describe {tool}"),
             Self::Narrow { tool, param, to } => match to {
                 Narrow::Fixed(_) => format!("fix {param} of {tool}"),
@@ -95,7 +101,7 @@ impl Edit {
     }
 
     /// After a refusal, the site may be half changed.
-    pub(super) fn make(&self, site: &mut Site) -> Result<(), Problem> {
+    pub(super) fn make(&self, site: &mut Site, repairs: &[Repair]) -> Result<(), Problem> {
         match self {
             Self::Enable { tool, confirmed } => match caution(site.spec.tool(tool)?) {
                 Some(caution) if !confirmed => {
@@ -103,6 +109,11 @@ impl Edit {
                 }
                 _ => site.set_enabled(tool, true),
             },
+            Self::Repair { tool } => {
+                let message = format!("{} has no repair waiting.", site.spec.tool(tool)?.name);
+                let none = Problem::new("tool", message, "Run `wma refresh`.");
+                site.accept(&pending(repairs, site, tool).ok_or(none)?)
+            }
             Self::Disable { tool } => site.set_enabled(tool, false),
             Self::Rename { tool, name } => site.spec.rename(tool, name),
             Self::Describe { tool, description } => site.spec.describe(tool, description),
@@ -136,6 +147,12 @@ impl Edit {
             } => site.spec.choose_field(tool, field, *returned),
         }
     }
+}
+
+/// The repair that fits a tool as it is now.
+pub(super) fn pending(repairs: &[Repair], site: &Site, name: &str) -> Option<Repair> {
+    let mut fitting = repairs.iter().filter_map(|r| r.rebased(&site.spec));
+    fitting.find(|repair| repair.before.name == name)
 }
 
 /// What a person must be told before a tool's request is approved, unless it is a plain read.

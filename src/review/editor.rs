@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::edit::pending;
 use super::seen::Seen;
 use super::{Edit, ToolView};
 use crate::digest::digest;
 use crate::recording::Recording;
-use crate::spec::{Problem, Tool};
-use crate::store::{self, Site, leave_needed};
+use crate::spec::{Problem, Repair, Tool};
+use crate::store::{self, Health, Reason, Site, Spell, leave_needed};
 use crate::wording::{LONGEST_WORD, clip, suggest};
 
 pub struct Editor {
@@ -16,6 +17,8 @@ pub struct Editor {
     /// `loaded` with `edits` made.
     site: Site,
     edits: Vec<Made>,
+    repairs: Vec<Repair>,
+    health: Health,
     recording: Option<Recording>,
     /// What the recording shows of each tool, by a digest of how it asks and reads.
     seen: Mutex<HashMap<String, Arc<Seen>>>,
@@ -24,7 +27,7 @@ pub struct Editor {
 /// An edit, and what the person had before them when they made it.
 struct Made {
     edit: Edit,
-    /// The request that an `Enable` approved.
+    /// The request that it approved, if it approves one.
     approved: Option<String>,
 }
 
@@ -34,6 +37,8 @@ impl Editor {
             .registered_id()
             .and_then(|id| site.home.saved_recording(id));
         Self {
+            repairs: site.repairs().unwrap_or_default(),
+            health: site.health(),
             loaded: site.clone(),
             site,
             edits: Vec::new(),
@@ -50,7 +55,17 @@ impl Editor {
     /// All that there is to show of a tool.
     pub fn view(&self, name: &str) -> Result<ToolView, Problem> {
         let tool = self.site.spec.tool(name)?;
-        Ok(ToolView::of(&self.site, tool, &self.seen(tool)))
+        Ok(ToolView::of(self, tool, &self.seen(tool)))
+    }
+
+    /// The repair that `wma refresh` has left for a tool, until it is accepted.
+    pub fn repair(&self, tool: &Tool) -> Option<Repair> {
+        pending(&self.repairs, &self.site, &tool.name)
+    }
+
+    /// What the last check found of a tool as it is now.
+    pub fn health(&self, tool: &Tool) -> Option<&Spell> {
+        self.health.latest(tool)
     }
 
     /// Whether the tool differs from the one that was loaded.
@@ -78,7 +93,7 @@ impl Editor {
     pub fn apply(&mut self, edit: Edit) -> Result<(), Problem> {
         let site = self.with(&edit)?;
         if !site.is_like(&self.site) {
-            let approved = approved_by(&edit, &self.site);
+            let approved = self.approved_by(&edit);
             self.edits.push(Made { edit, approved });
             self.site = site;
         }
@@ -90,7 +105,7 @@ impl Editor {
         let undone = self.edits.pop()?;
         self.site = self.loaded.clone();
         for made in &self.edits {
-            let again = made.edit.make(&mut self.site);
+            let again = made.edit.make(&mut self.site, &self.repairs);
             again.expect("it was made on this same site before");
         }
         Some(undone.edit)
@@ -99,9 +114,14 @@ impl Editor {
     /// Writes the spec and its grants. After an error, such as [`store::Error::Changed`], the file
     /// is as it was and the edits are still here.
     pub fn save(&mut self) -> Result<(), store::Error> {
-        let saved = self
-            .loaded
-            .save(|site| self.edits().try_for_each(|edit| edit.make(site)))?;
+        if self.edits().any(|edit| matches!(edit, Edit::Repair { .. })) {
+            let path = self.loaded.path.to_string_lossy();
+            self.loaded.home.back_up(&path, Reason::Refresh)?;
+        }
+        let saved = self.loaded.save(|site| {
+            self.edits()
+                .try_for_each(|edit| edit.make(site, &self.repairs))
+        })?;
         (self.loaded, self.site) = (saved.clone(), saved);
         self.edits.clear();
         Ok(())
@@ -114,7 +134,10 @@ impl Editor {
         let mut dropped = Vec::new();
         for Made { edit, approved } in std::mem::replace(self, fresh).edits {
             let summary = edit.summary();
-            if approved_by(&edit, &self.site).is_some_and(|now| Some(now) != approved) {
+            if self
+                .approved_by(&edit)
+                .is_some_and(|now| Some(now) != approved)
+            {
                 dropped.push(format!("Could not {summary}: Its request has changed."));
             } else if let Err(problem) = self.apply(edit) {
                 dropped.push(format!("Could not {summary}: {}", problem.message));
@@ -133,9 +156,21 @@ impl Editor {
             self.check_field(tool, field, *returned)?;
         }
         let mut site = self.site.clone();
-        edit.make(&mut site)?;
+        edit.make(&mut site, &self.repairs)?;
         site.spec.validate()?;
         Ok(site)
+    }
+
+    fn approved_by(&self, edit: &Edit) -> Option<String> {
+        let tool = self.site.spec.tool(edit.tool()).ok()?;
+        match edit {
+            Edit::Enable { .. } => leave_needed(tool),
+            Edit::Repair { .. } => {
+                let after = self.repair(tool)?.after;
+                Some(digest(&(after.request, after.via, after.tokens)))
+            }
+            _ => None,
+        }
     }
 
     fn check_field(&self, tool: &str, name: &str, returned: bool) -> Result<(), Problem> {
@@ -165,9 +200,4 @@ impl Editor {
         seen.or_insert_with(|| Arc::new(Seen::of(tool, recording)))
             .clone()
     }
-}
-
-fn approved_by(edit: &Edit, site: &Site) -> Option<String> {
-    let tool = site.spec.tool(edit.tool()).ok()?;
-    leave_needed(tool).filter(|_| matches!(edit, Edit::Enable { .. }))
 }

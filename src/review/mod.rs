@@ -1,8 +1,10 @@
 //! Where a person decides what an agent may do. Every editor works through [`Editor`].
 
+pub mod dashboard;
 mod edit;
 mod editor;
 mod seen;
+pub mod terminal;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -11,4 +13,4 @@ mod view;
 pub use edit::{Edit, Narrow};
 pub use editor::Editor;
 pub use trial::Trial;
-pub use view::{State, ToolView};
+pub use view::{ParamView, State, ToolView};

@@ -89,6 +89,21 @@ pub fn change_on_disk(editor: &Editor, from: &str, to: &str) -> String {
     text
 }
 
+/// The shop after a refresh has found that `get_book` has moved.
+pub fn with_repair(editor: Editor) -> Editor {
+    let before = editor.site().spec.tools[1].clone();
+    let mut after = before.clone();
+    after.request.path = "/v2/books/{{id}}".to_owned();
+    let repair = crate::spec::Repair {
+        before,
+        after,
+        drift: "the site answered 410".to_owned(),
+        notes: vec!["The same link now leads here.".to_owned()],
+    };
+    editor.site().keep_repairs(&[repair]).unwrap();
+    Editor::new(editor.site().clone())
+}
+
 fn saved_state(editor: &Editor, tool: &str) -> State {
     let site = editor.site().reopen().unwrap();
     State::of(&site, site.spec.tool(tool).unwrap())
@@ -277,6 +292,21 @@ fn the_description_and_the_sample_follow_the_chosen_fields_and_options() {
     );
     let record = editor.view("get_book").unwrap().sample.unwrap();
     assert_eq!(record, json!({"title": "The Kiln Book"}));
+}
+
+#[test]
+fn a_repair_keeps_other_edits_and_is_backed_up() {
+    let (_folder, editor) = shop();
+    let mut editor = with_repair(editor);
+    let rename = json!({"edit": "rename", "tool": "get_book", "name": "read_book"});
+    apply(&mut editor, rename).unwrap();
+    apply(&mut editor, json!({"edit": "repair", "tool": "read_book"})).unwrap();
+    editor.save().unwrap();
+    let site = editor.site().reopen().unwrap();
+    let tool = site.spec.tool("read_book").unwrap();
+    assert_eq!(tool.request.path, "/v2/books/{{id}}");
+    assert!(editor.repair(tool).is_none());
+    assert_eq!(site.home.backups("site").unwrap().1.len(), 1);
 }
 
 #[tokio::test]

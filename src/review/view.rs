@@ -4,6 +4,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::Editor;
 use super::edit::caution;
 use super::seen::Seen;
 use crate::extract::json::plain;
@@ -11,7 +12,7 @@ use crate::extract::{Data, Row};
 use crate::spec::{
     Body, Effect, Narrowing, PageStep, Param, ParamType, Tool, Verdict, Via, placeholder,
 };
-use crate::store::Site;
+use crate::store::{Site, Spell};
 use crate::wording::{clip, list};
 
 #[derive(Debug, Clone, Serialize)]
@@ -21,6 +22,10 @@ pub struct ToolView {
     pub effect: Effect,
     pub proof: Verdict,
     pub proof_reason: String,
+    pub health: Option<Spell>,
+    /// A refresh found no trace of it on the site.
+    pub vanished: bool,
+    pub repair: Option<RepairView>,
     pub description: String,
     /// What to ask a person before enabling it.
     pub caution: Option<String>,
@@ -73,6 +78,14 @@ pub struct FieldView {
     pub example: Option<Value>,
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct RepairView {
+    /// Empty if the tool still works, and this only adds to it.
+    pub drift: String,
+    pub notes: Vec<String>,
+    pub diff: String,
+}
+
 impl State {
     pub fn of(site: &Site, tool: &Tool) -> Self {
         match (tool.enabled, site.permit(tool)) {
@@ -84,7 +97,7 @@ impl State {
 }
 
 impl ToolView {
-    pub(super) fn of(site: &Site, tool: &Tool, seen: &Seen) -> Self {
+    pub(super) fn of(editor: &Editor, tool: &Tool, seen: &Seen) -> Self {
         let rows = seen.data.as_ref().map_or(&[][..], Data::rows);
         let params = tool.params.iter().map(|(name, param)| ParamView {
             name: name.clone(),
@@ -98,7 +111,14 @@ impl ToolView {
         });
         Self {
             name: tool.name.clone(),
-            state: State::of(site, tool),
+            state: State::of(editor.site(), tool),
+            health: editor.health(tool).cloned(),
+            vanished: tool.vanished,
+            repair: editor.repair(tool).map(|repair| RepairView {
+                diff: repair.diff(),
+                drift: repair.drift,
+                notes: repair.notes,
+            }),
             effect: tool.effect,
             proof: tool.proof.verdict,
             proof_reason: tool.proof.reason.clone(),

@@ -1,7 +1,7 @@
 //! `WMA_HOME`: which sites are registered, what each may do, and their saved recordings.
 
-mod backups;
 mod approval;
+mod backups;
 mod downloads;
 mod error;
 mod files;
@@ -19,16 +19,17 @@ mod sessions;
 mod shared;
 mod site;
 mod stamp;
+mod summary;
 
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 
-pub use backups::{Backup, Reason};
 pub use approval::leave_needed;
+pub use backups::{Backup, Reason};
 pub use error::Error;
-pub use health::{Finding, Status};
+pub use health::{Finding, Health, Spell, Status};
 pub use id::id_for;
 pub use inspect::Fault;
 pub use journal::{Begun, Call, Journal, Pending};
@@ -38,6 +39,7 @@ pub use sessions::SessionFile;
 pub use shared::Offer;
 pub use site::Site;
 pub use stamp::Stamp;
+pub use summary::Summary;
 
 /// The folder that holds wma's own files. It is made when something is first stored.
 #[derive(Debug, Clone)]

@@ -19,6 +19,8 @@ mod compiler;
 
 mod cursors;
 
+mod dashboard;
+
 mod grants;
 
 mod handover;
@@ -34,6 +36,9 @@ mod narrowing;
 mod politeness;
 
 mod reloading;
+
+#[cfg(unix)]
+mod reviewing;
 
 mod security;
 

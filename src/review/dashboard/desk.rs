@@ -1,0 +1,142 @@
+//! One site that is open in the dashboard.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Commands, Fault};
+use crate::digest::digest;
+use crate::replay::{Arguments, Runtime};
+use crate::review::{Edit, Editor, Trial};
+use crate::store::{Site, Summary};
+
+pub struct Desk {
+    id: String,
+    editor: Editor,
+    /// Kept between trials, for its pacing, its cookies and its browser.
+    runtime: Option<Arc<Runtime>>,
+    /// The edits that the last reload could not make again.
+    dropped: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Change {
+    revision: String,
+    edit: Option<Edit>,
+}
+
+#[derive(Deserialize)]
+pub struct Call {
+    revision: String,
+    tool: String,
+    arguments: Arguments,
+    #[serde(default)]
+    confirmed: bool,
+}
+
+impl Desk {
+    pub fn new(id: &str, site: Site) -> Self {
+        Self {
+            id: id.to_owned(),
+            editor: Editor::new(site),
+            runtime: None,
+            dropped: Vec::new(),
+        }
+    }
+
+    pub fn site(&self) -> &Site {
+        self.editor.site()
+    }
+
+    pub fn has_edits(&self) -> bool {
+        self.editor.is_dirty()
+    }
+
+    /// With no edits to lose, it catches up with the disk first.
+    pub fn look(&mut self) -> Result<Value, Fault> {
+        if !self.has_edits() {
+            self.start_over()?;
+        }
+        self.document()
+    }
+
+    /// Returns the site as it then is, except for a check.
+    pub fn change(&mut self, action: &str, change: Change) -> Result<Value, Fault> {
+        let is_check = action == "check";
+        if !is_check {
+            self.check_revision(&change.revision)?;
+            self.dropped.clear();
+        }
+        match (action, change.edit) {
+            ("check", Some(edit)) => self.editor.check(&edit)?,
+            ("edit", Some(edit)) => self.editor.apply(edit)?,
+            ("undo", None) => drop(self.editor.undo()),
+            ("save", None) => self.editor.save()?,
+            ("reload", None) => (self.dropped, self.runtime) = (self.editor.reload()?, None),
+            ("discard", None) => while self.editor.undo().is_some() {},
+            _ => return Err(super::routes::no_route()),
+        }
+        match action {
+            "check" => Ok(json!({})),
+            "discard" => self.look(),
+            _ => self.document(),
+        }
+    }
+
+    pub fn trial(
+        &mut self,
+        call: Call,
+        commands: &dyn Commands,
+    ) -> Result<(Trial, Arc<Runtime>), Fault> {
+        self.check_revision(&call.revision)?;
+        let trial = self
+            .editor
+            .trial(&call.tool, call.arguments, call.confirmed)?;
+        let runtime = match self.runtime.take() {
+            Some(runtime) => runtime,
+            None => Arc::new(commands.runtime(self.site())?),
+        };
+        Ok((trial, self.runtime.insert(runtime).clone()))
+    }
+
+    fn start_over(&mut self) -> Result<(), Fault> {
+        let (old, new) = (self.site(), self.site().reopen()?);
+        let reaches_alike = (&old.local, &old.session) == (&new.local, &new.session);
+        self.runtime = self.runtime.take().filter(|_| reaches_alike);
+        self.editor = Editor::new(new);
+        Ok(())
+    }
+
+    /// What a person agrees to must be what their page showed, whatever another tab has done.
+    fn check_revision(&self, shown: &str) -> Result<(), Fault> {
+        if shown == self.revision() {
+            return Ok(());
+        }
+        let message = "This site was changed elsewhere, after this page showed it.";
+        Err(Fault::new(
+            "stale",
+            message,
+            "Look again, then repeat that.",
+        ))
+    }
+
+    fn revision(&self) -> String {
+        digest(&self.site().spec)
+    }
+
+    fn document(&self) -> Result<Value, Fault> {
+        let (editor, tools) = (&self.editor, &self.site().spec.tools);
+        let views = tools.iter().map(|tool| editor.view(&tool.name));
+        let edited = tools.iter().filter(|tool| editor.is_edited(tool));
+        let edits = editor.edits().filter(|_| self.has_edits());
+        Ok(json!({
+            "summary": Summary::of(&self.id, self.site()),
+            "revision": self.revision(),
+            "tools": views.collect::<Result<Vec<_>, _>>()?,
+            "edited": edited.map(|tool| &tool.name).collect::<Vec<_>>(),
+            "edits": edits.map(Edit::summary).collect::<Vec<_>>(),
+            "dropped": self.dropped,
+        }))
+    }
+}

@@ -1,0 +1,119 @@
+//! The dashboard's requests. They serve its own page, and are no interface for other programs.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::{Method, Request, Response, StatusCode, header};
+use http_body_util::Full;
+use hyper::body::Incoming;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::desk::Desk;
+use super::upload::Upload;
+use super::{Dashboard, Fault, assets};
+use crate::loopback::{check_media_type, read_body};
+use crate::secrets::redact_json;
+
+type Reply = Response<Full<Bytes>>;
+
+/// The page's own files hold no data, so only they need no token.
+pub async fn answer(dashboard: Arc<Dashboard>, request: Request<Incoming>) -> Reply {
+    let asset = assets::at(request.uri().path()).filter(|_| request.method() == Method::GET);
+    let outcome = match (dashboard.access.check_caller(request.headers()), asset) {
+        (Err(refusal), _) => Err(refusal.into()),
+        (Ok(()), Some((media_type, text))) => return reply(StatusCode::OK, &media_type, text),
+        (Ok(()), None) => api(dashboard, request).await,
+    };
+    let (status, mut document) = match outcome {
+        Ok(document) => (StatusCode::OK, document),
+        Err(fault) => (fault.status, json!({"error": fault})),
+    };
+    redact_json(&mut document);
+    reply(status, JSON, document.to_string())
+}
+
+pub fn no_route() -> Fault {
+    Fault::new("no_route", "There is no such request.", "Reload the page.")
+}
+
+async fn api(dashboard: Arc<Dashboard>, request: Request<Incoming>) -> Result<Value, Fault> {
+    dashboard.access.check_token(request.headers())?;
+    let (method, uri) = (request.method().clone(), request.uri().clone());
+    let path = uri.path().strip_prefix("/api/").ok_or_else(no_route)?;
+    let query = |wanted: &str| {
+        let mut pairs = form_urlencoded::parse(uri.query()?.as_bytes());
+        Some(pairs.find(|(name, _)| name == wanted)?.1)
+    };
+    let (jobs, commands) = (dashboard.jobs.clone(), dashboard.commands.clone());
+    match (method, &path.split('/').collect::<Vec<_>>()[..]) {
+        (Method::GET, ["sites"]) => tokio::task::spawn_blocking(move || dashboard.sites()).await?,
+        (Method::GET, ["sites", id]) => at_desk(dashboard, id, Desk::look).await,
+        (Method::GET, ["sites", id, "clients"]) => {
+            at_desk(dashboard, id, move |desk| commands.clients(desk.site())).await
+        }
+        (Method::POST, ["sites", id, "try"]) => {
+            let call = body(request).await?;
+            let prepare = move |desk: &mut Desk| desk.trial(call, &*commands);
+            let (trial, runtime) = at_desk(dashboard, id, prepare).await?;
+            // A task of its own, so that closing the page cannot cut a write short.
+            Ok(tokio::spawn(async move { trial.run(&runtime).await }).await?)
+        }
+        (Method::POST, ["sites", id, action]) => {
+            let (action, change) = (action.to_string(), body(request).await?);
+            at_desk(dashboard, id, move |desk| desk.change(&action, change)).await
+        }
+        (Method::GET, ["job"]) => {
+            let version = query("after").and_then(|version| version.parse().ok());
+            Ok(jobs.after(version).await)
+        }
+        (Method::POST, ["job"]) => jobs.start(commands, body(request).await?, None),
+        (Method::POST, ["job", "file"]) => {
+            check_media_type(request.headers(), "application/octet-stream")?;
+            let order = serde_json::from_str(&query("order").unwrap_or("{}".into()))?;
+            let upload = Upload::receive(request.into_body()).await?;
+            jobs.start(commands, order, Some(upload))
+        }
+        (Method::POST, ["job", "stop"]) => body::<Value>(request).await.map(|_| jobs.stop()),
+        _ => Err(no_route()),
+    }
+}
+
+/// A desk reads files and parses pages, which would hold up other requests.
+async fn at_desk<T: Send + 'static>(
+    dashboard: Arc<Dashboard>,
+    id: &str,
+    work: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Fault> {
+    let id = id.to_owned();
+    tokio::task::spawn_blocking(move || dashboard.at_desk(&id, work)).await?
+}
+
+async fn body<T: DeserializeOwned>(request: Request<Incoming>) -> Result<T, Fault> {
+    check_media_type(request.headers(), JSON)?;
+    let bytes = read_body(request.into_body(), LARGEST_BODY).await?;
+    Ok(serde_json::from_slice(&bytes)?)
+}
+
+fn reply(status: StatusCode, media_type: &str, body: impl Into<Bytes>) -> Reply {
+    let mut response = Response::builder()
+        .status(status)
+        .header(header::CONTENT_TYPE, media_type)
+        .header(header::CONTENT_SECURITY_POLICY, POLICY)
+        .header(header::X_CONTENT_TYPE_OPTIONS, "nosniff")
+        .header(header::CACHE_CONTROL, "no-store")
+        .header("cross-origin-opener-policy", "same-origin")
+        .header("cross-origin-resource-policy", "same-origin");
+    if status == StatusCode::UNAUTHORIZED {
+        response = response.header(header::WWW_AUTHENTICATE, "Bearer");
+    }
+    let response = response.body(Full::new(body.into()));
+    response.expect("constant headers")
+}
+
+/// Nothing from outside, no inline script, no framing, and no string that becomes markup.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
+const JSON: &str = "application/json";
+const LARGEST_BODY: usize = 2 << 20;

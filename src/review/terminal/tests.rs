@@ -1,0 +1,231 @@
+//! Screens, as text. `WMA_UPDATE=1` writes the files in `screens/` again.
+
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::buffer::Buffer;
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::style::Color;
+use serde_json::json;
+use tempfile::TempDir;
+use unicode_width::UnicodeWidthStr;
+
+use super::app::{App, Mode, Request};
+use super::screen;
+use crate::review::tests::{change_on_disk, shop, with_repair};
+
+fn app() -> (TempDir, App) {
+    let (folder, editor) = shop();
+    (folder, App::new(editor))
+}
+
+/// Presses each character, with these for the keys that have none: ⏎ ⎋ ⇥ ↓ ↑ ⇟, and ^ for Ctrl.
+fn press(app: &mut App, keys: &str) -> Option<Request> {
+    let (mut modifiers, mut last) = (KeyModifiers::NONE, None);
+    for key in keys.chars() {
+        let code = match key {
+            '^' => {
+                modifiers = KeyModifiers::CONTROL;
+                continue;
+            }
+            '⏎' => KeyCode::Enter,
+            '⎋' => KeyCode::Esc,
+            '⇥' => KeyCode::Tab,
+            '↓' => KeyCode::Down,
+            '↑' => KeyCode::Up,
+            '⇟' => KeyCode::PageDown,
+            other => KeyCode::Char(other),
+        };
+        last = app.handle(&Event::Key(KeyEvent::new(code, modifiers)));
+        modifiers = KeyModifiers::NONE;
+    }
+    last
+}
+
+fn drawn(app: &mut App, (width, height): (u16, u16), has_colour: bool) -> Buffer {
+    let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+    let frame = terminal.draw(|frame| screen::draw(frame, app, has_colour));
+    frame.unwrap().buffer.clone()
+}
+
+fn text(app: &mut App, size: (u16, u16)) -> String {
+    let buffer = drawn(app, size, true);
+    let lines = buffer.content.chunks(size.0.into()).map(|cells| {
+        let (mut line, mut column) = (String::new(), 0);
+        while let Some(cell) = cells.get(column) {
+            line += cell.symbol();
+            column += cell.symbol().width().max(1);
+        }
+        line.trim_end().to_owned() + "\n"
+    });
+    lines.collect()
+}
+
+#[track_caller]
+fn assert_screen(name: &str, app: &mut App, size: (u16, u16)) {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/review/terminal/screens");
+    let (path, actual) = (format!("{folder}/{name}.txt"), text(app, size));
+    if std::env::var_os("WMA_UPDATE").is_some() {
+        std::fs::write(&path, &actual).unwrap();
+    }
+    let expected = std::fs::read_to_string(&path).unwrap();
+    assert!(
+        actual.lines().eq(expected.lines()),
+        "{name} is now:\n{actual}"
+    );
+}
+
+#[test]
+fn each_screen_at_80_by_24() {
+    for (name, keys) in [
+        ("overview", ""),
+        ("definition", "pjjr1..30⏎⎋⇥⇟"),
+        ("parameters", "pfclay⏎↓c^uMaps, travel⏎↓h"),
+        ("fields", "f↓↓ "),
+        ("duplicate_name", "r^uget_book⏎"),
+        ("enable_write", "↓↓  ⏎"),
+        ("filter", "/write"),
+        ("try", "t↓Maps"),
+        ("quit", " ↓d^uOne book.⏎q"),
+        ("help", "?"),
+    ] {
+        let (_folder, mut app) = app();
+        press(&mut app, keys);
+        assert_screen(name, &mut app, SMALL);
+    }
+}
+
+#[test]
+fn a_wide_window_puts_the_details_beside_the_list() {
+    assert_screen("wide", &mut app().1, (132, 20));
+}
+
+#[test]
+fn a_repair_is_shown_and_accepted() {
+    let (_folder, editor) = shop();
+    let mut app = App::new(with_repair(editor));
+    press(&mut app, "↓a");
+    assert_screen("repair", &mut app, SMALL);
+    press(&mut app, "ys");
+    let saved = app.editor.site().reopen().unwrap();
+    assert_eq!(saved.spec.tools[1].request.path, "/v2/books/{{id}}");
+    assert!(!text(&mut app, SMALL).contains("epair"));
+}
+
+#[test]
+fn a_changed_file_is_loaded_only_when_asked_and_the_edit_is_kept() {
+    let (_folder, mut app) = app();
+    change_on_disk(&app.editor, "Read one book.", "Theirs.");
+    assert!(press(&mut app, " qs").is_none());
+    assert_screen("changed_on_disk", &mut app, SMALL);
+    assert!(matches!(press(&mut app, "ysq"), Some(Request::Quit)));
+    let tools = app.editor.site().reopen().unwrap().spec.tools;
+    assert_eq!(
+        (tools[0].enabled, &*tools[1].description),
+        (false, "Theirs.")
+    );
+}
+
+#[test]
+fn a_moved_spec_says_what_to_do_and_loses_no_edit() {
+    let (folder, mut app) = app();
+    let (path, away) = (app.editor.site().path.clone(), folder.path().join("away"));
+    std::fs::rename(&path, &away).unwrap();
+    press(&mut app, " s");
+    assert!(app.notice.as_ref().unwrap().text.contains("Put it back"));
+    std::fs::rename(&away, &path).unwrap();
+    press(&mut app, "s");
+    assert!(!app.editor.site().reopen().unwrap().spec.tools[0].enabled);
+}
+
+#[test]
+fn a_write_is_sent_only_when_it_is_on_and_agreed_to() {
+    let (_folder, mut app) = app();
+    assert!(press(&mut app, "↓↓t^x").is_none() && matches!(app.mode, Mode::Try(_)));
+    assert!(press(&mut app, "⎋ yt^x⏎").is_none());
+    assert_screen("send_write", &mut app, SMALL);
+    assert!(matches!(press(&mut app, "y"), Some(Request::Call(_))));
+    assert!(press(&mut app, "⎋").is_none() && press(&mut app, "uq").is_none());
+    app.finish_call(json!({"status": "ok", "data": {"outcome": "accepted"}}));
+    assert!(matches!(press(&mut app, "q"), Some(Request::Quit)));
+}
+
+#[test]
+fn pasted_text_is_never_taken_for_commands() {
+    let (_folder, mut app) = app();
+    let paste = Event::Paste("Finds\r\n books.".to_owned());
+    app.handle(&paste);
+    assert!(!app.editor.is_dirty());
+    press(&mut app, "d^u");
+    app.handle(&paste);
+    press(&mut app, "⏎");
+    assert_eq!(app.view().unwrap().description, "Finds books.");
+}
+
+#[test]
+fn without_colour_the_selection_still_shows() {
+    let (_folder, mut app) = app();
+    let is_plain = |buffer: Buffer| {
+        buffer
+            .content
+            .iter()
+            .all(|c| (c.fg, c.bg) == (Color::Reset, Color::Reset))
+    };
+    assert!(is_plain(drawn(&mut app, SMALL, false)) && !is_plain(drawn(&mut app, SMALL, true)));
+    assert!(text(&mut app, SMALL).contains("> search_books"));
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        cases: 24,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(6),
+        ..Default::default()
+    })]
+
+    #[test]
+    fn no_keys_and_no_size_break_it(
+        keys in "[ ⏎⎋⇥↓↓↑⇟/?1.,窯acdfhnpprtuxy]{40}",
+        width in 1u16..140,
+        height in 1u16..40,
+    ) {
+        let (_folder, mut app) = app();
+        for key in keys.chars() {
+            press(&mut app, &key.to_string());
+            drawn(&mut app, (width, height), true);
+        }
+        while app.editor.undo().is_some() {}
+        proptest::prop_assert!(!app.editor.is_dirty());
+    }
+}
+
+/// Runs itself again in a pseudo-terminal, where it panics with the screen open.
+#[cfg(unix)]
+#[test]
+fn a_panic_restores_the_terminal_before_its_message() {
+    use std::io::Read;
+    const INSIDE: &str = "WMA_TEST_PANIC";
+    if std::env::var_os(INSIDE).is_some() {
+        let _screen = super::Screen::open().unwrap();
+        panic!("on purpose\nsecond line");
+    }
+    let (mut pty, pts) = pty_process::blocking::open().unwrap();
+    let mut child = pty_process::blocking::Command::new(std::env::current_exe().unwrap())
+        .args(["a_panic_restores_the_terminal", "--nocapture"])
+        .env(INSIDE, "1")
+        .spawn(pts)
+        .unwrap();
+    let mut bytes = Vec::new();
+    let _ = pty.read_to_end(&mut bytes);
+    assert!(!child.wait().unwrap().success());
+    let bytes = String::from_utf8_lossy(&bytes);
+    // Only a terminal that has left raw mode turns a line feed into CR LF.
+    let order = [
+        "\x1b[?1049h",
+        "\x1b[?1049l",
+        "on purpose\r\nsecond",
+        "\x1b[?2004l",
+    ];
+    let places = order.map(|mark| bytes.rfind(mark).unwrap_or_else(|| panic!("{bytes:?}")));
+    assert!(places.is_sorted(), "{bytes:?}");
+}
+
+const SMALL: (u16, u16) = (80, 24);

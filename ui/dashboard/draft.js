@@ -1,0 +1,80 @@
+// A site being edited. The server holds the edits; this is the page's latest sight of them.
+
+/** @import { Edit, Result, Site } from "./types.js" */
+
+import { asFault, ask } from "./api.js";
+
+export class Draft {
+  /** Changes are sent one at a time, each with the revision that the last one gave. */
+  #queue = Promise.resolve();
+
+  /**
+   * @param {Site} site
+   * @param {() => void} onChange
+   */
+  constructor(site, onChange) {
+    this.site = site;
+    this.id = site.summary.id;
+    this.onChange = onChange;
+  }
+
+  /**
+   * @param {"edit" | "undo" | "save" | "reload" | "discard"} action
+   * @param {Edit} [edit]
+   */
+  change(action, edit) {
+    return this.#inTurn(async () => {
+      try {
+        this.#take(await this.#post(action, { edit }));
+      } catch (thrown) {
+        if (asFault(thrown).code === "stale") this.#take(await ask(`sites/${this.id}`));
+        throw thrown;
+      }
+    });
+  }
+
+  /** Catches up with the file, and with other tabs. */
+  refresh() {
+    return this.#inTurn(async () => {
+      const site = await ask(`sites/${this.id}`);
+      if (JSON.stringify(site) !== JSON.stringify(this.site)) this.#take(site);
+    });
+  }
+
+  /** @param {Edit} edit */
+  check(edit) {
+    return this.#post("check", { edit });
+  }
+
+  /**
+   * @param {string} tool
+   * @param {Record<string, unknown>} values
+   * @param {boolean} confirmed
+   * @returns {Promise<Result>}
+   */
+  async call(tool, values, confirmed) {
+    await this.#queue;
+    return this.#post("try", { tool, arguments: values, confirmed });
+  }
+
+  /**
+   * @param {string} action
+   * @param {object} body
+   */
+  #post(action, body) {
+    return ask(`sites/${this.id}/${action}`, { revision: this.site.revision, ...body });
+  }
+
+  /** @param {Site} site */
+  #take(site) {
+    this.site = site;
+    this.onChange();
+  }
+
+  /** @param {() => Promise<void>} work */
+  #inTurn(work) {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+}

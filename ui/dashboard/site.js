@@ -1,0 +1,212 @@
+// A site's page: its tools on one side, and the chosen one on the other.
+
+/** @import { Fault, Tool } from "./types.js" */
+
+import { asFault, ask } from "./api.js";
+import { showClients } from "./clients.js";
+import { button, byId, count, fill, h, notice, prose, textInput, toast } from "./dom.js";
+import { Draft } from "./draft.js";
+import { describe, rename, report, toggle, toggleButton } from "./edits.js";
+import { condition, label } from "./labels.js";
+import { facts } from "./sites.js";
+import { toolPane } from "./tool.js";
+import { Trial } from "./trial.js";
+
+/**
+ * @param {string} id
+ * @returns {Promise<import("./main.js").Page>}
+ */
+export async function sitePage(id) {
+  const draft = new Draft(await ask(`sites/${id}`), draw);
+  const head = h("div", { class: "site-head" });
+  const banner = h("div", { class: "banner" });
+  const list = h("ul", { "aria-label": "Tools" });
+  const pane = h("section", { class: "pane", "aria-label": "The chosen tool" });
+  const filter = textInput({ id: "filter", placeholder: "Filter", "aria-label": "Filter tools" });
+  const side = h("nav", { class: "tools" }, h("div", { class: "filter" }, filter), list);
+  const element = h("div", { class: "site" }, head, banner, side, pane);
+  /** @type {Map<string, Trial>} */
+  const trials = new Map();
+  // A position, so that the choice outlives a rename.
+  let chosen = 0;
+  /** @type {Fault | undefined} */
+  let unsaved;
+
+  /** @returns {Tool | undefined} */
+  const tool = () => draft.site.tools[chosen];
+  const shown = () => {
+    const words = filter.value.toLowerCase().split(/\s+/);
+    const matches = (/** @type {Tool} */ t) => {
+      const text = `${t.name} ${t.description}`.toLowerCase();
+      const labels = [t.state, t.effect, t.proof, condition(t)];
+      return words.every((w) => labels.includes(w) || (!COMMON.includes(w) && text.includes(w)));
+    };
+    return draft.site.tools.filter(matches);
+  };
+
+  function draw() {
+    chosen = Math.max(0, Math.min(chosen, draft.site.tools.length - 1));
+    const name = tool()?.name;
+    if (name && element.isConnected && element.classList.contains("opened")) {
+      history.replaceState(null, "", `#/site/${id}/${name}`);
+    }
+    drawHead();
+    drawList();
+    drawPane();
+  }
+
+  function drawHead() {
+    const { summary, edits } = draft.site;
+    const isClean = String(edits.length === 0);
+    const saving = edits.length ? `Save ${count(edits.length, "edit")}` : "Saved";
+    const actions = [
+      button("Connect a client", () => showClients(draft), { id: "connect" }),
+      button("Undo", undo, { id: "undo", "aria-disabled": isClean, title: edits.at(-1) ?? "" }),
+      button(saving, save, { id: "save", class: "primary", "aria-disabled": isClean }),
+    ];
+    const entry = h("h1", { class: "address", title: summary.spec }, summary.entry);
+    const about = h("div", { class: "about" }, entry, h("p", { class: "badges" }, facts(summary)));
+    fill(head, about, h("div", { class: "actions" }, actions));
+    fill(banner, unsaved && edits.length > 0 && failedSave(unsaved), dropped());
+  }
+
+  /** @param {Fault} fault */
+  function failedSave(fault) {
+    const isConflict = fault.code === "changed_on_disk";
+    const said = isConflict ? CONFLICT : `${fault.message} ${fault.suggestion}`;
+    const actions = [
+      button("Reload, and keep my edits", () => reload("reload"), { id: "reload" }),
+      button("Discard my edits", () => reload("discard"), { id: "discard" }),
+    ];
+    return notice("bad", h("p", {}, prose(said)), actions);
+  }
+
+  function dropped() {
+    return draft.site.dropped.map((sentence) => notice("warn", h("p", {}, prose(sentence))));
+  }
+
+  function drawList() {
+    const rows = shown().map(row);
+    fill(list, rows, !rows.length && h("li", { class: "muted none" }, "No tool matches."));
+  }
+
+  /** @param {Tool} each */
+  function row(each) {
+    const index = draft.site.tools.indexOf(each);
+    const isChosen = index === chosen;
+    const link = h(
+      "a",
+      {
+        id: `tool-${index}`,
+        href: `#/site/${id}/${each.name}`,
+        "aria-current": isChosen && "true",
+        tabindex: isChosen ? 0 : -1,
+      },
+      h("span", { class: "name" }, each.name),
+      draft.site.edited.includes(each.name) && h("span", { class: "dot", title: "Edited" }),
+      h("span", { class: "badges" }, marks(each)),
+    );
+    const control = toggleButton(draft, each, `switch-${index}`);
+    control.tabIndex = -1;
+    control.addEventListener("mousedown", (event) => event.preventDefault());
+    return h("li", { class: each.state }, control, link);
+  }
+
+  function drawPane() {
+    const now = tool();
+    if (!now) return fill(pane, h("p", { class: "muted" }, "This site has no tools."));
+    const trial = trials.get(now.name) ?? new Trial(draft, now);
+    trials.set(now.name, trial);
+    fill(pane, toolPane(draft, now, trial));
+  }
+
+  /** @param {Tool | undefined} next */
+  function choose(next) {
+    if (!next) return;
+    chosen = draft.site.tools.indexOf(next);
+    draw();
+    pane.scrollTop = 0;
+    document.getElementById(`tool-${chosen}`)?.focus();
+  }
+
+  /** @param {number} step */
+  function move(step) {
+    const tools = shown();
+    choose(tools[Math.max(0, tools.findIndex((each) => each === tool()) + step)]);
+  }
+
+  async function undo() {
+    const last = draft.site.edits.at(-1);
+    if (last) await draft.change("undo").then(() => toast(`Undone: ${last}`), report);
+  }
+
+  async function save() {
+    unsaved = await draft.change("save").then(() => undefined, asFault);
+    drawHead();
+    if (unsaved) document.getElementById("reload")?.focus();
+    else toast("Saved. A running `wma serve` picks this up.");
+  }
+
+  /** @param {"reload" | "discard"} how */
+  async function reload(how) {
+    unsaved = await draft.change(how).then(() => undefined, asFault);
+    drawHead();
+    byId("save").focus();
+  }
+
+  /** @param {(draft: Draft, tool: Tool) => unknown} action */
+  const onTool = (action) => () => {
+    const now = tool();
+    return now && action(draft, now);
+  };
+
+  filter.addEventListener("input", drawList);
+  side.addEventListener("keydown", (event) => {
+    const fromFilter = { Enter: () => choose(shown()[0]), ArrowDown: () => choose(shown()[0]) };
+    const fromList = { ArrowDown: () => move(1), ArrowUp: () => move(-1), " ": onTool(toggle) };
+    /** @type {Record<string, () => unknown>} */
+    const actions = {
+      ...(event.target === filter ? fromFilter : fromList),
+      Escape: () => ((filter.value = ""), choose(tool())),
+    };
+    if (!actions[event.key]) return;
+    event.preventDefault();
+    actions[event.key]();
+  });
+
+  return {
+    element,
+    keys: {
+      j: () => move(1),
+      k: () => move(-1),
+      t: () => document.getElementById("try")?.click(),
+      r: onTool(rename),
+      d: onTool(describe),
+      "/": () => (filter.focus(), filter.select()),
+      u: undo,
+      s: save,
+      c: () => showClients(draft),
+    },
+    go(name) {
+      element.classList.toggle("opened", Boolean(name));
+      choose(draft.site.tools.find((each) => each.name === name) ?? tool());
+      if (!tool()) draw();
+    },
+    wake: () => draft.refresh().catch(report),
+  };
+}
+
+/**
+ * A write is always marked as one. Beside that, a row has room for what matters most.
+ * @param {Tool} tool
+ */
+function marks(tool) {
+  const [isWrite, health] = [tool.effect === "write", condition(tool)];
+  const trouble = tool.state === "unapproved" ? tool.state : health !== "ok" && health;
+  const word = trouble || (!isWrite && tool.proof);
+  return [word && label(word), isWrite && label("write")];
+}
+
+/** As text, these would match nearly every tool. */
+const COMMON = ["on", "off", "read", "write"];
+const CONFLICT = "The spec has changed on disk since it was loaded, so nothing was saved.";

@@ -1,0 +1,93 @@
+// The documents that the dashboard's server sends.
+
+/** @typedef {{code: string, message: string, suggestion: string}} Fault */
+
+/**
+ * @typedef {object} Summary
+ * @property {string} id
+ * @property {string} spec
+ * @property {string} [entry]
+ * @property {string} [problem] Why its spec cannot be read. The members below are then absent.
+ * @property {number} tools
+ * @property {number} enabled
+ * @property {number} enabled_writes
+ * @property {string} health
+ * @property {string | null} checked_at
+ * @property {number} repairs
+ * @property {"none" | "saved" | "missing"} session
+ * @property {boolean} [unsaved]
+ */
+
+/**
+ * @typedef {object} Site
+ * @property {Summary} summary
+ * @property {string} revision Names the state that this document shows.
+ * @property {Tool[]} tools
+ * @property {string[]} edited The tools that have unsaved edits.
+ * @property {string[]} edits The unsaved edits, oldest first.
+ * @property {string[]} dropped Edits that no longer fitted after a reload.
+ */
+
+/**
+ * @typedef {object} Tool
+ * @property {string} name
+ * @property {"on" | "off" | "unapproved"} state
+ * @property {"read" | "write"} effect
+ * @property {"proved" | "observed" | "failed"} proof
+ * @property {string} proof_reason
+ * @property {string} description
+ * @property {string | null} caution
+ * @property {string[]} warnings
+ * @property {Param[]} params
+ * @property {{name: string, returned: boolean, example: unknown}[]} fields
+ * @property {unknown} definition
+ * @property {string[]} request
+ * @property {string | null} step
+ * @property {unknown} sample
+ * @property {Record<string, unknown>} example
+ * @property {Health | null} health
+ * @property {boolean} vanished
+ * @property {{drift: string, notes: string[], diff: string} | null} repair
+ */
+
+/** @typedef {{status: string, reason?: string, suggestion?: string, checked_at: string}} Health */
+
+/**
+ * @typedef {object} Param
+ * @property {string} name
+ * @property {"string" | "integer" | "number" | "boolean" | "list"} type
+ * @property {string} description
+ * @property {boolean} required
+ * @property {boolean} offered
+ * @property {string} summary
+ * @property {unknown[]} choices
+ * @property {Narrowing} narrow
+ */
+
+/**
+ * @typedef {object} Narrowing
+ * @property {unknown} [fixed]
+ * @property {boolean} [hidden]
+ * @property {unknown} [default]
+ * @property {number} [minimum]
+ * @property {number} [maximum]
+ * @property {unknown[]} [enum]
+ */
+
+/** @typedef {{edit: string, tool: string} & Record<string, unknown>} Edit */
+
+/** @typedef {{data?: unknown, next_cursor?: string, truncated?: string, error?: Fault}} Result */
+
+/**
+ * @typedef {object} Job
+ * @property {number} version Grows with every change.
+ * @property {string} subject
+ * @property {string[]} lines The latest reports.
+ * @property {string[]} notes
+ * @property {number} seconds
+ * @property {boolean} stopping
+ * @property {{id: string, tools: number, enabled: number} | null} made
+ * @property {Fault | null} error
+ */
+
+export {};
