@@ -32,7 +32,7 @@ lint: lint-rust lint-js lint-python
 
 lint-rust:
 	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --all-targets --all-features -- -D warnings
 
 lint-js: node_modules
 	npm run --silent lint

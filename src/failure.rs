@@ -1,5 +1,7 @@
 //! Why a tool call gave no data, in the form that an agent reads.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 /// A failed call: what kind of failure, what happened, and what to do next.
@@ -9,6 +11,9 @@ pub struct Failure {
     pub code: Code,
     pub message: String,
     pub suggestion: String,
+    /// How long to wait before another call, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_after_ms: Option<u32>,
     /// The HTTP status that said so, where one did.
     #[serde(skip)]
     pub status: Option<u16>,
@@ -20,8 +25,15 @@ impl Failure {
             code,
             message: message.into(),
             suggestion: suggestion.into(),
+            retry_after_ms: None,
             status: None,
         }
+    }
+
+    pub fn retry_after(mut self, wait: Duration) -> Self {
+        let millis = wait.as_nanos().div_ceil(1_000_000);
+        self.retry_after_ms = Some(millis.try_into().unwrap_or(u32::MAX));
+        self
     }
 }
 

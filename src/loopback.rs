@@ -22,17 +22,20 @@ use ring::digest::{SHA256, digest};
 use ring::rand::SystemRandom;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
-/// A port on 127.0.0.1.
+/// A port on 127.0.0.1 or, where the user asks, on every IPv4 address.
 pub struct Listener {
     socket: TcpListener,
     port: u16,
+    is_remote: bool,
 }
 
 /// Who may call a listener. It has no `Debug`, so that its token cannot be logged by accident.
 #[derive(Clone)]
 pub struct Access {
     port: u16,
+    is_remote: bool,
     token: String,
 }
 
@@ -64,14 +67,28 @@ pub enum Refusal {
 impl Listener {
     /// Port 0 is any free one.
     pub async fn bind(port: u16) -> Result<Self, BindError> {
+        Self::bind_at(Ipv4Addr::LOCALHOST, port).await
+    }
+
+    /// For other machines too, under whatever name they know this one by.
+    pub async fn bind_remote(port: u16) -> Result<Self, BindError> {
+        Self::bind_at(Ipv4Addr::UNSPECIFIED, port).await
+    }
+
+    async fn bind_at(address: Ipv4Addr, port: u16) -> Result<Self, BindError> {
         let failed = |error: io::Error| match error.kind() {
             ErrorKind::AddrInUse => BindError::Busy(port),
             _ => BindError::Other(port, error),
         };
-        let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
+        let socket = TcpListener::bind((address, port)).await;
         let socket = socket.map_err(failed)?;
         let port = socket.local_addr().map_err(failed)?.port();
-        Ok(Self { socket, port })
+        let is_remote = !address.is_loopback();
+        Ok(Self {
+            socket,
+            port,
+            is_remote,
+        })
     }
 
     /// Such as `http://127.0.0.1:1234`.
@@ -83,6 +100,7 @@ impl Listener {
     pub fn access(&self, token: Option<String>) -> Access {
         Access {
             port: self.port,
+            is_remote: self.is_remote,
             token: token.unwrap_or_else(random_token),
         }
     }
@@ -93,9 +111,21 @@ impl Listener {
         F: Future<Output = Response<B>> + Send + 'static,
         B: Body<Data: Send, Error: std::error::Error + Send + Sync> + Send + 'static,
     {
+        self.serve_until(answer, CancellationToken::new()).await;
+    }
+
+    /// At `stop` it closes the port, and it ends when the answers under way have been sent.
+    pub async fn serve_until<F, B>(
+        self,
+        answer: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
+        stop: CancellationToken,
+    ) where
+        F: Future<Output = Response<B>> + Send + 'static,
+        B: Body<Data: Send, Error: std::error::Error + Send + Sync> + Send + 'static,
+    {
         let mut connections = JoinSet::new();
-        loop {
-            let Ok((stream, _)) = self.socket.accept().await else {
+        while let Some(accepted) = stop.run_until_cancelled(self.socket.accept()).await {
+            let Ok((stream, _)) = accepted else {
                 // Usually out of file descriptors, which closing connections will free.
                 tokio::time::sleep(ACCEPT_PAUSE).await;
                 continue;
@@ -110,8 +140,22 @@ impl Listener {
             // With a timer, a caller that never finishes its headers is cut off.
             let mut http = http1::Builder::new();
             http.timer(TokioTimer::new());
-            connections.spawn(http.serve_connection(TokioIo::new(stream), service));
+            let connection = http.serve_connection(TokioIo::new(stream), service);
+            let stop = stop.clone();
+            connections.spawn(async move {
+                let mut connection = std::pin::pin!(connection);
+                if stop
+                    .run_until_cancelled(connection.as_mut())
+                    .await
+                    .is_none()
+                {
+                    connection.as_mut().graceful_shutdown();
+                    let _ = connection.await;
+                }
+            });
         }
+        drop(self.socket);
+        while connections.join_next().await.is_some() {}
     }
 }
 
@@ -121,7 +165,14 @@ impl Access {
     }
 
     /// For every request: Host names this port, and Origin is absent or that same host.
+    ///
+    /// A remote listener cannot know its names, so it takes any Host, and then no Origin at all.
     pub fn check_caller(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+        if self.is_remote {
+            only(headers, header::HOST).ok_or(Refusal::Host)?;
+            let is_a_page = headers.contains_key(header::ORIGIN);
+            return (!is_a_page).then_some(()).ok_or(Refusal::Origin);
+        }
         let is_own = |host: &&str| {
             let (name, port) = host.split_once(':').unwrap_or((host, "80"));
             (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
@@ -184,7 +235,7 @@ fn only(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     first?.to_str().ok()
 }
 
-fn random_token() -> String {
+pub fn random_token() -> String {
     let bytes = ring::rand::generate::<[u8; 24]>(&SystemRandom::new());
     BASE64_URL_SAFE_NO_PAD.encode(bytes.expect("the system's random source").expose())
 }
@@ -198,6 +249,7 @@ mod tests {
     fn access() -> Access {
         Access {
             port: 4000,
+            is_remote: false,
             token: "right".to_owned(),
         }
     }

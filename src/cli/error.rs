@@ -60,7 +60,11 @@ impl Error {
         output::note(format!("error: {message} {suggestion}"));
         let exit = if code == USAGE { 2 } else { 1 };
         if json {
-            findings["error"] = json!({"code": code, "message": message, "suggestion": suggestion});
+            let mut error = json!({"code": code, "message": message, "suggestion": suggestion});
+            if let Some(wait) = findings.pointer("/error/retry_after_ms") {
+                error["retry_after_ms"] = wait.clone();
+            }
+            findings["error"] = error;
             output::json(&findings);
         }
         ExitCode::from(exit)
@@ -76,11 +80,12 @@ impl std::fmt::Display for Error {
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         let code = json!(failure.code);
-        Self::new(
-            code.as_str().unwrap_or_default(),
-            failure.message,
-            failure.suggestion,
-        )
+        let code = code.as_str().unwrap_or_default();
+        let error = Self::new(code, failure.message, failure.suggestion);
+        match failure.retry_after_ms {
+            Some(wait) => error.with_findings(json!({"error": {"retry_after_ms": wait}})),
+            None => error,
+        }
     }
 }
 

@@ -42,6 +42,7 @@ wma call books search_books query=kiln fields=title,author
 wma call books get_book --args '{"id": 7}'
 wma serve books
 wma serve books tracker --no-browser
+wma serve books --http 8900
 wma enable books add_review
 wma disable books list_authors list_tags
 wma rename books search_books find_books

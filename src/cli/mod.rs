@@ -2,6 +2,8 @@
 
 mod actions;
 mod add;
+#[cfg(feature = "internal-bench")]
+mod bare_proxy;
 mod browser_options;
 mod call;
 mod check;
@@ -15,6 +17,7 @@ mod edit;
 mod error;
 mod examples;
 mod handover;
+mod http_options;
 mod import;
 mod interactive;
 mod list;
@@ -80,7 +83,7 @@ enum Command {
     Ui(ui::Args),
     /// Call one tool and print its result
     Call(call::Args),
-    /// Serve sites' tools over MCP on stdio
+    /// Serve sites' tools over MCP, on stdio or HTTP
     Serve(serve::Args),
     /// Find out whether a site's tools still give the right data
     Check(check::Args),
@@ -102,6 +105,9 @@ enum Command {
     Completions(completions::Args),
     /// Compile a built-in sample site, and call its tools through MCP
     Demo,
+    #[cfg(feature = "internal-bench")]
+    #[command(hide = true)]
+    BareProxy(local::AllowLocal),
 }
 
 /// What every command is given.
@@ -139,9 +145,9 @@ fn command() -> clap::Command {
 
 impl Cli {
     fn prints_json(&self) -> bool {
-        match self.command {
+        match &self.command {
             // Its stdout carries only MCP.
-            Command::Serve(_) => false,
+            Command::Serve(args) if !args.http.is_on() => false,
             Command::Call(_) => self.json || !output::is_terminal(),
             _ => self.json,
         }
@@ -169,6 +175,8 @@ fn execute(cli: Cli) -> Outcome {
             Command::Doctor => doctor::run(&context).await,
             Command::Completions(args) => completions::run(&context, &args),
             Command::Demo => demo::run(&context).await,
+            #[cfg(feature = "internal-bench")]
+            Command::BareProxy(local) => bare_proxy::run(&context, &local).await,
             Command::List => list::run(&context),
             Command::Tools(args) => tools::run(&context, &args),
             Command::Review(args) => review::run(&context, args).await,

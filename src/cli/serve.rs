@@ -1,8 +1,10 @@
 //! `wma serve`
 
-use super::actions::AllowAction;
+use std::num::NonZeroU32;
 
+use super::actions::AllowAction;
 use super::browser_options::BrowserOptions;
+use super::http_options::HttpOptions;
 use super::local::{self, AllowLocal};
 use super::{Context, Error, Outcome, output};
 use crate::browser::Browser;
@@ -10,7 +12,7 @@ use crate::egress::{Grant, Settings};
 use crate::policy::AllowedActions;
 use crate::replay::Runtime;
 use crate::serve::live::Live;
-use crate::serve::{Reloader, Server};
+use crate::serve::{Limits, Reloader, Server};
 use crate::store::Site;
 use crate::wording::count;
 
@@ -22,11 +24,18 @@ pub struct Args {
     /// Serve only the sites' own tools
     #[arg(long, requires = "sites")]
     no_browser: bool,
+    /// The most calls a minute to each site; 0 is no limit [default: 60, and none for a local site]
+    #[arg(long, value_name = "N")]
+    rate_limit: Option<u32>,
+    /// The most calls in a row before that rate applies [default: 30]
+    #[arg(long, value_name = "N")]
+    rate_burst: Option<NonZeroU32>,
     #[command(flatten)]
     local: AllowLocal,
     #[command(flatten)]
     actions: AllowAction,
-
+    #[command(flatten)]
+    pub http: HttpOptions,
     #[command(flatten)]
     browser: BrowserOptions,
 }
@@ -61,17 +70,28 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     let settings = args
         .browser
         .settings(context, served, local, args.actions.allowed())?;
-    let live = (!args.no_browser).then(|| Live::new(settings));
-    let server = Server::new(sites, live, Box::new(runtimes));
-    let tools = count(server.tool_count(), "tool");
-    output::note(format!(
-        "Serving {tools} over MCP on stdio, until stdin closes."
-    ));
+    let live = (!args.no_browser).then(|| Live::new(settings, args.http.sharing()));
+    let limits = Limits {
+        rate: args.rate_limit,
+        burst: args.rate_burst,
+    };
+    let server = Server::new(sites, live, Box::new(runtimes), limits);
     if server.tool_count() > MANY_TOOLS {
         output::note(format!(
             "warning: Some clients take only {MANY_TOOLS} tools. Switch some off with `wma disable`."
         ));
     }
+    match args.http.is_on() {
+        true => args.http.serve(server, context.json).await,
+        false => on_stdio(server).await,
+    }
+}
+
+async fn on_stdio(server: Server) -> Outcome {
+    let tools = count(server.tool_count(), "tool");
+    output::note(format!(
+        "Serving {tools} over MCP on stdio, until stdin closes."
+    ));
     let session = server.run(tokio::io::stdin(), tokio::io::stdout()).await;
     session.map_err(|error| {
         Error::new(

@@ -3,6 +3,7 @@
 //! Messages name origins and paths, never a query or a header: those may hold secrets.
 
 use std::net::IpAddr;
+use std::time::Duration;
 
 use super::address::Block;
 use crate::failure::{Code, Failure};
@@ -128,7 +129,11 @@ impl Error {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::new(error.code(), error.to_string(), error.suggestion())
+        let failure = Self::new(error.code(), error.to_string(), error.suggestion());
+        match error {
+            Error::Paused { seconds, .. } => failure.retry_after(Duration::from_secs(seconds)),
+            _ => failure,
+        }
     }
 }
 

@@ -46,6 +46,7 @@ pub fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
         .and_then(|text| text.parse::<u32>().ok());
     if let Some(seconds) = wait.filter(|_| code == Code::RateLimited) {
         failure.suggestion = format!("Wait {seconds} s, then try again.");
+        failure = failure.retry_after(std::time::Duration::from_secs(seconds.into()));
     }
     Err(failure)
 }

@@ -33,6 +33,11 @@ mod learning_writes;
 
 mod narrowing;
 
+mod offering;
+
+#[cfg(unix)]
+mod over_http;
+
 mod politeness;
 
 mod reloading;

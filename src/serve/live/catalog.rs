@@ -22,10 +22,12 @@ pub enum Names {
 pub struct Catalog {
     entries: Vec<&'static Entry>,
     validators: Validators,
+    /// Whether calls say which browser they mean.
+    takes_handles: bool,
 }
 
 impl Catalog {
-    pub fn new(names: Names, allows_evaluate: bool) -> Self {
+    pub fn new(names: Names, allows_evaluate: bool, takes_handles: bool) -> Self {
         let all = match names {
             Names::Wma => tools::WMA,
             Names::Playwright => tools::PLAYWRIGHT,
@@ -34,14 +36,19 @@ impl Catalog {
         Self {
             entries: all.iter().filter(is_offered).collect(),
             validators: Validators::default(),
+            takes_handles,
         }
     }
 
     pub fn definitions(&self) -> impl Iterator<Item = model::Tool> {
         self.entries.iter().map(|entry| {
             let annotations = ToolAnnotations::new().read_only(entry.only_reads);
-            model::Tool::new(entry.name, entry.description, schema(entry))
-                .with_annotations(annotations)
+            let mut schema = schema(entry);
+            if self.takes_handles {
+                let about = "If opening a page gave one";
+                schema["properties"][HANDLE] = json!({"type": "string", "description": about});
+            }
+            model::Tool::new(entry.name, entry.description, schema).with_annotations(annotations)
         })
     }
 
@@ -121,6 +128,8 @@ fn schema(entry: &Entry) -> Map<String, Value> {
     model::object(schema)
 }
 
+/// The argument that names a browser, on a server that has several.
+pub const HANDLE: &str = "browser";
 /// Operations that an argument gives away, when `action` is left out.
 const IMPLIED: [(&str, &str); 9] = [
     ("fill", "fields"),

@@ -14,6 +14,8 @@ mod listings;
 mod operation;
 mod perform;
 mod reading;
+mod seats;
+mod sharing;
 mod tools;
 mod turn;
 mod view;
@@ -23,23 +25,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{CallToolResult, ContentBlock};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use url::Url;
 
 pub use bounds::OriginPattern;
 pub use catalog::Names;
+pub use seats::Sharing;
 
 use crate::browser::{self, Steering};
 use crate::egress::{self, Grant};
 use crate::failure::{Code, Failure};
 use crate::policy::AllowedActions;
-use crate::replay::Arguments;
 use crate::secrets::redact;
 use crate::store::{self, Call, Home, SessionFile, Site};
 use crate::wording::{clip, is_invisible};
 use catalog::Catalog;
 use dispatch::Dispatcher;
+use operation::Request;
+use sharing::Browsers;
 use turn::Turn;
 
 /// What the user chose when they started the server.
@@ -61,27 +65,42 @@ pub struct Settings {
     pub most_navigations: usize,
 }
 
-/// One browser, started on first use. Calls take turns in it.
+/// The browser tools, over one browser or over one for each client.
 pub struct Live {
     pub home: Home,
     pub catalog: Arc<Catalog>,
-    dispatcher: Mutex<Dispatcher>,
+    settings: Arc<Settings>,
+    browsers: Browsers,
 }
 
 impl Live {
-    pub fn new(settings: Settings) -> Self {
-        let catalog = Arc::new(Catalog::new(settings.names, settings.allows_evaluate));
+    /// With `sharing`, many clients use the server, and it must be made inside a runtime.
+    pub fn new(settings: Settings, sharing: Option<Sharing>) -> Self {
+        let catalog = Catalog::new(settings.names, settings.allows_evaluate, sharing.is_some());
+        let (settings, catalog) = (Arc::new(settings), Arc::new(catalog));
+        let browsers = match sharing {
+            Some(sharing) => Browsers::many(sharing),
+            None => Browsers::One(Box::new(
+                Dispatcher::new(settings.clone(), catalog.clone()).into(),
+            )),
+        };
         Self {
             home: settings.home.clone(),
-            dispatcher: Mutex::new(Dispatcher::new(Arc::new(settings), Arc::clone(&catalog))),
             catalog,
+            settings,
+            browsers,
         }
     }
 
-    pub async fn call(&self, tool: &str, arguments: Arguments) -> Result<CallToolResult, Failure> {
-        let identity = json!([tool, arguments]);
-        let request = self.catalog.read(tool, arguments)?;
-        let mut dispatcher = self.dispatcher.lock().await;
+    /// Calls take turns in a browser, which starts on first use.
+    async fn call_in(
+        &self,
+        dispatcher: &Mutex<Dispatcher>,
+        tool: &str,
+        identity: Value,
+        request: Request,
+    ) -> Result<CallToolResult, Failure> {
+        let mut dispatcher = dispatcher.lock().await;
         let mut turn = Turn::default();
         if let Some(request_id) = request.request_id.as_deref() {
             let call = Call {

@@ -1,0 +1,70 @@
+//! Takes a call to the tool that it names, and shapes the result.
+
+use rmcp::ErrorData;
+use rmcp::model::CallToolResult;
+use serde_json::json;
+
+use super::Server;
+use crate::failure::Failure;
+use crate::replay::{Arguments, Envelope, action_status};
+use crate::spec::ACTION_STATUS;
+use crate::wording::{LONGEST_WORD, clip};
+
+impl Server {
+    /// `client` is the name that the transport knows the caller by, if it has one.
+    pub(super) async fn call(
+        &self,
+        name: &str,
+        arguments: Arguments,
+        client: Option<&str>,
+    ) -> Result<CallToolResult, ErrorData> {
+        let served = self.shelf.current();
+        if let Some(home) = self.journal(&served).filter(|_| name == ACTION_STATUS) {
+            return Ok(respond(action_status(home, &arguments)));
+        }
+        if let Some(live) = self.live.as_ref().filter(|live| live.catalog.has(name)) {
+            // The browser has its own pace and its own limit on navigations.
+            let outcome = match self.limiter.admit(BROWSER, false) {
+                Ok(()) => live.call(name, arguments, client).await,
+                Err(failure) => Err(failure),
+            };
+            return Ok(outcome.unwrap_or_else(|failure| respond(Err(failure))));
+        }
+        let listed = served.tools.iter().find(|t| t.definition.name == name);
+        let listed = listed.ok_or_else(|| {
+            let message = format!("Unknown tool: {}", clip(name, LONGEST_WORD));
+            ErrorData::invalid_params(message, None)
+        })?;
+        let (site, runtime) = &served.sites[listed.site];
+        let tool = &site.spec.tools[listed.tool];
+        let is_local = tool
+            .request
+            .origin
+            .parse()
+            .is_ok_and(|url| runtime.is_local(&url));
+        Ok(respond(
+            match self.limiter.admit(&site.spec.id, !is_local) {
+                Ok(()) => runtime.call(site, tool, arguments).await,
+                Err(failure) => Err(failure),
+            },
+        ))
+    }
+}
+
+pub fn cancelled() -> ErrorData {
+    ErrorData::internal_error("The call was cancelled.", None)
+}
+
+fn respond(outcome: Result<Envelope, Failure>) -> CallToolResult {
+    let redacted = |mut json| {
+        crate::secrets::redact_json(&mut json);
+        json
+    };
+    match outcome {
+        Ok(envelope) => CallToolResult::structured(redacted(json!(envelope))),
+        Err(failure) => CallToolResult::structured_error(redacted(json!({"error": failure}))),
+    }
+}
+
+/// No site has this id.
+const BROWSER: &str = "";
