@@ -6,7 +6,7 @@ PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '
 mypy = .venv/bin/mypy --strict --scripts-are-modules \
 	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test fuzz score lint lint-rust lint-js lint-python browser display browser-bench
+.PHONY: demo test fuzz score lint lint-rust lint-js lint-python browser display bench interop conformance
 
 demo: browser
 	cargo run --locked -- demo
@@ -24,9 +24,18 @@ FUZZ_SECONDS ?= 300
 fuzz:
 	fuzz/run $(FUZZ_SECONDS)
 
-browser-bench: browser
-	cargo build --release --locked
-	score/browser-bench --wma "$${CARGO_TARGET_DIR:-target}/release/wma" $(ARGS)
+# Not part of CI; see docs/speed.md.
+bench: browser bench/.venv bench/node_modules
+	cargo build --release --locked --features internal-bench
+	bench/.venv/bin/python bench/run "$${CARGO_TARGET_DIR:-target}/release/wma" $(ARGS)
+
+interop: interop/.venv interop/node_modules
+	cargo build --locked
+	interop/.venv/bin/python interop/run "$${CARGO_TARGET_DIR:-target}/debug/wma" $(ARGS)
+
+# Not part of CI, since the suite needs Node.js 22.
+conformance:
+	$(MAKE) interop ARGS=--conformance
 
 lint: lint-rust lint-js lint-python
 
@@ -55,6 +64,15 @@ node_modules: package.json package-lock.json
 	@touch $@
 
 .venv: scripts/lint-requirements.txt
+	python3 -m venv $@
+	$@/bin/pip install --quiet --requirement $<
+	@touch $@
+
+%/node_modules: %/package.json %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
+	@touch $@
+
+%/.venv: %/requirements.txt
 	python3 -m venv $@
 	$@/bin/pip install --quiet --requirement $<
 	@touch $@

@@ -1,27 +1,15 @@
-#!/usr/bin/env python3
-"""Do the same tasks with wma's browser tools and with @playwright/mcp. See README.md."""
+"""Six tasks on real applications, and the shortest way to do each with either browser server."""
 
 from __future__ import annotations
 
-import argparse
-import json
-import os
 import re
-import shutil
-import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
-from urllib.parse import urljoin
 
 from mcp_stdio import Json, Server, text_of
 
-HERE = Path(__file__).resolve().parent
-PLAYWRIGHT = "@playwright/mcp@0.0.86"
 LONGEST_READ = 20  # parts of one page
 
 
@@ -36,6 +24,7 @@ class Task:
     name: str  # how the control's name begins
     text: str | None  # typed into it; without any, it is clicked
     expect: tuple[str, ...]
+    value: str  # what a compiled tool is given
     submit: bool = True
 
 
@@ -48,6 +37,7 @@ TASKS = [
         "Search",
         "pelisk",
         ("Linen abacus", "Cedar barometer", "Copper loom"),
+        "pelisk",
     ),
     Task(
         "gitea",
@@ -57,6 +47,7 @@ TASKS = [
         "#37",
         None,
         ("SN6992692", "Brävenholt"),
+        "37",
     ),
     Task(
         "datasette",
@@ -66,6 +57,7 @@ TASKS = [
         "Search",
         "gimisk",
         ("SN0149345", "SN1520170", "SN8520753"),
+        "gimisk",
     ),
     Task(
         "datasette",
@@ -75,6 +67,7 @@ TASKS = [
         "67",
         None,
         ("Pewter abacus", "SN6837074"),
+        "67",
     ),
     Task(
         "verdaccio",
@@ -84,6 +77,7 @@ TASKS = [
         "Search",
         "sextant",
         ("@soldering/cedar-sextant", "@joinery/flint-sextant"),
+        "sextant",
         submit=False,
     ),
     Task(
@@ -94,6 +88,7 @@ TASKS = [
         "@cleaning/amber-kiln",
         None,
         ("Serial: SN", "pelancy"),
+        "@cleaning/amber-kiln",
     ),
 ]
 
@@ -106,10 +101,13 @@ class Meter:
         self.bytes = 0
 
     def call(self, tool: str, **arguments: object) -> str:
-        result: Json = self.server.call(f"browser_{tool}", arguments)
+        return self.read(f"browser_{tool}", arguments)
+
+    def read(self, tool: str, arguments: Json) -> str:
+        result = self.server.call(tool, arguments)
         text = text_of(result)
         if result.get("isError"):
-            sys.exit(f"browser_{tool} failed: {text}")
+            sys.exit(f"{tool} failed: {text}")
         self.bytes += len(text.encode())
         return text
 
@@ -198,97 +196,3 @@ def playwright_finding(meter: Meter, task: Task, url: str) -> str:
     return until(
         lambda: find(answer_pattern(task)), lambda text: answers(text, task), meter
     )
-
-
-def measure(task: Task, origin: str, servers: dict[str, Server], rounds: int) -> Json:
-    """The medians of each path. The paths take turns, after one round that warms them up."""
-    paths = {
-        "wma": wma_reading,
-        "wma_find": wma_finding,
-        "playwright": playwright_reading,
-        "playwright_find": playwright_finding,
-    }
-    samples: dict[str, list[tuple[float, int]]] = {name: [] for name in paths}
-    for _ in range(rounds + 1):
-        for name, path in paths.items():
-            server = servers[name.removesuffix("_find")]
-            # So that no run profits from the last one's page.
-            Meter(server).call(
-                "open" if "wma" in name else "navigate",
-                url=urljoin(origin, "/robots.txt"),
-            )
-            meter, began = Meter(server), time.monotonic()
-            answer = path(meter, task, urljoin(origin, task.start))
-            samples[name].append((time.monotonic() - began, meter.bytes))
-            if not answers(answer, task):
-                sys.exit(f"{name} did not answer {task}:\n{answer}")
-    return {
-        name: {
-            "seconds": round(statistics.median(seconds for seconds, _ in runs[1:]), 2),
-            "bytes": statistics.median_low(size for _, size in runs[1:]),
-        }
-        for name, runs in samples.items()
-    }
-
-
-def site(*words: str) -> str:
-    command = [str(HERE / "sites/site"), *words]
-    return subprocess.run(
-        command, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout.strip()
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--wma", default=str(HERE.parent / "target/release/wma"))
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument(
-        "--port", help="for each application in turn, instead of its own"
-    )
-    args = parser.parse_args()
-    browser = (
-        os.environ.get("WMA_BROWSER")
-        or shutil.which("chromium")
-        or sys.exit("no chromium")
-    )
-    playwright = [
-        "npx",
-        "--yes",
-        PLAYWRIGHT,
-        "--headless",
-        "--isolated",
-        "--executable-path",
-        browser,
-    ]
-    if os.geteuid() == 0:
-        playwright.append("--no-sandbox")
-    for name in dict.fromkeys(task.site for task in TASKS):
-        origin = site("start", name, *(["--port", args.port] if args.port else []))
-        wma = [
-            os.path.abspath(args.wma),
-            "serve",
-            "--allow-local",
-            origin,
-            "--max-navigations",
-            "1000",
-        ]
-        try:
-            with (
-                tempfile.TemporaryDirectory() as folder,
-                Server(wma, env=os.environ | {"WMA_HOME": folder}) as ours,
-                Server(playwright, cwd=folder) as theirs,
-            ):
-                for task in (task for task in TASKS if task.site == name):
-                    medians = measure(
-                        task, origin, {"wma": ours, "playwright": theirs}, args.rounds
-                    )
-                    print(
-                        json.dumps({"task": f"{name} {task.kind}", **medians}),
-                        flush=True,
-                    )
-        finally:
-            site("stop", name)
-
-
-if __name__ == "__main__":
-    main()
