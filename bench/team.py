@@ -20,14 +20,18 @@ VERSION = "2026-07-28"
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
-async def call(streams: Streams, host: str, tool: str, arguments: Json) -> tuple[str, Json]:
+async def call(
+    streams: Streams, host: str, tool: str, arguments: Json
+) -> tuple[str, Json]:
     """The answer's head, and the tool's result. No SDK is quick enough to load the server."""
     meta = {
         "io.modelcontextprotocol/protocolVersion": VERSION,
         "io.modelcontextprotocol/clientCapabilities": {},
     }
     params = {"name": tool, "arguments": arguments, "_meta": meta}
-    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+    body = json.dumps(
+        {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    )
     lines = [
         "POST /mcp HTTP/1.1",
         f"host: {host}",

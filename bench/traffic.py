@@ -63,7 +63,9 @@ def entry(number: int) -> Json:
     """A search or a record, of one of ten kinds."""
     kind, row = origin.WORDS[number % 10], origin.item(number, SITE)
     is_search = number // 10 % 2
-    path = f"/api/{kind}s" + (f"?q={row['town']}{number}" if is_search else f"/{number}")
+    path = f"/api/{kind}s" + (
+        f"?q={row['town']}{number}" if is_search else f"/{number}"
+    )
     text = json.dumps({"items": [row], "total": 1} if is_search else row)
     both = {"httpVersion": "HTTP/1.1", "cookies": [], "headersSize": -1, "bodySize": -1}
     content = {"size": len(text), "mimeType": "application/json", "text": text}
@@ -73,15 +75,20 @@ def entry(number: int) -> Json:
         "startedDateTime": "2031-03-01T10:00:00.000Z",
         "time": 1,
         "request": both | {"method": "GET", "url": SITE + path, "headers": accept},
-        "response": both | {"status": 200, "statusText": "OK", "headers": headers, "content": content},
+        "response": both
+        | {"status": 200, "statusText": "OK", "headers": headers, "content": content},
     }
 
 
 def har(folder: Path, entries: int) -> str:
     path = folder / f"{entries}.har"
     with path.open("w") as file:
-        file.write('{"log": {"version": "1.2", "creator": {"name": "bench"}, "entries": [')
-        file.writelines(f"{',' * (n > 0)}{json.dumps(entry(n))}" for n in range(entries))
+        file.write(
+            '{"log": {"version": "1.2", "creator": {"name": "bench"}, "entries": ['
+        )
+        file.writelines(
+            f"{',' * (n > 0)}{json.dumps(entry(n))}" for n in range(entries)
+        )
         file.write("]}}")
     return str(path)
 
