@@ -1,4 +1,5 @@
-//! wma compiles a website into MCP tools. `docs/architecture.md` maps the modules.
+#![doc = include_str!("../docs/library.md")]
+#![warn(missing_docs)]
 
 mod browser;
 
@@ -53,4 +54,5 @@ mod wording;
 
 mod words;
 
+pub use cli::library::{Capture, Error, Home, Site};
 pub use cli::run;

@@ -7,6 +7,7 @@ use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output};
 use crate::replay::{Arguments, action_status};
 use crate::spec::{ACTION_STATUS, DRY_RUN, FIELDS, ParamType, Tool};
+use crate::store::Site;
 use crate::wording::{LONGEST_WORD, clip};
 
 #[derive(clap::Args)]
@@ -29,11 +30,24 @@ pub struct Args {
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
     let site = context.home.site(&args.site)?;
-    if args.tool == ACTION_STATUS {
-        output::json(&action_status(&context.home, &arguments(None, &args)?)?);
+    let tool = named(&site, &args.tool)?;
+    let arguments = arguments(tool, &args)?;
+    let Some(tool) = tool else {
+        output::json(&action_status(&context.home, &arguments)?);
         return Ok(());
+    };
+    let runtime = args.local.runtime(context, &site).await?;
+    let runtime = runtime.allowing(args.actions.allowed());
+    output::json(&runtime.call(&site, tool, arguments).await?);
+    Ok(())
+}
+
+/// The enabled tool of this name. `None` stands for wma's own `action_status`.
+pub fn named<'a>(site: &'a Site, name: &str) -> Result<Option<&'a Tool>, Error> {
+    if name == ACTION_STATUS {
+        return Ok(None);
     }
-    let tool = site.spec.tool(&args.tool);
+    let tool = site.spec.tool(name);
     let tool = tool.map_err(|problem| Error::new(UNKNOWN_TOOL, problem.message, problem.fix))?;
     if !tool.enabled {
         let enable = format!(
@@ -47,11 +61,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             enable,
         ));
     }
-    let arguments = arguments(Some(tool), &args)?;
-    let runtime = args.local.runtime(context, &site).await?;
-    let runtime = runtime.allowing(args.actions.allowed());
-    output::json(&runtime.call(&site, tool, arguments).await?);
-    Ok(())
+    Ok(Some(tool))
 }
 
 fn arguments(tool: Option<&Tool>, args: &Args) -> Result<Arguments, Error> {

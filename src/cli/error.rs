@@ -45,6 +45,11 @@ impl Error {
         Self { findings, ..self }
     }
 
+    /// Its code, its message and its suggestion.
+    pub fn parts(&self) -> [&str; 3] {
+        [&self.code, &self.message, &self.suggestion]
+    }
+
     /// What happened and what to do next.
     pub fn sentences(&self) -> String {
         format!("{} {}", self.message, self.suggestion)

@@ -20,6 +20,7 @@ mod handover;
 mod http_options;
 mod import;
 mod interactive;
+pub mod library;
 mod list;
 mod local;
 mod login;
@@ -120,6 +121,17 @@ struct Context {
     network_options: Vec<String>,
 }
 
+impl Context {
+    fn new(home: Home, json: bool, network: &network::NetworkArgs) -> Result<Self, Error> {
+        Ok(Self {
+            network: network.settings(&home)?,
+            network_options: network.repeated()?,
+            home,
+            json,
+        })
+    }
+}
+
 type Outcome = Result<(), Error>;
 
 /// Runs wma with a command line, the program's name first.
@@ -155,13 +167,7 @@ impl Cli {
 }
 
 fn execute(cli: Cli) -> Outcome {
-    let home = Home::from_env()?;
-    let context = Context {
-        network: cli.network.settings(&home)?,
-        network_options: cli.network.repeated()?,
-        home,
-        json: cli.prints_json(),
-    };
+    let context = Context::new(Home::from_env()?, cli.prints_json(), &cli.network)?;
     let runtime = tokio::runtime::Runtime::new().map_err(Error::system)?;
     let outcome = runtime.block_on(async {
         match cli.command {

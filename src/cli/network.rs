@@ -20,6 +20,15 @@ pub struct NetworkArgs {
 }
 
 impl NetworkArgs {
+    /// What a command line with neither option gives.
+    pub fn from_env() -> Self {
+        let named = std::env::var_os(PROXY_VARIABLE);
+        Self {
+            upstream_proxy: named.map(|url| url.to_string_lossy().into_owned()),
+            ca_cert: Vec::new(),
+        }
+    }
+
     pub fn settings(&self, home: &Home) -> Result<Settings, Error> {
         let mut settings = Settings {
             proxy: self.proxy()?,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Reply, Run, Server, Workspace, assert_contains};
 
-fn books() -> Value {
+pub fn books() -> Value {
     let titles = [
         "Kiln Notes",
         "River Atlas",
@@ -17,7 +17,7 @@ fn books() -> Value {
 }
 
 /// A site whose one page lists the books that it fetches, by this method.
-async fn shop(method: &'static str) -> Server {
+pub async fn shop(method: &'static str) -> Server {
     Server::start(move |request| match request.path() {
         "/api/books" => Reply::json(books()),
         "/" => Reply::html(format!(

@@ -31,6 +31,8 @@ mod in_browser;
 
 mod learning_writes;
 
+mod library;
+
 mod narrowing;
 
 mod offering;
