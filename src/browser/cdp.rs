@@ -1,16 +1,17 @@
-//! The DevTools protocol over a pair of pipes: JSON messages, each ended by a NUL.
+//! The DevTools protocol: commands, their replies, and events.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use chromiumoxide_cdp::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide_types::Command;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 use super::{Error, lock};
 use crate::loose_json::parse;
@@ -22,10 +23,15 @@ pub struct Session {
     id: Option<String>,
 }
 
+/// The messages that are to go to the browser.
+pub type Commands = mpsc::UnboundedReceiver<String>;
+
 struct Link {
-    outgoing: mpsc::Sender<Vec<u8>>,
+    outgoing: mpsc::UnboundedSender<String>,
+    /// wma's own context, in a browser that is not its own.
+    context: OnceLock<BrowserContextId>,
     next_id: AtomicU64,
-    /// `None` once the browser has closed the pipe.
+    /// `None` once the browser has hung up.
     waiting: Mutex<Option<HashMap<u64, Waiter>>>,
 }
 
@@ -48,29 +54,70 @@ struct Refusal {
 }
 
 impl Session {
-    /// Returns the browser's own session. `on_event` runs before any later reply is delivered.
+    /// Returns the browser's own session, over a pair of pipes on which a NUL ends each message.
     pub fn connect(
-        mut commands: PipeWriter,
+        mut pipe: PipeWriter,
         replies: PipeReader,
         on_event: impl Fn(&Session, &str, Value) + Send + 'static,
     ) -> Self {
-        let (outgoing, queue) = mpsc::channel::<Vec<u8>>();
+        let (browser, mut commands) = Self::unconnected();
         std::thread::spawn(move || {
-            queue
-                .iter()
-                .try_for_each(|bytes| commands.write_all(&bytes))
+            std::iter::from_fn(|| commands.blocking_recv())
+                .try_for_each(|command| pipe.write_all((command + "\0").as_bytes()))
         });
-        let browser = Self {
-            link: Arc::new(Link {
-                outgoing,
-                next_id: AtomicU64::new(1),
-                waiting: Mutex::new(Some(HashMap::new())),
-            }),
-            id: None,
-        };
         let reader = browser.clone();
-        std::thread::spawn(move || reader.read(replies, on_event));
+        std::thread::spawn(move || {
+            let frames = BufReader::with_capacity(1 << 16, replies).split(0);
+            for frame in frames.map_while(Result::ok) {
+                reader.receive(&frame, &on_event);
+            }
+            reader.close();
+        });
         browser
+    }
+
+    /// The browser's own session, for a caller that sends its commands and calls [`Self::receive`].
+    pub fn unconnected() -> (Self, Commands) {
+        let (outgoing, commands) = mpsc::unbounded_channel();
+        let link = Arc::new(Link {
+            outgoing,
+            context: OnceLock::new(),
+            next_id: AtomicU64::new(1),
+            waiting: Mutex::new(Some(HashMap::new())),
+        });
+        (Self { link, id: None }, commands)
+    }
+
+    /// Takes one message from the browser. `on_event` runs before any later reply is delivered.
+    pub fn receive(&self, frame: &[u8], on_event: impl Fn(&Session, &str, Value)) {
+        let Some(message) = parse::<Incoming>(frame) else {
+            return;
+        };
+        if let Some(method) = &message.method {
+            return on_event(&self.with_id(message.session_id), method, message.params);
+        }
+        let mut waiting = lock(&self.link.waiting);
+        if let Some(waiter) = message.id.and_then(|id| waiting.as_mut()?.remove(&id)) {
+            let _ = waiter.send(match message.error {
+                Some(refusal) => Err(Error::Command(refusal.message)),
+                None => Ok(message.params),
+            });
+        }
+    }
+
+    /// Fails every command that has no reply yet, and all later ones.
+    pub fn close(&self) {
+        *lock(&self.link.waiting) = None;
+    }
+
+    pub fn confine(&self, context: String) {
+        self.link.context.get_or_init(|| context.into());
+    }
+
+    /// The context that commands about tabs, cookies and downloads must name. Only a remote
+    /// browser has one.
+    pub fn context(&self) -> Option<BrowserContextId> {
+        self.link.context.get().cloned()
     }
 
     pub fn id(&self) -> Option<&str> {
@@ -125,30 +172,7 @@ impl Session {
         if let Some(session) = &self.id {
             message["sessionId"] = json!(session);
         }
-        let mut bytes = message.to_string().into_bytes();
-        bytes.push(0);
-        let _ = self.link.outgoing.send(bytes);
-    }
-
-    fn read(&self, replies: PipeReader, on_event: impl Fn(&Session, &str, Value)) {
-        let frames = BufReader::with_capacity(1 << 16, replies).split(0);
-        for message in frames
-            .map_while(Result::ok)
-            .filter_map(|f| parse::<Incoming>(&f))
-        {
-            if let Some(method) = &message.method {
-                on_event(&self.with_id(message.session_id), method, message.params);
-                continue;
-            }
-            let mut waiting = lock(&self.link.waiting);
-            if let Some(waiter) = message.id.and_then(|id| waiting.as_mut()?.remove(&id)) {
-                let _ = waiter.send(match message.error {
-                    Some(refusal) => Err(Error::Command(refusal.message)),
-                    None => Ok(message.params),
-                });
-            }
-        }
-        *lock(&self.link.waiting) = None;
+        let _ = self.link.outgoing.send(message.to_string());
     }
 }
 

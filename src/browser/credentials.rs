@@ -40,7 +40,10 @@ impl Page {
             cookie.expires.take_if(|time| *time < 0.0);
             // One that the browser refuses is one that it would not have kept.
             if let Ok(cookie) = serde_json::from_value::<CookieParam>(json!(cookie)) {
-                let command = SetCookiesParams::new(vec![cookie]);
+                let command = SetCookiesParams {
+                    browser_context_id: self.session.context(),
+                    ..SetCookiesParams::new(vec![cookie])
+                };
                 let _ = self.session.browser().run(command).await;
             }
         }
@@ -113,7 +116,8 @@ pub(super) async fn all_cookies(browser: &Session) -> Result<Vec<Cookie>, Error>
     struct All {
         cookies: Vec<Cookie>,
     }
-    let all: All = browser.ask(GetCookiesParams::default()).await?;
+    let browser_context_id = browser.context();
+    let all: All = browser.ask(GetCookiesParams { browser_context_id }).await?;
     Ok(all.cookies)
 }
 

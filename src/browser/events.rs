@@ -23,6 +23,7 @@ use super::cdp::Session;
 use super::credentials::answer_blank;
 use super::live::Desk;
 use super::page::equip;
+use super::remote::Courier;
 use super::{Ledger, lock};
 
 pub struct Events {
@@ -30,6 +31,8 @@ pub struct Events {
     pub user_agent: OnceLock<String>,
     /// Present when the browser is steered.
     pub desk: Option<Arc<Desk>>,
+    /// Present when the browser is remote.
+    courier: Option<Courier>,
     /// By session. A page's frames and workers share its entry.
     attached: Mutex<HashMap<String, Attached>>,
 }
@@ -84,9 +87,15 @@ impl Events {
         Self {
             ledger,
             desk,
+            courier: None,
             user_agent: OnceLock::new(),
             attached: Mutex::default(),
         }
+    }
+
+    pub fn relayed_by(self, courier: Courier) -> Self {
+        let courier = Some(courier);
+        Self { courier, ..self }
     }
 
     /// The session and the activity of a page.
@@ -108,19 +117,25 @@ impl Events {
                 &params,
             );
         }
-        let Ok(event) = serde_json::from_value::<Event>(params) else {
+        if let Some(courier) = &self.courier {
+            courier.hear(session, method, &params, self.desk.as_deref());
+        }
+        let Ok(event) = Event::deserialize(&params) else {
             return;
         };
         match method {
             "Fetch.requestPaused"
                 if answer_blank(session, &event.request_id, &event.request.url) => {}
             "Fetch.requestPaused" => {
+                let is_tab = |one: &Attached| one.is_page && one.target == event.frame_id;
+                let is_top = lock(&self.attached).values().any(is_tab);
                 if let Ok(url) = Url::parse(&event.request.url) {
-                    let is_tab = |one: &Attached| one.is_page && one.target == event.frame_id;
-                    let is_top = lock(&self.attached).values().any(is_tab);
                     self.ledger.announce(&url, &event.r#type, is_top);
                 }
-                session.send(ContinueRequestParams::new(event.request_id));
+                match &self.courier {
+                    Some(courier) => courier.carry(session, &params, is_top),
+                    None => session.send(ContinueRequestParams::new(event.request_id)),
+                }
             }
             "Target.attachedToTarget" => self.attach(session, source, event),
             "Target.detachedFromTarget" => {
@@ -181,6 +196,9 @@ impl Events {
             session.send(runtime::EnableParams::default());
             session.send(SetInterceptFileChooserDialogParams::new(true));
         }
+        if let Some(courier) = self.courier.as_ref().filter(|_| target.r#type != "worker") {
+            courier.take_on(&session, is_page);
+        }
         session.send(RunIfWaitingForDebuggerParams::default());
         let attached = Attached {
             target: target.target_id.clone(),
@@ -196,15 +214,19 @@ impl Events {
 
 /// Attaches to new targets of these types, each paused until it has been set up.
 pub fn auto_attach(types: &[&str]) -> SetAutoAttachParams {
+    SetAutoAttachParams {
+        flatten: Some(true),
+        filter: Some(only(types)),
+        ..SetAutoAttachParams::new(true, true)
+    }
+}
+
+pub fn only(types: &[&str]) -> TargetFilter {
     let entries = types.iter().map(|name| FilterEntry {
         exclude: None,
         r#type: Some((*name).to_owned()),
     });
-    SetAutoAttachParams {
-        flatten: Some(true),
-        filter: Some(TargetFilter::new(entries.collect::<Vec<_>>())),
-        ..SetAutoAttachParams::new(true, true)
-    }
+    TargetFilter::new(entries.collect::<Vec<_>>())
 }
 
 fn track(source: &Attached, ledger: &Ledger, method: &str, event: Event) {

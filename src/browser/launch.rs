@@ -17,16 +17,26 @@ use super::events::{Events, auto_attach};
 use super::page::equip;
 use super::process::{Face, Process};
 use super::profile::Profile;
+use super::remote::Link;
 use super::system;
 use super::{Error, Page, Screen};
 use crate::egress::{Keyring, Proxy};
 
-/// A running browser. Dropping it ends its processes and removes its profile.
+/// A running browser. Dropping it ends its processes and removes its profile, or, if it is remote,
+/// its context.
 pub struct Browser {
     pub(super) session: Session,
     pub(super) events: Arc<Events>,
     pub(super) keyring: Keyring,
-    process: Process,
+    pub(super) host: Host,
+}
+
+pub(super) enum Host {
+    Local(Process),
+    Remote {
+        link: Link,
+        _folder: Option<Profile>,
+    },
 }
 
 impl Browser {
@@ -53,7 +63,7 @@ impl Browser {
         Ok(Self {
             session,
             events,
-            process,
+            host: Host::Local(process),
             keyring: proxy.keyring().clone(),
         })
     }
@@ -62,12 +72,17 @@ impl Browser {
     ///
     /// `scripts` define functions for [`Page::call`] in each of its documents.
     pub async fn page(&self, scripts: &[&str]) -> Result<Page, Error> {
+        let page = self.blank_page(scripts).await?;
+        page.log_in(&self.keyring).await?;
+        Ok(page)
+    }
+
+    pub(super) async fn blank_page(&self, scripts: &[&str]) -> Result<Page, Error> {
         let target = self.new_target().await?;
         let (session, activity) = self.events.page(&target).ok_or(Error::Crashed)?;
         let page = Page::new(self.session.child(&session), target, activity);
         equip(&page.session, scripts);
         page.ready().await?;
-        page.log_in(&self.keyring).await?;
         Ok(page)
     }
 
@@ -77,8 +92,20 @@ impl Browser {
         struct Created {
             target_id: String,
         }
-        let blank = CreateTargetParams::new("about:blank");
-        Ok(self.session.ask::<Created>(blank).await?.target_id)
+        if let Host::Remote { link, .. } = &self.host {
+            link.remote.admit(&self.keyring)?;
+        }
+        let blank = CreateTargetParams {
+            browser_context_id: self.session.context(),
+            ..CreateTargetParams::new("about:blank")
+        };
+        let target = self.session.ask::<Created>(blank).await?.target_id;
+        // wma attaches to a remote tab when it has heard of it.
+        let asked = Instant::now();
+        while self.events.page(&target).is_none() && asked.elapsed() < SLOWEST_ATTACHMENT {
+            self.session.run(GetVersionParams::default()).await?;
+        }
+        Ok(target)
     }
 
     /// Asks it, since its pipe closes a moment after its end.
@@ -88,17 +115,21 @@ impl Browser {
 
     /// Why Chromium's sandbox is off, if it is.
     pub fn unsandboxed() -> Option<&'static str> {
-        if std::env::var_os("WMA_NO_SANDBOX").is_some_and(|value| value == "1") {
+        if Self::is_sandbox_waived() {
             return Some("WMA_NO_SANDBOX is set");
         }
         system::is_root().then_some("wma is running as root")
+    }
+
+    pub(super) fn is_sandbox_waived() -> bool {
+        std::env::var_os("WMA_NO_SANDBOX").is_some_and(|value| value == "1")
     }
 }
 
 impl Drop for Browser {
     /// A browser writes its cookies only now and then, so a kept profile needs an orderly end.
     fn drop(&mut self) {
-        if self.process.keeps_data() {
+        if matches!(&self.host, Host::Local(process) if process.keeps_data()) {
             self.session.send(CloseParams::default());
             let asked = Instant::now();
             while self.session.is_open() && asked.elapsed() < SLOWEST_EXIT {
@@ -110,6 +141,14 @@ impl Drop for Browser {
 
 /// Has a new browser announce its requests and its tabs. `agent` gets the user agent for those.
 pub(super) async fn prepare(session: &Session, agent: &OnceLock<String>) -> Result<(), Error> {
+    learn_agent(session, agent).await?;
+    let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
+    session.run(no_downloads).await?;
+    session.run(fetch::EnableParams::default()).await?;
+    session.run(auto_attach(&["page"])).await
+}
+
+pub(super) async fn learn_agent(session: &Session, agent: &OnceLock<String>) -> Result<(), Error> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Version {
@@ -117,10 +156,7 @@ pub(super) async fn prepare(session: &Session, agent: &OnceLock<String>) -> Resu
     }
     let Version { user_agent } = session.ask(GetVersionParams::default()).await?;
     agent.get_or_init(|| format!("{user_agent} wma/{}", env!("CARGO_PKG_VERSION")));
-    let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
-    session.run(no_downloads).await?;
-    session.run(fetch::EnableParams::default()).await?;
-    session.run(auto_attach(&["page"])).await
+    Ok(())
 }
 
 pub(super) fn arguments(
@@ -137,19 +173,26 @@ pub(super) fn arguments(
             proxy.ip()
         ),
         format!("--ignore-certificate-errors-spki-list={pin}"),
-        format!("--disable-features={}", FEATURES_OFF.join(",")),
+        "--remote-debugging-pipe".to_owned(),
+        "--no-startup-window".to_owned(),
     ];
-    arguments.extend(SWITCHES.iter().map(|switch| (*switch).to_owned()));
-    arguments.extend((!sandbox).then(|| "--no-sandbox".to_owned()));
+    arguments.extend(switches(sandbox));
     arguments
 }
 
+/// What every browser is started with, also one that a grid starts.
+pub(super) fn switches(sandbox: bool) -> Vec<String> {
+    let mut all = vec![format!("--disable-features={}", FEATURES_OFF.join(","))];
+    all.extend(SWITCHES.iter().map(|switch| (*switch).to_owned()));
+    all.extend((!sandbox).then(|| "--no-sandbox".to_owned()));
+    all
+}
+
+const SLOWEST_ATTACHMENT: Duration = Duration::from_secs(10);
 const SLOWEST_EXIT: Duration = Duration::from_secs(10);
 
 const SWITCHES: &[&str] = &[
-    "--remote-debugging-pipe",
     "--headless",
-    "--no-startup-window",
     "--window-size=1366,1000",
     // Without these, loopback addresses and WebRTC would go round the proxy.
     "--proxy-bypass-list=<-loopback>",

@@ -15,6 +15,7 @@ mod page;
 mod probe;
 mod process;
 mod profile;
+mod remote;
 mod screen;
 mod settle;
 mod steered;
@@ -29,6 +30,7 @@ pub use launch::Browser;
 pub use ledger::Purpose;
 pub use page::Page;
 pub use probe::probe;
+pub use remote::{Endpoint, Remote};
 pub use screen::{ASSET_ENDINGS, Ruling, Screen};
 pub use settle::After;
 pub use steered::Steering;
@@ -65,6 +67,14 @@ pub enum Error {
     Load(String),
     #[error("The browser refused a command: {0}")]
     Command(String),
+    #[error("{0}")]
+    Remote(String),
+    #[error("The remote browser would not stay behind wma's guard: {0}.")]
+    Unguarded(String),
+    #[error("The remote browser would not stay behind wma's guard: its pages can send UDP.")]
+    SendsUdp,
+    #[error("This needs the site's saved session, which a remote browser is not given.")]
+    SessionKept,
 }
 
 impl Error {
@@ -86,6 +96,15 @@ impl Error {
             Self::Profile(..) => "Give --profile a new or empty folder, one for each server.",
             Self::Scheme(_) => "Give a URL that begins with http:// or https://.",
             Self::Load(_) | Self::Timeout => "Check that the page opens in your own browser.",
+            Self::Remote(_) => "The user checks that it runs, and --cdp-endpoint or --grid.",
+            Self::Unguarded(_) => {
+                "The user names another browser, or accepts this with --allow-unguarded-browser."
+            }
+            Self::SendsUdp => {
+                "The user starts it with --webrtc-ip-handling-policy=disable_non_proxied_udp, or \
+                 accepts this with --allow-unguarded-browser."
+            }
+            Self::SessionKept => "The user trusts that browser with it by --share-sessions.",
             Self::Gone | Self::Crashed | Self::Command(_) => "Try again.",
         }
     }
@@ -99,7 +118,9 @@ impl Error {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let code = match error {
-            Error::Scheme(_) => Code::Refused,
+            Error::Scheme(_) | Error::Unguarded(_) | Error::SendsUdp | Error::SessionKept => {
+                Code::Refused
+            }
             Error::Hung => Code::Timeout,
             Error::Dialog => Code::DialogOpen,
             Error::Load(_) | Error::Timeout => Code::Unreachable,

@@ -10,7 +10,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::{
 use super::events::Events;
 use super::live::{Desk, Tab};
 use super::process::Face;
-use super::{Browser, Error, Page, Screen};
+use super::{Browser, Error, Page, Remote, Screen};
 use crate::egress::Proxy;
 use crate::failure::Failure;
 
@@ -18,6 +18,7 @@ pub struct Steering {
     pub is_headed: bool,
     /// A folder that keeps cookies and storage from one run to the next.
     pub profile: Option<PathBuf>,
+    pub remote: Option<Remote>,
 }
 
 impl Browser {
@@ -45,6 +46,10 @@ impl Browser {
         }
         let desk = Arc::new(Desk::new(profile.path().join("downloads")));
         let events = Events::new(Arc::clone(&screen.ledger), Some(Arc::clone(&desk)));
+        if let Some(remote) = &how.remote {
+            let browser = Self::join(remote, proxy, events, Some(profile)).await?;
+            return Ok((browser, desk));
+        }
         let browser = Self::start(proxy, events, face, profile).await?;
         let downloads = SetDownloadBehaviorParams {
             download_path: Some(desk.staging.to_string_lossy().into_owned()),

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Context, Error};
-use crate::browser::Steering;
+use super::{Context, Error, output};
+use crate::browser::{Endpoint, Remote, Steering};
 use crate::egress::Grant;
 use crate::policy::AllowedActions;
 use crate::serve::live::{Names, OriginPattern, Settings};
@@ -39,16 +39,70 @@ pub struct BrowserOptions {
     /// Keep cookies and storage in this folder, from one run to the next
     #[arg(long, value_name = "FOLDER")]
     profile: Option<PathBuf>,
+    /// Use the browser whose DevTools are at this ws:// or http:// URL
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "WMA_CDP_ENDPOINT",
+        hide_env_values = true
+    )]
+    cdp_endpoint: Option<String>,
+    /// Get browsers from this Selenium Grid or other WebDriver endpoint
+    #[arg(long, value_name = "URL", env = "WMA_GRID", hide_env_values = true)]
+    grid: Option<String>,
+    /// Let a remote browser send by itself, unchecked, what wma cannot relay
+    #[arg(long)]
+    allow_unguarded_browser: bool,
+    /// Give a remote browser the saved sessions of the sites that are served
+    #[arg(long)]
+    share_sessions: bool,
 }
 
 impl BrowserOptions {
+    pub fn remote(&self, context: &Context) -> Result<Option<Remote>, Error> {
+        let [cdp, grid] = [&self.cdp_endpoint, &self.grid]
+            .map(|url| url.as_deref().filter(|url| !url.is_empty()));
+        let (endpoint, option, example) = match (cdp, grid) {
+            (Some(url), None) => (Endpoint::cdp(url), "--cdp-endpoint", "9222"),
+            (None, Some(url)) => (Endpoint::grid(url), "--grid", "4444"),
+            (Some(_), Some(_)) => {
+                let message = "Both --cdp-endpoint and --grid are given, or their variables.";
+                return Err(Error::usage(message, "Give one."));
+            }
+            (None, None) if self.allow_unguarded_browser || self.share_sessions => {
+                let message =
+                    "--allow-unguarded-browser and --share-sessions are for a remote browser.";
+                return Err(Error::usage(message, "Add --cdp-endpoint or --grid."));
+            }
+            (None, None) => return Ok(None),
+        };
+        if self.headed || self.profile.is_some() {
+            let message = format!("--headed and --profile cannot be used with {option}.");
+            return Err(Error::usage(message, "Leave one or the other out."));
+        }
+        let endpoint = endpoint.map_err(|reason| {
+            let suggestion = format!("Write it like http://127.0.0.1:{example}.");
+            Error::usage(format!("The URL of {option} {reason}."), suggestion)
+        })?;
+        Ok(Some(Remote {
+            endpoint,
+            network: context.network.clone(),
+            is_unguarded: self.allow_unguarded_browser,
+            gets_sessions: self.share_sessions,
+        }))
+    }
+
     pub fn settings(
         self,
         context: &Context,
-        sites: Vec<Site>,
+        mut sites: Vec<Site>,
         local: Vec<Grant>,
         actions: AllowedActions,
     ) -> Result<Settings, Error> {
+        let remote = self.remote(context)?;
+        if let Some(remote) = &remote {
+            prepare_for(remote, &mut sites);
+        }
         let real = |root: &PathBuf| {
             root.canonicalize()
                 .ok()
@@ -68,6 +122,7 @@ impl BrowserOptions {
             window: Steering {
                 is_headed: self.headed,
                 profile: profile.map_err(Error::system)?,
+                remote,
             },
             upload_roots: self
                 .upload_root
@@ -81,5 +136,21 @@ impl BrowserOptions {
             allows_evaluate: self.allow_evaluate,
             most_navigations: self.max_navigations as usize,
         })
+    }
+}
+
+/// Keeps from the browser tools each session that a remote browser is not to have, and warns.
+fn prepare_for(remote: &Remote, sites: &mut [Site]) {
+    if remote.is_unguarded {
+        output::note("warning: The remote browser is unguarded: pages can reach its network.");
+    }
+    for site in sites.iter_mut().filter(|_| !remote.gets_sessions) {
+        if site.home.session_of(site).is_some_and(|file| file.exists()) {
+            output::note(format!(
+                "warning: The remote browser is not logged in to {}. --share-sessions changes that.",
+                site.handle()
+            ));
+        }
+        site.session = None;
     }
 }

@@ -115,14 +115,14 @@ fn announce(url: &str, made: Option<&str>, json: bool) {
 }
 
 /// Ctrl+C, and on Unix the signal that a service manager sends.
-struct Signals {
+pub struct Signals {
     #[cfg(unix)]
     kinds: [tokio::signal::unix::Signal; 2],
 }
 
 impl Signals {
     #[cfg(unix)]
-    fn new() -> std::io::Result<Self> {
+    pub fn new() -> std::io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         let kinds = [
             signal(SignalKind::interrupt())?,
@@ -132,7 +132,7 @@ impl Signals {
     }
 
     #[cfg(unix)]
-    async fn next(&mut self) {
+    pub async fn next(&mut self) {
         let [interrupt, terminate] = &mut self.kinds;
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -141,12 +141,12 @@ impl Signals {
     }
 
     #[cfg(not(unix))]
-    fn new() -> std::io::Result<Self> {
+    pub fn new() -> std::io::Result<Self> {
         Ok(Self {})
     }
 
     #[cfg(not(unix))]
-    async fn next(&mut self) {
+    pub async fn next(&mut self) {
         if tokio::signal::ctrl_c().await.is_err() {
             std::future::pending().await
         }

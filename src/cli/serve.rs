@@ -4,10 +4,10 @@ use std::num::NonZeroU32;
 
 use super::actions::AllowAction;
 use super::browser_options::BrowserOptions;
-use super::http_options::HttpOptions;
+use super::http_options::{HttpOptions, Signals};
 use super::local::{self, AllowLocal};
 use super::{Context, Error, Outcome, output};
-use crate::browser::Browser;
+use crate::browser::{Browser, Remote};
 use crate::egress::{Grant, Settings};
 use crate::policy::AllowedActions;
 use crate::replay::Runtime;
@@ -46,6 +46,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         local: local.clone(),
         network: context.network.clone(),
         actions: args.actions.allowed(),
+        remote: args.browser.remote(context)?,
     };
     let mut sites: Vec<(Site, Runtime)> = Vec::new();
     for name in &args.sites {
@@ -61,7 +62,8 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         let runtime = runtimes.of(&site)?;
         sites.push((site, runtime));
     }
-    if let Some(reason) = Browser::unsandboxed().filter(|_| !args.no_browser) {
+    let is_remote = runtimes.remote.is_some();
+    if let Some(reason) = Browser::unsandboxed().filter(|_| !args.no_browser && !is_remote) {
         output::note(format!(
             "warning: The browser will run without its sandbox, since {reason}."
         ));
@@ -83,7 +85,17 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     }
     match args.http.is_on() {
         true => args.http.serve(server, context.json).await,
+        false if is_remote => until_a_signal(on_stdio(server)).await,
         false => on_stdio(server).await,
+    }
+}
+
+/// A grid's session would outlive a process that a signal simply ended.
+async fn until_a_signal(work: impl Future<Output = Outcome>) -> Outcome {
+    let mut signals = Signals::new().map_err(Error::system)?;
+    tokio::select! {
+        outcome = work => outcome,
+        () = signals.next() => Ok(()),
     }
 }
 
@@ -107,11 +119,15 @@ struct Runtimes {
     local: Vec<Grant>,
     network: Settings,
     actions: AllowedActions,
+    remote: Option<Remote>,
 }
 
 impl Runtimes {
     fn of(&self, site: &Site) -> Result<Runtime, Error> {
-        Ok(local::runtime(site, &self.local, &self.network)?.allowing(self.actions.clone()))
+        let runtime = local::runtime(site, &self.local, &self.network)?;
+        Ok(runtime
+            .allowing(self.actions.clone())
+            .browsing_in(self.remote.clone()))
     }
 }
 

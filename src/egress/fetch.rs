@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http::Method;
 use http::header::{self, HeaderMap, HeaderValue};
 use http_body_util::BodyExt;
-use hyper::body::Incoming;
+use hyper::body::Body;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
@@ -174,11 +174,14 @@ impl Egress {
     }
 }
 
-fn is_event_stream(headers: &HeaderMap) -> bool {
+pub(super) fn is_event_stream(headers: &HeaderMap) -> bool {
     headers::list(headers, header::CONTENT_TYPE).any(|kind| kind.starts_with("text/event-stream"))
 }
 
-async fn read_all(mut body: Incoming, collector: &mut Collector) -> hyper::Result<Ending> {
+pub(super) async fn read_all<B: Body<Data = Bytes> + Unpin>(
+    mut body: B,
+    collector: &mut Collector,
+) -> Result<Ending, B::Error> {
     while !collector.is_over_limit() {
         let Some(frame) = body.frame().await else {
             return Ok(Ending::Complete);
@@ -189,7 +192,10 @@ async fn read_all(mut body: Incoming, collector: &mut Collector) -> hyper::Resul
 }
 
 /// An event stream need never end, so it is read until it goes quiet or its time is up.
-async fn read_events(mut body: Incoming, collector: &mut Collector) -> Ending {
+pub(super) async fn read_events(
+    mut body: impl Body<Data = Bytes> + Unpin,
+    collector: &mut Collector,
+) -> Ending {
     let deadline = Instant::now() + STREAM_DEADLINE;
     let mut until = deadline;
     while !collector.is_over_limit() && Instant::now() < deadline {

@@ -15,6 +15,7 @@ mod pace;
 mod proxy;
 mod redirect;
 mod robots;
+mod service;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -30,9 +31,9 @@ pub use error::Error;
 pub use fetch::{Fetched, MOST_REDIRECTS, Outgoing, Undelivered};
 pub use guard::Grant;
 pub use keyring::{Keyring, now};
-pub use proxy::{Decision, Gate, Interest, Observer, Proxy};
+pub use proxy::{Decision, Gate, Interest, Observer, Proxy, Relay};
 pub use redirect::follow as follow_redirect;
-
+pub use service::{Service, Socket};
 pub use settings::{Settings, UpstreamProxy};
 
 use cookies::Jar;

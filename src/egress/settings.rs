@@ -65,12 +65,9 @@ impl UpstreamProxy {
         if typed.scheme() != "http" {
             return Err("is not an http:// proxy, the only kind that wma can use");
         }
-        let login = [typed.username(), typed.password().unwrap_or_default()].join(":");
-        let encoded = BASE64_STANDARD.encode(percent_decode_str(&login).collect::<Vec<u8>>());
-        let authorization = HeaderValue::try_from(format!("Basic {encoded}")).ok();
         Ok(Self {
             url: origin_of(&typed).parse().map_err(|_| "is not a URL")?,
-            authorization: authorization.filter(|_| login != ":"),
+            authorization: basic_login(&typed),
         })
     }
 
@@ -89,6 +86,14 @@ impl UpstreamProxy {
             _ => format!("it answered {status}"),
         })
     }
+}
+
+/// The URL's user name and password, if it has either, for Basic authentication.
+pub(super) fn basic_login(url: &Url) -> Option<HeaderValue> {
+    let login = [url.username(), url.password().unwrap_or_default()].join(":");
+    let encoded = BASE64_STANDARD.encode(percent_decode_str(&login).collect::<Vec<u8>>());
+    let authorization = HeaderValue::try_from(format!("Basic {encoded}")).ok();
+    authorization.filter(|_| login != ":")
 }
 
 /// Whether a name that only the proxy can resolve may be left to it.

@@ -29,6 +29,7 @@ pub use arguments::Validators;
 pub use envelope::Envelope;
 pub use write::action_status;
 
+use crate::browser::Remote;
 use crate::egress::{self, Egress, Fetched, Outgoing};
 use crate::extract::{self, Extracted, Next, Response};
 use crate::failure::{Code, Failure};
@@ -83,6 +84,12 @@ impl Runtime {
             allowed_actions,
             ..self
         }
+    }
+
+    /// Has the tools that need a browser use this one, if it is given.
+    pub fn browsing_in(mut self, remote: Option<Remote>) -> Self {
+        self.browser.remote = remote;
+        self
     }
 
     /// One of the site's pages, with every field and no bound on its size.

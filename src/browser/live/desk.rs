@@ -1,6 +1,7 @@
 //! What a steered browser puts before its user: tabs, dialogs, messages and downloads.
 
 use std::collections::{HashMap, VecDeque};
+use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -211,24 +212,25 @@ impl Desk {
                 let thrown = shown(&event["exceptionDetails"]["exception"]);
                 state.log(Level::Error, &format!("Uncaught {thrown}"));
             }
-            "Browser.downloadWillBegin" if state.downloads.len() <= MOST_DOWNLOADS => {
-                let is_one_too_many = state.downloads.len() == MOST_DOWNLOADS;
-                state.downloads.push(Download {
-                    url: event["url"]
-                        .as_str()
-                        .map(|url| clip(url, LONGEST_URL))
-                        .unwrap_or_default(),
-                    suggested_name: clip(&text("suggestedFilename"), LONGEST_NAME),
-                    progress: match is_one_too_many {
-                        true => Progress::Stopped("the limit of 20 downloads was reached"),
-                        false => Progress::Running { bytes: 0 },
-                    },
-                    id: text("guid"),
-                });
-            }
+            "Browser.downloadWillBegin" => drop(state.begin_download(event)),
             "Browser.downloadProgress" => self.follow(&mut state, session, event),
             _ => {}
         }
+    }
+
+    /// A remote browser's download, with its bytes if they passed through wma.
+    pub(in crate::browser) fn receive(&self, event: &Value, body: Option<&[u8]>) {
+        let mut state = lock(&self.state);
+        let path = self.staging.join(state.downloads.len().to_string());
+        let Some(progress @ Progress::Running { .. }) = state.begin_download(event) else {
+            return;
+        };
+        let write = |body| fs::create_dir_all(&self.staging).and_then(|()| fs::write(&path, body));
+        *progress = match body.map(write) {
+            Some(Ok(())) => Progress::Complete(path),
+            Some(Err(_)) => Progress::Stopped("it could not be written"),
+            None => Progress::Stopped("it was made in the remote browser, and stays there"),
+        };
     }
 
     fn follow(&self, state: &mut State, session: &Session, event: &Value) {
@@ -252,13 +254,30 @@ impl Desk {
         });
         match event["state"].as_str() {
             Some("inProgress") if !is_wanted => session.send(CancelDownloadParams::new(id)),
-            Some("completed") if !is_wanted => drop(std::fs::remove_file(path)),
+            Some("completed") if !is_wanted => drop(fs::remove_file(path)),
             _ => {}
         }
     }
 }
 
 impl State {
+    /// The first download past the limit is listed as stopped, and later ones are not listed.
+    fn begin_download(&mut self, event: &Value) -> Option<&mut Progress> {
+        let text = |key: &str| event[key].as_str().unwrap_or_default();
+        let progress = match self.downloads.len() {
+            ..MOST_DOWNLOADS => Progress::Running { bytes: 0 },
+            MOST_DOWNLOADS => Progress::Stopped("the limit of 20 downloads was reached"),
+            _ => return None,
+        };
+        self.downloads.push(Download {
+            url: clip(text("url"), LONGEST_URL),
+            suggested_name: clip(&short(text("suggestedFilename")), LONGEST_NAME),
+            progress,
+            id: short(text("guid")),
+        });
+        self.downloads.last_mut().map(|one| &mut one.progress)
+    }
+
     fn unblock(&mut self) {
         if self.dialog.take().is_some() {
             self.blocked = CancellationToken::new();

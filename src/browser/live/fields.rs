@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Found, Patience, Tab};
+use crate::browser::cdp::Session;
 use crate::browser::page::{Evaluated, Outcome, by_value};
 use crate::failure::{Code, Failure};
 
@@ -78,6 +79,9 @@ impl Tab {
             (None, Some((session, node))) => (session, BackendNodeId::new(node)),
             (None, None) => return Ok(()),
         };
+        if session.context().is_some() && !files.is_empty() {
+            return self.hand_over(&session, node, files).await;
+        }
         let files = files.iter().map(|path| path.to_string_lossy().into_owned());
         let files: Vec<String> = files.collect();
         if !files.is_empty() {
@@ -103,21 +107,12 @@ impl Tab {
 
     /// Calls a caller's own function among the page's scripts, with an element if one is given.
     pub async fn evaluate(&self, function: &str, on: Option<&Found>) -> Result<Value, Failure> {
-        #[derive(Deserialize)]
-        struct Resolved {
-            object: Outcome,
-        }
         let frame = on.map_or_else(|| self.top(), |found| found.frame.clone());
         let session = &frame.session;
         let this = match on {
             Some(found) => {
-                let resolve = ResolveNodeParams {
-                    backend_node_id: Some(
-                        self.node(&frame, found.facts.number).await?.backend_node_id,
-                    ),
-                    ..Default::default()
-                };
-                self.ask::<Resolved>(session, resolve).await?.object
+                let node = self.node(&frame, found.facts.number).await?;
+                self.object(session, node.backend_node_id).await?
             }
             None => {
                 self.ask::<Evaluated>(session, EvaluateParams::new("this"))
@@ -147,6 +142,23 @@ impl Tab {
                     "Correct it. It is written as () => ...",
                 )
             })
+    }
+
+    /// A node as the page's own scripts see it.
+    pub(super) async fn object(
+        &self,
+        session: &Session,
+        node: BackendNodeId,
+    ) -> Result<Outcome, Failure> {
+        #[derive(Deserialize)]
+        struct Resolved {
+            object: Outcome,
+        }
+        let resolve = ResolveNodeParams {
+            backend_node_id: Some(node),
+            ..Default::default()
+        };
+        Ok(self.ask::<Resolved>(session, resolve).await?.object)
     }
 
     /// Calls a live function whose first argument is an element.

@@ -2,6 +2,7 @@
 
 mod desk;
 mod fields;
+mod handover;
 mod keyboard;
 mod keys;
 mod locate;

@@ -44,6 +44,10 @@ pub async fn answer(
         headers: head.headers,
         body: Some(body.to_bytes()).filter(|body| !body.is_empty()),
     };
+    decided(request, upgrade, context).await
+}
+
+pub async fn decided(request: Outgoing, upgrade: OnUpgrade, context: &Context) -> Reply {
     match context.gate.decide(&request).await {
         Decision::Forward { headers, observer } => {
             forward(Outgoing { headers, ..request }, upgrade, observer, context).await

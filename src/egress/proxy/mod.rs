@@ -5,6 +5,7 @@ mod forward;
 mod gate;
 mod identity;
 mod listen;
+mod relay;
 mod tap;
 mod target;
 mod tasks;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use tokio::net::TcpListener;
 
 pub use gate::{Decision, Gate, Interest, Observer};
+pub use relay::Relay;
 
 use super::error::root_cause;
 use super::guard::OwnPort;
@@ -28,6 +30,7 @@ pub struct Proxy {
     address: SocketAddr,
     spki_pin: String,
     keyring: Keyring,
+    relay: Relay,
     stopper: Stopper,
 }
 
@@ -59,11 +62,13 @@ impl Proxy {
             intercepts,
             tasks: tasks.clone(),
         });
+        let relay = Relay(Arc::downgrade(&context));
         tasks.spawn(listen::accept(listener, context));
         Ok(Self {
             address,
             spki_pin,
             keyring,
+            relay,
             stopper,
         })
     }
@@ -80,6 +85,10 @@ impl Proxy {
     /// The session that a browser behind this proxy starts with.
     pub fn keyring(&self) -> &Keyring {
         &self.keyring
+    }
+
+    pub fn relay(&self) -> Relay {
+        self.relay.clone()
     }
 
     /// Stops as dropping does, and waits until every observer has had its body and is gone.

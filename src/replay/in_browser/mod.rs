@@ -10,7 +10,7 @@ use http::header::{CONTENT_TYPE, HeaderValue};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 use url::Url;
 
-use crate::browser::{self, After, Browser, Page};
+use crate::browser::{self, After, Browser, Page, Remote};
 use crate::egress::{self, Egress, Fetched, MOST_REDIRECTS, Outgoing, Proxy, follow_redirect};
 use crate::failure::{Code, Failure};
 use crate::policy::{AllowedActions, Cause};
@@ -21,6 +21,7 @@ use gate::Warden;
 /// so that each request that it makes has one known cause.
 pub struct InBrowser {
     egress: Egress,
+    pub remote: Option<Remote>,
     running: Arc<Mutex<Option<Running>>>,
 }
 
@@ -43,7 +44,11 @@ struct Running {
 impl InBrowser {
     pub fn new(egress: Egress) -> Self {
         let running = Arc::default();
-        Self { egress, running }
+        Self {
+            egress,
+            remote: None,
+            running,
+        }
     }
 
     /// Sends a request from inside the page at `from`, and follows its redirects.
@@ -163,7 +168,10 @@ impl InBrowser {
         let proxy = Proxy::start(self.egress.clone(), warden.clone()).await?;
         Ok(Running {
             host: None,
-            browser: Browser::launch(&proxy, &warden.screen).await?,
+            browser: match &self.remote {
+                Some(remote) => Browser::reach(remote, &proxy, &warden.screen).await?,
+                None => Browser::launch(&proxy, &warden.screen).await?,
+            },
             warden,
             _proxy: proxy,
             used: Instant::now(),

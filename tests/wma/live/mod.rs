@@ -8,6 +8,8 @@ mod learning;
 mod life;
 mod pages;
 mod policy;
+#[cfg(unix)]
+mod remote;
 
 use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};

@@ -1,0 +1,6 @@
+//! The browser tools in a browser that wma reaches by `--cdp-endpoint` or `--grid`.
+
+mod endpoints;
+mod guard;
+mod pages;
+mod rig;
