@@ -9,16 +9,29 @@ use crate::capture::har;
 use crate::extract::acceptance::{self, Sent};
 use crate::extract::notes::Notes;
 use crate::extract::{self, Response};
+use crate::openapi::{Document, Source};
 use crate::policy::{self, Attempt, Cause, Gesture};
 use crate::secrets::{self, Visitor};
 use crate::spec::{Effect, Spec, pretty};
 use crate::{infer, replay, template};
 
-/// A file that a user gives: a storage state, or a HAR, which is then scrubbed and compiled.
+/// A file that a user gives: a storage state, an OpenAPI document, or a HAR, which is compiled.
 pub fn files(input: &[u8]) {
     if let Ok(session) = secrets::read_storage_state(input, &SITE, 0.0) {
         session.secrets();
         session.cookies_for(&SITE, 0.0);
+    }
+    if let Ok(Some(document)) = Document::parse(input)
+        && let Ok(mut spec) = document.compile(Source::File(Some(&SITE)), None)
+    {
+        spec.id = "site".to_owned();
+        assert!(Spec::parse(pretty(&spec).as_bytes()).is_ok());
+        let origin = SITE.origin().ascii_serialization();
+        assert!(
+            spec.tools
+                .iter()
+                .all(|t| !t.enabled && t.request.origin == origin)
+        );
     }
     if let Ok(mut recording) = har::read(input, None) {
         secrets::scrub(&mut recording, Visitor::MaybeLoggedIn);

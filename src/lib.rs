@@ -1,6 +1,8 @@
 #![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
 
+mod adapter;
+
 mod browser;
 
 mod capture;
@@ -25,6 +27,8 @@ mod infer;
 mod loopback;
 
 mod loose_json;
+
+mod openapi;
 
 mod policy;
 

@@ -9,7 +9,7 @@ use super::interactive::Interactive;
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite, Product};
 use super::progress::Progress;
-use super::{Context, Error, Outcome, handover, register, review, typed_url};
+use super::{Context, Error, Outcome, adapter, handover, register, review, typed_url};
 use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
 use crate::egress::Egress;
 use crate::extract::barrier::Barrier;
@@ -24,8 +24,8 @@ use crate::wording::count;
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to begin, such as example.org/catalog or localhost:3000; or a spec to register
-    #[arg(value_name = "URL|SPEC")]
-    url: String,
+    #[arg(value_name = "URL|SPEC", required_unless_present = "adapter")]
+    url: Option<String>,
     /// What the tools are for, in a few words; it steers exploring and ranking
     #[arg(long, value_name = "TEXT")]
     goal: Option<String>,
@@ -39,6 +39,8 @@ pub struct Args {
     #[arg(long, value_name = "PATTERN")]
     allow_post: Vec<String>,
     #[command(flatten)]
+    adapter: adapter::Args,
+    #[command(flatten)]
     interactive: Interactive,
     #[command(flatten)]
     local: AllowLocal,
@@ -51,11 +53,12 @@ pub struct Args {
 impl Args {
     pub fn new(url: &str, goal: Option<&str>, id: Option<&str>) -> Self {
         Self {
-            url: url.to_owned(),
+            url: Some(url.to_owned()),
             goal: goal.map(str::to_owned),
             id: id.map(str::to_owned),
             max_pages: DEFAULT_MAX_PAGES,
             allow_post: Vec::new(),
+            adapter: adapter::Args::default(),
             interactive: Interactive::default(),
             local: AllowLocal::default(),
             actions: AllowAction::default(),
@@ -65,8 +68,8 @@ impl Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> Outcome {
-    if args.spec.wants_file(&args.url) {
-        let (path, id) = (Path::new(&args.url), args.id.as_deref());
+    if let Some(file) = args.url.as_ref().filter(|url| args.spec.wants_file(url)) {
+        let (path, id) = (Path::new(file), args.id.as_deref());
         return args.spec.run(context, path, id, &args.local).await;
     }
     let compiled = capture(context, Path::new("."), args, Progress::start()).await?;
@@ -81,7 +84,21 @@ pub async fn capture(
     args: Args,
     progress: Progress,
 ) -> Result<Compiled, Error> {
-    let entry = typed_url::parse(&args.url)?;
+    let order = adapter::Order {
+        context,
+        folder,
+        url: args.url.as_deref(),
+        id: args.id.as_deref(),
+        goal: args.goal.as_deref(),
+        local: &args.local,
+        progress: &progress,
+    };
+    if !args.interactive.is_wanted
+        && let Some(compiled) = args.adapter.compile(&order).await?
+    {
+        return Ok(compiled);
+    }
+    let entry = typed_url::parse(order.url.unwrap_or_default())?;
     let mut site = NewSite::claim(&context.home, folder, args.id.as_deref(), &entry)?;
     let mut grants = args.local.grants(context).await?;
     grants.extend(context.network.grant_for(&entry).await?);

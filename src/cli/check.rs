@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::local::AllowLocal;
 use super::progress::Progress;
 use super::{Context, Error, Outcome, output, table};
-use crate::compile::check::Checker;
+use crate::compile::check::{Checker, DISABLED};
 use crate::store::{Finding, Status};
 use crate::wording::count;
 
@@ -180,11 +180,13 @@ impl Report {
     }
 
     fn print(&self) {
-        let rows = self.findings.iter().map(|(site, finding)| {
+        // A site may have hundreds of disabled tools, which the summary counts.
+        let shown = || self.findings.iter().filter(|(_, f)| f.reason != DISABLED);
+        let rows = shown().map(|(site, finding)| {
             let Finding { name, reason, .. } = finding.clone();
             [site.clone(), name, finding.status.to_string(), reason]
         });
-        if !self.findings.is_empty() {
+        if shown().next().is_some() {
             table::print(["SITE", "TOOL", "STATUS", "WHY"], rows);
         }
         for (site, error) in &self.problems {

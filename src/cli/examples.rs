@@ -26,10 +26,12 @@ wma config books --client claude-code"#;
 
 const OF_COMMANDS: &str = r#"wma add books.example.org --goal "search books and read their details" --id books
 wma add localhost:3000 --interactive
+wma add localhost:4873 --adapter npm
 wma add shared/books.wma.json
 wma add new/place/books.wma.json --moved
 wma import visit.har --id books
 wma import visit.har --entry localhost:3000 --verify
+wma import openapi.yaml --entry api.example.org
 wma login books.example.org
 wma login books.example.org --username ada
 wma logout books
@@ -43,6 +45,8 @@ wma call books get_book --args '{"id": 7}'
 wma serve books
 wma serve books tracker --no-browser
 wma serve books --http 8900
+wma check books
+wma check --every 6h
 wma enable books add_review
 wma disable books list_authors list_tags
 wma rename books search_books find_books

@@ -23,7 +23,8 @@ pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
     let launch = usable.map(|site| Launch::of(site, context)).transpose()?;
     let document = json!({
         "id": spec.id, "entry": spec.entry, "spec": site.map(|site| site.path.to_string_lossy()),
-        "recording": compiled.saved_at.to_string_lossy(), "covered": Covered::by(recording),
+        "recording": compiled.saved_at.as_ref().map(|path| path.to_string_lossy()),
+        "covered": Covered::by(recording),
         "not_covered": recording.skipped, "tools": tools::documents(spec), "dropped": spec.dropped,
         "claude_code": launch.as_ref().map(Launch::claude_code),
         "claude_desktop": launch.as_ref().map(Launch::claude_desktop),
@@ -42,7 +43,13 @@ pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
 /// The coverage and the tools, with the reasons when none is usable.
 pub fn print_findings(compiled: &Compiled) {
     let (spec, recording) = (compiled.spec(), &compiled.recording);
-    output::line(format!("Covered: {}.", Covered::by(recording).sentence()));
+    output::line(match compiled.saved_at {
+        Some(_) => format!("Covered: {}.", Covered::by(recording).sentence()),
+        None => format!(
+            "Nothing was captured: these tools call the API at {}",
+            spec.entry
+        ),
+    });
     if !recording.skipped.is_empty() {
         output::line("Not covered:");
     }
@@ -58,7 +65,7 @@ pub fn print_findings(compiled: &Compiled) {
     }
     if !spec.tools.is_empty() {
         output::line("");
-        tools::print_table(spec);
+        tools::print_overview(spec);
     }
     for tool in spec
         .tools
@@ -85,14 +92,21 @@ pub fn nothing_usable(compiled: &Compiled) -> Error {
     let commonest = spec.dropped.iter().max_by_key(|dropped| dropped.count);
     let reason = match (failed, commonest) {
         (Some(tool), _) => format!("{} failed its proof: {}", tool.name, tool.proof.reason),
+        _ if spec.tools.iter().any(|tool| tool.effect == Effect::Read) => {
+            "the reads come from an OpenAPI document, so they are off".to_owned()
+        }
         _ if !spec.tools.is_empty() => "each one that was found writes, so it is off".to_owned(),
         (None, Some(dropped)) => format!("{} gave none: {}", dropped.request, dropped.reason),
+        (None, None) if compiled.saved_at.is_none() => "the document has no operation".to_owned(),
         (None, None) => "no request for a page or for data was answered".to_owned(),
     };
     let suggestion = match &compiled.product {
         Product::Site(site) => {
             let id = site.handle();
             format!("See `wma tools {id} --explain`, then `wma enable {id} TOOL`.")
+        }
+        Product::Nothing(_) if compiled.saved_at.is_none() => {
+            "Give a document that holds all that it refers to, or capture the site.".to_owned()
         }
         Product::Nothing(_) => "Begin at a page that lists or searches the data, or use the site \
             in your browser and give its HAR file to `wma import`."

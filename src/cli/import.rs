@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use url::Url;
@@ -12,16 +12,18 @@ use super::new_site::{Compiled, NewSite};
 use super::progress::Progress;
 use super::{Context, Error, Outcome, handover, review, typed_url};
 use crate::capture::har;
+use crate::compile::{MAX_ENABLED, documented};
 use crate::egress::{self, Egress, Grant};
+use crate::openapi::{self, Document, Source};
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::secrets::Visitor;
-use crate::spec::Spec;
+use crate::spec::{Effect, Spec};
 use crate::store;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A HAR file from a browser, or a recording that wma saved
+    /// A HAR file from a browser, an OpenAPI document, or a recording that wma saved
     file: PathBuf,
     /// The site's name in commands [default: from its host]
     #[arg(long)]
@@ -37,6 +39,12 @@ pub struct Args {
     verify: bool,
     #[command(flatten)]
     local: AllowLocal,
+}
+
+/// What a file holds.
+enum Content {
+    Requests(Recording, Visitor),
+    Documented(Spec),
 }
 
 impl Args {
@@ -68,14 +76,12 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
 pub async fn compile(context: &Context, args: Args, progress: Progress) -> Result<Compiled, Error> {
     let entry = args.entry.as_deref().map(typed_url::parse).transpose()?;
     progress.report(&format!("Reading {}", args.file.display()));
-    let (mut recording, visitor) = read(&args.file, entry.as_ref())?;
-    recording.goal = args.goal.or(recording.goal);
-    let mut site = NewSite::claim(
-        &context.home,
-        Path::new("."),
-        args.id.as_deref(),
-        &recording.entry,
-    )?;
+    let content = read(&args.file, entry.as_ref(), args.goal)?;
+    let own_entry = match &content {
+        Content::Requests(recording, _) => &recording.entry,
+        Content::Documented(spec) => &spec.entry,
+    };
+    let mut site = NewSite::claim(&context.home, Path::new("."), args.id.as_deref(), own_entry)?;
     // Only what the user typed earns a grant, never an origin that the file names.
     let mut grants = args.local.grants(context).await?;
     if let Some(entry) = &entry {
@@ -90,28 +96,48 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
     }
     if args.verify {
         // A site that is out of reach would fail every proof, and switch every tool off.
-        match egress.robots(&recording.entry).await {
+        match egress.robots(own_entry).await {
             Ok(()) | Err(egress::Error::Disallowed { .. }) => {}
             Err(error) => return Err(error.into()),
         }
     }
     let runtime = args.verify.then(|| Runtime::new(egress.clone()));
-    let stop = progress.stop();
-    let compiled = site
-        .compile(
-            recording,
-            visitor,
-            grants,
-            runtime.as_ref(),
-            &progress,
-            &stop,
-        )
-        .await?;
-    if visitor == Visitor::MaybeLoggedIn && !compiled.spec().tools.is_empty() {
-        progress.note(HAR_NOTE);
-    }
+    let compiled = match content {
+        Content::Requests(recording, visitor) => {
+            let (runtime, stop) = (runtime.as_ref(), progress.stop());
+            let compiling = site.compile(recording, visitor, grants, runtime, &progress, &stop);
+            let compiled = compiling.await?;
+            if visitor == Visitor::MaybeLoggedIn && !compiled.spec().tools.is_empty() {
+                progress.note(HAR_NOTE);
+            }
+            compiled
+        }
+        Content::Documented(mut spec) => {
+            if let Some(runtime) = &runtime {
+                documented::try_tools(&mut spec, runtime, &|text| progress.report(text)).await?;
+            }
+            site.register(spec, grants)?
+        }
+    };
     warn_of_closed_origins(context, compiled.spec(), &egress, &progress).await;
     Ok(compiled)
+}
+
+/// The tools of a document that the user named. Its best GETs that only read start enabled.
+pub fn from_openapi(
+    document: &Document,
+    source: Source<'_>,
+    goal: Option<&str>,
+) -> Result<Spec, Error> {
+    let mut spec = document.compile(source, goal).map_err(invalid_document)?;
+    let tools = spec.tools.iter_mut();
+    let reads = tools.filter(|t| t.effect == Effect::Read && store::leave_needed(t).is_none());
+    reads.take(MAX_ENABLED).for_each(|tool| tool.enabled = true);
+    Ok(spec)
+}
+
+fn invalid_document(error: openapi::Error) -> Error {
+    Error::new("invalid_file", error.to_string(), error.suggestion())
 }
 
 /// Names the tools' origins that are plainly local and were not opened. It looks up no name.
@@ -138,23 +164,33 @@ async fn warn_of_closed_origins(
     }
 }
 
-fn read(path: &Path, entry: Option<&Url>) -> Result<(Recording, Visitor), Error> {
+fn read(path: &Path, entry: Option<&Url>, goal: Option<String>) -> Result<Content, Error> {
     let mut file = BufReader::new(File::open(path).map_err(store::Error::reading(path))?);
     let beginning = file.fill_buf().map_err(store::Error::reading(path))?;
-    if !store::looks_like_own_file(beginning) {
-        let recording = har::read(file, entry).map_err(|error| {
-            Error::new(
-                "invalid_file",
-                format!("{}: {error}", path.display()),
-                error.suggestion(),
-            )
-        })?;
-        return Ok((recording, Visitor::MaybeLoggedIn));
+    if store::looks_like_own_file(beginning) {
+        let mut recording = store::read_recording(path, file)?;
+        recording.entry = entry.cloned().unwrap_or(recording.entry);
+        recording.goal = goal.or(recording.goal);
+        // It was scrubbed when it was saved, and what was public then still is.
+        return Ok(Content::Requests(recording, Visitor::LoggedOut));
     }
-    let mut recording = store::read_recording(path, file)?;
-    recording.entry = entry.cloned().unwrap_or(recording.entry);
-    // It was scrubbed when it was saved, and what was public then still is.
-    Ok((recording, Visitor::LoggedOut))
+    let mut head = Vec::new();
+    if beginning.split(|byte| *byte == b'"').nth(1) != Some(b"log") {
+        let mut limited = file.by_ref().take(openapi::MAX_BYTES as u64 + 1);
+        limited
+            .read_to_end(&mut head)
+            .map_err(store::Error::reading(path))?;
+    }
+    if let Some(document) = Document::parse(&head).map_err(invalid_document)? {
+        let spec = from_openapi(&document, Source::File(entry), goal.as_deref())?;
+        return Ok(Content::Documented(spec));
+    }
+    let mut recording = har::read(head.chain(file), entry).map_err(|error| {
+        let message = format!("{}: {error}", path.display());
+        Error::new("invalid_file", message, error.suggestion())
+    })?;
+    recording.goal = goal;
+    Ok(Content::Requests(recording, Visitor::MaybeLoggedIn))
 }
 
 const HAR_NOTE: &str = "note: These tools send none of the file's logins or cookies: for a \

@@ -1,6 +1,7 @@
 //! The command line: arguments, progress and printing. Each command has a file of its own.
 
 mod actions;
+mod adapter;
 mod add;
 #[cfg(feature = "internal-bench")]
 mod bare_proxy;
@@ -28,6 +29,7 @@ mod logout;
 mod network;
 mod new_site;
 mod output;
+mod package_client;
 mod progress;
 mod register;
 mod remove;
@@ -68,7 +70,7 @@ struct Cli {
 enum Command {
     /// Explore a site and compile its tools (`add` may be left out), or register a spec
     Add(add::Args),
-    /// Compile tools from a HAR file or a saved recording
+    /// Compile tools from a HAR file, an OpenAPI document or a saved recording
     Import(import::Args),
     /// Log in to a site: by hand, by filling in its form, or from a storage-state file
     Login(login::Args),
@@ -209,7 +211,9 @@ fn with_implied_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let begins_well = values.next().is_some_and(|first| {
         !is_command(first) && (first.starts_with('-') || typed_url::looks_like_url(first))
     });
-    if begins_well && words.any(typed_url::looks_like_url) {
+    let names_a_site =
+        |word: &str| typed_url::looks_like_url(word) || word.starts_with("--adapter");
+    if begins_well && words.any(names_a_site) {
         arguments.insert(1, "add".into());
     }
     arguments

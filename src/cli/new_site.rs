@@ -26,7 +26,8 @@ pub struct NewSite<'a> {
 /// What compiling a recording gave.
 pub struct Compiled {
     pub recording: Recording,
-    pub saved_at: PathBuf,
+    /// None for tools from documentation, whose recording is empty.
+    pub saved_at: Option<PathBuf>,
     pub product: Product,
 }
 
@@ -83,6 +84,28 @@ impl<'a> NewSite<'a> {
         let saved_at = self.home.save_recording(&self.id, &recording)?;
         let report = |text: &str| progress.report(text);
         let mut spec = compile::compile(&recording, &self.id, runtime, &report, stop).await;
+        if let Some(runtime) = runtime.filter(|_| !recording.steps.is_empty()) {
+            let adding =
+                compile::documented::add_published(&mut spec, &recording, runtime.egress());
+            stop.run_until_cancelled(adding).await;
+        }
+        self.finish(spec, grants, recording, Some(saved_at))
+    }
+
+    /// Takes a spec that was written from documentation.
+    pub fn register(self, mut spec: Spec, grants: Vec<Grant>) -> Result<Compiled, Error> {
+        spec.id.clone_from(&self.id);
+        let recording = Recording::new(spec.entry.clone(), spec.goal.clone());
+        self.finish(spec, grants, recording, None)
+    }
+
+    fn finish(
+        self,
+        mut spec: Spec,
+        grants: Vec<Grant>,
+        recording: Recording,
+        saved_at: Option<PathBuf>,
+    ) -> Result<Compiled, Error> {
         spec.drop_invalid_tools();
         let product = match spec.tools.is_empty() {
             true => Product::Nothing(spec),

@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Context, Outcome, output, table};
-use crate::spec::{Param, Spec, Tool, Via};
-use crate::wording::{clip, list};
+use crate::spec::{Documentation, Param, Spec, Tool, Via};
+use crate::wording::{clip, count, list};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,16 +39,37 @@ pub fn run(context: &Context, args: &Args) -> Outcome {
 /// The tools as `--json` gives them.
 pub fn documents(spec: &Spec) -> Vec<Value> {
     let document = |tool: &Tool| {
-        json!({
+        let mut document = json!({
             "name": tool.name, "enabled": tool.enabled, "effect": tool.effect,
             "proof": tool.proof.verdict, "description": tool.description,
             "input_schema": tool.input_schema(),
-        })
+        });
+        if let Some(documentation) = tool.documentation {
+            document["documentation"] = json!(documentation);
+        }
+        document
     };
     spec.tools.iter().map(document).collect()
 }
 
 pub fn print_table(spec: &Spec) {
+    print_rows(spec.tools.iter());
+}
+
+/// The table without an OpenAPI document's disabled tools, which may be hundreds.
+pub fn print_overview(spec: &Spec) {
+    let is_spare = |t: &&Tool| !t.enabled && t.documentation == Some(Documentation::Openapi);
+    print_rows(spec.tools.iter().filter(|tool| !is_spare(tool)));
+    let spare = spec.tools.iter().filter(is_spare).count();
+    if spare > 0 {
+        let (spare, id) = (count(spare, "disabled tool"), &spec.id);
+        output::line(format!(
+            "The OpenAPI document also gave {spare}: wma tools {id}"
+        ));
+    }
+}
+
+fn print_rows<'a>(tools: impl Iterator<Item = &'a Tool>) {
     let row = |tool: &Tool| {
         let optional = |param: &Param| if param.must_be_given() { "" } else { "?" };
         let params = tool
@@ -62,12 +83,12 @@ pub fn print_table(spec: &Spec) {
             tool.name.clone(),
             state,
             effect,
-            word(tool.proof.verdict),
+            word(tool.proof.verdict) + tool.documentation.map_or("", |_| ", from docs"),
             params,
         ]
     };
     let headings = ["TOOL", "STATE", "EFFECT", "PROOF", "ARGUMENTS"];
-    table::print(headings, spec.tools.iter().map(row));
+    table::print(headings, tools.map(row));
 }
 
 /// Up to `most` of the requests that gave no tool.
@@ -93,6 +114,12 @@ fn explain(tool: &Tool) {
         state(tool)
     ));
     output::line(format!("  {}", tool.description));
+    if let Some(documentation) = tool.documentation {
+        part(
+            "source",
+            &format!("documentation ({})", word(documentation)),
+        );
+    }
     part("request", &request_line(tool));
     if let Some(body) = &tool.request.body {
         part("body", &clip(&json!(body).to_string(), 400));

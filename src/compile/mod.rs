@@ -2,6 +2,7 @@
 
 pub mod check;
 mod compare;
+pub mod documented;
 mod prove;
 mod trim;
 

@@ -25,8 +25,20 @@ impl Backoff {
 
     /// How long the URL's origin must still be left alone.
     pub fn remaining(&self, url: &Url) -> Option<Duration> {
-        let until = self.pause(&origin_of(url))?.until;
+        self.held(&origin_of(url))
+    }
+
+    pub fn held(&self, what: &str) -> Option<Duration> {
+        let until = self.pause(what)?.until;
         until.duration_since(SystemTime::now()).ok()
+    }
+
+    pub fn hold(&self, what: &str, wait: Duration) {
+        let wait = wait
+            .min(LONGEST_PAUSE)
+            .max(self.held(what).unwrap_or_default());
+        let until = SystemTime::now() + wait;
+        self.keep(what.to_owned(), Some(Pause { until, strikes: 0 }));
     }
 
     pub fn check(&self, url: &Url) -> Result<(), Error> {
@@ -42,9 +54,12 @@ impl Backoff {
         let origin = origin_of(url);
         let before = self.pause(&origin);
         let after = next_pause(before, status, headers, SystemTime::now());
-        if after == before {
-            return;
+        if after != before {
+            self.keep(origin, after);
         }
+    }
+
+    fn keep(&self, origin: String, after: Option<Pause>) {
         let store = |home: &Home| home.set_pause(&origin, after).is_ok();
         let is_shared = self.home.as_ref().is_some_and(store);
         match after.filter(|_| !is_shared) {

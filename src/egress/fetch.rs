@@ -71,7 +71,13 @@ impl Outgoing {
 impl Egress {
     /// Sends a request and follows its redirects. Each hop passes the guard and robots.txt.
     pub async fn fetch(&self, request: Outgoing) -> Result<Fetched, Error> {
-        self.follow(request, Repeat::IfClosed, &mut 0).await
+        self.follow(request, Repeat::IfClosed, None, &mut 0).await
+    }
+
+    /// As [`Self::fetch`], for a documented API: its own terms apply at its origin, not robots.txt.
+    pub async fn call_api(&self, request: Outgoing) -> Result<Fetched, Error> {
+        let api = Some(request.url.origin());
+        self.follow(request, Repeat::IfClosed, api, &mut 0).await
     }
 
     /// As [`Self::fetch`], for a request that is never repeated. Also says if it was redirected.
@@ -80,7 +86,10 @@ impl Egress {
             .await
             .map_err(Undelivered::NotSent)?;
         let mut answers = 0;
-        match self.follow(request, Repeat::Never, &mut answers).await {
+        match self
+            .follow(request, Repeat::Never, None, &mut answers)
+            .await
+        {
             Ok(fetched) => Ok((fetched, answers > 1)),
             Err(error @ (Error::Broken { .. } | Error::Timeout { .. })) => {
                 Err(Undelivered::Lost(error))
@@ -94,11 +103,14 @@ impl Egress {
         &self,
         mut request: Outgoing,
         repeat: Repeat,
+        api: Option<url::Origin>,
         answers: &mut usize,
     ) -> Result<Fetched, Error> {
         let mut time_left = self.0.deadline;
         for _ in 0..=MOST_REDIRECTS {
-            self.robots(&request.url).await?;
+            if api != Some(request.url.origin()) {
+                self.robots(&request.url).await?;
+            }
             let carrying = self.add_credentials(&request).await?;
             let sent = carrying.request.clone();
             let (answer, ending) = self.hop(sent, BODY_LIMIT, &mut time_left, repeat).await?;

@@ -93,6 +93,16 @@ impl Egress {
         true
     }
 
+    /// Asks every wma process to leave something alone that is not a whole origin, such as a route.
+    pub fn hold(&self, what: &str, wait: Duration) {
+        self.0.upstream.backoff.hold(what, wait);
+    }
+
+    /// How much is left of a wait that [`Self::hold`] began.
+    pub fn held(&self, what: &str) -> Option<Duration> {
+        self.0.upstream.backoff.held(what)
+    }
+
     /// Waits until another direct request may be sent to the URL's host.
     pub async fn pace_request(&self, url: &Url) {
         if !self.is_local(url) {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{Data, Row, dom, table, walls};
+use super::{Data, Row, dom, page, table, walls};
 use crate::failure::Failure;
 use crate::spec::{Extraction, Field, FieldType, Shape};
 
@@ -15,7 +15,7 @@ pub fn read(how: &Extraction, root: &Value, url: &Url) -> Result<Data, Failure> 
         return Ok(Data::Rows(rows.filter(|row| !row.is_empty()).collect()));
     }
     let mut record = row(how, None, data, url);
-    if !how.fields.is_empty() {
+    if !how.fields.is_empty() && !how.only_listed {
         add_unlisted(how, data, "", &mut record);
     }
     Ok(Data::Record(record))
@@ -80,6 +80,7 @@ pub fn is_inline_data(text: &str) -> bool {
 
 fn row(how: &Extraction, key: Option<&str>, item: &Value, url: &Url) -> Row {
     let mut row: Row = key
+        .filter(|_| !how.only_listed)
         .map(|key| ("key".to_owned(), key.into()))
         .into_iter()
         .collect();
@@ -117,6 +118,10 @@ fn convert(field: &Field, value: Value, url: &Url) -> Option<Value> {
         (FieldType::Markup, Value::String(text)) => dom::parse(text)
             .ok()
             .map(|page| dom::text(page.root_element()).into()),
+        // Parsing first refuses what is nested too deeply to convert.
+        (FieldType::Markdown, Value::String(text)) => {
+            dom::parse(text).ok().map(|_| page::markdown(text).into())
+        }
         (FieldType::Time, _) => time(&value).map(Value::String),
         _ => None,
     };

@@ -42,6 +42,8 @@ pub struct Extracted {
     /// With every field, extra ones included.
     pub data: Data,
     pub next: Option<Next>,
+    /// The calls that a metered API has left.
+    pub quota: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -118,7 +120,11 @@ pub fn read(
     };
     let next = next::find(tool, &source, response, data.rows().len(), current);
     let data = relabelled(how, data);
-    Ok(Extracted { data, next })
+    Ok(Extracted {
+        data,
+        next,
+        quota: None,
+    })
 }
 
 /// The data with its fields under the names of `labels`. A field that had such a name gives way.

@@ -40,7 +40,7 @@ pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failur
     Ok(page.record)
 }
 
-fn markdown(markup: &str) -> String {
+pub(super) fn markdown(markup: &str) -> String {
     let options = htmd::options::Options {
         bullet_list_marker: htmd::options::BulletListMarker::Dash,
         ul_bullet_spacing: 1,

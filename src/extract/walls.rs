@@ -232,7 +232,7 @@ fn error_type(value: &Value) -> Option<&str> {
 /// The site's own words in an error response.
 fn complaint(text: &str) -> Option<String> {
     if let Some(value) = formats::json(text) {
-        let said = ["message", "detail"]
+        let said = ["message", "detail", "error_message"]
             .iter()
             .find_map(|key| value[key].as_str());
         return reported(&value).or(said.map(str::to_owned));

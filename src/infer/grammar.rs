@@ -3,14 +3,14 @@
 use crate::spec::MAX_TOOL_NAME;
 use crate::words::{listed, words};
 
-pub(super) fn ascii_words(text: &str) -> Vec<String> {
+pub fn ascii_words(text: &str) -> Vec<String> {
     let short: String = text.chars().take(80).collect();
     let mut found = words(&deunicode::deunicode(&short));
     found.truncate(6);
     found
 }
 
-pub(super) fn singular(word: &str) -> String {
+pub fn singular(word: &str) -> String {
     let strip = |ending: &str, instead: &str| {
         word.strip_suffix(ending)
             .map(|stem| format!("{stem}{instead}"))
@@ -61,12 +61,7 @@ pub(super) fn plural(word: &str) -> String {
 
 /// A name of at most the length that clients take, and unlike those taken. `others` are words
 /// that could set it apart, the best first.
-pub(super) fn tool_name(
-    verb: &str,
-    words: &[String],
-    others: &[String],
-    taken: &[String],
-) -> String {
+pub fn tool_name(verb: &str, words: &[String], others: &[String], taken: &[String]) -> String {
     let shortened = |words: &[String], suffix: &str| {
         let mut words = words.to_vec();
         let name = |words: &[String]| [&[verb.to_owned()], words].concat().join("_");

@@ -45,6 +45,8 @@ use indexmap::IndexMap;
 
 pub use describe::finish;
 pub use draft::{Arguments, Draft, Role};
+pub use grammar::{ascii_words, singular, tool_name};
+pub use param_names::free_name;
 
 use crate::recording::Recording;
 use crate::spec::{Dropped, Via};

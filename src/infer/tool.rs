@@ -103,6 +103,8 @@ pub fn tool(
             .map(|pager| pager.paging.clone())
             .or_else(|| open_ended(reading)),
         proof: Proof::default(),
+        documentation: None,
+        meter: None,
         evidence: Vec::new(),
         params,
         tokens,

@@ -141,7 +141,12 @@ pub(super) fn bound(
         Some(next) => After::Page(at.next_page(next, fingerprint)),
         None => After::End,
     };
-    let bounder = Bounder { tool, at, after };
+    let bounder = Bounder {
+        tool,
+        at,
+        after,
+        quota: page.quota,
+    };
     match &page.data {
         Data::Rows(_) if repeats => Ok(Envelope::new(json!([]))),
         Data::Record(_) if repeats => Ok(Envelope::new(json!({}))),

@@ -20,6 +20,8 @@ pub struct Envelope {
     /// What was left out, and how to get it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truncated: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quota_remaining: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -41,6 +43,7 @@ pub struct Bounder<'a> {
     pub tool: &'a Tool,
     pub at: &'a Cursor,
     pub after: After,
+    pub quota: Option<u64>,
 }
 
 impl Bounder<'_> {
@@ -48,7 +51,7 @@ impl Bounder<'_> {
         let first = self.at.row.min(rows.len());
         match rows.get(first) {
             Some(row) if !self.at.within.is_empty() => self.part_of(row, true),
-            _ => fit(|room| {
+            _ => fit(self.quota, |room| {
                 let mut used = 1;
                 let fitting = rows[first..].iter().take_while(|row| {
                     used += size(row) + 1;
@@ -85,7 +88,7 @@ impl Bounder<'_> {
 
     fn part_of(&self, record: &Row, is_row: bool) -> Result<Envelope, Failure> {
         let record = Value::Object(record.clone());
-        fit(|room| {
+        fit(self.quota, |room| {
             let part = take(&record, &self.at.within, room)?;
             let data = if is_row {
                 json!([part.value])
@@ -148,6 +151,7 @@ impl Envelope {
             data,
             next_cursor: None,
             truncated: None,
+            quota_remaining: None,
         }
     }
 
@@ -161,9 +165,10 @@ impl Envelope {
 }
 
 /// Cursors and notes depend on where the data ends, so the data's room shrinks until all fits.
-fn fit(build: impl Fn(usize) -> Option<Envelope>) -> Result<Envelope, Failure> {
+fn fit(quota: Option<u64>, build: impl Fn(usize) -> Option<Envelope>) -> Result<Envelope, Failure> {
     let mut room = MAX_RESULT;
-    while let Some(envelope) = build(room) {
+    while let Some(mut envelope) = build(room) {
+        envelope.quota_remaining = quota;
         let Some(excess) = size(&envelope).checked_sub(MAX_RESULT) else {
             return Ok(envelope);
         };

@@ -9,6 +9,7 @@ mod fields;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod in_browser;
+mod meter;
 mod next_link;
 mod recent;
 mod session;
@@ -29,6 +30,7 @@ pub use arguments::Validators;
 pub use envelope::Envelope;
 pub use write::action_status;
 
+use crate::adapter;
 use crate::browser::Remote;
 use crate::egress::{self, Egress, Fetched, Outgoing};
 use crate::extract::{self, Extracted, Next, Response};
@@ -67,6 +69,10 @@ impl Runtime {
             doubts: Recent::new(256, Duration::from_secs(60)),
             long_pages: Recent::new(4, Duration::from_secs(120)),
         }
+    }
+
+    pub fn egress(&self) -> &Egress {
+        &self.egress
     }
 
     pub fn is_local(&self, url: &url::Url) -> bool {
@@ -135,7 +141,10 @@ impl Runtime {
             ))
         };
         if !matches!(tool.via, Via::Page { .. }) {
-            return read(&self.send(tool, outgoing(&filled)?).await?);
+            self.check_meter(tool)?;
+            let mut fetched = self.send(tool, outgoing(&filled)?).await?;
+            let quota = self.read_meter(tool, &mut fetched)?;
+            return read(&fetched).map(|page| Extracted { quota, ..page });
         }
         let rendered = self.browser.render(
             &filled.url,
@@ -156,6 +165,7 @@ impl Runtime {
     async fn send(&self, tool: &Tool, request: Outgoing) -> Result<Fetched, Failure> {
         match &tool.via {
             Via::Fetch { page } => self.browser.fetch(page, request).await,
+            Via::Http if adapter::is_api_call(tool) => Ok(self.egress.call_api(request).await?),
             Via::Http | Via::Page { .. } => {
                 let asked = request.url.clone();
                 let fetched = self.egress.fetch(request).await;

@@ -228,6 +228,7 @@ fn judge(tool: &Tool, fetched: Fetched, sent: &Sent<'_>) -> Result<Envelope, Fai
     let read = acceptance::read(&response, &text, sent).map(|record| Extracted {
         data: Data::Record(record),
         next: None,
+        quota: None,
     });
     let record = session::redact_outcome(read)?.data.rows()[0].clone();
     Ok(bounded(record.into(), ROOM))

@@ -31,6 +31,9 @@ pub struct Extraction {
     /// The result's fields by name. Tables and pages add those that they label themselves.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub fields: IndexMap<String, Field>,
+    /// JSON gives no fields but these, where a record would otherwise keep its other members.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub only_listed: bool,
     /// For a field that the site labels itself, the name to return it under, by its label. A repair
     /// keeps a field's name this way.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
@@ -112,6 +115,8 @@ pub enum FieldType {
     List,
     /// Text from a JSON string that holds HTML.
     Markup,
+    /// Markdown from a JSON string that holds HTML.
+    Markdown,
     /// A Unix time in seconds or milliseconds, as an RFC 3339 time.
     Time,
 }

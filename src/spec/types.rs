@@ -48,6 +48,9 @@ pub struct Tool {
     #[serde(default, skip_serializing_if = "is_default")]
     pub vanished: bool,
     pub effect: Effect,
+    /// The tool was written from this documentation, and not captured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub documentation: Option<Documentation>,
     /// The arguments, by the name that an agent uses. Templates refer to them as `{{name}}`.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub params: IndexMap<String, Param>,
@@ -60,6 +63,8 @@ pub struct Tool {
     pub result: Extraction,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paging: Option<Paging>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meter: Option<Meter>,
     pub proof: Proof,
     /// Why inference made this tool, and ranked it as it did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -71,6 +76,28 @@ pub struct Tool {
 pub enum Effect {
     Read,
     Write,
+}
+
+/// One of the built-in adapters, or an OpenAPI document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Documentation {
+    Npm,
+    Pypi,
+    Stackoverflow,
+    Openapi,
+}
+
+/// Where the answers of an API that limits its calls say so. Each is a JSON pointer to a number.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Meter {
+    /// The calls that are left, which a result gives as `quota_remaining`.
+    pub quota: String,
+    /// The seconds before this route may be called again, with any arguments.
+    pub backoff: String,
+    /// An error's own status, where every error has the same HTTP status.
+    pub status: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

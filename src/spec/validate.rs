@@ -118,6 +118,13 @@ fn check_tool(tool: &Tool, names: &mut HashSet<String>) -> Checked {
     }
     check_request(tool)?;
     check_result(&tool.result)?;
+    for pointer in tool
+        .meter
+        .iter()
+        .flat_map(|m| [&m.quota, &m.backoff, &m.status])
+    {
+        check_pointer("meter", pointer)?;
+    }
     tool.paging.as_ref().map_or(Ok(()), check_paging)
 }
 

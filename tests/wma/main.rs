@@ -4,6 +4,8 @@
 
 mod actions;
 
+mod adapters;
+
 mod arguments;
 
 mod bad_input;

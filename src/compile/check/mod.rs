@@ -13,6 +13,8 @@ use crate::replay::drift::{Fault, Probe, judge};
 use crate::spec::{Effect, Tool};
 use crate::store::{Finding, Status};
 
+pub const DISABLED: &str = "It is disabled.";
+
 impl Checker<'_> {
     /// Checks the site's enabled tools, and skips the others.
     pub async fn all(&self, progress: &(dyn Fn(&str) + Send + Sync)) -> Vec<Finding> {
@@ -21,7 +23,7 @@ impl Checker<'_> {
             progress(&tool.name);
             findings.push(match tool.enabled || tool.effect == Effect::Write {
                 true => self.tool(tool).await,
-                false => self.finding(tool, Err(Fault::skipped("It is disabled."))),
+                false => self.finding(tool, Err(Fault::skipped(DISABLED))),
             });
         }
         findings

@@ -153,6 +153,8 @@ impl Builder {
                 ..Proof::default()
             },
             vanished: false,
+            documentation: None,
+            meter: None,
             evidence: vec![format!("a write: {}", self.reason)],
         };
         Draft::new(id, tool, noun)

@@ -85,6 +85,13 @@ pub fn wall<'a>(failures: &[&'a Failure]) -> Option<&'a Failure> {
 pub fn without_data(tool: &Tool, calls: &[(&Arguments, Option<&Failure>)]) -> Result<(), Fault> {
     let failures = || calls.iter().filter_map(|(_, failure)| *failure);
     let is_miss = |f: &&Failure| matches!(f.code, Code::NotFound | Code::InvalidArguments);
+    let had_data = !tool.proof.calls.is_empty() || !tool.proof.fields.is_empty();
+    let has_arguments = calls.iter().all(|(call, _)| !call.is_empty());
+    if tool.documentation.is_some() && !had_data && has_arguments {
+        return Err(Fault::skipped(
+            "It comes from documentation, and none of its examples has ever given data.",
+        ));
+    }
     if let Some(failure) = failures().find(|failure| !is_miss(failure)) {
         return Err(failure.into());
     }
@@ -94,7 +101,6 @@ pub fn without_data(tool: &Tool, calls: &[(&Arguments, Option<&Failure>)]) -> Re
     let is_plain = sent.clone().any(|(call, _)| call.is_empty());
     // One record may be deleted, and one word stop matching.
     let is_sure = is_plain || sent.count() > 1;
-    let had_data = !tool.proof.calls.is_empty() || !tool.proof.fields.is_empty();
     match failures().min_by_key(|failure| failure.code == Code::InvalidArguments) {
         Some(failure) if failure.code == Code::InvalidArguments => Err(failure.into()),
         None if !had_data => Ok(()),

@@ -121,6 +121,7 @@ impl<'a> Probe<'a> {
         if let Ok(origin) = tool.request.origin.parse() {
             runtime.sit_out_pause(&origin).await;
         }
+        runtime.sit_out_meter(tool).await;
         match runtime.read(site, tool, call, next).await {
             Err(failure) if judge::halts(&failure) => Err((&failure).into()),
             answer => Ok(answer),
@@ -152,6 +153,8 @@ impl<'a> Probe<'a> {
     async fn site_is_open(&self) -> bool {
         let entry = &self.checker.site.spec.entry;
         let page = Tool {
+            documentation: None,
+            meter: None,
             params: Default::default(),
             tokens: Default::default(),
             via: Via::Http,

@@ -50,6 +50,15 @@ impl Workspace {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
+        // No test may reach the registry that this machine's package clients use.
+        for name in [
+            "npm_config_registry",
+            "NPM_CONFIG_REGISTRY",
+            "PIP_INDEX_URL",
+            "UV_DEFAULT_INDEX",
+        ] {
+            command.env_remove(name);
+        }
         command.kill_on_drop(true);
         command
     }

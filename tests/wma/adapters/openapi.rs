@@ -1,0 +1,136 @@
+use serde_json::json;
+
+use super::*;
+
+const BOOKS: &str = include_str!("../../../fuzz/seeds/files/openapi.yaml");
+
+/// A site that lists its books in a page, and documents its API behind a viewer.
+fn books(request: &Request) -> Reply {
+    let book = |id: usize| json!({"id": id, "title": format!("Kiln {id}")});
+    match (request.path(), number(request, "page", 1)) {
+        ("/", _) => {
+            let rows = (1..9).map(|n| format!("<tr><td>Kiln {n}<td>{}<td>crafts", 1990 + n));
+            Reply::html(format!(
+                "<title>Books</title><h1>Books</h1><table><tr><th>Title<th>Year<th>Shelf{}</table>\
+                 <footer><a href='/help/swagger'>API</a></footer>",
+                rows.collect::<String>()
+            ))
+        }
+        ("/help/swagger", _) => Reply::html("<script>let ui = {url: 'v1.openapi.yaml'}</script>"),
+        ("/help/v1.openapi.yaml", _) => Reply::new(
+            "text/yaml",
+            BOOKS.replace("https://{region}.books.example", ""),
+        ),
+        ("/v1/books", page @ 1..=2) => Reply::json(json!({"books": [book(page)], "total": 2})),
+        ("/v1/books", _) => Reply::json(json!({"books": [], "total": 2})),
+        ("/v1/books/7", _) => Reply::json(book(7)),
+        _ => Reply::html("Not found").status(404),
+    }
+}
+
+#[tokio::test]
+async fn an_imported_document_sends_nothing_and_its_reads_work() {
+    let (server, workspace) = (Server::start(books).await, Workspace::new());
+    workspace.write("api.yaml", BOOKS);
+    let import = [
+        "import",
+        "api.yaml",
+        "--id",
+        "site",
+        "--entry",
+        &server.origin,
+        "--json",
+    ];
+    let report = workspace.run(&import).await.succeeded().json();
+    assert_eq!(
+        each(&report["tools"], "enabled"),
+        ["true", "true", "false", "false", "false"]
+    );
+    assert_eq!(each(&report["tools"], "documentation"), ["openapi"; 5]);
+    assert_eq!(server.targets(), [""; 0]);
+
+    let first = call(&workspace, &["search_books", "q=kiln"]).await;
+    let cursor = format!("cursor={}", first["next_cursor"].as_str().unwrap());
+    let second = call(&workspace, &["search_books", &cursor]).await;
+    assert_eq!(second["data"], json!([{"id": 2, "title": "Kiln 2"}]));
+    assert_eq!(
+        server.targets(),
+        ["/v1/books?q=kiln", "/v1/books?q=kiln&page=2"]
+    );
+    let write = call(&workspace, &["delete_book", "id=7"]).await;
+    assert_contains(&write["error"]["message"], "disabled");
+}
+
+#[tokio::test]
+async fn a_documents_url_is_compiled_and_only_its_reads_are_tried() {
+    let server = Server::start(books).await;
+    let (workspace, report) = add(&[&format!("{}/help/v1.openapi.yaml", server.origin)]).await;
+    assert_eq!(
+        each(&report["tools"], "proof")[..3],
+        ["proved", "proved", "observed"]
+    );
+    assert_eq!(check(&workspace).await[..3], ["ok", "ok", "skipped"]);
+    for request in server.requests() {
+        assert!(request.method == "GET" && !request.target.contains("logout"));
+    }
+}
+
+#[tokio::test]
+async fn a_document_opens_no_local_origin_and_a_bad_one_writes_nothing() {
+    let (server, workspace) = (Server::start(books).await, Workspace::new());
+    let local = BOOKS.replace("https://{region}.books.example", &server.origin);
+    workspace.write("api.yaml", &local);
+    let import = ["import", "api.yaml", "--id", "site"];
+    assert_contains(
+        workspace.run(&import).await.succeeded().stderr,
+        "--allow-local",
+    );
+    let refused = call(&workspace, &["get_book", "id=7"]).await;
+    assert_eq!(refused["error"]["code"], "refused");
+    assert_eq!(server.targets(), [""; 0]);
+
+    for (text, said) in [
+        ("openapi: 3.0.0\npaths: {}".to_owned(), "--entry"),
+        (local.replace("  /authors:", "/authors: ]"), "at line"),
+        (
+            local[..local.find("paths").unwrap()].to_owned(),
+            "no operation",
+        ),
+        (local.clone() + &"#".repeat(16 << 20), "16 MiB"),
+    ] {
+        workspace.write("bad.yaml", text);
+        let run = workspace.run(&["import", "bad.yaml", "--id", "bad"]).await;
+        assert_contains(run.exited(1).stderr, said);
+        assert!(!workspace.path("bad.wma.json").exists());
+    }
+}
+
+#[tokio::test]
+async fn a_captured_site_gets_disabled_candidates_from_the_document_that_it_publishes() {
+    let (server, workspace) = (Server::start(books).await, Workspace::new());
+    let capture = [
+        &*server.origin,
+        "--id",
+        "site",
+        "--max-pages",
+        "1",
+        "--json",
+    ];
+    let report = workspace.run(&capture).await.succeeded().json();
+    let tools = report["tools"].as_array().unwrap().iter();
+    let offered = tools.filter(|tool| tool["documentation"] == "openapi");
+    let offered: Value = offered.cloned().collect();
+    assert_eq!(each(&offered, "name"), ["search_books", "get_book"]);
+    assert_eq!(each(&offered, "enabled"), ["false"; 2]);
+    assert_contains(&report["dropped"], "they write");
+    assert!(!server.targets().concat().contains("/v1/"));
+
+    workspace
+        .run(&["enable", "site", "get_book"])
+        .await
+        .succeeded();
+    assert_eq!(
+        call(&workspace, &["get_book", "id=7"]).await["data"]["title"],
+        "Kiln 7"
+    );
+}
