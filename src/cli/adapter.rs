@@ -85,7 +85,11 @@ impl Args {
                 .await
                 .ok_or_else(|| no_base(adapter))?,
         };
-        let mut address = Address::read(adapter, &base);
+        // An index is known by its /simple page, also where its base is asked for.
+        let mut address = match api_base.is_some() && adapter != Adapter::Pypi {
+            true => Address::at(&base),
+            false => Address::read(adapter, &base),
+        };
         address.examples.extend(
             url.iter()
                 .flat_map(|url| Address::read(adapter, url).examples),

@@ -1,5 +1,6 @@
 //! Which answers to an agent's call are worth a second look.
 
+use scraper::{ElementRef, Html};
 use serde::Serialize;
 
 use super::probe::Answer;
@@ -86,6 +87,7 @@ pub fn declares_empty(how: &Extraction, body: &str) -> bool {
     };
     let holder = holder.and_then(|css| dom::selector(css.trim_end_matches(['>', ' '])).ok());
     let holder = holder.and_then(|css| page.select(&css).next());
+    let holder = holder.or_else(|| namesake(&page, &how.at));
     let is_vacant = holder.is_some_and(|holder| match how.format {
         Format::Table => dom::tagged(holder, &["td"]).nth(1).is_none(),
         _ => dom::tagged(holder, &["a"]).next().is_none() && holder.child_elements().count() < 2,
@@ -96,6 +98,17 @@ pub fn declares_empty(how: &Extraction, body: &str) -> bool {
     );
     let mut notes = notes.filter(|note| !dom::unseen(*note) && note.child_elements().count() < 2);
     is_vacant || notes.any(|note| says_nothing_is_here(&dom::text(note)))
+}
+
+/// The list that is named after its rows, as `ul.cards` is for `li.card`.
+fn namesake<'a>(page: &'a Html, rows: &str) -> Option<ElementRef<'a>> {
+    let class = rows.rsplit_once('.')?.1;
+    let names = ["s", "es", "-list", "_list"].map(|ending| format!("{class}{ending}"));
+    let is_named = |element: &ElementRef<'_>| {
+        let mut own = element.value().classes().chain(element.attr("id"));
+        own.any(|own| names.iter().any(|name| name == own))
+    };
+    page.root_element().descendent_elements().find(is_named)
 }
 
 fn says_nothing_is_here(note: &str) -> bool {
