@@ -213,6 +213,10 @@ pub fn reported(value: &Value) -> Option<String> {
         Some(Value::Array(errors)) => {
             Some(message(&errors[0]).unwrap_or_else(|| json::plain(&errors[0])))
         }
+        // A code alone says less than the sentence beside it.
+        Some(Value::String(said)) if message(value).is_some_and(|m| value["code"] == m) => {
+            Some(format!("{}: {said}", json::plain(&value["code"])))
+        }
         Some(error) => message(&error)
             .or_else(|| message(value))
             .or_else(|| Some(json::plain(&error))),

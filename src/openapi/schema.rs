@@ -11,7 +11,7 @@ pub struct Resolver<'a> {
     steps_left: Cell<usize>,
 }
 
-/// A schema together with all that it refers to or is composed of, the nearest first.
+/// A schema together with all that it refers to or is composed of, in the order written.
 #[derive(Default)]
 pub struct Schema<'a>(Vec<&'a Value>);
 
@@ -42,9 +42,11 @@ impl<'a> Resolver<'a> {
             let mut alternatives = listed("oneOf").chain(listed("anyOf"));
             let target = part.get("$ref").and_then(|text| self.target(text));
             let inner = target.into_iter().chain(listed("allOf"));
+            let mut place = next;
             for inner in inner.chain(alternatives.find(|one| one["type"] != "null")) {
                 if parts.len() < PARTS && !parts.iter().any(|known| std::ptr::eq(*known, inner)) {
-                    parts.push(inner);
+                    parts.insert(place, inner);
+                    place += 1;
                 }
             }
         }

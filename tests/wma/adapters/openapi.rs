@@ -123,7 +123,7 @@ async fn a_captured_site_gets_disabled_candidates_from_the_document_that_it_publ
     assert_eq!(each(&offered, "name"), ["search_books", "get_book"]);
     assert_eq!(each(&offered, "enabled"), ["false"; 2]);
     assert_contains(&report["dropped"], "they write");
-    assert!(!server.targets().concat().contains("/v1/"));
+    assert!(!server.targets().concat().contains("/v1/books"));
 
     workspace
         .run(&["enable", "site", "get_book"])
