@@ -115,7 +115,7 @@ fn whole_api(tool: &Tool) -> String {
 
 fn paused(message: &str, wait: Duration) -> Failure {
     let suggestion = format!("Wait {} s, then try again.", wait.as_secs_f64().ceil());
-    Failure::new(Code::RateLimited, message, suggestion)
+    Failure::new(Code::RateLimited, message, suggestion).retry_after(wait)
 }
 
 const SHORT_WAIT: Duration = Duration::from_secs(10);

@@ -127,13 +127,9 @@ async fn a_backoff_holds_its_method_in_every_process_and_a_spent_quota_holds_all
     let waits = async |words: &[&str], seconds: std::ops::RangeInclusive<u64>| {
         let error = &call(&workspace, words).await["error"];
         assert_eq!(error["code"], "rate_limited", "{error}");
-        let wait = error["suggestion"]
-            .as_str()
-            .unwrap()
-            .split(' ')
-            .nth(1)
-            .unwrap();
-        assert!(seconds.contains(&wait.parse().unwrap()), "{error}");
+        let wait = error["retry_after_ms"].as_u64().unwrap().div_ceil(1000);
+        assert!(seconds.contains(&wait), "{error}");
+        assert_contains(&error["suggestion"], &format!("Wait {wait} s"));
     };
     let asked = call(&workspace, &["get_question", "question_id=13"]).await;
     assert_eq!(asked["data"]["question_id"], 13);
