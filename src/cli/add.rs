@@ -96,7 +96,7 @@ pub async fn capture(
     if !args.interactive.is_wanted
         && let Some(compiled) = args.adapter.compile(&order).await?
     {
-        return Ok(compiled);
+        return Ok(noted(compiled, &progress));
     }
     let entry = typed_url::parse(order.url.unwrap_or_default())?;
     let mut site = NewSite::claim(&context.home, folder, args.id.as_deref(), &entry)?;
@@ -139,10 +139,14 @@ pub async fn capture(
             &stop,
         )
         .await?;
+    Ok(noted(compiled, &progress))
+}
+
+fn noted(compiled: Compiled, progress: &Progress) -> Compiled {
     if matches!(&compiled.product, Product::Site(site) if site.is_private) {
         progress.note(PRIVATE_NOTE);
     }
-    Ok(compiled)
+    compiled
 }
 
 /// Stops a capture that was sent to a login page, so that its id stays free for the next try.

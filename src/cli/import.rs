@@ -187,7 +187,12 @@ fn read(path: &Path, entry: Option<&Url>, goal: Option<String>) -> Result<Conten
     }
     let mut recording = har::read(head.chain(file), entry).map_err(|error| {
         let message = format!("{}: {error}", path.display());
-        Error::new("invalid_file", message, error.suggestion())
+        let other = "An OpenAPI document is known by its `openapi` or `swagger` key.";
+        Error::new(
+            "invalid_file",
+            message,
+            format!("{} {other}", error.suggestion()),
+        )
     })?;
     recording.goal = goal;
     Ok(Content::Requests(recording, Visitor::MaybeLoggedIn))

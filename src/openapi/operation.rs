@@ -16,7 +16,7 @@ use crate::spec::{
     Body, CURSOR, Documentation, Effect, Proof, Request, Shape, Tool, Via, literal, placeholder,
 };
 use crate::wording::{clip, list, visible};
-use crate::words::{listed, squeeze, words};
+use crate::words::{listed, mentions, squeeze, words};
 
 pub struct Operation<'a> {
     pub refs: Resolver<'a>,
@@ -26,6 +26,9 @@ pub struct Operation<'a> {
     pub item: &'a Value,
     pub own: &'a Value,
 }
+
+/// By place and name.
+type Inputs<'a> = IndexMap<(&'a str, &'a str), Input<'a>>;
 
 impl<'a> Operation<'a> {
     /// Fails with the reason why there is none.
@@ -38,13 +41,14 @@ impl<'a> Operation<'a> {
         }
         let base = server::base(self.refs.root, &[self.own, self.item], source);
         let base = base.ok_or("it names no server")?;
-        let effect = self.effect(&base);
+        let inputs = self.parameters()?;
+        let effect = self.effect(&base, &inputs);
         let mut answer = match effect {
             Effect::Read => result::read(self)?,
             Effect::Write => Answer::default(),
         };
         let mut arguments = Arguments::new(&self.refs);
-        let request = self.request(&base, &mut answer, &mut arguments)?;
+        let request = self.request(&base, inputs, &mut answer, &mut arguments)?;
         if self.refs.is_spent() {
             return Err("its schemas are too large to read".to_owned());
         }
@@ -55,6 +59,7 @@ impl<'a> Operation<'a> {
         )];
         let summary = self.own["summary"].as_str();
         let said = summary.or(self.own["description"].as_str());
+        let said = said.filter(|said| !said.is_empty());
         evidence.extend(said.map(|said| format!("it says: {}", squeeze(&clip(said, 300)))));
         if !arguments.left_out.is_empty() {
             let names = list(arguments.left_out.iter().map(String::as_str), 200);
@@ -79,13 +84,17 @@ impl<'a> Operation<'a> {
         })
     }
 
-    fn effect(&self, base: &Url) -> Effect {
+    fn effect(&self, base: &Url, inputs: &Inputs<'_>) -> Effect {
         let mut url = base.clone();
         url.set_path(&self.nouns().join("/"));
         let (method, url, body) = (self.method, &url, None);
         // A POST to a collection adds to it, whatever its nouns are.
         let may_read = method != "POST" || self.nouns().last().is_some_and(|n| listed(ASKS, n));
-        match may_read && judge(&Attempt { method, url, body }, Cause::Unknown).reads() {
+        let logs_in = inputs
+            .keys()
+            .any(|(_, name)| mentions(name, "password passwd"));
+        match may_read && !logs_in && judge(&Attempt { method, url, body }, Cause::Unknown).reads()
+        {
             true => Effect::Read,
             false => Effect::Write,
         }
@@ -130,10 +139,10 @@ impl<'a> Operation<'a> {
     fn request(
         &'a self,
         base: &Url,
+        mut inputs: Inputs<'a>,
         answer: &mut Answer,
         arguments: &mut Arguments<'a>,
     ) -> Result<Request, String> {
-        let mut inputs = self.parameters()?;
         let path = base.path().trim_end_matches('/').to_owned();
         let path = path + &self.path_template(&mut inputs, arguments)?;
         let mut request = Request::get(&base.origin().ascii_serialization(), &path);
@@ -159,7 +168,8 @@ impl<'a> Operation<'a> {
                     let value = arguments.add(&input, false)?;
                     request.headers.extend(value.map(|value| (lower, value)));
                 }
-                _ => arguments.leave_out(name, false)?,
+                "header" | "cookie" => arguments.leave_out(name, false)?,
+                _ => return Err(format!("`{name}` is `in` no place that wma knows")),
             }
         }
         if !form.is_empty() {
@@ -189,8 +199,8 @@ impl<'a> Operation<'a> {
         Ok(request)
     }
 
-    /// By place and name. The operation's own replace those of its path.
-    fn parameters(&self) -> Result<IndexMap<(&'a str, &'a str), Input<'a>>, String> {
+    /// The operation's own replace those of its path.
+    fn parameters(&self) -> Result<Inputs<'a>, String> {
         let lists = [self.item, self.own].map(|scope| scope["parameters"].as_array());
         let mut inputs = IndexMap::new();
         for declared in lists.into_iter().flatten().flatten().take(MOST_PARAMETERS) {
@@ -218,7 +228,7 @@ impl<'a> Operation<'a> {
 
     fn path_template(
         &self,
-        inputs: &mut IndexMap<(&'a str, &'a str), Input<'a>>,
+        inputs: &mut Inputs<'a>,
         arguments: &mut Arguments<'a>,
     ) -> Result<String, String> {
         let encoded = |text: &str| utf8_percent_encode(text, NOT_IN_PATH).to_string();

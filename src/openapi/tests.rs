@@ -77,6 +77,18 @@ fn a_documents_prose_is_evidence_and_never_part_of_a_definition() {
 }
 
 #[test]
+fn a_get_that_takes_a_password_is_a_write_and_a_misplaced_input_gives_no_tool() {
+    let get = |name, place| json!({"get": {"parameters": [{"name": name, "in": place}]}});
+    let paths = json!({"/enter": get("password", "query"), "/find": get("q", "Query")});
+    let spec = with_paths(paths, json!({}));
+    assert_eq!((spec.tools.len(), spec.tools[0].effect), (1, Effect::Write));
+    assert_eq!(
+        spec.dropped[0].reason,
+        "`q` is `in` no place that wma knows"
+    );
+}
+
+#[test]
 fn swagger_2_has_its_own_servers_lists_and_bodies() {
     let tags =
         json!({"name": "tags", "in": "query", "type": "array", "items": {"type": "integer"}});
