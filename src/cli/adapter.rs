@@ -54,6 +54,11 @@ struct Reach<'a> {
 }
 
 impl Args {
+    /// Whether documentation may be used at all.
+    pub fn is_allowed(&self) -> bool {
+        self.adapter != Some(Choice::None)
+    }
+
     /// None for a site that is to be captured.
     pub async fn compile(&self, order: &Order<'_>) -> Result<Option<Compiled>, Error> {
         let url = order.url.map(typed_url::parse).transpose()?;
@@ -146,6 +151,7 @@ impl<'a> Order<'a> {
             return reach.site.register(spec, reach.grants).map(Some);
         }
         let Some((adapter, address)) = documented::detect(&reach.egress, url).await else {
+            reach.egress.sit_out_pause(url).await;
             return Ok(None);
         };
         let (spec, _) = self.tried(adapter, &address, &reach).await;

@@ -100,6 +100,7 @@ pub async fn capture(
     }
     let entry = typed_url::parse(order.url.unwrap_or_default())?;
     let mut site = NewSite::claim(&context.home, folder, args.id.as_deref(), &entry)?;
+    site.seeks_openapi = args.adapter.is_allowed() && !args.interactive.is_wanted;
     let mut grants = args.local.grants(context).await?;
     grants.extend(context.network.grant_for(&entry).await?);
     let egress = Egress::new(grants.clone(), &context.network)?;

@@ -21,6 +21,8 @@ pub struct NewSite<'a> {
     folder: &'a Path,
     id: String,
     session: Option<SessionFile>,
+    /// Whether the site is searched for an OpenAPI document, once it has been compiled.
+    pub seeks_openapi: bool,
 }
 
 /// What compiling a recording gave.
@@ -52,6 +54,7 @@ impl<'a> NewSite<'a> {
             folder,
             id,
             session: None,
+            seeks_openapi: false,
         })
     }
 
@@ -84,7 +87,7 @@ impl<'a> NewSite<'a> {
         let saved_at = self.home.save_recording(&self.id, &recording)?;
         let report = |text: &str| progress.report(text);
         let mut spec = compile::compile(&recording, &self.id, runtime, &report, stop).await;
-        if let Some(runtime) = runtime.filter(|_| !recording.steps.is_empty()) {
+        if let Some(runtime) = runtime.filter(|_| self.seeks_openapi) {
             let adding =
                 compile::documented::add_published(&mut spec, &recording, runtime.egress());
             stop.run_until_cancelled(adding).await;

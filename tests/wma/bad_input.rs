@@ -108,7 +108,7 @@ async fn a_wrong_command_line_is_a_usage_error() {
     let with_password = server.origin.replace("://", "://me:canary@");
     for (arguments, expected) in [
         (&[][..], "wma demo"),
-        (&["exampel"], "Unrecognized subcommand"),
+        (&["exampel"], "neither a command nor a URL"),
         (&["file:///notes.html"], "not http or https"),
         (&[&with_password], "user name or password"),
         (&["shop.har"], "wma import shop.har"),

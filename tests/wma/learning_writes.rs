@@ -65,6 +65,13 @@ fn changes(server: &Server) -> Vec<String> {
     let is_page = |path: &str| {
         let rest = path.strip_prefix("/tickets/");
         ["/", "/tickets", "/desk.js", "/favicon.ico"].contains(&path)
+            || [
+                "/openapi.json",
+                "/openapi.yaml",
+                "/swagger.json",
+                "/v3/api-docs",
+            ]
+            .contains(&path)
             || path.ends_with("/wma-no-such-record")
             || rest.is_some_and(|rest| rest == "new" || rest.parse::<u32>().is_ok())
     };

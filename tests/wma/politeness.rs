@@ -208,7 +208,9 @@ async fn a_capture_waits_out_a_short_pause_and_ends_at_a_long_one() {
         }
     })
     .await;
-    let report = Workspace::new().run(&[&server.origin, "--json"]).await;
+    let report = Workspace::new()
+        .run(&[&server.origin, "--adapter", "none", "--json"])
+        .await;
     assert_contains(report.stdout, "the site asked for a pause");
     let times = times.lock().unwrap();
     assert_eq!(times.len(), 3);

@@ -1,35 +1,45 @@
 //! Telling a package registry by what it answers.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 use serde_json::Value;
 use url::Url;
 
 use super::{Scout, only_reads};
 use crate::adapter::{Adapter, Address};
-use crate::egress::{self, Egress};
+use crate::egress::{self, Egress, Fetched};
 use crate::extract::dom;
 
-/// The adapter whose API is behind a URL. It costs most sites two requests.
+/// The adapter whose API is behind a URL. It costs most sites one request, for that URL.
 pub async fn detect(egress: &Egress, url: &Url) -> Option<(Adapter, Address)> {
     let mut scout = Scout::new(egress);
     let [npm, mut pypi] = [Adapter::Npm, Adapter::Pypi].map(|kind| Address::read(kind, url));
-    if may_be_base(&pypi.base, url) && is_index(&mut scout, &mut pypi, url).await {
+    let whole = Address::at(url);
+    let [is_npm_page, is_pypi_page] = [&npm, &pypi].map(|address| address.base != whole.base);
+    let is_file = url.path().rsplit('/').next()?.contains('.');
+    // Nothing is below a file or a query's answer.
+    let may_be_base = !(is_npm_page || is_pypi_page || is_file || url.query().is_some())
+        && scout.ask(url).await.as_ref().is_some_and(may_be_registry);
+    if !only_reads(url) {
+        return None;
+    }
+    if (is_pypi_page || may_be_base) && is_index(&mut scout, &mut pypi, url).await {
         return Some((Adapter::Pypi, pypi));
     }
     let search = npm.base.join("-/v1/search?text=wma&size=1").ok()?;
     let is_registry =
-        may_be_base(&npm.base, url) && json(scout.get(&search).await)["objects"].is_array();
+        (is_npm_page || may_be_base) && json(scout.get(&search).await)["objects"].is_array();
     is_registry.then_some((Adapter::Npm, npm))
 }
 
-/// Nothing is below a file or a query's answer, and below an action is the action.
-fn may_be_base(base: &Url, typed: &Url) -> bool {
-    let is_whole = base.path().trim_end_matches('/') == typed.path().trim_end_matches('/');
-    let is_file = typed
-        .path()
-        .rsplit('/')
-        .next()
-        .is_some_and(|s| s.contains('.'));
-    only_reads(typed) && !(is_whole && (is_file || typed.query().is_some()))
+/// A registry's base has no page at all, or one about packages.
+fn may_be_registry(answer: &Fetched) -> bool {
+    let is_json = answer.body.trim_ascii_start().starts_with(b"{");
+    match answer.status {
+        200 => is_json || PACKAGES.is_match(&answer.body),
+        status => matches!(status, 400 | 404 | 405),
+    }
 }
 
 async fn is_index(scout: &mut Scout<'_>, address: &mut Address, typed: &Url) -> bool {
@@ -69,3 +79,7 @@ fn json(body: Option<Vec<u8>>) -> Value {
 }
 
 const BEGINNING: usize = 4096;
+
+static PACKAGES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\b(npm|pip|pypi|packages?|registry)\b").expect("a valid pattern")
+});

@@ -12,7 +12,7 @@ pub use detect::detect;
 pub use published::{add_published, document_at};
 pub use trial::try_tools;
 
-use crate::egress::{self, Egress, Outgoing};
+use crate::egress::{self, Egress, Fetched, Outgoing};
 use crate::policy::{Attempt, Cause, judge};
 use crate::secrets::redact_bytes;
 
@@ -33,6 +33,11 @@ impl<'a> Scout<'a> {
 
     /// The body of a successful answer.
     async fn get(&mut self, url: &Url) -> Option<Vec<u8>> {
+        let fetched = self.ask(url).await.filter(|answer| answer.status == 200)?;
+        Some(redact_bytes(&fetched.body).into_owned())
+    }
+
+    async fn ask(&mut self, url: &Url) -> Option<Fetched> {
         if self.has_stopped || !only_reads(url) {
             return None;
         }
@@ -43,8 +48,7 @@ impl<'a> Scout<'a> {
             Ok(Err(error)) => !matches!(error, egress::Error::Disallowed { .. }),
             Err(_) => true,
         };
-        let fetched = answer.ok()?.ok().filter(|fetched| fetched.status == 200)?;
-        Some(redact_bytes(&fetched.body).into_owned())
+        answer.ok()?.ok()
     }
 }
 

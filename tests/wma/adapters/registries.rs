@@ -267,6 +267,25 @@ async fn a_registry_is_left_to_the_browser_when_the_user_says_so() {
 }
 
 #[tokio::test]
+async fn a_site_that_shows_no_sign_of_packages_is_asked_for_nothing_but_its_url() {
+    for (path, page, asked) in [
+        ("/shop", "Kilns", &["/shop"][..]),
+        ("/shop?key=once", "Kilns", &[]),
+        ("/logout", "Packages", &[]),
+        (
+            "/",
+            "Holiday packages",
+            &["/", "/pypi/pip/json", "/-/v1/search?text=wma&size=1"],
+        ),
+    ] {
+        let server = Server::start(move |_| Reply::html(page)).await;
+        let url = format!("{}{path}", server.origin);
+        run(&Workspace::new(), &[&url], &[]).await.exited(1);
+        assert_eq!(server.targets(), asked);
+    }
+}
+
+#[tokio::test]
 async fn an_index_without_the_examples_keeps_its_tool_and_raises_no_alarm() {
     let server = Server::start(|_| missing()).await;
     let (workspace, report) = add(&[&server.origin, "--adapter", "pypi"]).await;
