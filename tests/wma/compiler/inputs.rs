@@ -222,10 +222,12 @@ async fn a_word_in_json_inside_a_query_stays_a_value() {
         site.titles("search_items", json!({"text": "easel"})).await,
         found("easel")
     );
+    // An empty answer is followed by a call of the proof, which shows that the tool still works.
+    let before = site.server.requests().len();
     site.data("search_items", json!({"text": "a\",\"admin\":\"1"}))
         .await;
     assert_eq!(
-        sent(&site.last_request()),
+        sent(&site.server.requests()[before]),
         json!({"json": {"text": "a\",\"admin\":\"1"}})
     );
 }
