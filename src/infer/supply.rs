@@ -12,8 +12,8 @@ use super::inputs::{Input, Site};
 use super::reading::Reading;
 use super::route::Piece;
 use super::{Evidence, Role, params};
-use crate::extract::Row;
 use crate::extract::json::plain;
+use crate::extract::{Data, Row};
 use crate::spec::{Field, FieldType, Format, ParamType, Shape};
 use crate::words::listed;
 
@@ -181,7 +181,7 @@ fn by_value(source: &Reading<'_>, target: &Reading<'_>) -> Found {
             .iter()
             .filter(|(_, field)| field.kind != FieldType::Link)
             .map(|(name, field)| {
-                let gave = |(value, data): &&(String, &Option<crate::extract::Data>)| {
+                let gave = |(value, data): &&(String, &Option<Data>)| {
                     let mut holders = rows
                         .iter()
                         .filter(|row| row.get(name).is_some_and(|own| plain(own) == *value));
@@ -192,12 +192,16 @@ fn by_value(source: &Reading<'_>, target: &Reading<'_>) -> Found {
                             .flat_map(|row| row.values())
                             .map(plain)
                     };
+                    // A record whose own field of that name says otherwise was not asked for by it.
+                    let differs = matches!(data, Some(Data::Record(record))
+                        if record.get(name).is_some_and(|own| plain(own) != *value));
+                    let is_about =
+                        |title: &str| !differs && answer().any(|text| text.contains(title));
                     holders.any(|row| {
                         value.len() >= 6
                             || (name.ends_with("_id")
                                 && params::own_name(input, target).starts_with(name.as_str()))
-                            || title(row)
-                                .is_some_and(|title| answer().any(|text| text.contains(title)))
+                            || title(row).is_some_and(is_about)
                     })
                 };
                 let distinct: HashSet<String> = rows

@@ -106,3 +106,19 @@ async fn the_visitors_own_id_is_fetched_for_whoever_calls() {
     assert_eq!(site.last_request().target, "/accounts/7732/orders");
     assert_eq!(site.titles("list_loans", json!({})).await.len(), 6);
 }
+
+#[tokio::test]
+async fn a_count_that_happens_to_equal_an_id_does_not_supply_it() {
+    let tour = Tour::of(|request| match request.path() {
+        "/api/parts" => Reply::json(json!([
+            {"id": 41, "title": "Amber kiln", "stock": 3},
+            {"id": 42, "title": "Birch loom", "stock": 9},
+        ])),
+        "/api/parts/3" => Reply::json(json!({"id": 3, "title": "Lid for Amber kiln", "stock": 70})),
+        "/api/parts/4" => Reply::json(json!({"id": 4, "title": "Flint", "stock": 12})),
+        _ => Reply::html("<h1>Parts</h1>"),
+    });
+    let tour = tour.await.open("/").gets("/api/parts").gets("/api/parts/3");
+    let site = tour.gets("/api/parts/4").compile_unproved().await;
+    assert_eq!(site.params("get_part"), ["id"]);
+}
