@@ -28,6 +28,8 @@ struct Signs {
     since_change: f64,
     /// The delays of the pending timers that the action set.
     timers: Vec<f64>,
+    /// Any short timer is pending, or an animation that will end is running.
+    restless: bool,
     /// It has scripts and shows next to nothing.
     blank: bool,
     spinner: bool,
@@ -41,6 +43,8 @@ struct Clock {
     /// Whether a script has asked for data.
     fetched: bool,
     spinners_stay: bool,
+    /// An agent is waiting, who can look again. A recording cannot, so it gets a wider margin.
+    is_awaited: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,8 +76,11 @@ impl Page {
 
     async fn rest(&self, after: After) -> Result<(), Error> {
         let start = Instant::now();
-        loop {
-            tokio::time::sleep(POLL).await;
+        for round in 0.. {
+            if round > 0 {
+                tokio::time::sleep(POLL).await;
+            }
+            self.await_network(start).await;
             let signs = match self.watcher("globalThis.wmaWatcher?.signs()").await {
                 Ok(signs) => Option::<Signs>::unwrap_or_default(signs),
                 Err(error) if error.is_fatal() => return Err(error),
@@ -88,12 +95,25 @@ impl Page {
                 network_quiet: activity.quiet_for(Instant::now(), loading),
                 fetched: activity.fetched,
                 spinners_stay,
+                is_awaited: self.desk.is_some(),
             };
             if wait(after, &signs, clock).is_none() {
                 self.spinners_stay
                     .fetch_or(signs.spinner, Ordering::Relaxed);
-                return Ok(());
+                break;
             }
+        }
+        Ok(())
+    }
+
+    /// Asking a page how it is makes it lay itself out, so one that is loading is left to load.
+    async fn await_network(&self, start: Instant) {
+        let is_quiet = || {
+            let quiet = lock(&self.activity).quiet_for(Instant::now(), true);
+            quiet.min(start.elapsed()) >= SHORTEST_CALM.saturating_sub(POLL)
+        };
+        while !is_quiet() && start.elapsed() < LEFT_ALONE {
+            tokio::time::sleep(GLANCE).await;
         }
     }
 }
@@ -102,7 +122,11 @@ impl Page {
 /// counts for a limited time after the network fell quiet, as some pages never stop showing it.
 fn wait(after: After, signs: &Signs, clock: Clock) -> Option<Wait> {
     let quiet = clock.network_quiet.min(clock.elapsed).as_secs_f64() * 1000.0;
-    let calm = if clock.fetched { 150.0 } else { 60.0 };
+    let calm = match (clock.fetched, clock.is_awaited && !signs.restless) {
+        (true, false) => 150.0,
+        (true, true) | (false, false) => 60.0,
+        (false, true) => SHORTEST_CALM.as_secs_f64() * 1000.0,
+    };
     let (least, longest_timer) = match after {
         After::Typing if !clock.fetched => (250.0, 1600.0),
         After::Typing => (calm, 1600.0),
@@ -128,7 +152,11 @@ fn wait(after: After, signs: &Signs, clock: Clock) -> Option<Wait> {
     holding.next().map(|(reason, ..)| reason)
 }
 
-const POLL: Duration = Duration::from_millis(35);
+const POLL: Duration = Duration::from_millis(20);
+const GLANCE: Duration = Duration::from_millis(4);
+const SHORTEST_CALM: Duration = Duration::from_millis(30);
+/// Less than the time after which an answer is taken for a long poll.
+const LEFT_ALONE: Duration = Duration::from_secs(3);
 const LONGEST: Duration = Duration::from_secs(20);
 
 #[cfg(test)]
@@ -146,6 +174,7 @@ mod tests {
             network_quiet: Duration::MAX,
             fetched: false,
             spinners_stay: false,
+            is_awaited: false,
         };
         wait(after, &signs, clock)
     }
@@ -154,6 +183,32 @@ mod tests {
     fn a_static_page_is_soon_at_rest() {
         assert_eq!(at(20, After::Load, |_| {}), Some(Wait::Network));
         assert_eq!(at(70, After::Load, |_| {}), None);
+    }
+
+    #[test]
+    fn an_agent_is_answered_sooner_unless_the_page_has_work_planned() {
+        let clock = Clock {
+            elapsed: Duration::from_secs(1),
+            network_quiet: Duration::from_millis(70),
+            fetched: true,
+            spinners_stay: false,
+            is_awaited: true,
+        };
+        let signs = |restless| Signs {
+            since_change: 70.0,
+            restless,
+            ..Signs::default()
+        };
+        assert_eq!(wait(After::Input, &signs(false), clock), None);
+        assert_eq!(wait(After::Input, &signs(true), clock), Some(Wait::Network));
+        let recording = Clock {
+            is_awaited: false,
+            ..clock
+        };
+        assert_eq!(
+            wait(After::Input, &signs(false), recording),
+            Some(Wait::Network)
+        );
     }
 
     #[test]

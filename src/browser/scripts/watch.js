@@ -10,18 +10,22 @@
   const LONGEST_CHAIN = 3;
   /** A node that changes more often than this is a clock or an animation. */
   const MOST_CHANGES = 8;
+  const SHORT_TIMER = 150;
 
   const now = performance.now.bind(performance);
   const whenIdle = requestIdleCallback.bind(window);
 
   /** @type {Map<unknown, number>} The delay of each pending timer. */
   const timers = new Map();
+  /** @type {Set<unknown>} Every pending short timer, whatever set it. */
+  const soon = new Set();
   /** @type {WeakMap<Node, number>} */
   let changes = new WeakMap();
   let lastChange = now();
   let lastInput = Infinity;
   let chain = 0;
   let awaitsIdle = false;
+  let wasAsked = false;
 
   const touch = () => {
     lastInput = now();
@@ -43,6 +47,7 @@
         if (typeof callback !== "function") return native.call(window, callback, delay, ...rest);
         /** @param {unknown[]} values */
         const run = (...values) => {
+          soon.delete(id);
           chain = timers.delete(id) ? link : LONGEST_CHAIN;
           try {
             callback.apply(window, values);
@@ -53,6 +58,7 @@
         /** @type {unknown} */
         const id = native.call(window, run, delay, ...rest);
         if (caused) timers.set(id, Number(delay) || 0);
+        if (!(Number(delay) > SHORT_TIMER)) soon.add(id);
         return id;
       },
     });
@@ -66,6 +72,7 @@
     new Proxy(clear, {
       apply(native, _, [id]) {
         timers.delete(id);
+        soon.delete(id);
         native.call(window, id);
       },
     });
@@ -90,6 +97,10 @@
     return shown && box.width > 0 && box.bottom > 0 && box.top < innerHeight;
   };
 
+  /** @param {Animation} animation */
+  const willEnd = (animation) =>
+    animation.playState === "running" && animation.effect?.getTiming().iterations !== Infinity;
+
   const isBlank = () => {
     if (document.scripts.length === 0) return false;
     const text = document.body?.innerText.trim() ?? "";
@@ -100,19 +111,22 @@
 
   const watcher = {
     begin() {
+      wasAsked = false;
       timers.clear();
       changes = new WeakMap();
       touch();
     },
     signs() {
-      const working = awaitsIdle;
+      // Only a pause between two askings shows that the scripts have one.
+      const working = awaitsIdle || !wasAsked;
       if (!awaitsIdle) whenIdle(() => (awaitsIdle = false));
-      awaitsIdle = true;
+      awaitsIdle = wasAsked = true;
       // Looking at the page would make the browser lay out what it has only half read.
       const parsing = document.readyState === "loading";
       return {
         parsing,
         working,
+        restless: !parsing && (soon.size > 0 || document.getAnimations().some(willEnd)),
         sinceChange: now() - lastChange,
         timers: [...timers.values()],
         blank: !parsing && isBlank(),
