@@ -80,12 +80,14 @@ def spec(origin: str) -> Json:
             "proof": {"verdict": "observed"},
         }
 
-    pointers = {name: {"at": f"/{name}"} for name in FIELDS}
+    pointers: Json = {name: {"at": f"/{name}"} for name in FIELDS}
+    pointers["summary"] = {"at": "/summary", "extra": True}
     selectors = {
         "id": {"at": "span.number", "type": "number"},
         "title": {"at": "a.title"},
         "town": {"at": "span.town"},
         "url": {"at": "a.title", "attribute": "href", "type": "link"},
+        "summary": {"at": "p.summary", "extra": True},
     }
     from_json = {"format": "json", "at": "/items", "fields": pointers}
     from_html = {"format": "html", "at": "ul.items > li", "fields": selectors}

@@ -2,6 +2,7 @@
 
 The others need tools, prompts and resources with the suite's own names, or features that wma does
 not declare: logging, completion, subscriptions to resources, sampling, elicitation and tasks.
+One expects a server to forget a deleted session, and wma remembers none.
 """
 
 import asyncio
@@ -69,7 +70,10 @@ async def passes(url: str, version: str, scenario: str) -> bool:
         checks = [check for file in files for check in json.loads(file.read_text())]
     passed = [check for check in checks if check["status"] == "SUCCESS"]
     failed = [check for check in checks if check["status"] == "FAILURE"]
-    print(f"{version} {scenario}: {len(passed)} checks passed, {len(failed)} failed")
+    untestable = [c for c in failed if "Not testable" in c.get("errorMessage", "")]
+    failed = [check for check in failed if check not in untestable]
+    counts = f"{len(passed)} checks passed, {len(failed)} failed"
+    print(f"{version} {scenario}: {counts}, {len(untestable)} need the suite's own tools")
     for check in failed:
         print(f"  {check['id']}: {check.get('errorMessage')}")
     return bool(passed) and not failed

@@ -12,5 +12,8 @@ pub fn digest(value: &impl Serialize) -> String {
 /// The SHA-256 of some bytes, in hexadecimal.
 pub fn digest_bytes(bytes: &[u8]) -> String {
     let hash = ring::digest::digest(&ring::digest::SHA256, bytes);
-    hash.as_ref().iter().map(|b| format!("{b:02x}")).collect()
+    let digits = hash.as_ref().iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
 }

@@ -1,5 +1,8 @@
 //! Rows and fields that CSS selectors pick from a page.
 
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use scraper::{ElementRef, Html, Selector};
@@ -23,7 +26,7 @@ pub struct Reader<'a> {
     pub name: &'a str,
     pub field: &'a Field,
     selector: Option<Selector>,
-    pattern: Option<Regex>,
+    pattern: Option<Arc<Regex>>,
 }
 
 pub fn readers(how: &Extraction) -> Result<Vec<Reader<'_>>, Failure> {
@@ -41,7 +44,7 @@ pub fn fields(readers: &[Reader<'_>], within: ElementRef<'_>, base: &Url) -> Row
 impl<'a> Reader<'a> {
     pub fn new(name: &'a str, field: &'a Field, css: &str) -> Result<Self, Failure> {
         let selector = (!css.is_empty()).then(|| dom::selector(css)).transpose()?;
-        let pattern = field.pattern.as_deref().map(Regex::new).transpose();
+        let pattern = field.pattern.as_deref().map(compiled).transpose();
         let pattern = pattern.map_err(|_| {
             let message = format!("The spec's pattern for the field {name} is not valid.");
             Failure::new(Code::Drifted, message, "Correct it in the spec.")
@@ -103,3 +106,18 @@ impl<'a> Reader<'a> {
         }
     }
 }
+
+/// Compiling a pattern takes longer than reading a page with it, so each is compiled once.
+fn compiled(pattern: &str) -> Result<Arc<Regex>, regex::Error> {
+    static KNOWN: LazyLock<Mutex<HashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if known.len() >= MOST_PATTERNS {
+        known.clear();
+    }
+    if !known.contains_key(pattern) {
+        known.insert(pattern.to_owned(), Arc::new(Regex::new(pattern)?));
+    }
+    Ok(Arc::clone(&known[pattern]))
+}
+
+const MOST_PATTERNS: usize = 256;

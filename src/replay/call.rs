@@ -65,23 +65,29 @@ impl Runtime {
         }
         let chooses_fields = given.contains_key(FIELDS);
         let at = match given.get(CURSOR).and_then(Value::as_str) {
-            Some(text) => resume(tool, Cursor::decode(text, tool)?, given)?,
+            Some(text) => {
+                let at = resume(tool, Cursor::decode(text, tool)?, given)?;
+                self.validators.check(tool, &at.arguments)?;
+                at
+            }
             None => Cursor::start(given),
         };
-        self.validators.check(tool, &at.arguments)?;
         let choice = Choice::new(&tool.result, &at.arguments);
         choice.check_early()?;
 
         let next = at.page(tool)?;
         let mut sent = at.arguments.clone();
         sent.shift_remove(FIELDS);
-        let key = digest(&(tool, Cursor::start(sent.clone()), format!("{next:?}")));
+        let key = || digest(&(tool, Cursor::start(sent.clone()), format!("{next:?}")));
         let continues_a_page = at.row > 0 || !at.within.is_empty();
-        let page = match self.long_pages.get(&key).filter(|_| continues_a_page) {
+        let page = match continues_a_page
+            .then(|| self.long_pages.get(&key()))
+            .flatten()
+        {
             Some(page) => page,
             None => {
                 let answer = self.page(tool, &sent, next.as_ref()).await;
-                let is_repeat = |page: &Extracted| at.previous == Some(fingerprint(page));
+                let is_repeat = |page: &Extracted| repeats(&at, page);
                 let called = Called {
                     arguments: &sent,
                     is_first_page: next.is_none(),
@@ -97,7 +103,7 @@ impl Runtime {
         }
         let envelope = bound(tool, &at, &page, &choice)?;
         if envelope.truncated.is_some() {
-            self.long_pages.put(key, page);
+            self.long_pages.put(key(), page);
         }
         Ok(envelope)
     }
@@ -128,9 +134,7 @@ pub(super) fn bound(
     choice: &Choice,
 ) -> Result<Envelope, Failure> {
     let rows = page.data.rows();
-    let fingerprint = fingerprint(page);
-    // Past the end, many sites give the last page again.
-    let repeats = at.previous.as_ref() == Some(&fingerprint);
+    let repeats = repeats(at, page);
     let after = match &page.next {
         Some(next) if rows.is_empty() || at.page(tool)?.as_ref() == Some(next) => After::End,
         Some(link @ Next::Url(_))
@@ -138,7 +142,7 @@ pub(super) fn bound(
         {
             After::ForeignLink
         }
-        Some(next) => After::Page(at.next_page(next, fingerprint)),
+        Some(next) => After::Page(at.next_page(next, fingerprint(page))),
         None => After::End,
     };
     let bounder = Bounder {
@@ -153,6 +157,13 @@ pub(super) fn bound(
         Data::Rows(rows) => bounder.rows(&rows.iter().map(|r| choice.apply(r)).collect::<Vec<_>>()),
         Data::Record(record) => bounder.record(&choice.apply(record)),
     }
+}
+
+/// Past the end, many sites give the last page again.
+fn repeats(at: &Cursor, page: &Extracted) -> bool {
+    at.previous
+        .as_ref()
+        .is_some_and(|previous| *previous == fingerprint(page))
 }
 
 fn fingerprint(page: &Extracted) -> String {

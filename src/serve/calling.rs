@@ -61,7 +61,13 @@ fn respond(outcome: Result<Envelope, Failure>) -> CallToolResult {
         json
     };
     match outcome {
-        Ok(envelope) => CallToolResult::structured(redacted(json!(envelope))),
+        Ok(mut envelope) => {
+            // Moved, since `json!` would copy it.
+            let data = envelope.data.take();
+            let mut result = json!(envelope);
+            result["data"] = data;
+            CallToolResult::structured(redacted(result))
+        }
         Err(failure) => CallToolResult::structured_error(redacted(json!({"error": failure}))),
     }
 }
