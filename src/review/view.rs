@@ -121,7 +121,10 @@ impl ToolView {
             }),
             effect: tool.effect,
             proof: tool.proof.verdict,
-            proof_reason: tool.proof.reason.clone(),
+            proof_reason: match (tool.proof.verdict, tool.proof.reason.as_str()) {
+                (Verdict::Observed, "") => "seen in the capture, and not proved".to_owned(),
+                (_, reason) => reason.to_owned(),
+            },
             description: tool.description.clone(),
             caution: caution(tool),
             warnings: warnings(tool),

@@ -83,9 +83,10 @@ export function textInput(attributes) {
 /**
  * @param {string} text
  * @param {"good" | "warn" | "bad" | "plain"} tone
+ * @param {string} [meaning]
  */
-export function badge(text, tone = "plain") {
-  return h("span", { class: `badge ${tone}` }, text.replaceAll("_", " "));
+export function badge(text, tone = "plain", meaning) {
+  return h("span", { class: `badge ${tone}`, title: meaning ?? false }, text.replaceAll("_", " "));
 }
 
 /**

@@ -13,8 +13,20 @@ export function condition(tool) {
 
 /** @param {string} word */
 export function label(word) {
-  return badge(word === "ok" ? "healthy" : word, TONES[word] ?? "bad");
+  return badge(SPELT[word] ?? word, TONES[word] ?? "bad", MEANINGS[word]);
 }
+
+/** @type {Record<string, string>} */
+const SPELT = { ok: "healthy", unchecked: "health not checked" };
+
+/** @type {Record<string, string>} */
+const MEANINGS = {
+  proved: "It gave the right answer for a value that the capture had not seen.",
+  observed: "It was seen in the capture, and not proved.",
+  failed: "It was tried, and gave no answer or a wrong one.",
+  write: "It changes the site.",
+  unchecked: "Run wma check.",
+};
 
 /** @type {Record<string, "good" | "warn" | "plain">} */
 const TONES = {

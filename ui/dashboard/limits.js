@@ -52,7 +52,7 @@ function waysToNarrow(param) {
   const ways = [
     {
       key: "fixed",
-      title: "Fix it",
+      title: "Fix its value",
       effect: "One value is always sent, and the agent is not offered it.",
       isSet: "fixed" in now,
       inputs: [field("Value", fixed)],
@@ -139,6 +139,7 @@ export function valueInput(param, allowed, id, value) {
   const values = (param.type === "boolean" ? [true, false] : allowed).map(plain);
   if (param.type === "list") return textInput({ id, value, placeholder: "one, another" });
   if (!values.length) return textInput({ id, value });
-  const option = (/** @type {string} */ v) => h("option", { value: v, selected: v === value }, v);
+  const option = (/** @type {string} */ v) =>
+    h("option", { value: v, selected: v === value }, v || "(none)");
   return h("select", { id }, [...new Set(["", ...values])].map(option));
 }

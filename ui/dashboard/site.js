@@ -102,7 +102,11 @@ export async function sitePage(id) {
         "aria-current": isChosen && "true",
         tabindex: isChosen ? 0 : -1,
       },
-      h("span", { class: "name" }, each.name),
+      h(
+        "span",
+        { class: "name" },
+        each.name.split(/(?<=_)/).flatMap((part) => [part, h("wbr")]),
+      ),
       draft.site.edited.includes(each.name) && h("span", { class: "dot", title: "Edited" }),
       h("span", { class: "badges" }, marks(each)),
     );

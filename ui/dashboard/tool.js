@@ -48,8 +48,8 @@ export function toolPane(draft, tool, trial) {
     ...alerts(draft, tool),
     argumentsForm(draft, tool, trial),
     trial.section(tool),
-    tool.fields.length > 0 && fields(draft, tool),
     h("section", {}, h("h3", {}, "Request"), request(tool), origins(tool)),
+    tool.fields.length > 0 && fields(draft, tool),
     definition(tool),
   ];
 }

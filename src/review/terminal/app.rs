@@ -63,6 +63,7 @@ pub struct Form {
 pub enum Tab {
     Overview,
     Definition,
+    Request,
     Result,
     Repair,
 }

@@ -16,6 +16,7 @@ pub fn tabs(view: &ToolView) -> Vec<(Tab, &'static str)> {
     let mut tabs = vec![
         (Tab::Overview, "Overview"),
         (Tab::Definition, "What the agent gets"),
+        (Tab::Request, "Request"),
         (Tab::Result, "Result"),
     ];
     tabs.extend(view.repair.as_ref().map(|_| (Tab::Repair, "Repair")));
@@ -31,6 +32,7 @@ pub fn show(sheet: &mut Sheet, app: &App, view: &ToolView, tab: Tab) {
             }
             sheet.code(&pretty(&view.definition), |_| PLAIN);
         }
+        Tab::Request => request(sheet, view),
         Tab::Result => result(sheet, app, view),
         Tab::Repair => repair(sheet, view),
     }
@@ -52,13 +54,22 @@ fn overview(sheet: &mut Sheet, app: &App, view: &ToolView) {
         sheet.text("! A repair is waiting. Press a to see it.", CAREFUL);
     }
     sheet.gap();
+    let end = sheet.lines.len() + REQUEST_LINES;
+    request(sheet, view);
+    if sheet.lines.len() > end + 1 {
+        sheet.lines.truncate(end);
+        sheet.push(
+            vec![label("")],
+            vec![span("… the rest is under Request", FAINT)],
+        );
+    }
     let width = name_width(view.params.iter().map(|param| &param.name));
+    let room = sheet.width.saturating_sub(LABEL + width);
     for (index, param) in view.params.iter().enumerate() {
         let lead = label(if index == 0 { "Takes" } else { "" });
-        let name = cell(&param.name, width, BOLD);
-        sheet.hang(vec![lead, name], vec![limits(param)]);
+        let limits = cell(&param.summary, room, limits(param).style);
+        sheet.push(vec![lead, cell(&param.name, width, BOLD)], vec![limits]);
     }
-    request(sheet, view);
     if let Some(step) = &view.step {
         sheet.hang(vec![label("From")], vec![span(step, PLAIN)]);
     }
@@ -197,7 +208,13 @@ pub fn repair(sheet: &mut Sheet, view: &ToolView) {
             " " => (mark, rest, FAINT),
             _ => (" ", line, FAINT),
         };
-        sheet.hang(vec![span(lead, style)], vec![span(text, style)]);
+        let words = text.trim_start();
+        let lead = cell(
+            lead,
+            1 + (text.len() - words.len()).min(sheet.width / 2),
+            style,
+        );
+        sheet.hang(vec![lead], vec![span(words, style)]);
     }
 }
 
@@ -223,6 +240,7 @@ pub fn name_width<'a>(names: impl Iterator<Item = &'a String>) -> usize {
 }
 
 const NO_SAMPLE: &str = "None was kept. Press t to try it live.";
+const REQUEST_LINES: usize = 3;
 const LABEL: usize = 8;
 const WIDEST_COLUMN: usize = 28;
 const NARROWEST_COLUMN: usize = 8;

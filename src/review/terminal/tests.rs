@@ -78,7 +78,7 @@ fn assert_screen(name: &str, app: &mut App, size: (u16, u16)) {
 fn each_screen_at_80_by_24() {
     for (name, keys) in [
         ("overview", ""),
-        ("definition", "pjjr1..30⏎⎋⇥⇟"),
+        ("definition", "pjjr1..30⏎⎋⇥"),
         ("parameters", "pfclay⏎↓c^uMaps, travel⏎↓h"),
         ("fields", "f↓↓ "),
         ("duplicate_name", "r^uget_book⏎"),
@@ -97,6 +97,29 @@ fn each_screen_at_80_by_24() {
 #[test]
 fn a_wide_window_puts_the_details_beside_the_list() {
     assert_screen("wide", &mut app().1, (132, 20));
+}
+
+#[test]
+fn health_is_shown_and_a_long_request_leaves_room_for_it() {
+    let (_folder, editor) = shop();
+    let long = format!("/{}end/{{{{id}}}}", "shelves/".repeat(60));
+    change_on_disk(&editor, "/books/{{id}}", &long);
+    let site = editor.site().reopen().unwrap();
+    let finding = json!({"name": "get_book", "status": "drifted", "reason": "It answered 410."});
+    site.record_health(&[serde_json::from_value(finding).unwrap()])
+        .unwrap();
+    let mut app = App::new(crate::review::Editor::new(site));
+    press(&mut app, "/drifted⏎");
+    let overview = text(&mut app, SMALL);
+    for part in [
+        "observed  drifted",
+        "It answered 410.",
+        "the rest is under Request",
+    ] {
+        assert!(overview.contains(part), "{overview}");
+    }
+    press(&mut app, "⇥⇥");
+    assert!(text(&mut app, SMALL).contains("{id}") && !overview.contains("{id}"));
 }
 
 #[test]
