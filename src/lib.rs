@@ -44,6 +44,8 @@ mod shell;
 
 mod secrets;
 
+mod signals;
+
 mod spec;
 
 mod store;

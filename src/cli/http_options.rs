@@ -9,6 +9,7 @@ use super::{Error, Outcome, output};
 use crate::loopback::{BindError, Listener};
 use crate::serve::live::Sharing;
 use crate::serve::{Server, http};
+use crate::signals::Signals;
 use crate::wording::count;
 
 #[derive(clap::Args)]
@@ -110,45 +111,6 @@ fn announce(url: &str, made: Option<&str>, json: bool) {
             output::line(url);
             made.iter()
                 .for_each(|token| output::line(format!("Authorization: Bearer {token}")));
-        }
-    }
-}
-
-/// Ctrl+C, and on Unix the signal that a service manager sends.
-pub struct Signals {
-    #[cfg(unix)]
-    kinds: [tokio::signal::unix::Signal; 2],
-}
-
-impl Signals {
-    #[cfg(unix)]
-    pub fn new() -> std::io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        let kinds = [
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        ];
-        Ok(Self { kinds })
-    }
-
-    #[cfg(unix)]
-    pub async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.kinds;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-
-    #[cfg(not(unix))]
-    pub fn new() -> std::io::Result<Self> {
-        Ok(Self {})
-    }
-
-    #[cfg(not(unix))]
-    pub async fn next(&mut self) {
-        if tokio::signal::ctrl_c().await.is_err() {
-            std::future::pending().await
         }
     }
 }

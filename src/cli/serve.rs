@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use super::actions::AllowAction;
 use super::browser_options::BrowserOptions;
-use super::http_options::{HttpOptions, Signals};
+use super::http_options::HttpOptions;
 use super::local::{self, AllowLocal};
 use super::{Context, Error, Outcome, output};
 use crate::browser::{Browser, Remote};
@@ -13,6 +13,7 @@ use crate::policy::AllowedActions;
 use crate::replay::Runtime;
 use crate::serve::live::Live;
 use crate::serve::{Limits, Reloader, Server};
+use crate::signals::Signals;
 use crate::store::Site;
 use crate::wording::count;
 
@@ -95,7 +96,7 @@ async fn until_a_signal(work: impl Future<Output = Outcome>) -> Outcome {
     let mut signals = Signals::new().map_err(Error::system)?;
     tokio::select! {
         outcome = work => outcome,
-        () = signals.next() => Ok(()),
+        _ = signals.next() => Ok(()),
     }
 }
 

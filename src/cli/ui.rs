@@ -17,6 +17,7 @@ use crate::egress::Grant;
 use crate::loopback::Listener;
 use crate::replay::Runtime;
 use crate::review::dashboard::{Commands, Dashboard, Fault, Order, Report};
+use crate::signals::{Signal, Signals};
 use crate::spec::Spec;
 use crate::store::Site;
 
@@ -50,46 +51,32 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     };
     let dashboard = Dashboard::new(context.home.clone(), Arc::new(backend), &listener);
     let link = dashboard.link(&listener);
-    let announce = async {
-        output::note("Open this link in your browser, and keep it to yourself. Ctrl+C ends it.");
-        match context.json {
-            true => output::json(&json!({"url": link})),
-            false => output::line(&link),
-        }
-        dashboard.clone().serve(listener).await;
-    };
+    let signals = Signals::new().map_err(Error::system)?;
+    output::note("Open this link in your browser, and keep it to yourself. Ctrl+C ends it.");
+    match context.json {
+        true => output::json(&json!({"url": link})),
+        false => output::line(&link),
+    }
     tokio::select! {
-        // Ctrl+C is caught before the link is printed.
-        biased;
-        () = ended(&dashboard) => {}
-        () = announce => {}
+        () = ended(&dashboard, signals) => {}
+        () = dashboard.clone().serve(listener) => {}
     }
     Ok(())
 }
 
-/// Waits for Ctrl+C, and for a second one if there is work to lose.
-async fn ended(dashboard: &Dashboard) {
-    let interrupt = || async {
-        if tokio::signal::ctrl_c().await.is_err() {
-            std::future::pending::<()>().await;
-        }
-    };
-    interrupt().await;
-    let unsaved = dashboard.unsaved();
-    let warn_or_finish = async {
-        if unsaved.is_empty() {
-            return dashboard.finish().await;
-        }
+/// Waits for a signal, and after Ctrl+C for a second one if there are edits to lose.
+async fn ended(dashboard: &Dashboard, mut signals: Signals) {
+    let is_interrupt = signals.next().await == Signal::Interrupt;
+    let unsaved = dashboard.unsaved().join(", ");
+    if is_interrupt && !unsaved.is_empty() {
         output::note(format!(
-            "warning: There are unsaved edits to {}. Save them, or press Ctrl+C again to lose them.",
-            unsaved.join(", ")
+            "warning: There are unsaved edits to {unsaved}. Save them, or press Ctrl+C again to lose them."
         ));
-        std::future::pending().await
-    };
+        signals.next().await;
+    }
     tokio::select! {
-        biased;
-        () = interrupt() => {}
-        () = warn_or_finish => {}
+        _ = signals.next() => {}
+        () = dashboard.finish() => {}
     }
 }
 

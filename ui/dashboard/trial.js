@@ -53,6 +53,8 @@ export class Trial {
       count(bytes, "byte"),
       `${milliseconds} ms`,
     ];
+    const isDryRun = tool.effect === "write" && result && !result.error && !confirmed;
+    if (isDryRun) facts.splice(0, facts.length, "A dry run. Nothing was sent.");
     const about = result ? facts.filter(Boolean).join(" · ") : "As the capture saw it.";
     const flip = () => ((this.#showsJson = !this.#showsJson), this.section(tool));
     const next = () => this.#call(tool, { cursor: result?.next_cursor }, confirmed);

@@ -5,6 +5,7 @@ use ratatui::text::Span;
 use serde_json::Value;
 
 use super::app::{App, Tab};
+use super::prompt::as_typed;
 use super::sheet::{ACCENT, BAD, BOLD, CAREFUL, FAINT, GOOD, PLAIN, Sheet, cell, span};
 use crate::extract::json::plain;
 use crate::review::{ParamView, State, ToolView};
@@ -87,7 +88,7 @@ fn overview(sheet: &mut Sheet, app: &App, view: &ToolView) {
         .as_ref()
         .or(tried.filter(|data| !data.is_null()));
     match data.filter(|_| view.effect == Effect::Read) {
-        Some(data) => sample(sheet, data),
+        Some(data) => table(sheet, label("Sample"), data, SAMPLE_ROWS),
         None if view.effect == Effect::Write => {}
         None => sheet.push(vec![label("Sample")], vec![span(NO_SAMPLE, FAINT)]),
     }
@@ -119,10 +120,13 @@ fn judged(sheet: &mut Sheet, name: &str, word: &str, why: &str) {
 }
 
 /// Rows as a table of the columns that fit, or a record as a line for each field.
-fn sample(sheet: &mut Sheet, data: &Value) {
-    let text = |value: &Value| squeeze(&plain(value));
-    let (mut lead, mut room) = (label("Sample"), sheet.width.saturating_sub(LABEL));
-    let mut line = |cells| sheet.push(vec![std::mem::replace(&mut lead, label(""))], cells);
+fn table(sheet: &mut Sheet, mut lead: Span<'static>, data: &Value, most_rows: usize) {
+    let text = |value: &Value| squeeze(&as_typed(value));
+    let (blank, mut room) = (
+        cell("", lead.width(), PLAIN),
+        sheet.width.saturating_sub(lead.width()),
+    );
+    let mut line = |cells| sheet.push(vec![std::mem::replace(&mut lead, blank.clone())], cells);
     if let Some(record) = data.as_object() {
         let width = name_width(record.keys());
         for (name, value) in record {
@@ -131,7 +135,12 @@ fn sample(sheet: &mut Sheet, data: &Value) {
         }
         return;
     }
-    let rows: Vec<&Value> = data.as_array().into_iter().flatten().take(3).collect();
+    let rows: Vec<&Value> = data
+        .as_array()
+        .into_iter()
+        .flatten()
+        .take(most_rows)
+        .collect();
     let names = rows.iter().filter_map(|row| row.as_object());
     let names: indexmap::IndexSet<&String> = names.flat_map(|row| row.keys()).collect();
     let mut table = vec![Vec::new(); rows.len() + 1];
@@ -179,12 +188,18 @@ fn result(sheet: &mut Sheet, app: &App, view: &ToolView) {
         _ if view.effect == Effect::Write && data["dry_run"] == true => {
             ("Dry run, nothing was sent".to_owned(), CAREFUL)
         }
+        _ if view.effect == Effect::Write => ("Sent".to_owned(), GOOD),
         (None, Some(rows)) => (format!("Live: {}, {bytes}", count(rows.len(), "row")), GOOD),
         (None, None) => (format!("Live: {bytes}"), GOOD),
     };
     let pairs = tried.arguments.iter();
     let pairs: String = pairs.map(|(k, v)| format!("  {k}={}", plain(v))).collect();
     sheet.hang(vec![], vec![span(&outcome, style), span(&pairs, FAINT)]);
+    if data.is_array() {
+        table(sheet, Span::default(), data, usize::MAX);
+        sheet.gap();
+        sheet.text("As the agent gets it:", FAINT);
+    }
     sheet.code(&pretty(result), |_| PLAIN);
 }
 
@@ -241,6 +256,7 @@ pub fn name_width<'a>(names: impl Iterator<Item = &'a String>) -> usize {
 
 const NO_SAMPLE: &str = "None was kept. Press t to try it live.";
 const REQUEST_LINES: usize = 3;
+const SAMPLE_ROWS: usize = 3;
 const LABEL: usize = 8;
 const WIDEST_COLUMN: usize = 28;
 const NARROWEST_COLUMN: usize = 8;

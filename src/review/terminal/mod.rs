@@ -26,6 +26,7 @@ use tokio::sync::mpsc;
 
 use super::Editor;
 use crate::replay::Runtime;
+use crate::signals::Signals;
 use app::{App, Request};
 
 /// How a review ended.
@@ -36,10 +37,10 @@ pub struct Ending {
 
 /// Takes over the terminal until the person quits. `runtime` makes the calls that they try.
 pub async fn run(editor: Editor, runtime: &Runtime, has_colour: bool) -> io::Result<Ending> {
+    let mut signals = Signals::new()?;
     let mut screen = Screen::open()?;
     let (mut app, mut events) = (App::new(editor), events());
     let mut call: Fuse<LocalBoxFuture<'_, Value>> = Fuse::terminated();
-    let mut ended = std::pin::pin!(termination());
     loop {
         if events.is_empty() {
             (screen.0).draw(|frame| screen::draw(frame, &mut app, has_colour))?;
@@ -52,7 +53,7 @@ pub async fn run(editor: Editor, runtime: &Runtime, has_colour: bool) -> io::Res
                 None => {}
             },
             result = &mut call => app.finish_call(result),
-            () = &mut ended => break,
+            _ = signals.next() => break,
         }
     }
     Ok(Ending {
@@ -109,19 +110,4 @@ fn events() -> mpsc::UnboundedReceiver<io::Result<Event>> {
     let (sender, receiver) = mpsc::unbounded_channel();
     std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
     receiver
-}
-
-/// Resolves when the process is asked to end.
-async fn termination() {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        if let Ok(mut terminate) = signal(SignalKind::terminate()) {
-            tokio::select! {
-                _ = terminate.recv() => return,
-                Ok(()) = tokio::signal::ctrl_c() => return,
-            }
-        }
-    }
-    std::future::pending().await
 }

@@ -41,7 +41,7 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, has_colour: bool) {
         help::show(&mut sheet);
         pane(frame, app, body, frame_for(title("Help")), sheet);
     } else {
-        let [list, rest] = split(app, body);
+        let [list, rest] = split(app, body, area.height);
         tools(frame, app, list);
         selected(frame, app, view.as_ref(), rest);
     }
@@ -69,14 +69,15 @@ pub fn words(app: &App, tool: &Tool) -> [String; 5] {
     ]
 }
 
-/// Side by side if both fit, and otherwise the list above.
-fn split(app: &App, body: Rect) -> [Rect; 2] {
+/// Side by side if both fit, and otherwise the list above. Its height follows the window's, and not
+/// the body's, so that it keeps still when the key bar grows.
+fn split(app: &App, body: Rect, window_height: u16) -> [Rect; 2] {
     let width = (column_widths(app).iter().sum::<usize>() + LIST_MARGINS) as u16;
     if body.width >= width + NARROWEST_DETAILS {
         return Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(body);
     }
     let tools = app.editor.site().spec.tools.len();
-    let rows = tools.clamp(1, usize::from(body.height / 3)) as u16;
+    let rows = tools.clamp(1, usize::from((window_height - 4) / 3)) as u16;
     Layout::vertical([Constraint::Length(rows + 1), Constraint::Fill(1)]).areas(body)
 }
 

@@ -95,6 +95,15 @@ fn each_screen_at_80_by_24() {
 }
 
 #[test]
+fn live_rows_are_a_table_above_their_json() {
+    let (_folder, mut app) = app();
+    assert!(matches!(press(&mut app, "t⏎"), Some(Request::Call(_))));
+    let rows = json!([{"id": 9, "title": "窯と炎の本", "tags": ["clay", "fire"]}, {"id": 12, "title": "Ash"}]);
+    app.finish_call(json!({"status": "ok", "data": rows}));
+    assert_screen("result", &mut app, SMALL);
+}
+
+#[test]
 fn a_wide_window_puts_the_details_beside_the_list() {
     assert_screen("wide", &mut app().1, (132, 20));
 }

@@ -136,6 +136,23 @@ async fn a_request_names_no_file_and_approves_only_what_its_page_showed() {
 
 #[cfg(unix)]
 #[tokio::test]
+async fn being_told_to_end_during_a_capture_leaves_no_browser() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let workspace = Workspace::new();
+    let mut ui = Ui::start(&workspace).await;
+    let order = json!({"url": silent.local_addr().unwrap().to_string()});
+    ui.ask("POST /api/job", order).await;
+    let _waiting = silent.accept().await.unwrap();
+    let id = Pid::from_raw(ui.process.id().unwrap() as i32).unwrap();
+    kill_process(id, Signal::TERM).unwrap();
+    assert!(ui.process.wait().await.unwrap().success());
+    crate::support::eventually("nothing is left", || workspace.browser_traces() == (0, 0)).await;
+}
+
+#[cfg(unix)]
+#[tokio::test]
 async fn ctrl_c_ends_it_but_warns_first_of_unsaved_edits() {
     use rustix::process::{Pid, Signal, kill_process};
     use tokio::io::{AsyncBufReadExt, BufReader};
