@@ -1,6 +1,7 @@
 //! Answers the browser's events, and keeps each page's [`Activity`] up to date.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
@@ -10,11 +11,13 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::{self, SetBypassServiceWo
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
     self, HandleJavaScriptDialogParams, SetInterceptFileChooserDialogParams,
 };
+use chromiumoxide_cdp::cdp::browser_protocol::service_worker;
 use chromiumoxide_cdp::cdp::browser_protocol::target::{
     CloseTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
 };
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, RunIfWaitingForDebuggerParams};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use url::Url;
 
@@ -35,6 +38,9 @@ pub struct Events {
     courier: Option<Courier>,
     /// By session. A page's frames and workers share its entry.
     attached: Mutex<HashMap<String, Attached>>,
+    /// Bypassing service workers also turns the memory cache off, and every page then compiles
+    /// its scripts anew. So it begins when the first one appears.
+    bypasses: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -58,6 +64,7 @@ struct Event {
     frame: Frame,
     frame_id: String,
     url: String,
+    versions: Vec<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -90,12 +97,18 @@ impl Events {
             courier: None,
             user_agent: OnceLock::new(),
             attached: Mutex::default(),
+            bypasses: AtomicBool::new(false),
         }
     }
 
     pub fn relayed_by(self, courier: Courier) -> Self {
         let courier = Some(courier);
-        Self { courier, ..self }
+        let bypasses = AtomicBool::new(true);
+        Self {
+            courier,
+            bypasses,
+            ..self
+        }
     }
 
     /// The session and the activity of a page.
@@ -135,6 +148,15 @@ impl Events {
                 match &self.courier {
                     Some(courier) => courier.carry(session, &params, is_top),
                     None => session.send(ContinueRequestParams::new(event.request_id)),
+                }
+            }
+            "ServiceWorker.workerVersionUpdated" if !event.versions.is_empty() => {
+                if !self.bypasses.swap(true, Ordering::Relaxed) {
+                    for id in lock(&self.attached).keys() {
+                        session
+                            .child(id)
+                            .send(SetBypassServiceWorkerParams::new(true));
+                    }
                 }
             }
             "Target.attachedToTarget" => self.attach(session, source, event),
@@ -182,7 +204,11 @@ impl Events {
             ..Default::default()
         });
         if target.r#type != "worker" {
-            session.send(SetBypassServiceWorkerParams::new(true));
+            if self.bypasses.load(Ordering::Relaxed) {
+                session.send(SetBypassServiceWorkerParams::new(true));
+            } else if is_page {
+                session.send(service_worker::EnableParams::default());
+            }
             session.send(auto_attach(&["iframe", "worker"]));
             if let Some(agent) = self.user_agent.get() {
                 session.send(SetUserAgentOverrideParams::new(agent));

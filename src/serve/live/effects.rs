@@ -37,7 +37,9 @@ impl Driver {
                     .filter(|_| self.tab().id() != was);
             }
         }
-        self.await_content().await?;
+        if !is_error_page(&self.keeper.since(acting.mark)) {
+            self.await_content().await?;
+        }
         turn.said.extend(news);
         let passages = self.keeper.since(acting.mark);
         turn.said.extend(self.new_downloads(SOON).await);
@@ -147,6 +149,11 @@ impl Driver {
             tape.recording.steps[step].page = Some(state);
         }
     }
+}
+
+fn is_error_page(passages: &[Passage]) -> bool {
+    let page = passages.iter().rfind(|one| one.purpose == Purpose::Page);
+    page.is_some_and(|page| matches!(page.fate, Fate::Answered { status: 400.., .. }))
 }
 
 /// Says which of an action's requests went wrong. It fails if the one for its page did.

@@ -5,7 +5,28 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{Agent, ref_of};
-use crate::support::assert_contains;
+use crate::support::{Reply, Server, Workspace, assert_contains};
+
+#[tokio::test]
+async fn a_service_worker_does_not_answer_in_the_sites_place() {
+    let worker = "onactivate = () => clients.claim(); \
+        onfetch = (event) => event.respondWith(new Response('From the worker'));";
+    let page = "<button onclick=\"fetch('/data').then(r => r.text()).then(t => this.after(t))\">\
+        Ask</button><script>navigator.serviceWorker.register('/worker.js'); \
+        navigator.serviceWorker.ready.then(() => document.body.append('Installed'))</script>";
+    let site = Server::start(move |request| match request.path() {
+        "/worker.js" => Reply::new("text/javascript", worker),
+        "/data" => Reply::new("text/plain", "From the site"),
+        _ => Reply::html(page),
+    });
+    let agent = Agent::with(site.await, Workspace::new(), &[]).await;
+    agent.open("/").await;
+    agent.does("wait", json!({"text": "Installed"})).await;
+    assert_contains(agent.click("button \"Ask\"").await, "From the site");
+    assert_contains(agent.open("/data").await, "From the site");
+    let in_a_new_tab = agent.does("tabs", agent.url("/data")).await;
+    assert_contains(in_a_new_tab, "From the site");
+}
 
 #[tokio::test]
 async fn frames_and_shadow_trees_are_part_of_the_page() {
