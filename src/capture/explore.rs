@@ -11,7 +11,7 @@ use super::walker::Walker;
 use crate::browser::{self, Browser, Screen};
 use crate::egress::{self, Egress, Proxy};
 use crate::policy::{self, Attempt, Cause};
-use crate::recording::Recording;
+use crate::recording::{Recording, Trail};
 
 pub const DEFAULT_MAX_PAGES: usize = 60;
 
@@ -37,6 +37,17 @@ pub enum Progress {
         /// Such as `open /issues` or `click "Next"`. One line, with no control characters.
         doing: String,
     },
+}
+
+/// What became of a trail that an earlier capture took.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Redone {
+    /// Its last action was these steps of the new recording.
+    At(Vec<usize>),
+    /// Its page is missing, or no longer offers its control.
+    Gone,
+    /// It met an error, which may pass.
+    Unknown,
 }
 
 /// Why not even the entry page was captured.
@@ -70,6 +81,17 @@ pub async fn explore(
     progress: &(dyn Fn(Progress) + Send + Sync),
     stop: CancellationToken,
 ) -> Result<Recording, Error> {
+    Ok(revisit(egress, options, &[], progress, stop).await?.0)
+}
+
+/// As [`explore`], after taking some trails again. It fails at a wall on any of them.
+pub async fn revisit(
+    egress: &Egress,
+    options: Options,
+    trails: &[Trail],
+    progress: &(dyn Fn(Progress) + Send + Sync),
+    stop: CancellationToken,
+) -> Result<(Recording, Vec<Redone>), Error> {
     let recording = Recording::new(options.entry.clone(), options.goal.clone());
     let screen = Screen::new(egress.clone()).allowing(options.allowed_posts.clone());
     let recorder = Arc::new(Recorder::new(screen, recording));
@@ -82,17 +104,17 @@ pub async fn explore(
         }
         let page = browser.page(&SCRIPTS).await?;
         Walker::new(egress, &page, &recorder, &options, progress)
-            .walk(&stop)
+            .walk(trails, &stop)
             .await
     };
     let outcome = tokio::select! {
         // The walk goes first, so that it can note what it leaves undone.
         biased;
         outcome = walk => outcome,
-        () = stop.cancelled() => Ok(()),
+        () = stop.cancelled() => Ok(Vec::new()),
     };
     proxy.stop().await;
-    outcome.map(|()| recorder.finish())
+    outcome.map(|redone| (recorder.finish(), redone))
 }
 
 async fn check_entry(egress: &Egress, url: &Url) -> Result<(), Error> {

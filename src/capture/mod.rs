@@ -12,5 +12,5 @@ mod recorder;
 mod survey;
 mod walker;
 
-pub use explore::{DEFAULT_MAX_PAGES, Error, Options, Progress, explore};
+pub use explore::{DEFAULT_MAX_PAGES, Error, Options, Progress, Redone, explore, revisit};
 pub use recorder::{Recorder, Tape};

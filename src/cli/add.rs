@@ -151,7 +151,7 @@ fn noted(compiled: Compiled, progress: &Progress) -> Compiled {
 }
 
 /// Stops a capture that was sent to a login page, so that its id stays free for the next try.
-fn check_for_login(
+pub fn check_for_login(
     recording: &Recording,
     typed: &Url,
     egress: &Egress,
@@ -183,7 +183,7 @@ fn check_for_login(
     Err(Failure::new(Code::LoginRequired, message, suggestion).into())
 }
 
-fn describe(event: capture::Progress) -> String {
+pub fn describe(event: capture::Progress) -> String {
     match event {
         capture::Progress::Unsandboxed(reason) => {
             format!("warning: The browser runs without its sandbox, since {reason}.")
@@ -202,7 +202,7 @@ fn describe(event: capture::Progress) -> String {
     }
 }
 
-fn page_count(text: &str) -> Result<usize, String> {
+pub fn page_count(text: &str) -> Result<usize, String> {
     let number = text.parse().ok().filter(|n| (1..=MOST_PAGES).contains(n));
     number.ok_or_else(|| format!("give a number from 1 to {MOST_PAGES}"))
 }

@@ -42,6 +42,8 @@ wma ui
 wma ui --port 0
 wma call books search_books query=kiln fields=title,author
 wma call books get_book --args '{"id": 7}'
+wma refresh books
+wma refresh books --accept
 wma serve books
 wma serve books tracker --no-browser
 wma serve books --http 8900

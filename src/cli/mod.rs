@@ -31,6 +31,7 @@ mod new_site;
 mod output;
 mod package_client;
 mod progress;
+mod refresh;
 mod register;
 mod remove;
 mod review;
@@ -90,6 +91,8 @@ enum Command {
     Serve(serve::Args),
     /// Find out whether a site's tools still give the right data
     Check(check::Args),
+    /// Capture a site again, keep your edits, and repair the tools that have drifted
+    Refresh(refresh::Args),
     /// Switch tools on, and approve their requests
     Enable(edit::Switch),
     /// Switch tools off
@@ -170,7 +173,12 @@ impl Cli {
 
 fn execute(cli: Cli) -> Outcome {
     let context = Context::new(Home::from_env()?, cli.prints_json(), &cli.network)?;
-    let runtime = tokio::runtime::Runtime::new().map_err(Error::system)?;
+    // A server's task may compile a site, which outgrows the default stack in a debug build.
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(8 << 20)
+        .build()
+        .map_err(Error::system)?;
     let outcome = runtime.block_on(async {
         match cli.command {
             Command::Add(args) => add::run(&context, args).await,
@@ -191,6 +199,7 @@ fn execute(cli: Cli) -> Outcome {
             Command::Ui(args) => ui::run(&context, args).await,
             Command::Call(args) => call::run(&context, args).await,
             Command::Serve(args) => serve::run(&context, args).await,
+            Command::Refresh(args) => refresh::run(&context, args).await,
             Command::Check(args) => check::run(&context, args).await,
             Command::Enable(args) => edit::switch(&context, &args, true),
             Command::Disable(args) => edit::switch(&context, &args, false),

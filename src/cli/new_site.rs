@@ -12,7 +12,7 @@ use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::secrets::Visitor;
 use crate::spec::{Spec, check_id};
-use crate::store::{Home, SessionFile, Site, id_for};
+use crate::store::{Home, Original, SessionFile, Site, id_for};
 use crate::{compile, secrets};
 
 /// A site whose id and file name were free when work on it began.
@@ -86,25 +86,26 @@ impl<'a> NewSite<'a> {
         secrets::scrub(&mut recording, visitor);
         let saved_at = self.home.save_recording(&self.id, &recording)?;
         let report = |text: &str| progress.report(text);
-        let mut spec = compile::compile(&recording, &self.id, runtime, &report, stop).await;
+        let (mut spec, base) = compile::compile(&recording, &self.id, runtime, &report, stop).await;
         if let Some(runtime) = runtime.filter(|_| self.seeks_openapi) {
             let adding =
                 compile::documented::add_published(&mut spec, &recording, runtime.egress());
             stop.run_until_cancelled(adding).await;
         }
-        self.finish(spec, grants, recording, Some(saved_at))
+        self.finish(spec, &base, grants, recording, Some(saved_at))
     }
 
     /// Takes a spec that was written from documentation.
     pub fn register(self, mut spec: Spec, grants: Vec<Grant>) -> Result<Compiled, Error> {
         spec.id.clone_from(&self.id);
         let recording = Recording::new(spec.entry.clone(), spec.goal.clone());
-        self.finish(spec, grants, recording, None)
+        self.finish(spec, &[], grants, recording, None)
     }
 
     fn finish(
         self,
         mut spec: Spec,
+        base: &[Original],
         grants: Vec<Grant>,
         recording: Recording,
         saved_at: Option<PathBuf>,
@@ -119,6 +120,10 @@ impl<'a> NewSite<'a> {
                 self.session.as_ref(),
             )?)),
         };
+        if let Product::Site(site) = &product {
+            site.keep_base(base)?;
+            site.keep_repairs(&[])?;
+        }
         Ok(Compiled {
             recording,
             saved_at,

@@ -42,7 +42,7 @@ pub fn documents(spec: &Spec) -> Vec<Value> {
         let mut document = json!({
             "name": tool.name, "enabled": tool.enabled, "effect": tool.effect,
             "proof": tool.proof.verdict, "description": tool.description,
-            "input_schema": tool.input_schema(),
+            "input_schema": tool.input_schema(), "vanished": tool.vanished,
         });
         if let Some(documentation) = tool.documentation {
             document["documentation"] = json!(documentation);
@@ -83,7 +83,11 @@ fn print_rows<'a>(tools: impl Iterator<Item = &'a Tool>) {
             tool.name.clone(),
             state,
             effect,
-            word(tool.proof.verdict) + tool.documentation.map_or("", |_| ", from docs"),
+            if tool.vanished {
+                "vanished".to_owned()
+            } else {
+                word(tool.proof.verdict) + tool.documentation.map_or("", |_| ", from docs")
+            },
             params,
         ]
     };

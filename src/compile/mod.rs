@@ -3,7 +3,10 @@
 pub mod check;
 mod compare;
 pub mod documented;
+mod originals;
 mod prove;
+pub mod refresh;
+mod repair;
 mod trim;
 
 use tokio_util::sync::CancellationToken;
@@ -12,24 +15,40 @@ use crate::infer::{self, Draft, Inference, Role};
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::spec::{Effect, FORMAT_VERSION, Spec, Verdict};
+use crate::store::Original;
+use originals::Made;
 use prove::Prover;
 
 /// More tools than this make an agent choose worse.
 pub const MAX_ENABLED: usize = 25;
 
-/// With no `runtime`, nothing is sent and every tool stays `observed`.
+/// The spec, and the base for its refreshes. With no `runtime`, nothing is sent and every tool stays
+/// `observed`.
 pub async fn compile(
     recording: &Recording,
     id: &str,
     runtime: Option<&Runtime>,
     progress: &(dyn Fn(&str) + Send + Sync),
     stop: &CancellationToken,
-) -> Spec {
+) -> (Spec, Vec<Original>) {
+    let (spec, made) = build(recording, id, runtime, &[], progress, stop).await;
+    (spec, made.into_iter().map(|made| made.original).collect())
+}
+
+/// The drafts that came of `urgent` steps are proved first, while there is budget.
+async fn build(
+    recording: &Recording,
+    id: &str,
+    runtime: Option<&Runtime>,
+    urgent: &[usize],
+    progress: &(dyn Fn(&str) + Send + Sync),
+    stop: &CancellationToken,
+) -> (Spec, Vec<Made>) {
     progress("inferring tools");
     let mut inference = infer::infer(recording);
     if let Some(runtime) = runtime {
         let prover = Prover::new(runtime, &recording.entry, stop);
-        prove_all(&mut inference, &prover, progress).await;
+        prove_all(&mut inference, urgent, &prover, progress).await;
     }
     let mut drafts = inference.drafts;
     drafts.iter_mut().for_each(trim::tidy);
@@ -56,27 +75,27 @@ pub async fn compile(
         dropped: inference.dropped,
     };
     prove::baseline::complete(&mut spec.tools, &drafts);
+    let pairs = spec.tools.iter().zip(drafts);
+    let mut made: Vec<Made> = pairs
+        .map(|(tool, draft)| Made::of(tool, draft, recording))
+        .collect();
     spec.drop_invalid_tools();
-    spec
+    made.retain(|made| spec.tools.contains(&made.original.tool));
+    (spec, made)
 }
 
 async fn prove_all(
     inference: &mut Inference,
+    urgent: &[usize],
     prover: &Prover<'_>,
     progress: &(dyn Fn(&str) + Send + Sync),
 ) {
     let is_read = |draft: &Draft| draft.tool.effect == Effect::Read;
-    let count = inference
-        .drafts
-        .iter()
-        .filter(|draft| is_read(draft))
-        .count();
-    for (index, draft) in inference
-        .drafts
-        .iter_mut()
-        .filter(|draft| is_read(draft))
-        .enumerate()
-    {
+    let reads = inference.drafts.iter_mut().filter(|draft| is_read(draft));
+    let mut reads: Vec<&mut Draft> = reads.collect();
+    reads.sort_by_key(|draft| !draft.steps.iter().any(|step| urgent.contains(step)));
+    let count = reads.len();
+    for (index, draft) in reads.into_iter().enumerate() {
         progress(&format!(
             "proving {} of {count}: {}",
             index + 1,

@@ -1,11 +1,12 @@
 //! Rows and records from JSON.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
 use url::Url;
 
 use super::{Data, Row, dom, page, table, walls};
 use crate::failure::Failure;
-use crate::spec::{Extraction, Field, FieldType, Shape};
+use crate::spec::{Extraction, Field, FieldType, LINKED_VALUE, Shape};
 
 pub fn read(how: &Extraction, root: &Value, url: &Url) -> Result<Data, Failure> {
     walls::in_json(how, root)?;
@@ -47,6 +48,19 @@ pub fn plain(value: &Value) -> String {
         Value::Null => String::new(),
         other => other.to_string(),
     }
+}
+
+/// An address with a value in its place, as one encoded segment.
+pub fn linked(address: &str, value: &Value) -> Option<String> {
+    const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'~');
+    let text = plain(value);
+    let is_scalar = (value.is_string() || value.is_number()) && !matches!(&*text, "" | "." | "..");
+    let spelt = utf8_percent_encode(&text, ENCODED).to_string();
+    is_scalar.then(|| address.replacen(LINKED_VALUE, &spelt, 1))
 }
 
 /// The pointer to a member of the object at `parent`.
@@ -111,6 +125,9 @@ fn pick(value: &Value, pointer: &str) -> Option<Value> {
 }
 
 fn convert(field: &Field, value: Value, url: &Url) -> Option<Value> {
+    if let Some(address) = &field.link {
+        return linked(address, &value).map(Value::String);
+    }
     let converted = match (field.kind, &value) {
         (FieldType::Number, Value::String(text)) => number(text),
         (FieldType::Text, Value::Number(number)) => Some(number.to_string().into()),

@@ -262,7 +262,7 @@ pub(super) fn quoted(said: &str) -> String {
     format!("\"{short}\"")
 }
 
-pub(super) fn failure(code: Code, message: String) -> Failure {
+pub fn failure(code: Code, message: String) -> Failure {
     let suggestion = match code {
         Code::NotFound => "Check the id against a listing or a search.",
         Code::LoginRequired => {

@@ -29,6 +29,8 @@ pub struct Draft {
     pub steps: Vec<usize>,
     /// First pages that the capture saw, the plainest call first.
     pub seen: Vec<(Arguments, Data)>,
+    /// The proof's calls that gave data.
+    pub answers: Vec<(Arguments, Data)>,
     pub roles: IndexMap<String, Role>,
     /// For each parameter, values that were never sent.
     pub untried: IndexMap<String, Vec<Value>>,
@@ -72,6 +74,7 @@ impl Draft {
             score: 0,
             steps,
             seen,
+            answers: Vec::new(),
             roles,
             untried,
             trials,

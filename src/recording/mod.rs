@@ -2,8 +2,12 @@
 //!
 //! A recording is all that inference reads, so a saved one is a complete test case.
 
+mod trail;
+
 use serde::{Deserialize, Serialize};
 use url::Url;
+
+pub use trail::Trail;
 
 use crate::target::Target;
 

@@ -300,12 +300,14 @@ fn a_repair_keeps_other_edits_and_is_backed_up() {
     let mut editor = with_repair(editor);
     let rename = json!({"edit": "rename", "tool": "get_book", "name": "read_book"});
     apply(&mut editor, rename).unwrap();
+    let hide = json!({"edit": "field", "tool": "read_book", "field": "blurb", "returned": false});
+    apply(&mut editor, hide).unwrap();
     apply(&mut editor, json!({"edit": "repair", "tool": "read_book"})).unwrap();
     editor.save().unwrap();
     let site = editor.site().reopen().unwrap();
     let tool = site.spec.tool("read_book").unwrap();
     assert_eq!(tool.request.path, "/v2/books/{{id}}");
-    assert!(editor.repair(tool).is_none());
+    assert!(!tool.result.returns("blurb") && editor.repair(tool).is_none());
     assert_eq!(site.home.backups("site").unwrap().1.len(), 1);
 }
 

@@ -2,6 +2,8 @@
 
 mod edit;
 mod input;
+mod kinship;
+mod merge;
 mod narrow;
 mod parse;
 mod placeholders;
@@ -9,6 +11,7 @@ mod print;
 mod proof;
 mod reading;
 mod repair;
+mod slots;
 mod types;
 mod validate;
 mod validate_request;
@@ -19,6 +22,7 @@ pub mod testing;
 mod tests;
 
 pub use input::{ALL_FIELDS, DRY_RUN, FIELDS, REQUEST_ID};
+pub use merge::{Fate, Gain, Merged, Standing, merge};
 pub use narrow::{Narrowing, split_list};
 pub use parse::Problem;
 pub use placeholders::*;
@@ -26,5 +30,6 @@ pub use print::pretty;
 pub use proof::*;
 pub use reading::*;
 pub use repair::Repair;
+pub use slots::Renaming;
 pub use types::*;
 pub use validate::{MAX_ID, check_id};

@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use super::types::is_default;
 
+/// Where the value goes in a field's `link`.
+pub const LINKED_VALUE: &str = "{}";
+
 /// How a response becomes data.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -92,6 +95,10 @@ pub struct Field {
     /// and the group is percent-decoded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pattern: Option<String>,
+    /// For JSON, an address to return instead, in which `{}` stands for the value. A repair keeps a
+    /// link this way when a page has become an API.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
     #[serde(rename = "type", default, skip_serializing_if = "is_default")]
     pub kind: FieldType,
     /// Returned only when `fields` asks for it.

@@ -1,4 +1,4 @@
-//! A drifted tool's proved replacement, which waits for a person's word.
+//! A tool's proved replacement, which waits for a person's word.
 
 use std::collections::BTreeSet;
 
@@ -12,13 +12,17 @@ use super::{Effect, Param, Problem, Proof, Spec, Tool, Via, pretty};
 pub struct Repair {
     pub before: Tool,
     pub after: Tool,
-    /// What the check found.
+    /// What the check found. Empty for an update: the tool works, and the site offers it more.
     pub drift: String,
     /// Why `after` is taken to be the same tool, and what it lacks.
     pub notes: Vec<String>,
 }
 
 impl Repair {
+    pub fn is_update(&self) -> bool {
+        self.drift.is_empty()
+    }
+
     /// The tool's text before and after. Each line begins with `-`, `+` or a space, and a line of
     /// `...` stands for what is left out. It holds the site's text.
     pub fn diff(&self) -> String {
@@ -60,8 +64,8 @@ impl Repair {
             after.description.clone_from(&now.description);
         }
         for (name, param) in &mut after.params {
-            let own = now.params.get(name)?;
-            if self.before.params.get(name) != Some(own) {
+            let own = now.params.get(name);
+            if let Some(own) = own.filter(|own| self.before.params.get(name) != Some(own)) {
                 *param = Param {
                     wire: std::mem::take(&mut param.wire),
                     spans_segments: param.spans_segments,
@@ -69,9 +73,17 @@ impl Repair {
                 };
             }
         }
+        let is_chosen = |name: &str| now.result.returns(name) != self.before.result.returns(name);
         for (name, field) in &mut after.result.fields {
-            field.extra = now.result.fields.get(name).unwrap_or(field).extra;
+            if is_chosen(name) {
+                field.extra = !now.result.returns(name);
+            }
         }
+        after.result.extra.retain(|name| !is_chosen(name));
+        let hidden = now.result.extra.iter().chain(now.result.fields.keys());
+        let hidden = hidden.filter(|name| is_chosen(name) && !now.result.returns(name));
+        let unlisted = hidden.filter(|name| !self.after.result.fields.contains_key(*name));
+        after.result.extra.extend(unlisted.cloned());
         (after != *now).then(|| Self {
             before: now.clone(),
             after,
@@ -132,6 +144,7 @@ impl Tool {
             tool.params.values_mut().for_each(|p| *p = Param::default());
             let fields = tool.result.fields.values_mut();
             fields.for_each(|field| field.extra = false);
+            tool.result.extra.clear();
             tool
         };
         self.request == other.request && bare(self) == bare(other)

@@ -2,6 +2,7 @@
 
 mod approval;
 mod backups;
+mod bases;
 mod downloads;
 mod error;
 mod files;
@@ -28,6 +29,7 @@ use std::path::{Path, PathBuf};
 
 pub use approval::leave_needed;
 pub use backups::{Backup, Reason};
+pub use bases::{Original, Sample};
 pub use error::Error;
 pub use health::{Finding, Health, Spell, Status};
 pub use id::id_for;

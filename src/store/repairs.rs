@@ -2,7 +2,7 @@
 
 use super::refreshing::Shelf;
 use super::{Error, Site};
-use crate::spec::{Problem, Repair};
+use crate::spec::{Problem, Repair, Spec};
 
 impl Site {
     /// The pending repairs that fit this spec as it is now. `before.name` names each one's tool.
@@ -21,6 +21,14 @@ impl Site {
     pub fn accept(&mut self, repair: &Repair) -> Result<(), Problem> {
         let name = self.spec.repair(repair)?;
         self.set_enabled(&name, self.spec.tool(&name)?.enabled)
+    }
+
+    /// Takes a merged spec, and then repairs.
+    pub fn take_refreshed(&mut self, merged: Spec, repairs: &[Repair]) -> Result<(), Problem> {
+        self.spec = merged;
+        // A site that has been granted a session since its capture has now been seen logged in.
+        self.is_private |= self.home.session_of(self).is_some_and(|file| file.exists());
+        repairs.iter().try_for_each(|repair| self.accept(repair))
     }
 }
 

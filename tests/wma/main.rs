@@ -46,6 +46,7 @@ mod politeness;
 
 mod reloading;
 
+mod refreshing;
 #[cfg(unix)]
 mod reviewing;
 

@@ -5,6 +5,7 @@ mod effects;
 mod goal;
 mod lead;
 mod links;
+mod redo;
 mod scores;
 mod shape;
 mod terms;

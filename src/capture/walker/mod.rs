@@ -3,6 +3,7 @@
 mod acting;
 mod forms;
 mod limits;
+mod redoing;
 mod returning;
 
 use std::time::{Duration, Instant};
@@ -12,13 +13,13 @@ use url::Url;
 
 use super::budget::Budget;
 use super::errands::Errands;
-use super::frontier::{Act, Frontier, Lead};
+use super::frontier::{Act, Frontier, Lead, Sight};
 use super::recorder::Recorder;
-use super::{Error, Options, Progress};
+use super::{Error, Options, Progress, Redone};
 use crate::browser::{self, Page};
 use crate::egress::Egress;
 use crate::policy::AllowedActions;
-use crate::recording::Action;
+use crate::recording::{Action, Trail};
 use returning::Place;
 
 pub struct Walker<'a> {
@@ -75,9 +76,16 @@ impl<'a> Walker<'a> {
         }
     }
 
-    pub async fn walk(mut self, stop: &CancellationToken) -> Result<(), Error> {
+    /// Takes the trails first, and returns what became of each.
+    pub async fn walk(
+        mut self,
+        trails: &[Trail],
+        stop: &CancellationToken,
+    ) -> Result<Vec<Redone>, Error> {
+        let mut redone = Vec::new();
         let walk = async {
-            self.enter().await?;
+            let entry = self.enter().await?;
+            redone = self.redo(entry, trails).await?;
             let cut_short = self.follow_leads().await;
             self.try_forms().await;
             Ok::<_, Error>(cut_short)
@@ -94,10 +102,10 @@ impl<'a> Walker<'a> {
                 recording.skip(&what, &example);
             }
         }
-        Ok(())
+        Ok(redone)
     }
 
-    async fn enter(&mut self) -> Result<(), Error> {
+    async fn enter(&mut self) -> Result<Sight, Error> {
         let loaded = self.load(None, &self.entry.clone(), "").await;
         let failure = self.recorder.tape().failure.take();
         let sight = match (loaded, failure) {
@@ -113,7 +121,7 @@ impl<'a> Walker<'a> {
             self.recorder.tape().recording.entry = sight.url.clone();
         }
         self.frontier.enter(&sight);
-        Ok(())
+        Ok(sight)
     }
 
     /// Returns why it stopped early, if it did.

@@ -23,10 +23,15 @@ impl Checker<'_> {
             progress(&tool.name);
             findings.push(match tool.enabled || tool.effect == Effect::Write {
                 true => self.tool(tool).await,
-                false => self.finding(tool, Err(Fault::skipped(DISABLED))),
+                false => self.disabled(tool),
             });
         }
         findings
+    }
+
+    /// The finding for a tool that is not run because it is switched off.
+    pub fn disabled(&self, tool: &Tool) -> Finding {
+        self.finding(tool, Err(Fault::skipped(DISABLED)))
     }
 
     /// Checks one of the site's tools, enabled or not, unless it may not be run.

@@ -7,6 +7,7 @@ use crate::extract::{Extracted, formats};
 use crate::replay::drift::{Fault, Probe, judge};
 use crate::spec::{NextPage, Paged, Paging};
 use crate::store::Status;
+use crate::words::mentions;
 
 pub async fn check(probe: &mut Probe<'_>, paged: &Paged, volatile: &Volatile) -> Result<(), Fault> {
     let Ok(first) = probe.answer(&paged.call).await? else {
@@ -40,25 +41,52 @@ pub async fn check(probe: &mut Probe<'_>, paged: &Paged, volatile: &Volatile) ->
     }
 }
 
-/// The tool takes a short page for the last, which is wrong if the site's pages have shrunk.
+/// The tool takes a short page for the last, which is wrong if the site's pages have shrunk. They
+/// may then lead on as they did, by a link, or in a way that the tool knows nothing of.
 async fn short_page(probe: &Probe<'_>, paged: &Paged, volatile: &Volatile) -> Result<(), Fault> {
-    let mut unsized_tool = probe.tool.clone();
-    let size = unsized_tool.paging.as_mut().and_then(|p| p.size.take());
-    if size.is_none() {
-        return Ok(());
-    }
-    let Ok(first) = probe.send(&unsized_tool, &paged.call, None).await? else {
+    let Some(paging) = &probe.tool.paging else {
         return Ok(());
     };
-    let Some(next) = &first.next else {
-        return Ok(());
-    };
-    match probe.send(&unsized_tool, &paged.call, Some(next)).await? {
-        Ok(second) if volatile.advances(&first.data, &second.data) => Err(Fault::drifted(
-            "Pages have become shorter, so paging stops after the first.",
-        )),
-        _ => Ok(()),
+    let shorter = || Fault::drifted("Pages have become shorter, so paging stops after the first.");
+    let ways = paging.size.map(|_| paging.next.clone()).into_iter();
+    let mut is_ignored = false;
+    for next in ways.chain([NextPage::Link]) {
+        let mut tool = probe.tool.clone();
+        tool.paging = Some(Paging {
+            next,
+            size: None,
+            ..paging.clone()
+        });
+        let first = probe.send(&tool, &paged.call, None).await?.ok();
+        let Some((first, next)) = first.and_then(|first| Some((first.data, first.next?))) else {
+            continue;
+        };
+        match probe.send(&tool, &paged.call, Some(&next)).await? {
+            Ok(second) if volatile.advances(&first, &second.data) => return Err(shorter()),
+            second => is_ignored |= !second.is_ok_and(|second| second.data.rows().is_empty()),
+        }
     }
+    let json = probe.raw(&paged.call).await?;
+    let json = json.as_deref().and_then(formats::json);
+    let is_lost =
+        |json: &Value| !ends(paging, json) && (is_ignored || !counts(paging)) && leads_on(json, 3);
+    match json.as_ref().is_some_and(is_lost) {
+        true => Err(shorter()),
+        false => Ok(()),
+    }
+}
+
+/// Whether an answer says, outside its rows, that more of them follow.
+fn leads_on(answer: &Value, depth: usize) -> bool {
+    let says_so = |(key, value): (&String, &Value)| match value {
+        Value::Object(_) => depth > 0 && leads_on(value, depth - 1),
+        Value::Bool(more) => *more && mentions(key, "next more"),
+        Value::String(next) => !next.is_empty() && mentions(key, "next"),
+        _ => false,
+    };
+    answer
+        .as_object()
+        .is_some_and(|members| members.iter().any(says_so))
 }
 
 async fn says_it_ends(probe: &Probe<'_>, paged: &Paged) -> Result<bool, Fault> {

@@ -72,6 +72,7 @@ impl<'a> Prover<'a> {
             proof.reason = "the proof was stopped, or its budget ran out".to_owned();
         }
         baseline::keep(draft, &answers, &volatile);
+        draft.answers = answers;
     }
 }
 

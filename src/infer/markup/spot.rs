@@ -231,6 +231,7 @@ impl<'a> Spot<'a> {
             at: self.selector(rows),
             attribute,
             pattern,
+            link: None,
             kind,
             extra: false,
         }

@@ -46,8 +46,8 @@ impl Drafts {
             stop.cancel();
             std::future::pending().await
         };
-        let mut spec = tokio::select! {
-            spec = compiling => spec,
+        let (mut spec, mut base) = tokio::select! {
+            compiled = compiling => compiled,
             never = stopping => never,
         };
         spec.tools.iter_mut().for_each(|tool| tool.enabled = false);
@@ -79,18 +79,21 @@ impl Drafts {
                 count(compiled, "tool")
             )]);
         }
+        let learned = || {
+            site.spec
+                .tools
+                .iter()
+                .filter(|tool| added.contains(&tool.name))
+        };
+        base.retain(|original| learned().any(|tool| tool.works_as(&original.tool)));
+        base.extend(site.base().map_err(unstored)?);
+        site.keep_base(&base).map_err(unstored)?;
         let path = site.path.to_string_lossy().into_owned();
         let mut lines = vec![format!(
             "Added {}, disabled, to {path}:",
             count(added.len(), "tool")
         )];
-        lines.extend(
-            site.spec
-                .tools
-                .iter()
-                .filter(|tool| added.contains(&tool.name))
-                .map(summary),
-        );
+        lines.extend(learned().map(summary));
         lines.push(advice(&site));
         self.0
             .extend(added.into_iter().map(|name| (path.clone(), name)));
