@@ -91,7 +91,7 @@ async fn refresh(
         .run_until_cancelled(checked)
         .await
         .ok_or_else(interrupted)??;
-    if let Some(refreshed) = settled {
+    if let Some(refreshed) = settled.or_else(|| refresh.without_capture()) {
         return Ok(refreshed);
     }
     let entry = &site.spec.entry;

@@ -10,6 +10,7 @@ pub use conclusion::{Refreshed, Report, State};
 use super::check::Checker;
 use super::originals::Made;
 use super::repair::{self, Mended, Patient, Unrepaired};
+use crate::adapter::Adapter;
 use crate::capture::Redone;
 use crate::failure::{Code, Failure};
 use crate::recording::{Recording, Trail};
@@ -92,6 +93,22 @@ impl<'a> Refresh<'a> {
             (finding.status == Status::Ok).then_some(())?;
         }
         Some(self.unchanged_but_for(pending))
+    }
+
+    /// The whole outcome for a spec that came from documentation, and so has no site to capture.
+    pub fn without_capture(&self) -> Option<Refreshed> {
+        let mut tools = self.site.spec.tools.iter();
+        let is_documented = tools.len() > 0 && tools.all(|tool| tool.documentation.is_some());
+        // A capture that found only an OpenAPI document may find more the next time.
+        let was_captured = || {
+            let id = self.site.registered_id();
+            let recording = id.and_then(|id| self.site.home.saved_recording(id));
+            recording.is_some_and(|recording| recording.entry == self.site.spec.entry)
+        };
+        let is_adapter = self
+            .tools()
+            .any(|(tool, _)| Adapter::of_tool(tool).is_some());
+        (is_documented && (is_adapter || !was_captured())).then(|| self.unchanged_but_for(&[]))
     }
 
     /// The ways by which the drifted tools were first found.

@@ -70,6 +70,8 @@ async fn a_documents_url_is_compiled_and_only_its_reads_are_tried() {
         ["proved", "proved", "observed"]
     );
     assert_eq!(check(&workspace).await[..3], ["ok", "ok", "skipped"]);
+    let refreshed = run(&workspace, &["refresh", "site", "--json"], &[]).await;
+    assert_eq!(refreshed.succeeded().json()["changed"], false);
     for request in server.requests() {
         assert!(request.method == "GET" && !request.target.contains("logout"));
     }

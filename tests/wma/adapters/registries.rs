@@ -125,7 +125,7 @@ async fn an_npm_registry_is_known_by_its_answers_and_searched_and_read() {
 }
 
 #[tokio::test]
-async fn an_adapters_tools_are_checked_as_any_others() {
+async fn an_adapters_tools_are_checked_as_any_others_and_outlive_a_refresh() {
     let is_deaf = Arc::new(AtomicBool::new(false));
     let deaf = is_deaf.clone();
     let server = Server::start(move |request| {
@@ -140,6 +140,16 @@ async fn an_adapters_tools_are_checked_as_any_others() {
     assert_eq!(check(&workspace).await, ["ok"; 4]);
     is_deaf.store(true, Ordering::SeqCst);
     assert_eq!(check(&workspace).await, ["drifted", "ok", "ok", "ok"]);
+
+    // There is no browser here, so a refresh that tried to capture would fail.
+    let spec = workspace.read("site.wma.json");
+    for (deaf, first) in [(true, "drifted"), (false, "ok")] {
+        is_deaf.store(deaf, Ordering::SeqCst);
+        let refresh = run(&workspace, &["refresh", "site", "--accept", "--json"], &[]).await;
+        let report = refresh.exited(deaf.into()).json();
+        assert_eq!(each(&report["tools"], "status"), [first, "ok", "ok", "ok"]);
+        assert_eq!(workspace.read("site.wma.json"), spec);
+    }
 }
 
 #[tokio::test]
