@@ -35,9 +35,9 @@ class Row:
 
 def ratio(measure: str, ours: float, theirs: float, unit: str, target: float) -> Row:
     """For a measure of which less is better."""
-    shown = [f"{figure(value)} {unit}" for value in (ours, theirs)]
+    wma, peer = (f"{figure(value)} {unit}" for value in (ours, theirs))
     times = theirs / ours
-    return Row(measure, *shown, f"{figure(times)}x", f"{target:g}x", times >= target)
+    return Row(measure, wma, peer, f"{figure(times)}x", f"{target:g}x", times >= target)
 
 
 def figure(value: float) -> str:
@@ -87,8 +87,9 @@ class Bench:
 
 @contextlib.contextmanager
 def running(command: list[str], **popen: Any) -> Iterator[subprocess.Popen[bytes]]:
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, **(streams | popen)) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, **popen
+    ) as process:
         try:
             yield process
         finally:

@@ -15,7 +15,18 @@ from mcp_stdio import Json
 
 ROWS = 50
 FIELDS = ["id", "title", "town", "url"]
-WORDS = "amber birch cedar flint kiln lantern loom pewter sextant walnut".split()
+WORDS = [
+    "amber",
+    "birch",
+    "cedar",
+    "flint",
+    "kiln",
+    "lantern",
+    "loom",
+    "pewter",
+    "sextant",
+    "walnut",
+]
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ def spec(origin: str) -> Json:
 @contextlib.contextmanager
 def nginx(folder: Path, port: int, http: str) -> Iterator[None]:
     """One nginx process, with this in its `http` block."""
-    kinds = "client_body proxy fastcgi uwsgi scgi".split()
+    kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
     temporary = " ".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
     file = folder / f"nginx-{port}.conf"
     file.write_text(
@@ -129,8 +140,22 @@ def serving(folder: Path) -> Iterator[Origin]:
     path, key, certificate = (folder / name for name in ("items.json", "key", "crt"))
     path.write_text(json.dumps(spec(origin)))
     subprocess.run(
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench"
-        " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE".split()
+        [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+            "-nodes",
+            "-subj",
+            "/CN=bench",
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+            "-addext",
+            "basicConstraints=CA:FALSE",
+        ]
         + ["-keyout", str(key), "-out", str(certificate)],
         capture_output=True,
         check=True,

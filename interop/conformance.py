@@ -73,7 +73,9 @@ async def passes(url: str, version: str, scenario: str) -> bool:
     untestable = [c for c in failed if "Not testable" in c.get("errorMessage", "")]
     failed = [check for check in failed if check not in untestable]
     counts = f"{len(passed)} checks passed, {len(failed)} failed"
-    print(f"{version} {scenario}: {counts}, {len(untestable)} need the suite's own tools")
+    print(
+        f"{version} {scenario}: {counts}, {len(untestable)} need the suite's own tools"
+    )
     for check in failed:
         print(f"  {check['id']}: {check.get('errorMessage')}")
     return bool(passed) and not failed
