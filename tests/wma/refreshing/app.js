@@ -15,7 +15,9 @@ async function ask(operationName, path, variables) {
     return (await (await post("/graphql", { operationName, variables, extensions })).json()).data;
   }
   if (build.posts && !variables.id) return (await post(`${path}/search`, variables)).json();
-  const url = variables.id ? `${path}/${variables.id}` : `${path}?${new URLSearchParams(variables)}`;
+  const url = variables.id
+    ? `${path}/${variables.id}`
+    : `${path}?${new URLSearchParams(variables)}`;
   return (await fetch(url, { headers })).json();
 }
 
