@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-import re
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,14 +26,21 @@ from mcp_stdio import Json
 
 SITE = "https://items.example.org"
 ENTRIES = 10_000
+REQUESTS = 10_000
 
 
 def requests_a_second(proxy: str, url: str) -> float:
-    load = [program("hey"), "-z", "5s", "-c", "20", "-x", f"http://{proxy}", url]
-    report = subprocess.check_output(load, text=True)
-    assert re.findall(r"\[(\d+)\]\s+\d+ resp", report) == ["200"], report
-    assert "Error distribution" not in report, report
-    return float(report.partition("Requests/sec:")[2].split()[0])
+    """Either proxy signs with a key of its own, so the client checks no certificate."""
+    load = [program("curl"), "--no-progress-meter", "--insecure", "--http1.1"]
+    load += ["--parallel", "--parallel-max", "20", "--proxy", proxy, "--noproxy", ""]
+    load += ["--write-out", "\n=%{http_code}\n", f"{url}?n=[1-{REQUESTS}]"]
+    with tempfile.TemporaryFile() as answers:
+        began = time.perf_counter()
+        subprocess.run(load, stdout=answers, check=True)
+        took = time.perf_counter() - began
+        answers.seek(0)
+        assert answers.read().count(b"\n=200\n") == REQUESTS
+    return REQUESTS / took
 
 
 def proxy(bench: Bench) -> Iterator[Row]:
