@@ -1,5 +1,7 @@
 //! Grouping samples into endpoints: the requests that one tool can make.
 
+use std::cell::LazyCell;
+
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
@@ -88,10 +90,11 @@ pub fn group<'a>(samples: &'a [Sample<'a>], router: &Router) -> Vec<Endpoint<'a>
 /// Divides an endpoint along a query parameter that switches it to another kind of answer.
 fn split(endpoint: Endpoint<'_>) -> Vec<Endpoint<'_>> {
     let samples = &endpoint.samples;
-    let likeness: Vec<Vec<bool>> = samples
-        .iter()
-        .map(|a| samples.iter().map(|b| same_kind(a, b)).collect())
-        .collect();
+    // Of each sample to those before it. Most endpoints have no parameter that needs it.
+    let likeness = LazyCell::new(|| {
+        let row = |a: usize| (0..a).map(|b| same_kind(samples[a], samples[b])).collect();
+        (0..samples.len()).map(row).collect::<Vec<Vec<bool>>>()
+    });
     let slots = samples.iter().flat_map(|sample| sample.call.slots.keys());
     let places: IndexSet<&Place> = slots.filter(|place| place.part == Part::Query).collect();
     let divides = |sides: &[Condition]| {

@@ -78,20 +78,21 @@ pub fn extraction(answers: &[Answer<'_>], keyed: bool) -> Extraction {
 
 /// Whether two answers have mostly the same members.
 pub fn alike(a: &Value, b: &Value) -> bool {
-    fn outline(value: &Value, at: String, depth: usize, found: &mut HashSet<String>) {
+    fn outline(value: &Value, at: &str, depth: usize, found: &mut HashSet<String>) {
         match value {
             Value::Array(items) if depth < 3 => items
                 .iter()
                 .take(3)
-                .for_each(|item| outline(item, format!("{at}/*"), depth + 1, found)),
+                .for_each(|item| outline(item, &format!("{at}/*"), depth + 1, found)),
             Value::Object(members) if depth < 3 => {
                 for (key, member) in members
                     .iter()
                     .take(50)
                     .filter(|(key, _)| is_member_name(key))
                 {
-                    found.insert(child(&at, key));
-                    outline(member, child(&at, key), depth + 1, found);
+                    let at = child(at, key);
+                    outline(member, &at, depth + 1, found);
+                    found.insert(at);
                 }
             }
             _ => {}
@@ -99,7 +100,7 @@ pub fn alike(a: &Value, b: &Value) -> bool {
     }
     let [a, b] = [a, b].map(|value| {
         let mut found = HashSet::new();
-        outline(value, String::new(), 0, &mut found);
+        outline(value, "", 0, &mut found);
         found
     });
     a.intersection(&b).count() * 10 >= a.len().min(b.len()) * 7
