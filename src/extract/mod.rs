@@ -10,6 +10,7 @@ pub mod json;
 pub mod next;
 pub mod notes;
 mod page;
+mod sparse;
 pub mod table;
 mod tokens;
 pub mod walls;
@@ -111,7 +112,8 @@ pub fn read(
             (from_text(&text), next::Source::Json(Value::Null))
         }
         Format::Json | Format::Xml | Format::Events => {
-            let value = formats::parse(how, &text).ok_or_else(|| {
+            let value = sparse::listing(tool, &text).or_else(|| formats::parse(how, &text));
+            let value = value.ok_or_else(|| {
                 walls::instead_of_data(response, &text).unwrap_or_else(walls::unreadable)
             })?;
             let data = json::read(how, &value, response.url)?;
