@@ -75,10 +75,10 @@ impl Page {
     }
 
     async fn rest(&self, after: After) -> Result<(), Error> {
-        let start = Instant::now();
+        let (start, is_awaited) = (Instant::now(), self.desk.is_some());
         for round in 0.. {
             if round > 0 {
-                tokio::time::sleep(POLL).await;
+                tokio::time::sleep(if is_awaited { EAGER_POLL } else { POLL }).await;
             }
             self.await_network(start).await;
             let signs = match self.watcher("globalThis.wmaWatcher?.signs()").await {
@@ -95,7 +95,7 @@ impl Page {
                 network_quiet: activity.quiet_for(Instant::now(), loading),
                 fetched: activity.fetched,
                 spinners_stay,
-                is_awaited: self.desk.is_some(),
+                is_awaited,
             };
             if wait(after, &signs, clock).is_none() {
                 self.spinners_stay
@@ -153,6 +153,7 @@ fn wait(after: After, signs: &Signs, clock: Clock) -> Option<Wait> {
 }
 
 const POLL: Duration = Duration::from_millis(20);
+const EAGER_POLL: Duration = Duration::from_millis(6);
 const GLANCE: Duration = Duration::from_millis(4);
 const SHORTEST_CALM: Duration = Duration::from_millis(30);
 /// Less than the time after which an answer is taken for a long poll.

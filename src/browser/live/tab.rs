@@ -136,7 +136,8 @@ impl Tab {
 
     /// The page as a recording keeps it.
     pub async fn state(&self) -> Result<(PageState, Document), Failure> {
-        Ok((patiently(self.page.state()).await?, self.document().await?))
+        let state = async { Ok(patiently(self.page.state()).await?) };
+        tokio::try_join!(state, self.document())
     }
 
     /// Marks the start of an action, so that only its own effects are waited for.
