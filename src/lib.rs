@@ -30,6 +30,8 @@ mod loose_json;
 
 mod openapi;
 
+mod pointer;
+
 mod policy;
 
 mod recording;

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::{Data, Row, dom, page, table, walls};
 use crate::failure::Failure;
+use crate::pointer::child;
 use crate::spec::{Extraction, Field, FieldType, LINKED_VALUE, Shape};
 
 pub fn read(how: &Extraction, root: &Value, url: &Url) -> Result<Data, Failure> {
@@ -61,11 +62,6 @@ pub fn linked(address: &str, value: &Value) -> Option<String> {
     let is_scalar = (value.is_string() || value.is_number()) && !matches!(&*text, "" | "." | "..");
     let spelt = utf8_percent_encode(&text, ENCODED).to_string();
     is_scalar.then(|| address.replacen(LINKED_VALUE, &spelt, 1))
-}
-
-/// The pointer to a member of the object at `parent`.
-pub fn child(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 /// A value without what tells a reader nothing: nulls, empty parts, type tags and inline images.

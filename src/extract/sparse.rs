@@ -6,6 +6,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use crate::pointer::unescaped;
 use crate::spec::{Format, NextPage, Shape, Tool};
 
 /// None unless the tool names its fields, and the text has an array of objects where it expects one.
@@ -38,7 +39,6 @@ pub(super) fn listing(tool: &Tool, text: &str) -> Option<Value> {
 }
 
 fn keys(pointer: &str) -> impl Iterator<Item = String> {
-    let unescaped = |key: &str| key.replace("~1", "/").replace("~0", "~");
     pointer.split('/').skip(1).map(unescaped)
 }
 

@@ -1,7 +1,8 @@
 //! The fields of JSON rows or records, and which of them are worth showing.
 
 use super::shapes::{MAX_MEMBERS, displayed, is_member_name, is_shown, weight};
-use crate::extract::json::{self, child};
+use crate::extract::json;
+use crate::pointer::child;
 use crate::spec::{Field, FieldType, Shape};
 use crate::words::{listed, words};
 use indexmap::IndexMap;

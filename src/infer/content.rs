@@ -108,7 +108,7 @@ fn wrapped_list(answer: &Value, url: &Url) -> Option<Page> {
         return None;
     }
     let mut page = Page::new(dom::parse(markup).ok()?, url.clone());
-    page.wrapped_at = Some(crate::extract::json::child(at, key));
+    page.wrapped_at = Some(crate::pointer::child(at, key));
     page.main_list().is_some().then_some(page)
 }
 

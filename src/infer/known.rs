@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::sample::Sample;
-use crate::extract::json::{child, plain};
+use crate::extract::json::plain;
+use crate::pointer::child;
 use crate::words::{listed, words};
 
 #[derive(Default)]

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::columns::fields;
 use super::markup::{Page, css};
-use crate::extract::json::{self, child, plain};
+use crate::extract::json::{self, plain};
 use crate::extract::{dom, formats};
+use crate::pointer::child;
 use crate::spec::{Extraction, Shape};
 use crate::words::{listed, words};
 

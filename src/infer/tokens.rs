@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::call::{Part, Place};
 use super::route::is_id;
-use crate::extract::json::child;
 use crate::extract::{dom, formats};
+use crate::pointer::child;
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
 use crate::secrets;
 use crate::spec::{Take, Token};

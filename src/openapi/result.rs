@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::arguments::Input;
 use super::operation::{JSON, Operation, UNRESOLVED};
 use super::schema::{LONGEST_NAME, Resolver, Schema};
-use crate::extract::json::child;
+use crate::pointer::child;
 use crate::spec::{Extraction, Format, NextPage, Paging, Shape};
 use crate::words::{listed, words};
 

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::{Piece, Tool, pieces, placeholder, placeholders};
+use crate::pointer::{child, unescaped};
 
 /// New names by old ones.
 pub type Renaming = HashMap<String, String>;
@@ -57,7 +58,7 @@ impl Tool {
         let Some(members) = holder.filter(|_| !parent.is_empty()) else {
             return false;
         };
-        members.insert(key.replace("~1", "/").replace("~0", "~"), value);
+        members.insert(unescaped(key), value);
         let request = serde_json::from_value(root);
         request.map(|request| self.request = request).is_ok()
     }
@@ -100,16 +101,15 @@ fn substitute(template: &str, with: impl Fn(&str) -> Option<String>) -> String {
 }
 
 fn gather(value: &Value, at: String, slots: &mut IndexMap<String, Value>) {
-    let below = |key: &str| format!("{at}/{}", key.replace('~', "~0").replace('/', "~1"));
     match value {
         Value::Object(members) => {
             for (key, member) in members {
-                gather(member, below(key), slots);
+                gather(member, child(&at, key), slots);
             }
         }
         Value::Array(items) => {
             for (index, item) in items.iter().enumerate() {
-                gather(item, below(&index.to_string()), slots);
+                gather(item, child(&at, &index.to_string()), slots);
             }
         }
         leaf => drop(slots.insert(at, leaf.clone())),

@@ -4,13 +4,14 @@ use serde_json::Value;
 use std::collections::HashSet;
 
 use super::{Found, TOKEN_NAMES, named};
-use crate::extract::json::{self, child, plain};
+use crate::extract::json::{self, plain};
 use crate::extract::next;
 use crate::infer::call::{Key, Part, Place};
 use crate::infer::endpoint::Endpoint;
 use crate::infer::inputs::is_blank;
 use crate::infer::sample::Sample;
 use crate::infer::tokens;
+use crate::pointer::child;
 use crate::spec::{Extraction, NextPage};
 use crate::words::words;
 
