@@ -24,9 +24,14 @@ pub fn parse(how: &Extraction, text: &str) -> Option<Value> {
 pub fn json(text: &str) -> Option<Value> {
     let guards = [")]}',", ")]}'", "while(1);", "for (;;);"];
     let bare = guards.iter().find_map(|guard| text.strip_prefix(guard));
-    let mut value = serde_json::from_str(bare.unwrap_or(text)).ok()?;
+    let value = serde_json::from_str(bare.unwrap_or(text)).ok()?;
+    Some(with_named_cells(value))
+}
+
+/// Parsed JSON as a spec's pointers expect it.
+pub(super) fn with_named_cells(mut value: Value) -> Value {
     name_cells(&mut value, 2);
-    Some(value)
+    value
 }
 
 /// Makes objects of rows that are arrays, where a member beside them names their columns.

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::formats::with_named_cells;
 use crate::pointer::unescaped;
 use crate::spec::{Format, NextPage, Shape, Tool};
 
@@ -35,7 +36,7 @@ pub(super) fn listing(tool: &Tool, text: &str) -> Option<Value> {
     let (path, members) = (keys(&how.at).collect::<Vec<_>>(), members?);
     let mut parser = serde_json::Deserializer::from_str(text);
     let value = Part::Above(&path, &members).deserialize(&mut parser).ok()?;
-    parser.end().ok().map(|()| value)
+    parser.end().ok().map(|()| with_named_cells(value))
 }
 
 fn keys(pointer: &str) -> impl Iterator<Item = String> {
@@ -124,6 +125,14 @@ mod tests {
         let beside = paged(NextPage::Token("/a/n".into()));
         assert!(listing(&beside, text).is_some());
         assert_eq!(listing(&beside, &format!("{text} x")), None);
+    }
+
+    #[test]
+    fn a_table_beside_the_rows_has_its_cells_named() {
+        let text = r#"{"a": {"b": [{"id": 1}]}, "meta": {"columns": ["next"], "rows": [["t2"]]}}"#;
+        let at = "/meta/rows/0/next";
+        let answer = listing(&paged(NextPage::Token(at.into())), text).unwrap();
+        assert_eq!(answer.pointer(at), Some(&json!("t2")));
     }
 
     fn object(values: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
