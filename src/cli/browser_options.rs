@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
+use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
 use super::{Context, Error, output};
 use crate::browser::{Endpoint, Remote, Steering};
 use crate::egress::Grant;
 use crate::policy::AllowedActions;
-use crate::serve::live::{Names, OriginPattern, Settings};
+use crate::serve::live::{Group, Names, OriginPattern, Settings};
 use crate::store::Site;
 
 #[derive(clap::Args)]
@@ -15,6 +18,9 @@ pub struct BrowserOptions {
     /// List the browser tools under these names
     #[arg(long, value_name = "NAMES", default_value = "wma")]
     browser_names: Names,
+    /// Add these groups of browser tools, parted by commas, or `all`
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = groups())]
+    caps: Vec<std::vec::Vec<Group>>,
     /// Let pages be given files from this folder (repeatable)
     #[arg(long, value_name = "FOLDER")]
     upload_root: Vec<PathBuf>,
@@ -119,6 +125,11 @@ impl BrowserOptions {
             sites,
             local,
             names: self.browser_names,
+            groups: Group::value_variants()
+                .iter()
+                .filter(|group| self.caps.iter().any(|named| named.contains(group)))
+                .copied()
+                .collect(),
             window: Steering {
                 is_headed: self.headed,
                 profile: profile.map_err(Error::system)?,
@@ -137,6 +148,14 @@ impl BrowserOptions {
             most_navigations: self.max_navigations as usize,
         })
     }
+}
+
+/// Reads the name of a group, or `all`.
+fn groups() -> impl TypedValueParser<Value = Vec<Group>> {
+    let all = Group::value_variants();
+    let names = all.iter().filter_map(Group::to_possible_value);
+    PossibleValuesParser::new(names.chain([PossibleValue::new("all")]))
+        .map(|name| Group::from_str(&name, false).map_or(all.to_vec(), |group| vec![group]))
 }
 
 /// Keeps from the browser tools each session that a remote browser is not to have, and warns.

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use rmcp::model::{self, ToolAnnotations};
 use serde_json::{Map, Value, json};
 
-use super::operation::Request;
+use super::Settings;
+use super::caps::Group;
+use super::operation::{Operation, Request};
 use super::tools::{self, Entry};
 use crate::failure::{Code, Failure};
 use crate::replay::{Arguments, Validators};
@@ -20,30 +22,46 @@ pub enum Names {
 }
 
 pub struct Catalog {
-    entries: Vec<&'static Entry>,
+    entries: Vec<Listed>,
     validators: Validators,
     /// Whether calls say which browser they mean.
     takes_handles: bool,
 }
 
+struct Listed {
+    entry: &'static Entry,
+    group: Option<Group>,
+    schema: Map<String, Value>,
+}
+
 impl Catalog {
-    pub fn new(names: Names, allows_evaluate: bool, takes_handles: bool) -> Self {
-        let all = match names {
+    pub fn new(settings: &Settings, takes_handles: bool) -> Self {
+        let core = match settings.names {
             Names::Wma => tools::WMA,
             Names::Playwright => tools::PLAYWRIGHT,
         };
-        let is_offered = |entry: &&Entry| allows_evaluate || entry.actions != "evaluate";
+        let is_offered = |entry: &&Entry| settings.allows_evaluate || entry.actions != "evaluate";
+        let core = core.iter().filter(is_offered).map(|entry| (entry, None));
+        let optional = settings.groups.iter().flat_map(|&group| {
+            let tools = group.offer().tools.iter();
+            tools.map(move |entry| (entry, Some(group)))
+        });
+        let list = |(entry, group)| Listed {
+            entry,
+            group,
+            schema: schema(entry, group),
+        };
         Self {
-            entries: all.iter().filter(is_offered).collect(),
+            entries: core.chain(optional).map(list).collect(),
             validators: Validators::default(),
             takes_handles,
         }
     }
 
     pub fn definitions(&self) -> impl Iterator<Item = model::Tool> {
-        self.entries.iter().map(|entry| {
+        self.entries.iter().map(|Listed { entry, schema, .. }| {
             let annotations = ToolAnnotations::new().read_only(entry.only_reads);
-            let mut schema = schema(entry);
+            let mut schema = schema.clone();
             if self.takes_handles {
                 let about = "If opening a page gave one";
                 schema["properties"][HANDLE] = json!({"type": "string", "description": about});
@@ -53,24 +71,30 @@ impl Catalog {
     }
 
     pub fn has(&self, tool: &str) -> bool {
-        self.entries.iter().any(|entry| entry.name == tool)
+        self.entries.iter().any(|one| one.entry.name == tool)
     }
 
     /// How to ask for an operation, for a message.
     pub fn way_to(&self, action: &str) -> String {
-        let entry = self.entries.iter().find(|e| listed(e.actions, action));
-        match entry {
+        let mut entries = self.entries.iter().map(|one| one.entry);
+        match entries.find(|entry| listed(entry.actions, action)) {
             Some(entry) if entry.actions.contains(' ') => format!("{} action={action}", entry.name),
             entry => entry.map_or(action, |entry| entry.name).to_owned(),
         }
     }
 
     pub fn read(&self, tool: &str, mut arguments: Arguments) -> Result<Request, Failure> {
-        let Some(entry) = self.entries.iter().find(|entry| entry.name == tool) else {
+        let found = self.entries.iter().find(|one| one.entry.name == tool);
+        let Some(Listed {
+            entry,
+            group,
+            schema,
+        }) = found
+        else {
             let message = format!("`{}` is not a browser tool.", clip(tool, LONGEST_WORD));
             return Err(invalid(
                 message,
-                suggest(tool, self.entries.iter().map(|e| e.name)),
+                suggest(tool, self.entries.iter().map(|one| one.entry.name)),
             ));
         };
         arguments.retain(|name, value| !value.is_null() && !listed(FOR_PEOPLE, name));
@@ -78,7 +102,7 @@ impl Catalog {
             let message = format!("The arguments are over {LONGEST_CALL} bytes.");
             return Err(invalid(message, "Use shorter values."));
         }
-        self.validators.check_schema(schema(entry), &arguments)?;
+        self.validators.check_schema(schema.clone(), &arguments)?;
         if entry.name == "browser_find" {
             let regex = arguments.remove("regex").map(|regex| match regex.as_str() {
                 Some(bare) if !bare.starts_with('/') => json!(format!("/{bare}/")),
@@ -88,12 +112,12 @@ impl Catalog {
             arguments.insert("find".into(), find.unwrap_or(json!("")));
         }
         let is_implied = |(action, sign): &&(&str, &str)| {
-            listed(entry.actions, action) && arguments.contains_key(*sign)
+            group.is_none() && listed(entry.actions, action) && arguments.contains_key(*sign)
         };
         let implied = IMPLIED.iter().find(is_implied).map(|(action, _)| *action);
         let action = implied.or(entry.actions.split(' ').next());
         arguments.entry("action").or_insert(json!(action));
-        serde_json::from_value(arguments.into()).map_err(|error| {
+        request(entry, *group, arguments).map_err(|error| {
             let fault = error.to_string().replace("missing field", "it needs");
             invalid(
                 format!("This call of {tool} cannot be made: {fault}."),
@@ -107,9 +131,31 @@ pub fn invalid(message: impl Into<String>, suggestion: impl Into<String>) -> Fai
     Failure::new(Code::InvalidArguments, message, suggestion)
 }
 
-fn schema(entry: &Entry) -> Map<String, Value> {
+fn request(
+    entry: &Entry,
+    group: Option<Group>,
+    arguments: Arguments,
+) -> serde_json::Result<Request> {
+    let text = |name: &str| Some(arguments.get(name)?.as_str()?.to_owned());
+    // A cursor continues the result of a page that was opened before.
+    let visit = text("url").filter(|_| entry.only_reads && !arguments.contains_key("cursor"));
+    let request = match group {
+        None => serde_json::from_value(arguments.into())?,
+        Some(group) => Request {
+            postcondition: text("postcondition"),
+            request_id: text("request_id"),
+            find: text("find"),
+            ..Operation::Optional(group.read(arguments.clone().into())?).into()
+        },
+    };
+    Ok(Request { visit, ..request })
+}
+
+fn schema(entry: &Entry, group: Option<Group>) -> Map<String, Value> {
     static ARGUMENTS: LazyLock<Value> =
         LazyLock::new(|| serde_json::from_str(include_str!("arguments.json")).expect("valid JSON"));
+    let own = group.map_or("{}", |group| group.offer().arguments);
+    let own: Value = serde_json::from_str(own).expect("valid JSON");
     let mut properties = Map::new();
     let actions: Vec<&str> = entry.actions.split(' ').collect();
     if actions.len() > 1 {
@@ -117,7 +163,10 @@ fn schema(entry: &Entry) -> Map<String, Value> {
     }
     let names = entry.arguments.split_whitespace();
     for name in names.clone().map(|name| name.trim_end_matches('!')) {
-        properties.insert(name.into(), ARGUMENTS[name].clone());
+        properties.insert(
+            name.into(),
+            own.get(name).unwrap_or(&ARGUMENTS[name]).clone(),
+        );
     }
     let mut schema =
         json!({"type": "object", "properties": properties, "additionalProperties": false});

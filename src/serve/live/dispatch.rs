@@ -138,6 +138,19 @@ impl Dispatcher {
     }
 
     async fn step(&mut self, request: &Request, turn: &mut Turn) -> Result<Vec<String>, Failure> {
+        if let Some(url) = request.visit.clone() {
+            let showed = turn.shows_page;
+            self.operate(&Operation::Open { url }.into(), turn).await?;
+            turn.shows_page = showed;
+        }
+        self.operate(request, turn).await
+    }
+
+    async fn operate(
+        &mut self,
+        request: &Request,
+        turn: &mut Turn,
+    ) -> Result<Vec<String>, Failure> {
         let operation = &request.operation;
         match operation {
             Operation::Snapshot {

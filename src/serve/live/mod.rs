@@ -2,6 +2,7 @@
 
 mod actions;
 mod bounds;
+mod caps;
 mod catalog;
 mod dispatch;
 mod driver;
@@ -30,6 +31,7 @@ use tokio::sync::Mutex;
 use url::Url;
 
 pub use bounds::OriginPattern;
+pub use caps::Group;
 pub use catalog::Names;
 pub use seats::Sharing;
 
@@ -54,6 +56,7 @@ pub struct Settings {
     /// Local origins opened for this run.
     pub local: Vec<Grant>,
     pub names: Names,
+    pub groups: Vec<Group>,
     pub window: Steering,
     /// Real paths.
     pub upload_roots: Vec<PathBuf>,
@@ -76,7 +79,7 @@ pub struct Live {
 impl Live {
     /// With `sharing`, many clients use the server, and it must be made inside a runtime.
     pub fn new(settings: Settings, sharing: Option<Sharing>) -> Self {
-        let catalog = Catalog::new(settings.names, settings.allows_evaluate, sharing.is_some());
+        let catalog = Catalog::new(&settings, sharing.is_some());
         let (settings, catalog) = (Arc::new(settings), Arc::new(catalog));
         let browsers = match sharing {
             Some(sharing) => Browsers::many(sharing),

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::caps;
 use crate::browser::live::{Chord, Click, Direction, Format, Level, Selector};
 
 /// One call, or one step of a batch.
@@ -14,6 +15,9 @@ pub struct Request {
     pub request_id: Option<String>,
     /// Keeps only the lines of the page that match.
     pub find: Option<String>,
+    /// The page that a reading tool opens first.
+    #[serde(skip)]
+    pub visit: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -127,6 +131,8 @@ pub enum Operation {
         function: String,
         target: Option<Selector>,
     },
+    #[serde(skip)]
+    Optional(caps::Operation),
 }
 
 #[derive(Deserialize)]
@@ -156,6 +162,18 @@ pub struct Proposal {
     pub tool: String,
     pub name: Option<String>,
     pub description: Option<String>,
+}
+
+impl From<Operation> for Request {
+    fn from(operation: Operation) -> Self {
+        Self {
+            operation,
+            postcondition: None,
+            request_id: None,
+            find: None,
+            visit: None,
+        }
+    }
 }
 
 impl Operation {

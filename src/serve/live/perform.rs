@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use url::Url;
 
+use super::caps;
 use super::driver::Driver;
 use super::forms::Typing;
 use super::operation::{Operation, Request};
@@ -125,6 +126,7 @@ pub async fn perform(
             driver.close_tab(index.unwrap_or(driver.current)).await?;
             return Ok(driver.list_tabs().await);
         }
+        Operation::Optional(operation) => return caps::perform(driver, operation, turn).await,
         Operation::Batch { .. }
         | Operation::Learn { .. }
         | Operation::Propose(_)

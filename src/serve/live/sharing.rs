@@ -56,6 +56,7 @@ impl Live {
             Browsers::Many(seats) => seats,
         };
         let opens = request.operation.url().is_some()
+            || request.visit.is_some()
             || matches!(request.operation, Operation::Batch { .. });
         let quits = matches!(request.operation, Operation::Quit);
         let minted = (handle.is_none() && client.is_none() && opens).then(new_handle);

@@ -6,6 +6,7 @@ pub struct Entry {
     pub actions: &'static str,
     /// Names in `arguments.json`. A required one ends with `!`.
     pub arguments: &'static str,
+    /// If it then takes a `url`, that page is opened first.
     pub only_reads: bool,
     pub description: &'static str,
 }
@@ -21,7 +22,7 @@ pub const WMA: &[Entry] = &[
     Entry {
         name: "browser_snapshot",
         actions: "snapshot",
-        arguments: "target find cursor depth urls",
+        arguments: "url target find cursor depth urls",
         only_reads: true,
         description: "Reads the page or one target as an accessibility tree. Quoted text is the site's. cursor continues a long result. A target is a ref (e12), a role and name (button \"Save\"), text=..., testid=... or CSS.",
     },
@@ -63,7 +64,7 @@ pub const WMA: &[Entry] = &[
     Entry {
         name: "browser_screenshot",
         actions: "screenshot",
-        arguments: "target fullPage type",
+        arguments: "url target fullPage type",
         only_reads: true,
         description: "A picture of the window, the whole page or a target.",
     },
@@ -80,7 +81,7 @@ pub const WMA: &[Entry] = &[
     Entry {
         name: "browser_log",
         actions: "console network",
-        arguments: "level filter static all",
+        arguments: "url level filter static all",
         only_reads: true,
         description: "The page's console messages, or its requests and their statuses.",
     },
@@ -121,14 +122,14 @@ pub const PLAYWRIGHT: &[Entry] = &[
     Entry {
         name: "browser_snapshot",
         actions: "snapshot",
-        arguments: "target cursor depth urls",
+        arguments: "url target cursor depth urls",
         only_reads: true,
         description: "Reads the page or one target as an accessibility tree. Quoted text is the site's. cursor continues a long result. A target is a ref (e12), a role and name (button \"Save\"), text=..., testid=... or CSS.",
     },
     Entry {
         name: "browser_find",
         actions: "snapshot",
-        arguments: "text regex",
+        arguments: "url text regex",
         only_reads: true,
         description: "Returns the lines of the page that hold a text or match a regex.",
     },
@@ -184,7 +185,7 @@ pub const PLAYWRIGHT: &[Entry] = &[
     Entry {
         name: "browser_take_screenshot",
         actions: "screenshot",
-        arguments: "target fullPage type",
+        arguments: "url target fullPage type",
         only_reads: true,
         description: "A picture of the window, the whole page or a target.",
     },
@@ -229,14 +230,14 @@ pub const PLAYWRIGHT: &[Entry] = &[
     Entry {
         name: "browser_console_messages",
         actions: "console",
-        arguments: "level all",
+        arguments: "url level all",
         only_reads: true,
         description: "The page's console messages.",
     },
     Entry {
         name: "browser_network_requests",
         actions: "network",
-        arguments: "filter static all",
+        arguments: "url filter static all",
         only_reads: true,
         description: "The page's requests and their statuses.",
     },

@@ -1,5 +1,6 @@
 //! The live browser tools, driven only through MCP on the pages of `fixtures/playground`.
 
+mod caps;
 mod catalog;
 mod controls;
 mod files;
