@@ -1,4 +1,5 @@
-//! `WMA_HOME/downloads`: files that the live browser fetched, under names of wma's own.
+//! `WMA_HOME/downloads` and `outputs`: files that the live browser fetched, and that its tools
+//! made, under names of wma's own.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -17,49 +18,58 @@ pub struct Kept {
 impl Home {
     /// Moves a file here. Of the name that its site suggested, only a plain ending is used.
     pub fn keep_download(&self, from: &Path, suggested: &str) -> Result<Kept, Error> {
-        let folder = self.path().join("downloads");
-        files::private_folder(&folder)?;
-        let is_plain = |ending: &&str| {
-            (1..=LONGEST_ENDING).contains(&ending.len())
-                && ending.chars().all(|c| c.is_ascii_alphanumeric())
-        };
-        let ending = suggested
-            .rsplit_once('.')
-            .map(|(_, ending)| ending)
-            .filter(is_plain);
-        let suffix = ending
-            .map(|ending| format!(".{ending}"))
-            .unwrap_or_default();
-        let copy = || -> io::Result<Kept> {
-            let mut builder = tempfile::Builder::new();
-            let mut file = builder
-                .prefix("download-")
-                .suffix(&suffix)
-                .tempfile_in(&folder)?;
-            let mut source = BufReader::with_capacity(1 << 16, File::open(from)?);
-            let (mut digest, mut size) = (Context::new(&SHA256), 0);
-            while let chunk @ [_, ..] = source.fill_buf()? {
-                digest.update(chunk);
-                file.write_all(chunk)?;
-                let length = chunk.len();
-                size += length as u64;
-                source.consume(length);
-            }
-            fs::remove_file(from)?;
-            let sha256 = digest
-                .finish()
-                .as_ref()
-                .iter()
-                .map(|byte| format!("{byte:02x}"))
-                .collect();
-            Ok(Kept {
-                path: file.keep()?.1,
-                size,
-                sha256,
-            })
-        };
-        copy().map_err(Error::writing(&folder))
+        let ending = suggested.rsplit_once('.').map_or("", |(_, ending)| ending);
+        let source = File::open(from).map_err(Error::writing(from))?;
+        let source = BufReader::with_capacity(1 << 16, source);
+        let kept = keep(&self.path().join("downloads"), "download-", ending, source)?;
+        fs::remove_file(from).map_err(Error::writing(from))?;
+        Ok(kept)
     }
+
+    /// Keeps a file that a tool made. It may hold a session, so it is not among the downloads,
+    /// which can be uploaded.
+    pub fn keep_output(&self, bytes: &[u8], ending: &str) -> Result<Kept, Error> {
+        keep(&self.path().join("outputs"), "output-", ending, bytes)
+    }
+}
+
+fn keep(
+    folder: &Path,
+    prefix: &str,
+    ending: &str,
+    mut source: impl BufRead,
+) -> Result<Kept, Error> {
+    files::private_folder(folder)?;
+    let is_plain = (1..=LONGEST_ENDING).contains(&ending.len())
+        && ending.chars().all(|c| c.is_ascii_alphanumeric());
+    let suffix = match is_plain {
+        true => format!(".{ending}"),
+        false => String::new(),
+    };
+    let mut copy = || -> io::Result<Kept> {
+        let mut builder = tempfile::Builder::new();
+        let mut file = builder.prefix(prefix).suffix(&suffix).tempfile_in(folder)?;
+        let (mut digest, mut size) = (Context::new(&SHA256), 0);
+        while let chunk @ [_, ..] = source.fill_buf()? {
+            digest.update(chunk);
+            file.write_all(chunk)?;
+            let length = chunk.len();
+            size += length as u64;
+            source.consume(length);
+        }
+        let sha256 = digest
+            .finish()
+            .as_ref()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        Ok(Kept {
+            path: file.keep()?.1,
+            size,
+            sha256,
+        })
+    };
+    copy().map_err(Error::writing(folder))
 }
 
 const LONGEST_ENDING: usize = 8;

@@ -215,6 +215,28 @@ impl Tab {
         function: &str,
         arguments: &[Value],
     ) -> Result<T, Failure> {
+        self.enter(frame, None, function, arguments).await
+    }
+
+    /// Calls a function, perhaps an async one, of a script that few tools need. The script is put
+    /// into the frame on first use. Its functions may use the live scripts, but not its top level.
+    pub(super) async fn call_extra<T: DeserializeOwned>(
+        &self,
+        frame: &Frame,
+        script: &str,
+        function: &str,
+        arguments: &[Value],
+    ) -> Result<T, Failure> {
+        self.enter(frame, Some(script), function, arguments).await
+    }
+
+    async fn enter<T: DeserializeOwned>(
+        &self,
+        frame: &Frame,
+        extra: Option<&str>,
+        function: &str,
+        arguments: &[Value],
+    ) -> Result<T, Failure> {
         #[derive(Deserialize)]
         struct Returned {
             #[serde(default)]
@@ -228,19 +250,21 @@ impl Tab {
             number => format!("f{number}e"),
         };
         let numbering = json!({"prefix": prefix, "next": self.desk.next_ref(frame.number, 0)});
-        let enter = "(...all) => typeof enterLive === 'function' ? enterLive(...all) : null";
+        let enter = extra.map_or(ENTER, |_| ENTER_EXTRA);
         let call = CallFunctionOnParams {
             execution_context_id: Some(world),
             ..by_value(enter, &[json!(function), json!(arguments), numbering])
         };
         let mut answer: Evaluated = self.ask(&frame.session, call.clone()).await?;
-        if answer.is_null() {
-            let install = EvaluateParams {
-                context_id: Some(world),
-                ..EvaluateParams::new(SCRIPTS.join("\n"))
-            };
-            self.ask::<IgnoredAny>(&frame.session, install).await?;
-            answer = self.ask(&frame.session, call).await?;
+        for scripts in [extra.as_slice(), &SCRIPTS] {
+            if answer.is_null() && !scripts.is_empty() {
+                let install = EvaluateParams {
+                    context_id: Some(world),
+                    ..EvaluateParams::new(scripts.join("\n"))
+                };
+                self.ask::<IgnoredAny>(&frame.session, install).await?;
+                answer = self.ask(&frame.session, call.clone()).await?;
+            }
         }
         let returned: Returned = answer.value()?;
         self.desk.next_ref(frame.number, returned.next);
@@ -308,6 +332,12 @@ pub(super) fn obstacle(kind: &str, message: String) -> Failure {
 }
 
 const PATIENCE: Duration = Duration::from_secs(10);
+const ENTER: &str = "(...all) => typeof enterLive === 'function' ? enterLive(...all) : null";
+const ENTER_EXTRA: &str = "async (name, ...rest) => {
+    if (typeof enterLive !== 'function' || !Object.hasOwn(globalThis, name)) return null;
+    const returned = enterLive(name, ...rest);
+    return { ...returned, value: await returned.value };
+}";
 const SCRIPTS: [&str; 8] = [
     include_str!("../scripts/elements.js"),
     include_str!("../scripts/act.js"),

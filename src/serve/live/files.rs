@@ -52,6 +52,15 @@ impl Driver {
         self.downloads(time).await.split_off(known)
     }
 
+    /// Keeps a file that a tool made, and tells of it as `path="..." size=N`.
+    pub fn keep_output(&self, bytes: &[u8], ending: &str) -> Result<String, Failure> {
+        let home = &self.settings.home;
+        let kept = tokio::task::block_in_place(|| home.keep_output(bytes, ending));
+        let kept = kept.map_err(super::unstored)?;
+        let path = serde_json::json!(kept.path.to_string_lossy());
+        Ok(format!("path={path} size={}", kept.size))
+    }
+
     fn keep(&self, staged: &Path, download: &Download) -> Saved {
         let mut passages = self.keeper.since(0).into_iter().rev();
         let declared = passages.find_map(|one| match one.fate {
