@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target", "**/.venv"] },
+  { ignores: ["target", "**/.venv", "src/browser/vendor"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
   // Page scripts are joined into one classic script, and share its scope.
