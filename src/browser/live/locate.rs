@@ -69,7 +69,9 @@ pub struct Patience(Instant);
 #[derive(Deserialize)]
 struct Matches {
     rank: u8,
+    /// Links to one address count as one.
     count: usize,
+    elements: usize,
     shown: Vec<Candidate>,
 }
 
@@ -81,7 +83,11 @@ struct Candidate {
 
 impl Patience {
     pub fn begin() -> Self {
-        Self(Instant::now() + PATIENCE)
+        Self::lasting(PATIENCE)
+    }
+
+    pub(super) fn lasting(time: Duration) -> Self {
+        Self(Instant::now() + time)
     }
 
     /// Pauses before another try, or gives the failure back if none is worth making.
@@ -133,7 +139,39 @@ impl Tab {
         }
     }
 
+    /// How many elements that are shown fit a target as well as any does. Each link counts.
+    pub async fn count(&self, target: &Selector) -> Result<usize, Failure> {
+        if let Selector::Ref { .. } = target {
+            let condition = self.condition(target).await?;
+            return Ok(condition.is_some_and(|one| one.is_shown).into());
+        }
+        let all = self.best_matches(target, false).await?;
+        Ok(all.iter().map(|(_, matches)| matches.elements).sum())
+    }
+
     async fn only_match(&self, target: &Selector, hidden: bool) -> Result<(Frame, u64), Failure> {
+        let all = self.best_matches(target, hidden).await?;
+        let count: usize = all.iter().map(|(_, matches)| matches.count).sum();
+        match &all[..] {
+            [] => Err(missing(target)),
+            [(frame, matches)] if count == 1 => Ok((frame.clone(), matches.shown[0].number)),
+            _ => {
+                let shown = all.iter().flat_map(|(_, matches)| &matches.shown);
+                let lines: Vec<&str> = shown.take(8).map(|one| one.line.as_str()).collect();
+                Err(Failure::new(
+                    Code::AmbiguousTarget,
+                    format!("{target} matches {count} elements: {}", lines.join("; ")),
+                    "Use the ref of the one that you mean.",
+                ))
+            }
+        }
+    }
+
+    async fn best_matches(
+        &self,
+        target: &Selector,
+        hidden: bool,
+    ) -> Result<Vec<(Frame, Matches)>, Failure> {
         let arguments = [json!(target), json!(hidden)];
         let mut all: Vec<(Frame, Matches)> = Vec::new();
         let mut level = vec![self.top()];
@@ -154,20 +192,7 @@ impl Tab {
         all.retain(|(_, matches)| matches.count > 0);
         let best = all.iter().map(|(_, matches)| matches.rank).min();
         all.retain(|(_, matches)| Some(matches.rank) == best);
-        let count: usize = all.iter().map(|(_, matches)| matches.count).sum();
-        match &all[..] {
-            [] => Err(missing(target)),
-            [(frame, matches)] if count == 1 => Ok((frame.clone(), matches.shown[0].number)),
-            _ => {
-                let shown = all.iter().flat_map(|(_, matches)| &matches.shown);
-                let lines: Vec<&str> = shown.take(8).map(|one| one.line.as_str()).collect();
-                Err(Failure::new(
-                    Code::AmbiguousTarget,
-                    format!("{target} matches {count} elements: {}", lines.join("; ")),
-                    "Use the ref of the one that you mean.",
-                ))
-            }
-        }
+        Ok(all)
     }
 
     /// A frame's matches, and the frames inside it.
@@ -178,15 +203,7 @@ impl Tab {
     ) -> Result<(Matches, Vec<Frame>), Failure> {
         let search = async {
             let matches = self.call(frame, "matchingElements", arguments).await?;
-            let elements: Vec<u64> = self.call(frame, "childFrames", &[]).await?;
-            let inner = elements
-                .iter()
-                .take(MOST_FRAMES)
-                .map(|e| self.inside(frame, *e));
-            Ok((
-                matches,
-                join_all(inner).await.into_iter().flatten().collect(),
-            ))
+            Ok((matches, self.frames_in(frame).await?))
         };
         match frame.number {
             0 => search.await,

@@ -17,7 +17,7 @@ pub struct Aim {
     pub found: Found,
     /// What a press there would set off.
     pub presses: Vec<Press>,
-    point: Point,
+    pub(super) point: Point,
 }
 
 /// One reading of a press: a control's label, and where it leads.
@@ -44,7 +44,7 @@ pub enum Button {
     Middle,
 }
 
-type Point = (f64, f64);
+pub type Point = (f64, f64);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,6 +53,22 @@ struct Spot {
     y: f64,
     gestures: Vec<Press>,
     is_hovered: bool,
+}
+
+impl Click {
+    pub fn double() -> Self {
+        Self {
+            double_click: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn right() -> Self {
+        Self {
+            button: Button::Right,
+            ..Self::default()
+        }
+    }
 }
 
 impl Press {
@@ -99,12 +115,6 @@ impl Tab {
 
     /// Drags with real mouse events, which also start and end an HTML drag.
     pub async fn drag(&self, from: &Aim, to: &Found) -> Result<(), Failure> {
-        let held = |kind, point| DispatchMouseEventParams {
-            button: Some(MouseButton::Left),
-            buttons: Some(1),
-            click_count: Some(1),
-            ..mouse(kind, point)
-        };
         let (x, y) = from.point;
         self.input(held(Kind::MousePressed, (x, y))).await?;
         // The end is measured before the dragged element can cover it. That may scroll the page,
@@ -115,17 +125,27 @@ impl Tab {
         if end.is_err() {
             end = self.spot(to, false, true).await.map(|(_, point)| point);
         }
-        let (end_x, end_y) = *end.as_ref().unwrap_or(&(x + GRIP, y + GRIP));
+        let point = *end.as_ref().unwrap_or(&(x + GRIP, y + GRIP));
+        self.carry(from.point, point).await?;
+        self.release(point).await?;
+        end.map(drop)
+    }
+
+    /// Moves the mouse in steps, with its button down.
+    pub async fn carry(&self, (x, y): Point, (end_x, end_y): Point) -> Result<(), Failure> {
         for share in [0.25, 0.5, 0.75, 0.95, 1.0, 1.0] {
             let point = (x + (end_x - x) * share, y + (end_y - y) * share);
             self.input(held(Kind::MouseMoved, point)).await?;
         }
+        Ok(())
+    }
+
+    pub async fn release(&self, point: Point) -> Result<(), Failure> {
         let release = DispatchMouseEventParams {
             buttons: Some(0),
-            ..held(Kind::MouseReleased, (end_x, end_y))
+            ..held(Kind::MouseReleased, point)
         };
-        self.input(release).await?;
-        end.map(drop)
+        self.input(release).await
     }
 
     /// Where a point of a frame is in the window.
@@ -184,8 +204,18 @@ impl Tab {
     }
 }
 
-fn mouse(kind: Kind, (x, y): Point) -> DispatchMouseEventParams {
+pub(super) fn mouse(kind: Kind, (x, y): Point) -> DispatchMouseEventParams {
     DispatchMouseEventParams::new(kind, x, y)
+}
+
+/// An event with the left button down.
+pub(super) fn held(kind: Kind, point: Point) -> DispatchMouseEventParams {
+    DispatchMouseEventParams {
+        button: Some(MouseButton::Left),
+        buttons: Some(1),
+        click_count: Some(1),
+        ..mouse(kind, point)
+    }
 }
 
 /// How far the mouse must move for a press to become a drag.

@@ -1,4 +1,4 @@
-//! A tab of a steered browser: its frames, and calls of wma's functions in each of them.
+//! A tab of a steered browser: its history, its frames, and commands to each of them.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -15,7 +15,7 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime::{
 use chromiumoxide_types::Command;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::timeout;
 
 use url::Url;
@@ -64,6 +64,9 @@ pub struct Document {
 pub(super) struct Node {
     pub backend_node_id: BackendNodeId,
     frame_id: Option<String>,
+    #[serde(default)]
+    pub shadow_roots: Vec<Node>,
+    pub shadow_root_type: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -208,79 +211,22 @@ impl Tab {
         Ok(self.ask::<Described>(&frame.session, describe).await?.node)
     }
 
-    /// Calls a function of the live scripts, which are put into the frame if they are not there.
-    pub(super) async fn call<T: DeserializeOwned>(
-        &self,
-        frame: &Frame,
-        function: &str,
-        arguments: &[Value],
-    ) -> Result<T, Failure> {
-        self.enter(frame, None, function, arguments).await
-    }
-
-    /// Calls a function, perhaps an async one, of a script that few tools need. The script is put
-    /// into the frame on first use. Its functions may use the live scripts, but not its top level.
-    pub(super) async fn call_extra<T: DeserializeOwned>(
-        &self,
-        frame: &Frame,
-        script: &str,
-        function: &str,
-        arguments: &[Value],
-    ) -> Result<T, Failure> {
-        self.enter(frame, Some(script), function, arguments).await
-    }
-
-    async fn enter<T: DeserializeOwned>(
-        &self,
-        frame: &Frame,
-        extra: Option<&str>,
-        function: &str,
-        arguments: &[Value],
-    ) -> Result<T, Failure> {
-        #[derive(Deserialize)]
-        struct Returned {
-            #[serde(default)]
-            value: Value,
-            obstacle: Option<(String, String)>,
-            next: u64,
-        }
-        let world = self.world(frame).await?;
-        let prefix = match frame.number {
-            0 => "e".to_owned(),
-            number => format!("f{number}e"),
-        };
-        let numbering = json!({"prefix": prefix, "next": self.desk.next_ref(frame.number, 0)});
-        let enter = extra.map_or(ENTER, |_| ENTER_EXTRA);
-        let call = CallFunctionOnParams {
-            execution_context_id: Some(world),
-            ..by_value(enter, &[json!(function), json!(arguments), numbering])
-        };
-        let mut answer: Evaluated = self.ask(&frame.session, call.clone()).await?;
-        for scripts in [extra.as_slice(), &SCRIPTS] {
-            if answer.is_null() && !scripts.is_empty() {
-                let install = EvaluateParams {
-                    context_id: Some(world),
-                    ..EvaluateParams::new(scripts.join("\n"))
-                };
-                self.ask::<IgnoredAny>(&frame.session, install).await?;
-                answer = self.ask(&frame.session, call.clone()).await?;
-            }
-        }
-        let returned: Returned = answer.value()?;
-        self.desk.next_ref(frame.number, returned.next);
-        match returned.obstacle {
-            Some((kind, message)) => Err(obstacle(&kind, message)),
-            None => serde_json::from_value(returned.value)
-                .map_err(|error| Error::Command(error.to_string()).into()),
-        }
-    }
-
     pub(super) async fn ask<T: DeserializeOwned>(
         &self,
         session: &Session,
         command: impl Command,
     ) -> Result<T, Failure> {
-        Ok(patiently(self.page.guard(session.ask(command))).await?)
+        self.ask_within(PATIENCE, session, command).await
+    }
+
+    pub(super) async fn ask_within<T: DeserializeOwned>(
+        &self,
+        time: Duration,
+        session: &Session,
+        command: impl Command,
+    ) -> Result<T, Failure> {
+        let answer = timeout(time, self.page.guard(session.ask(command))).await;
+        Ok(answer.unwrap_or(Err(Error::Hung))?)
     }
 
     /// Sends input, and waits until the page has taken it.
@@ -289,7 +235,7 @@ impl Tab {
         taken.await.map(drop)
     }
 
-    async fn world(&self, frame: &Frame) -> Result<ExecutionContextId, Failure> {
+    pub(super) async fn world(&self, frame: &Frame) -> Result<ExecutionContextId, Failure> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct World {
@@ -331,20 +277,4 @@ pub(super) fn obstacle(kind: &str, message: String) -> Failure {
     Failure::new(code, message, suggestion)
 }
 
-const PATIENCE: Duration = Duration::from_secs(10);
-const ENTER: &str = "(...all) => typeof enterLive === 'function' ? enterLive(...all) : null";
-const ENTER_EXTRA: &str = "async (name, ...rest) => {
-    if (typeof enterLive !== 'function' || !Object.hasOwn(globalThis, name)) return null;
-    const returned = enterLive(name, ...rest);
-    return { ...returned, value: await returned.value };
-}";
-const SCRIPTS: [&str; 8] = [
-    include_str!("../scripts/elements.js"),
-    include_str!("../scripts/act.js"),
-    include_str!("../scripts/live/identity.js"),
-    include_str!("../scripts/live/heads.js"),
-    include_str!("../scripts/live/refs.js"),
-    include_str!("../scripts/live/tree.js"),
-    include_str!("../scripts/live/intent.js"),
-    include_str!("../scripts/live/operate.js"),
-];
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);

@@ -65,7 +65,9 @@ function elementOf(number) {
   const element = known?.element.deref();
   if (!known || !element?.isConnected) throw new Obstacle("stale", `${ref} is not on the page.`);
   const { role, name } = identify(element);
-  if (name === known.name) return element;
+  // Under the mouse, an icon may show the start of the tooltip that was its name.
+  const isUnfolded = element.matches(":hover") && element.getAttribute("title") === known.name;
+  if (name === known.name || (isUnfolded && known.name.startsWith(`${name} `))) return element;
   const change = `${known.role} ${quote(known.name)}, and is now ${role} ${quote(name)}`;
   throw new Obstacle("stale", `${ref} was ${change}.`);
 }
@@ -121,6 +123,7 @@ function matchingElements({ role, text, test_id: testId, css }, evenHidden) {
   ranked = ranked.filter(([element, rank]) => rank >= 0 && (evenHidden || isShown(element)));
   const rank = ranked.reduce((best, [, rank]) => Math.min(best, rank), Infinity);
   const best = ranked.filter((one) => one[1] === rank).map(([element]) => element);
+  const elements = best.length;
   // Links to one address are one choice.
   const address = (/** @type {Element} */ e) => e.closest("a[href]")?.getAttribute("href") ?? "#";
   const isOne = !/^(#?$|javascript:)/.test(address(best[0] ?? document.documentElement));
@@ -132,7 +135,7 @@ function matchingElements({ role, text, test_id: testId, css }, evenHidden) {
     const line = context ? `${head} in ${quote(squeeze(context).slice(0, 60))}` : head;
     return { number: numberOf(element), line };
   });
-  return { rank: best.length > 0 ? rank : 0, count: best.length, shown };
+  return { rank: best.length > 0 ? rank : 0, count: best.length, elements, shown };
 }
 
 /**
