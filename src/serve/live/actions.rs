@@ -5,7 +5,7 @@ use url::Url;
 use super::catalog::invalid;
 use super::driver::Driver;
 use super::turn::{Acting, Turn};
-use crate::browser::live::{Chord, Click, Direction, FieldKind, Found, Press, Selector};
+use crate::browser::live::{Aim, Chord, Click, Direction, FieldKind, Found, Press, Selector};
 use crate::browser::{self, After};
 use crate::extract::barrier::Barrier;
 use crate::failure::Failure;
@@ -65,6 +65,15 @@ impl Driver {
         how: &Click,
     ) -> Result<(), Failure> {
         let aim = self.tab().aim(target, true).await?;
+        self.click_on(turn, &aim, how).await
+    }
+
+    pub async fn click_on(
+        &mut self,
+        turn: &mut Turn,
+        aim: &Aim,
+        how: &Click,
+    ) -> Result<(), Failure> {
         self.vet(&aim.presses)?;
         let facts = &aim.found.facts;
         let action = match facts.link.clone() {
@@ -78,7 +87,7 @@ impl Driver {
         };
         self.begin(turn, Some(action), facts.cause).await?;
         turn.said.push(format!("Clicked {}.", facts.label));
-        self.tab().click(&aim, how).await
+        self.tab().click(aim, how).await
     }
 
     pub async fn hover(&mut self, turn: &mut Turn, target: &Selector) -> Result<(), Failure> {
