@@ -21,6 +21,7 @@ use http::HeaderMap;
 use serde_json::{Map, Value};
 use url::Url;
 
+pub use page::prose;
 pub use tokens::token;
 
 use crate::failure::Failure;

@@ -13,18 +13,7 @@ use crate::failure::Failure;
 use crate::spec::Extraction;
 
 pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failure> {
-    let at = dom::selector(if how.at.is_empty() { "body" } else { &how.at })?;
-    let main = document.select(&at).next().ok_or_else(walls::unreadable)?;
-    let mut page = Page {
-        record: html::fields(&html::readers(how)?, document.root_element(), base),
-        spent: HashSet::new(),
-        labels: labels(main),
-        base,
-    };
-    for css in &how.without {
-        page.spent
-            .extend(main.select(&dom::selector(css)?).map(|e| e.id()));
-    }
+    let (main, mut page) = content(how, document, base)?;
     page.take_fields(main);
     let mut markup = String::new();
     page.write(main, &mut markup);
@@ -38,6 +27,34 @@ pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failur
         page.record.insert(name.to_owned(), text.into());
     }
     Ok(page.record)
+}
+
+/// All of the content in Markdown, with nothing taken out as a field.
+pub fn prose(how: &Extraction, document: &Html, base: &Url) -> Result<String, Failure> {
+    let (main, page) = content(how, document, base)?;
+    let mut markup = String::new();
+    page.write_element(main, &mut markup);
+    Ok(markdown(&markup))
+}
+
+fn content<'a>(
+    how: &Extraction,
+    document: &'a Html,
+    base: &'a Url,
+) -> Result<(ElementRef<'a>, Page<'a>), Failure> {
+    let at = dom::selector(if how.at.is_empty() { "body" } else { &how.at })?;
+    let main = document.select(&at).next().ok_or_else(walls::unreadable)?;
+    let mut page = Page {
+        record: html::fields(&html::readers(how)?, document.root_element(), base),
+        spent: HashSet::new(),
+        labels: labels(main),
+        base,
+    };
+    for css in &how.without {
+        page.spent
+            .extend(main.select(&dom::selector(css)?).map(|e| e.id()));
+    }
+    Ok((main, page))
 }
 
 pub(super) fn markdown(markup: &str) -> String {

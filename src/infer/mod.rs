@@ -16,7 +16,7 @@ mod guess;
 mod inputs;
 mod kin;
 mod known;
-mod markup;
+pub mod markup;
 mod names;
 mod offered;
 mod overlap;

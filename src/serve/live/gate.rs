@@ -9,6 +9,7 @@ use http::header::{CONTENT_TYPE, HeaderMap, LOCATION};
 use url::{Position, Url};
 
 use super::bounds::Bounds;
+use super::fence::Fence;
 use crate::browser::{Purpose, Screen, lock};
 use crate::capture::Recorder;
 use crate::egress::{self, Decision, Egress, Ending, Gate, Interest, Observer, Outgoing};
@@ -17,6 +18,7 @@ use crate::recording::Recording;
 
 pub struct Keeper {
     pub screen: Arc<Screen>,
+    pub fence: Fence,
     egress: Egress,
     bounds: Bounds,
     most_navigations: usize,
@@ -65,6 +67,7 @@ impl Keeper {
         Self {
             recorder: Mutex::new(blank(&screen)),
             screen,
+            fence: Fence::default(),
             egress,
             bounds,
             most_navigations,
@@ -152,6 +155,7 @@ impl Keeper {
 
     /// False for a later hop of a navigation that was counted.
     fn count_navigation(&self, url: &Url) -> Result<bool, Failure> {
+        self.fence.admit(url)?;
         let mut log = lock(&self.log);
         if log
             .next_hop

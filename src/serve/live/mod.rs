@@ -7,6 +7,7 @@ mod catalog;
 mod dispatch;
 mod driver;
 mod effects;
+mod fence;
 mod files;
 mod forms;
 mod gate;

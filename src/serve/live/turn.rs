@@ -1,5 +1,7 @@
 //! One call: what it has done so far, and its place in the journal.
 
+use std::time::{Duration, Instant};
+
 use serde_json::{Value, json};
 
 use crate::browser::After;
@@ -18,7 +20,16 @@ pub struct Turn {
     pub held: Option<Failure>,
     /// Each as base64, with its MIME type.
     pub images: Vec<(String, &'static str)>,
+    began: Began,
     entry: Option<Entry>,
+}
+
+struct Began(Instant);
+
+impl Default for Began {
+    fn default() -> Self {
+        Self(Instant::now())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +70,11 @@ impl Turn {
             format!("This request_id was used before, so nothing was done now. Then:\n{done}")
         };
         Ok(earlier.map(|outcome| outcome.map(again)))
+    }
+
+    /// How long work may go on, and still leave the call time to report it.
+    pub fn time_left(&self) -> Duration {
+        super::DEADLINE.saturating_sub(self.began.0.elapsed() + TIME_TO_REPORT)
     }
 
     /// What was said, with the middle left out if it is long.
@@ -110,4 +126,5 @@ impl Turn {
     }
 }
 
+const TIME_TO_REPORT: Duration = Duration::from_secs(5);
 const LONGEST_SUMMARY: usize = 6_400;
