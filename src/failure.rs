@@ -81,4 +81,6 @@ pub enum Code {
     DialogOpen,
     /// The page hung, or what was waited for did not happen.
     Timeout,
+    /// The page is not as an assertion or a baseline says.
+    AssertionFailed,
 }

@@ -2,6 +2,7 @@
 
 mod approval;
 mod backups;
+mod baselines;
 mod bases;
 mod downloads;
 mod error;
@@ -29,6 +30,7 @@ use std::path::{Path, PathBuf};
 
 pub use approval::leave_needed;
 pub use backups::{Backup, Reason};
+pub use baselines::BaselineName;
 pub use bases::{Original, Sample};
 pub use error::Error;
 pub use health::{Finding, Health, Spell, Status};
