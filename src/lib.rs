@@ -15,6 +15,8 @@ mod digest;
 
 mod egress;
 
+mod export;
+
 mod extract;
 
 mod failure;

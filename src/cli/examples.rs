@@ -54,6 +54,8 @@ wma disable books list_authors list_tags
 wma rename books search_books find_books
 wma config books --client claude-code
 wma config books --client vscode
+wma export books --format openapi
+wma export books --format extension --out books-extension
 wma remove books --yes
 wma restore books
 wma restore books --list

@@ -17,6 +17,7 @@ mod doctor;
 mod edit;
 mod error;
 mod examples;
+mod export;
 mod handover;
 mod http_options;
 mod import;
@@ -101,6 +102,8 @@ enum Command {
     Rename(edit::Rename),
     /// Print what an MCP client needs to use a site
     Config(config::Args),
+    /// Write a site's tools as an OpenAPI document, a WebMCP script or a browser extension
+    Export(export::Args),
     /// Unregister a site and delete its spec, keeping a backup
     Remove(remove::Remove),
     /// Bring back a spec that was removed or replaced
@@ -186,6 +189,7 @@ fn execute(cli: Cli) -> Outcome {
             Command::Login(args) => login::run(&context, args).await,
             Command::Logout(args) => logout::run(&context, &args),
             Command::Config(args) => config::run(&context, &args),
+            Command::Export(args) => export::run(&context, &args).await,
             Command::Remove(args) => remove::remove(&context, &args),
             Command::Restore(args) => remove::restore(&context, &args),
             Command::Doctor => doctor::run(&context).await,

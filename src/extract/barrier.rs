@@ -6,7 +6,7 @@ use regex::Regex;
 use scraper::{ElementRef, Html};
 use url::Url;
 
-use super::walls::{SLIGHT_TEXT, headings, pattern};
+use super::walls::{SLIGHT_TEXT, headings, pattern, source};
 use super::{Response, dom};
 use crate::failure::{Code, Failure};
 use crate::words::mentions;
@@ -66,6 +66,18 @@ impl From<Barrier> for Failure {
         };
         Self::new(Code::Blocked, message, suggestion)
     }
+}
+
+/// The patterns by which a barrier is known, by name, for an exported script to share.
+pub fn signs() -> [(&'static str, String); 6] {
+    [
+        ("check_heading", source(&CHECK_HEADING)),
+        ("check_text", source(&CHECK_TEXT)),
+        ("check_widget", WIDGETS.join("|")),
+        ("pay", source(&PAY)),
+        ("login", source(&LOGIN)),
+        ("login_demand", source(&LOGIN_DEMAND)),
+    ]
 }
 
 struct Page<'a> {

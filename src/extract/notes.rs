@@ -102,9 +102,9 @@ fn with_field(note: ElementRef<'_>, text: String) -> String {
     named.map_or(text.clone(), |name| format!("{name}: {text}"))
 }
 
-const BAD: &str = "error errors errorlist errornote invalid danger negative failure";
-const GOOD: &str = "success positive updated";
-const FLASH: &str = "flash alert message messages messagelist msg notice notification toast banner \
+pub const BAD: &str = "error errors errorlist errornote invalid danger negative failure";
+pub const GOOD: &str = "success positive updated";
+pub const FLASH: &str = "flash alert message messages messagelist msg notice notification toast banner \
     callout errornote";
 pub(super) const LONGEST_NOTE: usize = 400;
 const MOST_NOTES: usize = 20;

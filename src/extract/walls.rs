@@ -276,6 +276,23 @@ pub fn failure(code: Code, message: String) -> Failure {
     Failure::new(code, message, suggestion)
 }
 
+/// The patterns by which an error is known, by name, for an exported script to share.
+pub fn signs() -> [(&'static str, String); 6] {
+    [
+        ("missing", source(&MISSING)),
+        ("broken", source(&BROKEN)),
+        ("says_drifted", source(&STALE)),
+        ("says_not_found", source(&NO_SUCH)),
+        ("says_login_required", source(&DENIED)),
+        ("says_blocked", source(&CHALLENGED)),
+    ]
+}
+
+/// What [`pattern`] was given.
+pub(super) fn source(pattern: &Regex) -> String {
+    pattern.as_str().trim_start_matches("(?i)").to_owned()
+}
+
 pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?i){source}")).expect("the patterns below are valid")
 }

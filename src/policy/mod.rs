@@ -9,7 +9,7 @@ use url::Url;
 
 pub use actions::{ActionKind, AllowedActions, Gesture};
 pub use allowed_posts::AllowedPosts;
-pub use signs::{ACTION_KEYS, LISTS, VIEWS, risky_control, risky_link};
+pub use signs::{ACTION_KEYS, ACTS, ENDINGS, LISTS, VIEWS, risky_control, risky_link};
 
 /// Part of every text that the explorer types into a form that is not a search.
 pub const SAMPLE: &str = "wmasample";

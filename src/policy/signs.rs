@@ -139,7 +139,7 @@ fn members(attempt: &Attempt<'_>) -> Vec<(String, String)> {
 }
 
 /// Verbs that mean an action even in the URL of a GET.
-const ACTS: &str = "logout logoff signout signoff delete del destroy remove purge erase toggle \
+pub const ACTS: &str = "logout logoff signout signoff delete del destroy remove purge erase toggle \
     unsubscribe subscribe deactivate activate disable enable revoke approve reject cancel confirm \
     unfollow unwatch unstar unlike upvote downvote vote revert restore reset shutdown restart reboot \
     terminate kill ban unban unlock unpublish publish reopen addtocart markread markasread \
@@ -181,4 +181,4 @@ const GUARD_KEYS: [&str; 6] = ["csrf", "xsrf", "nonce", "sectok", "sesskey", "au
 const SECRET_KEYS: &str = "password passwd pwd";
 const WRITING_KEYS: &str = "save delete destroy remove create update publish";
 const SEARCH_KEYS: &str = "q query search keyword keywords term";
-const ENDINGS: &str = "php asp aspx jsp do action cgi html htm json pl py";
+pub const ENDINGS: &str = "php asp aspx jsp do action cgi html htm json pl py";

@@ -28,6 +28,7 @@ use serde_json::{Map, Value};
 
 pub use arguments::Validators;
 pub use envelope::Envelope;
+pub use session::LOGIN_PAGES;
 pub use write::action_status;
 
 use crate::adapter;

@@ -141,4 +141,4 @@ fn plain(text: &str) -> String {
     text.to_lowercase().replace(['-', '_'], "")
 }
 
-const LOGIN_PAGES: &str = "login signin logon signon sso authorize authenticate auth wplogin";
+pub const LOGIN_PAGES: &str = "login signin logon signon sso authorize authenticate auth wplogin";

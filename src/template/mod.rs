@@ -20,6 +20,8 @@ use crate::spec::literal;
 use crate::spec::{PageStep, Request, Tool, Via};
 use values::{Values, refusal};
 
+pub use values::{as_text, on_the_wire};
+
 /// A tool's request with every placeholder filled in.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Filled {
@@ -94,7 +96,8 @@ fn fill_with(tool: &Tool, values: &Values, presets: &Presets) -> Result<Filled, 
     })
 }
 
-fn charset(request: &Request) -> &'static Encoding {
+/// The encoding of a request's query and form values.
+pub fn charset(request: &Request) -> &'static Encoding {
     let label = request.charset.as_deref().unwrap_or_default();
     Encoding::for_label(label.as_bytes()).map_or(UTF_8, Encoding::output_encoding)
 }

@@ -147,7 +147,8 @@ impl Context {
     }
 }
 
-fn on_the_wire(param: &Param, value: &Value) -> Value {
+/// What is sent for an argument: its label's wire value, or else itself.
+pub fn on_the_wire(param: &Param, value: &Value) -> Value {
     if let Value::Array(items) = value {
         let items = items.iter().map(|item| on_the_wire(param, item));
         return items.filter(|item| !item.is_null()).collect();

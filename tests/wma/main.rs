@@ -23,6 +23,8 @@ mod cursors;
 
 mod dashboard;
 
+mod exporting;
+
 mod grants;
 
 mod handover;

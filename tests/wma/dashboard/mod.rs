@@ -1,7 +1,7 @@
 //! `wma ui`: its server from a socket, and its page in a real browser.
 
 mod adding;
-mod browser;
+pub mod browser;
 mod editing;
 mod guards;
 

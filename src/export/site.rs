@@ -1,0 +1,83 @@
+//! The data that an exported script runs on: `Site` in `ui/export/runtime/types.js`.
+//!
+//! It is built key by key, so that proofs, evidence and the goal stay on this machine.
+
+use indexmap::IndexSet;
+use serde_json::{Map, Value, json};
+
+use super::{Grants, pattern};
+use crate::extract::{barrier, next, notes, walls};
+use crate::spec::{Param, REQUEST_ID, Spec, Tool};
+use crate::{policy, replay};
+
+pub fn json(spec: &Spec, tools: &[&Tool], homes: &IndexSet<String>, grants: &Grants) -> Value {
+    let among = |origins: &std::collections::BTreeSet<String>| -> Vec<&String> {
+        homes.iter().filter(|one| origins.contains(*one)).collect()
+    };
+    let tools: Vec<Value> = tools.iter().map(|one| tool(one)).collect();
+    // An entry's path or query may be a private link.
+    json!({
+        "id": spec.id, "entry": homes.first(), "origins": homes,
+        "credentialed": among(&grants.credentialed), "local": among(&grants.local),
+        "tools": tools, "words": words(),
+    })
+}
+
+pub fn tool(tool: &Tool) -> Value {
+    let mut schema = tool.input_schema();
+    // A page keeps no journal.
+    if let Some(properties) = schema["properties"].as_object_mut() {
+        properties.shift_remove(REQUEST_ID);
+    }
+    let params = tool.params.iter();
+    let params: Map<_, _> = params.map(|(name, p)| (name.clone(), param(p))).collect();
+    let (mut result, mut tokens) = (json!(tool.result), json!(tool.tokens));
+    result["at"] = json!(tool.result.at);
+    result["fields"] = json!(tool.result.fields);
+    members(&mut result["fields"]).for_each(translate_pattern);
+    members(&mut tokens).for_each(|token| translate_pattern(&mut token["take"]));
+    json!({
+        "name": tool.name, "description": tool.description, "effect": tool.effect,
+        "input_schema": schema, "params": params, "tokens": tokens, "request": tool.request,
+        "result": result, "paging": tool.paging, "meter": tool.meter,
+    })
+}
+
+fn param(param: &Param) -> Value {
+    json!({
+        "required": param.required, "fallback": param.fallback(), "wire": param.wire,
+        "spans_segments": param.spans_segments, "restricted": param.is_restricted(),
+    })
+}
+
+fn members(object: &mut Value) -> impl Iterator<Item = &mut Value> {
+    object.as_object_mut().into_iter().flat_map(Map::values_mut)
+}
+
+fn translate_pattern(holder: &mut Value) {
+    if let Some(source) = holder.get_mut("pattern") {
+        *source = json!(source.as_str().and_then(pattern::in_javascript));
+    }
+}
+
+/// The lists and patterns that wma itself judges by, so that a script cannot fall behind them.
+fn words() -> Map<String, Value> {
+    let lists = [
+        ("acts", policy::ACTS),
+        ("action_keys", policy::ACTION_KEYS),
+        ("lists", policy::LISTS),
+        ("endings", policy::ENDINGS),
+        ("login_pages", replay::LOGIN_PAGES),
+        ("next", next::NEXT_WORDS),
+        ("bad", notes::BAD),
+        ("good", notes::GOOD),
+        ("flash", notes::FLASH),
+    ];
+    let lists = lists.map(|(name, list)| (name, list.to_owned()));
+    let all = lists
+        .into_iter()
+        .chain(barrier::signs())
+        .chain(walls::signs());
+    all.map(|(name, text)| (name.to_owned(), text.into()))
+        .collect()
+}

@@ -1,0 +1,1 @@
+//! `wma export`

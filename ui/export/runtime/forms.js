@@ -1,0 +1,46 @@
+// The form that a write sends, as a browser would send it when it is left alone.
+
+/** @import { Pair } from "./types.js" */
+import { baseOf, tagged } from "./dom.js";
+
+/** @typedef {{action: URL, presets: Pair[], isTypedIn: boolean}} Form */
+
+/**
+ * The form that is most likely to post these names to `action`. The first wins a tie.
+ * @type {(root: Element, url: URL, action: URL, names: string[]) => Form | undefined}
+ */
+export function formSending(root, url, action, names) {
+  const candidates = [...root.querySelectorAll("form")].flatMap((form) => {
+    const written = form.getAttribute("action")?.trim();
+    const target = written ? URL.parse(written, baseOf(root, url)) : url;
+    // A field named `elements` hides that property of the form.
+    const controls = [...Reflect.get(HTMLFormElement.prototype, "elements", form)];
+    const enabled = controls.filter((control) => !control.matches(":disabled"));
+    const shared = names.filter((name) => enabled.some((one) => one.getAttribute("name") === name));
+    const isSamePlace = target?.origin === action.origin && target.pathname === action.pathname;
+    if (!target || !(shared.length * 2 > names.length || (isSamePlace && !names.length))) return [];
+    const posts = form.matches("[method=post]");
+    const fit = (2 * Number(isSamePlace) + Number(posts)) * (names.length + 1) + shared.length;
+    return [{ form, target, fit }];
+  });
+  const [best] = candidates.sort((a, b) => b.fit - a.fit);
+  return (
+    best && { action: best.target, presets: presetsOf(best.form), isTypedIn: hasText(best.form) }
+  );
+}
+
+/** @type {(form: HTMLFormElement) => Pair[]} */
+function presetsOf(form) {
+  const secrets = tagged(form, "input[type=password]").map((field) => field.getAttribute("name"));
+  return [...new FormData(form)].flatMap(([name, value]) => {
+    if (typeof value !== "string" || secrets.includes(name)) return [];
+    return [[name, value.replace(/\r?\n/g, "\r\n")]];
+  });
+}
+
+/** @param {HTMLFormElement} form */
+function hasText(form) {
+  const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("textarea")];
+  const isForText = (/** @type {string} */ type) => !/^(password|number)$/.test(type);
+  return fields.some((one) => one.matches("[name]:read-write") && isForText(one.type) && one.value);
+}

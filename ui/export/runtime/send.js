@@ -1,0 +1,84 @@
+// Sends a request with the page's own session, within wma's limits of pace, time and size.
+
+/** @import { Answer, Filled } from "./types.js" */
+import { Failure } from "./failure.js";
+import { SITE } from "./site.js";
+import { bytesOf } from "./text.js";
+
+const PACE_MS = 500;
+const DEADLINE_MS = 30_000;
+const MAX_ANSWER = 16 << 20;
+
+/** @type {Map<string, number>} When each public origin may next be asked. */
+const TURNS = new Map();
+
+/** @type {(url: URL) => Filled} */
+export const getRequest = (url) => ({ method: "GET", url, headers: new Map() });
+
+/**
+ * @param {Filled} request
+ * @returns {Promise<Answer>}
+ */
+export async function send({ method, url, headers, body }) {
+  await takeTurn(url.origin);
+  try {
+    const response = await fetch(url, {
+      method,
+      body,
+      headers: [...headers].map(([name, value]) => [name, asBytes(value)]),
+      credentials: SITE.credentialed.includes(url.origin) ? "include" : "same-origin",
+      // A page may name another of its own pages as the referrer, but not set that header.
+      referrer: headers.get("referer"),
+      cache: "no-store",
+      signal: AbortSignal.timeout(DEADLINE_MS),
+    });
+    const { status, redirected } = response;
+    const text = await bodyText(response);
+    return { url: new URL(response.url), status, redirected, headers: response.headers, text };
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    const suggestion =
+      url.origin === location.origin
+        ? "Check the connection, and that the user is logged in to the site."
+        : `That origin may not answer this page. Open ${url.origin}, and call the tool there.`;
+    throw new Failure("unreachable", `No answer came from ${url.origin}.`, suggestion);
+  }
+}
+
+/** @param {string} origin */
+async function takeTurn(origin) {
+  if (SITE.local.includes(origin)) return;
+  const wait = Math.max((TURNS.get(origin) ?? 0) - Date.now(), 0);
+  TURNS.set(origin, Date.now() + wait + PACE_MS);
+  if (wait) await new Promise((resolve) => setTimeout(resolve, wait));
+}
+
+/**
+ * A header's value is bytes, one to a character.
+ * @param {string} text
+ */
+const asBytes = (text) => Array.from(bytesOf(text), (byte) => String.fromCharCode(byte)).join("");
+
+/** @param {Response} response */
+async function bodyText(response) {
+  const decoder = decoderFor(response.headers.get("content-type") ?? "");
+  const reader = response.body?.getReader();
+  let [text, size] = ["", 0];
+  for (let chunk; (chunk = (await reader?.read())?.value);) {
+    if ((size += chunk.length) > MAX_ANSWER) {
+      await reader?.cancel();
+      throw new Failure("too_large", "The answer is over 16 MiB.", "Narrow the arguments.");
+    }
+    text += decoder.decode(chunk, { stream: true });
+  }
+  return text + decoder.decode();
+}
+
+/** @param {string} type */
+function decoderFor(type) {
+  try {
+    return new TextDecoder(/charset="?([^";\s]+)/i.exec(type)?.[1]);
+  } catch {
+    return new TextDecoder();
+  }
+}

@@ -1,0 +1,103 @@
+// The shapes that the runtime works with. Those of a tool are described in specs/spec.schema.json.
+
+/** @typedef {any} Json */
+/** @typedef {Record<string, Json>} Row */
+
+/**
+ * @typedef {object} Site
+ * @property {string} id
+ * @property {string} entry
+ * @property {string[]} origins Where the tools are offered.
+ * @property {string[]} credentialed Other origins that get their cookies.
+ * @property {string[]} local Origins that are not paced.
+ * @property {Tool[]} tools
+ * @property {Record<string, string>} words wma's own lists of words, and its patterns.
+ */
+
+/**
+ * @typedef {object} Tool
+ * @property {string} name
+ * @property {string} description
+ * @property {"read" | "write"} effect
+ * @property {{properties: Record<string, Json>, required?: string[]}} input_schema
+ * @property {Record<string, Param>} params
+ * @property {Record<string, {from: string, take: Json}>} tokens
+ * @property {Template} request
+ * @property {Extraction} result
+ * @property {Paging | null} paging
+ * @property {{quota: string, backoff: string, status: string} | null} meter
+ */
+
+/**
+ * @typedef {object} Param
+ * @property {boolean} required
+ * @property {Json} fallback What is sent when the argument is omitted, or null.
+ * @property {Row} wire
+ * @property {boolean} spans_segments
+ * @property {boolean} restricted Whether a review has limited it.
+ */
+
+/**
+ * @typedef {object} Template
+ * @property {string} method
+ * @property {string} origin
+ * @property {string} path
+ * @property {Row} [query]
+ * @property {Record<string, string>} [headers]
+ * @property {{json?: Json, form?: Row, multipart?: Row, text?: string}} [body]
+ * @property {{path: string, query?: Row}} [form_page]
+ */
+
+/**
+ * @typedef {object} Extraction
+ * @property {"json" | "xml" | "events" | "html" | "table" | "text"} format
+ * @property {"rows" | "record"} shape
+ * @property {string} at
+ * @property {Record<string, Field>} fields
+ * @property {string} [script]
+ * @property {string} [markup]
+ * @property {string[]} [without]
+ * @property {string} [missing]
+ * @property {boolean} [only_listed]
+ * @property {Record<string, string>} [labels]
+ * @property {string[]} [extra]
+ */
+
+/**
+ * @typedef {object} Field
+ * @property {string} [at]
+ * @property {string} [attribute]
+ * @property {string} [pattern] In JavaScript's syntax.
+ * @property {string} [link]
+ * @property {string} [type]
+ * @property {boolean} [extra]
+ */
+
+/** @typedef {{next: Json, first?: Json, more?: string, size?: number}} Paging */
+/** @typedef {[string, string | null]} Pair */
+/** @typedef {{method: string, url: URL, headers: Map<string, string>, body?: string}} Filled */
+/** @typedef {{url: URL, status: number, headers: Headers, text: string, redirected: boolean}} Answer */
+
+/** @typedef {{value?: Json, url?: URL}} Next The paging value, or the link, of a later page. */
+/** @typedef {{rows: Row[], next?: Next, quota?: number}} Page A record is its only row. */
+
+/**
+ * Where a result begins.
+ * @typedef {object} Cursor
+ * @property {Row} [a] The call's arguments.
+ * @property {Json} [p] The site's paging value, or its link from the path on.
+ * @property {string} [d] The previous page's fingerprint.
+ * @property {number} [r] The number of the page's rows already returned.
+ * @property {number[]} [w] A place inside the record, or inside that row.
+ */
+
+/**
+ * @typedef {object} Envelope
+ * @property {"ok"} status
+ * @property {Json} data
+ * @property {string} [next_cursor]
+ * @property {string} [truncated]
+ * @property {number} [quota_remaining]
+ */
+
+export {};

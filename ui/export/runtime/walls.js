@@ -1,0 +1,170 @@
+// Answers that are not data: missing records, logins and errors, whatever their status says.
+
+/** @import { Answer, Extraction, Json } from "./types.js" */
+import {
+  announcedBarrier,
+  barrierIn,
+  BRIEF_TEXT,
+  headingsOf,
+  sign,
+  SLIGHT_TEXT,
+} from "./barrier.js";
+import { itemsOf } from "./data.js";
+import { parseHtml, tagged, textOf } from "./dom.js";
+import { Failure, paused, unreadable } from "./failure.js";
+import { fromJson } from "./formats.js";
+import { member, plainText, pointed, tidy } from "./json.js";
+import { byteLength, mentions, quoted } from "./text.js";
+
+const MENU_ITEMS = 8;
+
+/** @type {Record<number, string>} */
+const CODES = {
+  401: "login_required",
+  403: "blocked",
+  404: "not_found",
+  410: "not_found",
+  429: "rate_limited",
+};
+
+/** @param {Answer} answer */
+export function wallByStatus(answer) {
+  const { status, headers, text } = answer;
+  const announced = announcedBarrier(answer);
+  if (announced || (status >= 200 && status < 300)) return announced;
+  const wall = wallInsteadOfData(answer);
+  if (wall?.isBarrier) return wall;
+  const wait = headers.get("retry-after");
+  const isPause = wait !== null && (status === 403 || status === 503);
+  const code = isPause ? "rate_limited" : (CODES[status] ?? "site_error");
+  const said = complaintIn(text);
+  const message = `The site answered ${status}${said === undefined ? "" : `: ${quoted(said)}`}.`;
+  const hasWait = code === "rate_limited" && /^\d+$/.test(wait ?? "");
+  return hasWait ? paused(message, Number(wait)) : new Failure(code, message);
+}
+
+/**
+ * What a page means when it comes in place of JSON or text.
+ * @param {Answer} answer
+ */
+export function wallInsteadOfData({ headers, text, url }) {
+  return headers.get("content-type")?.includes("html") ? wallIn(parseHtml(text), url) : undefined;
+}
+
+/**
+ * What a page means when it holds none of the expected data.
+ * @type {(root: Element, url: URL) => Failure | undefined}
+ */
+export function wallIn(root, url) {
+  /** @type {(name: string, code: string) => Failure | undefined} */
+  const says = (name, code) => {
+    const heading = headingsOf(root).find((text) => sign(name).test(text));
+    return heading ? errorPage(code, heading) : undefined;
+  };
+  return barrierIn(root, url) ?? says("missing", "not_found") ?? says("broken", "site_error");
+}
+
+/** @param {Element} root */
+export const isBrief = (root) => byteLength(textOf(root)) <= BRIEF_TEXT;
+
+/**
+ * For a page whose few rows, if it has any, are only the menu of a wall.
+ * @type {(rows: number, root: Element, url: URL) => Failure | undefined}
+ */
+export function wallInsteadOfRows(rows, root, url) {
+  if (rows === 0) return wallIn(root, url);
+  return rows <= MENU_ITEMS && isBrief(root) ? barrierIn(root, url) : undefined;
+}
+
+/** @type {(how: Extraction, root: Element, url: URL) => Failure | undefined} */
+export function wallInsteadOfRecord({ at, missing }, root, url) {
+  if (missing && headingsOf(root).includes(missing)) return errorPage("not_found", missing);
+  const [[main], wall] = [tagged(root, at || "body"), wallIn(root, url)];
+  // A record may be about an error, so its heading counts only when there is little else.
+  return !main || wall?.isBarrier || byteLength(textOf(main)) < SLIGHT_TEXT ? wall : undefined;
+}
+
+/**
+ * For JSON that reports an error, or lacks the data.
+ * @type {(how: Extraction, root: Json) => Failure | undefined}
+ */
+export function wallInJson(how, root) {
+  const [data, fields] = [pointed(root, how.at), Object.values(how.fields)];
+  const hasFields =
+    !fields.length || fields.some((one) => pointed(data, one.at ?? "") !== undefined);
+  const isRecord = data !== undefined && data !== null && hasFields && !errorType(data);
+  const isPresent = how.shape === "rows" ? itemsOf(data).length > 0 : isRecord;
+  if (isPresent && root?.ok !== false && root?.success !== false) return undefined;
+  // The error may sit at any level on the way to the data.
+  const keys = how.at.split("/");
+  const way = keys.map((_, index) => pointed(root, keys.slice(0, index + 1).join("/")));
+  const levels = way.filter((level) => level !== undefined);
+  const said = levels.map(reportedIn).find((text) => text !== undefined);
+  if (said !== undefined) return new Failure(codeOf(said), `The site reported ${quoted(said)}.`);
+  const isBlank = tidy(levels.at(-1)) === undefined;
+  // An XML list with no items has no element for them.
+  const hasNoItems = how.format === "xml" && levels.length === keys.length - 1;
+  if (how.shape === "rows") return isBlank || hasNoItems ? undefined : unreadable();
+  return isBlank ? new Failure("not_found", "The site has no such record.") : unreadable();
+}
+
+/**
+ * The kind of failure that a site's own words describe.
+ * @param {string} said
+ */
+export function codeOf(said) {
+  const codes = ["drifted", "not_found", "login_required", "blocked"];
+  return codes.find((code) => sign(`says_${code}`).test(said)) ?? "site_error";
+}
+
+/**
+ * The error that a JSON value reports, as text.
+ * @param {Json} value
+ * @returns {string | undefined}
+ */
+export function reportedIn(value) {
+  /** @param {Json} from */
+  const message = (from) => firstText(from, ["message", "detail", "msg", "title", "code"]);
+  if (errorType(value)) return `${errorType(value)}: ${message(value) ?? ""}`;
+  const error = tidy(member(value, "errors")) ?? tidy(member(value, "error"));
+  if (Array.isArray(error)) return message(error[0]) ?? plainText(error[0]);
+  // A code alone says less than the sentence beside it.
+  if (typeof error === "string" && message(value) && message(value) === value.code) {
+    return `${value.code}: ${error}`;
+  }
+  if (error) return message(error) ?? message(value) ?? plainText(error);
+  const failed = value?.ok === false || value?.success === false || value?.status === "error";
+  return failed ? (message(value) ?? "a failure") : undefined;
+}
+
+/** @type {(code: string, heading: string) => Failure} */
+const errorPage = (code, heading) =>
+  new Failure(code, `The site answered with the page ${quoted(heading)}.`);
+
+/** @type {(value: Json, keys: string[]) => string | undefined} */
+function firstText(value, keys) {
+  return keys.map((key) => member(value, key)).find((text) => typeof text === "string");
+}
+
+/** @param {Json} value */
+function errorType(value) {
+  const type = firstText(value, ["__typename"]);
+  return type && /Error$|NotFound/.test(type) ? type : undefined;
+}
+
+/**
+ * The site's own words in an error response.
+ * @param {string} text
+ */
+function complaintIn(text) {
+  const value = fromJson(text);
+  if (value !== undefined) {
+    return reportedIn(value) ?? firstText(value, ["message", "detail", "error_message"]);
+  }
+  const root = parseHtml(text);
+  const notes = tagged(root, "[role=alert], [class]").filter(
+    (note) => note.matches("[role=alert]") || mentions(note.getAttribute("class"), "error"),
+  );
+  const brief = [...notes, root].map(textOf).find((own) => own && byteLength(own) < SLIGHT_TEXT);
+  return brief ?? headingsOf(root).at(0);
+}
