@@ -127,7 +127,7 @@ fn warnings(
     format: Format,
 ) -> Vec<String> {
     let mut warnings = Vec::new();
-    if site.is_private && !export.tools.is_empty() {
+    if (site.is_private || session.is_some()) && !export.tools.is_empty() {
         warnings.push(PRIVATE_EXAMPLES.to_owned());
     }
     let tools = site.spec.tools.iter();
@@ -189,7 +189,7 @@ fn unfit(address: &str) -> Error {
 }
 
 const NOTHING: &str = "nothing_to_export";
-const PRIVATE_EXAMPLES: &str = "This site was captured logged in. The export holds no secret, but \
+const PRIVATE_EXAMPLES: &str = "This site is used logged in. The export holds no secret, but \
     its examples and choices may be private: read them before you share it.";
 const NO_BEARER: &str = "This site's login is a token that its own scripts add to each request. The \
     export does not hold it, so a tool that needs it fails with login_required.";

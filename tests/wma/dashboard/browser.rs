@@ -14,7 +14,7 @@ use crate::support::eventually;
 
 pub struct Tab {
     socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
-    session: Option<String>,
+    pub session: Option<String>,
     sent: u64,
     /// The URLs that the page asked for.
     pub requests: Vec<String>,
@@ -27,7 +27,12 @@ struct Browser(Child, TempDir);
 
 impl Tab {
     pub async fn open(url: &str) -> Self {
-        let browser = Browser::start();
+        Self::open_with(url, &[]).await
+    }
+
+    /// In a browser that also has these options.
+    pub async fn open_with(url: &str, options: &[&str]) -> Self {
+        let browser = Browser::start(options);
         let address = || {
             let text = std::fs::read_to_string(browser.1.path().join("DevToolsActivePort")).ok()?;
             let (port, path) = text.split_once('\n')?;
@@ -45,19 +50,25 @@ impl Tab {
         };
         let permissions = json!({"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]});
         tab.send("Browser.grantPermissions", permissions).await;
+        tab.open_another(url).await;
+        tab
+    }
+
+    /// Goes on in a new tab. The one before stays open, and setting `session` returns to it.
+    pub async fn open_another(&mut self, url: &str) {
+        self.session = None;
         let blank = json!({"url": "about:blank"});
-        let mut target = tab.send("Target.createTarget", blank).await;
+        let mut target = self.send("Target.createTarget", blank).await;
         target["flatten"] = json!(true);
-        let attached = tab.send("Target.attachToTarget", target).await;
-        tab.session = attached["sessionId"].as_str().map(str::to_owned);
+        let attached = self.send("Target.attachToTarget", target).await;
+        self.session = attached["sessionId"].as_str().map(str::to_owned);
         for method in ["Runtime.enable", "Network.enable", "Log.enable"] {
-            tab.send(method, json!({})).await;
+            self.send(method, json!({})).await;
         }
         let focused = json!({"enabled": true});
-        tab.send("Emulation.setFocusEmulationEnabled", focused)
+        self.send("Emulation.setFocusEmulationEnabled", focused)
             .await;
-        tab.send("Page.navigate", json!({"url": url})).await;
-        tab
+        self.send("Page.navigate", json!({"url": url})).await;
     }
 
     pub async fn send(&mut self, method: &str, params: Value) -> Value {
@@ -171,7 +182,7 @@ impl Tab {
 }
 
 impl Browser {
-    fn start() -> Self {
+    fn start(options: &[&str]) -> Self {
         let profile = TempDir::new().unwrap();
         let mut command = Command::new(program());
         command
@@ -185,6 +196,7 @@ impl Browser {
             .args(["--disable-background-networking", "--password-store=basic"])
             .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
             .arg(format!("--user-data-dir={}", profile.path().display()))
+            .args(options)
             .env("TMPDIR", profile.path())
             .stdout(Stdio::null())
             .stderr(Stdio::null());

@@ -66,7 +66,8 @@ impl Client {
         panic!("paging does not end");
     }
 
-    async fn result(&self, tool: &str, arguments: Value) -> Value {
+    /// The result of a call, or its error.
+    pub async fn result(&self, tool: &str, arguments: Value) -> Value {
         let request = CallToolRequestParams::new(tool.to_owned())
             .with_arguments(arguments.as_object().unwrap().clone());
         let result = json!(self.session.call_tool(request).await.unwrap());
