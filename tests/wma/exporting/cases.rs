@@ -55,6 +55,7 @@ async fn the_script_and_the_binary_agree_on_every_case() {
         ("list_kilns", json!({"cursor": cursor})),
         ("list_linked", json!({"cursor": cursor, "to": "away"})),
         ("search", json!({"q": "k".repeat(2000)})),
+        ("get_count", json!({"n": 9_007_199_254_740_993_u64})),
         ("create_note", json!({"title": "a", "request_id": "1"})),
     ] {
         let result = call(&mut tab, tool, &arguments).await;

@@ -15,12 +15,20 @@ async fn the_extension_offers_its_tools_on_the_site_and_runs_them_from_its_popup
         }])),
         // The page's own scripts are no part of a call.
         _ => Reply::html("<script>fetch = JSON.parse = null</script>")
+            .header(
+                "content-security-policy",
+                "require-trusted-types-for 'script'",
+            )
             .header("set-cookie", "session=mine; HttpOnly; SameSite=Strict"),
     };
     let (server, other) = (Server::start(pages).await, Server::start(pages).await);
     let tool = json!({
         "description": markup, "params": {"n": {"type": "integer", "description": markup}},
         "request": {"query": {"n": "{{n}}", "page": "{{cursor}}"}},
+        "result": {"fields": {
+            "title": {"at": "/title"}, "page": {"at": "/page"}, "n": {"at": "/n"},
+            "cookie": {"at": "/cookie", "type": "markup"},
+        }},
         "paging": {"next": {"page": {"start": 1}}},
     });
     let workspace = site(&server.origin, [tool]).await;
@@ -117,7 +125,7 @@ async fn a_recorded_visit_compiles_into_working_tools() {
     })
     .await;
     let har = workspace.read(&name);
-    assert_contains(&har, r#""text":"user=ada&word=redacted""#);
+    assert_contains(&har, r#""text":"user=ada&word=redacted&pin=redacted""#);
     assert_contains(&har, r#""status":303"#);
     for absent in ["sesame", "t0ken", "/pots/9", "/pots/8"] {
         assert!(!har.contains(absent), "{absent} was recorded");
@@ -204,10 +212,11 @@ fn shop(request: &Request) -> Reply {
 
 const SHOP: &str = r#"<title>Pots</title>
 <form method="post" action="/enter">
-  <input name="user" value="ada"><input name="word" type="password"><button>Enter</button>
+  <input name="user" value="ada"><input name="word" type="password">
+  <input name="pin" type="password" value="d"><button>Enter</button>
 </form>
 <script>
-  const byFetch = (q) => fetch(`/api/pots?q=${q}`, {headers: {authorization: "Bearer t0ken"}})
+  const byFetch = (q) => fetch(`/api/pots?q=${q}`, {headers: {authorization: "Bearer t0" + "ken"}})
     .then((answer) => answer.json()).then((rows) => rows.length);
   const byXhr = (q) => new Promise((resolve) => {
     const xhr = Object.assign(new XMLHttpRequest(), {responseType: "json"});

@@ -55,7 +55,7 @@ async fn the_document_describes_what_is_sent_and_can_be_imported() {
     workspace.run(&import).await.succeeded();
     let call = ["call", "again", "list_items", "owner=ada", "s=9", "lang=en"];
     let result = workspace.run(&call).await.succeeded().json();
-    assert_eq!(result["data"], json!([{"to": "/ada/items?s=9&lang=en"}]));
+    assert_eq!(result["data"], json!([{"to": "/ada/items?lang=en&s=9"}]));
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 // Runs in each of the site's tabs, apart from the page's own scripts: it registers the tools, and
-// calls them for the popup. Results travel as text, which keeps a large number's digits.
+// calls them for the popup. JSON travels as text, which keeps a large number's digits.
 
+import { parseJson } from "../runtime/json.js";
 import { SITE } from "../runtime/site.js";
 import { callTool, registerTools } from "../runtime/tools.js";
 import { CHROME } from "./chrome.js";
@@ -11,6 +12,7 @@ registerTools().then((faults) => faults.forEach((fault) => console.info(`wma: ${
 CHROME.runtime.onMessage.addListener((message, _, reply) => {
   const tool = SITE.tools.find(({ name }) => name === message.tool);
   if (message.ping) reply(true);
-  if (tool) callTool(tool, message.input).then((result) => reply(JSON.stringify(result)));
+  if (tool)
+    callTool(tool, parseJson(message.input)).then((result) => reply(JSON.stringify(result)));
   return Boolean(tool);
 });

@@ -1,5 +1,5 @@
 // Runs in each of the site's tabs while a recording is on, and stores what they load and send.
-// It sees no cookie, and stores no `Authorization` header and nothing typed into a password field.
+// It sees no cookie, and stores requests without `Authorization` and without typed passwords.
 
 /** @import { Heard } from "./heard.js" */
 import { CHROME } from "./chrome.js";
@@ -7,8 +7,10 @@ import { encodedBody, HEARD, MAX_BODY } from "./heard.js";
 
 /** @typedef {Event & {formData?: FormData, destination: {url: string}, sourceElement?: Element}} Navigating */
 
-/** @type {Set<string>} */
-const PASSWORDS = new Set();
+/** @type {Map<HTMLInputElement, string>} A field stays here once a button has shown its text. */
+const PASSWORDS = new Map();
+/** A shorter password is hidden only where it is a whole value. */
+const DISTINCT_LENGTH = 6;
 const RECORDING = Symbol.for(HEARD);
 
 // A tab that was recorded before has its listeners still.
@@ -22,7 +24,7 @@ function listen() {
   document.addEventListener(HEARD, (event) => {
     if (event instanceof CustomEvent) keep(JSON.parse(event.detail));
   });
-  document.addEventListener("change", notePasswords, true);
+  document.addEventListener("input", (event) => notePassword(event.composedPath()[0]), true);
   /** @type {EventTarget} */ (Reflect.get(window, "navigation")).addEventListener(
     "navigate",
     keepForm,
@@ -68,18 +70,23 @@ function keepForm(event) {
   });
 }
 
-function notePasswords() {
-  for (const field of document.querySelectorAll("input")) {
-    if (field.type === "password" && field.value) PASSWORDS.add(field.value);
-  }
+/** @param {EventTarget} field */
+function notePassword(field) {
+  if (!(field instanceof HTMLInputElement) || !field.value) return;
+  if (field.type === "password" || PASSWORDS.has(field)) PASSWORDS.set(field, field.value);
 }
 
 /** @param {Heard} heard */
 function keep(heard) {
   if (!Reflect.get(window, RECORDING)) return;
-  notePasswords();
+  document.querySelectorAll("input").forEach(notePassword);
   const headers = heard.headers.filter(([name]) => !name.endsWith("authorization"));
-  const kept = { ...heard, headers, url: hidden(heard.url), body: hidden(heard.body) };
+  const kept = {
+    ...heard,
+    headers,
+    url: heard.url.replace(/\?.*/, hidden),
+    body: hidden(heard.body),
+  };
   CHROME.storage.local.set({ [`${heard.time} ${Math.random()}`]: kept });
 }
 
@@ -88,12 +95,19 @@ function keep(heard) {
  * @param {string} text
  */
 function hidden(text) {
-  const spellings = [...PASSWORDS].flatMap((password) => [
+  const spellings = [...PASSWORDS.values()].flatMap((password) => [
     String(new URLSearchParams({ "": password })).slice(1),
     encodeURIComponent(password.toWellFormed()),
     JSON.stringify(password).slice(1, -1),
     password,
   ]);
   spellings.sort((a, b) => b.length - a.length);
-  return spellings.reduce((rest, spelling) => rest.replaceAll(spelling, "redacted"), text);
+  return spellings.reduce((rest, spelling) => {
+    const literal = spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const whole = `(?<=[="\\n])${literal}(?=[&"\\r]|$)`;
+    return rest.replace(
+      new RegExp(spelling.length < DISTINCT_LENGTH ? whole : literal, "g"),
+      "redacted",
+    );
+  }, text);
 }

@@ -27,7 +27,9 @@ export async function callInTab(tool, input) {
     const isReady = await CHROME.tabs.sendMessage(tab.id, { ping: true }).catch(() => false);
     const injection = { target: { tabId: tab.id }, files: ["content.js"] };
     if (!isReady) await CHROME.scripting.executeScript(injection);
-    return parseJson(await CHROME.tabs.sendMessage(tab.id, { tool: tool.name, input }));
+    return parseJson(
+      await CHROME.tabs.sendMessage(tab.id, { tool: tool.name, input: JSON.stringify(input) }),
+    );
   } catch {
     const check = tool.effect === "write" ? "Check whether the write took effect. " : "";
     return noAnswer("The site's tab did not answer.", `${check}Reload the tab.`);

@@ -71,6 +71,8 @@ function checkValue(name, value, schema) {
 function objection(value, schema) {
   const [hasType, advice] = TYPES[schema.type];
   if (!hasType(value)) return advice;
+  const isRounded = schema.type === "integer" && Math.abs(value?.rawJSON ? 0 : value) >= 2 ** 53;
+  if (isRounded) return "A browser rounds a whole number this large. Use `wma call` for it.";
   /** @type {Json[] | undefined} */
   const choices = schema.enum?.map((/** @type {Json} */ choice) => numeric(choice) ?? choice);
   if (choices && !choices.includes(numeric(value) ?? value)) {

@@ -168,11 +168,16 @@ function numbered(list, place) {
   let number = Math.max(parseInt(list.getAttribute("start") ?? "") || 1, 1);
   const count = childrenOf(list).filter((child) => child.localName === "li").length;
   const width = `${number + count - 1}. `.length;
-  const parts = childrenOf(list).map((child) => {
+  const parts = [...list.childNodes].map((child) => {
+    if (child instanceof Text) return escapeMarkdown(child.data.replace(/\s+/g, " ").trim());
+    if (!(child instanceof Element)) return "";
     if (child.localName !== "li") return unframed(written(child, place));
     return listItem(child, `${number++}.`.padEnd(width), "\n");
   });
-  return parts.join("\n").replace(/\n{3,}(?=\d+\. )/g, "\n\n");
+  return parts
+    .filter(Boolean)
+    .join("\n")
+    .replace(/\n{3,}(?=\d+\. )/g, "\n\n");
 }
 
 /** @type {(item: Element, marker: string, end?: string) => string} */

@@ -3,7 +3,6 @@
 /** @import { Answer, Filled } from "./types.js" */
 import { Failure } from "./failure.js";
 import { SITE } from "./site.js";
-import { bytesOf } from "./text.js";
 
 const PACE_MS = 500;
 const DEADLINE_MS = 30_000;
@@ -20,12 +19,16 @@ export const getRequest = (url) => ({ method: "GET", url, headers: new Map() });
  * @returns {Promise<Answer>}
  */
 export async function send({ method, url, headers, body }) {
+  if ([...headers.values()].some((value) => /[^\t -~]/.test(value))) {
+    const suggestion = "Give only ASCII text for an argument that goes into a header.";
+    throw new Failure("refused", "The tool's request has an illegal header.", suggestion);
+  }
   await takeTurn(url.origin);
   try {
     const response = await fetch(url, {
       method,
       body,
-      headers: [...headers].map(([name, value]) => [name, asBytes(value)]),
+      headers: [...headers],
       credentials: SITE.credentialed.includes(url.origin) ? "include" : "same-origin",
       // A page may name another of its own pages as the referrer, but not set that header.
       referrer: headers.get("referer"),
@@ -52,12 +55,6 @@ async function takeTurn(origin) {
   TURNS.set(origin, Date.now() + wait + PACE_MS);
   if (wait) await new Promise((resolve) => setTimeout(resolve, wait));
 }
-
-/**
- * A header's value is bytes, one to a character.
- * @param {string} text
- */
-const asBytes = (text) => Array.from(bytesOf(text), (byte) => String.fromCharCode(byte)).join("");
 
 /** @param {Response} response */
 async function bodyText(response) {

@@ -29,7 +29,7 @@ export async function runWrite(tool, { dry_run, ...given }) {
   const request = fillRequest(new Values(tool, given, tokens), form?.presets);
   if (page && !request.headers.has("referer")) request.headers.set("referer", page.href);
   const answer = await send(request).catch((error) => {
-    throw unknownOutcome(error.message);
+    throw error.code === "refused" ? error : unknownOutcome(error.message);
   });
   checkLanding(draft.url, answer.url);
   try {
