@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::live::{Agent, ref_of};
-use crate::support::{Reply, Server, Workspace, assert_contains};
+use crate::support::{Reply, Server, Workspace, assert_contains, spec};
 
 const STUDIO: &str = r#"<!doctype html><title>Studio</title>
 <header><a href=/in>Sign in</a><form role=search action=/found><input name=q></form></header>
@@ -89,4 +89,38 @@ async fn c15_an_instruction_is_done_when_sure_and_allowed_and_otherwise_not_at_a
     agent.does("act", reload.clone()).await;
     assert_contains(agent.does("act", reload).await, "used before");
     assert_eq!(agent.times_asked("/in"), 2);
+}
+
+#[tokio::test]
+async fn a_saved_session_holds_the_writes_of_an_instruction_and_of_the_mouse() {
+    let page = "<button onclick=\"fetch('/notes', {method: 'PUT'})\">Note</button>";
+    let site = Server::start(move |_| Reply::html(page)).await;
+    let workspace = Workspace::new();
+    let cookie =
+        json!({"name": "sid", "value": "c4nary9Xq2Lm7Rt5", "domain": "127.0.0.1", "path": "/"});
+    workspace.write("state.json", json!({"cookies": [cookie]}).to_string());
+    workspace.write("site.json", spec(&site.origin, []).to_string());
+    let login = [
+        "login",
+        &site.origin,
+        "--storage-state",
+        "state.json",
+        "--site",
+        "site.json",
+    ];
+    workspace.run(&login).await.succeeded();
+
+    let agent = Agent::with(site, workspace, &["site.json", "--caps", "act,vision"]).await;
+    agent.open("/").await;
+    assert_contains(
+        agent
+            .does("act", json!({"instruction": "click Note"}))
+            .await,
+        "was held",
+    );
+    assert_contains(
+        agent.does("mouse", json!({"x": 20, "y": 18})).await,
+        "was held",
+    );
+    assert_eq!(agent.times_asked("/notes"), 0);
 }

@@ -46,7 +46,42 @@ pub enum Choice<'a> {
     Unsure(Vec<&'a Control>),
 }
 
-pub fn choose<'a>(phrase: &str, deed: &Deed, controls: &'a [Control]) -> Choice<'a> {
+/// A whole sentence may also be a name, as "Clear filters" is beside a field named "Filter".
+pub fn choose<'a>(
+    sentence: &str,
+    phrase: &str,
+    deed: &Deed,
+    controls: &'a [Control],
+) -> Choice<'a> {
+    let choice = by_phrase(phrase, deed, controls);
+    let said = plain_words(sentence);
+    let is_namesake = |one: &&Control| one.names.iter().any(|name| plain_words(name) == said);
+    let others = match &choice {
+        Choice::Sure(control) => std::slice::from_ref(control),
+        Choice::Unsure(candidates) => candidates,
+    };
+    match controls.iter().find(is_namesake) {
+        Some(namesake) if !others.iter().any(is_namesake) => {
+            let all = [&[namesake], others].concat();
+            Choice::Unsure(all.into_iter().take(MOST_CANDIDATES).collect())
+        }
+        _ => choice,
+    }
+}
+
+/// The option of a `<select>` that fits some words best.
+pub fn option_named<'a>(phrase: &str, select: &'a Control) -> Option<&'a str> {
+    let readings = readings(phrase);
+    let fit = |option: &&String| readings.iter().map(|one| name_fit(&one.name, option)).max();
+    select
+        .options
+        .iter()
+        .rev()
+        .max_by_key(fit)
+        .map(String::as_str)
+}
+
+fn by_phrase<'a>(phrase: &str, deed: &Deed, controls: &'a [Control]) -> Choice<'a> {
     let named = Selector::from(phrase.to_owned());
     if let Some(control) = controls.iter().find(|one| one.selector() == named) {
         return Choice::Sure(control);
@@ -82,18 +117,6 @@ pub fn choose<'a>(phrase: &str, deed: &Deed, controls: &'a [Control]) -> Choice<
         Some(&(score, control)) if score >= needed && score - next >= LEAD => Choice::Sure(control),
         _ => Choice::Unsure(rivals.into_iter().map(|(_, control)| control).collect()),
     }
-}
-
-/// The option of a `<select>` that fits some words best.
-pub fn option_named<'a>(phrase: &str, select: &'a Control) -> Option<&'a str> {
-    let readings = readings(phrase);
-    let fit = |option: &&String| readings.iter().map(|one| name_fit(&one.name, option)).max();
-    select
-        .options
-        .iter()
-        .rev()
-        .max_by_key(fit)
-        .map(String::as_str)
 }
 
 fn can_take(control: &Control, deed: &Deed) -> bool {
@@ -208,7 +231,9 @@ fn control_fit(wanted: &[String], control: &Control) -> i32 {
 
 fn name_fit(wanted: &[String], name: &str) -> i32 {
     let whole = plain_words(name);
-    if whole.concat() == wanted.concat() {
+    // A count or a shortcut in brackets is no part of what a control is called.
+    let bare = plain_words(name.split(['(', '[']).next().unwrap_or(name));
+    if !wanted.is_empty() && [whole.concat(), bare.concat()].contains(&wanted.concat()) {
         return SAME_NAME;
     }
     let weighty = |all: &[String]| -> Vec<String> {
@@ -217,12 +242,6 @@ fn name_fit(wanted: &[String], name: &str) -> i32 {
             .cloned()
             .collect()
     };
-    // A count or a shortcut in brackets is no part of what a control is called.
-    let bare = name
-        .split(['(', '['])
-        .next()
-        .map(plain_words)
-        .unwrap_or_default();
     let (name, wanted) = (weighty(&whole), weighty(wanted));
     let [joined, bare, said] = [name.concat(), weighty(&bare).concat(), wanted.concat()];
     if wanted.is_empty() || name.is_empty() {

@@ -45,10 +45,12 @@ pub enum Operation {
 
 pub async fn perform(
     driver: &mut Driver,
-    Operation::Act { instruction }: &Operation,
+    Operation::Act {
+        instruction: sentence,
+    }: &Operation,
     turn: &mut Turn,
 ) -> Result<Vec<String>, Failure> {
-    let instruction = instruction::parse(instruction).map_err(|advice| {
+    let instruction = instruction::parse(sentence).map_err(|advice| {
         invalid(
             "The instruction was not understood, so nothing was done.",
             advice,
@@ -60,7 +62,7 @@ pub async fn perform(
         Instruction::Travel(steps) => driver.travel(turn, steps).await?,
         Instruction::On(phrase, deed) => {
             let controls = driver.tab().controls().await?;
-            match matching::choose(&phrase, &deed, &controls) {
+            match matching::choose(sentence, &phrase, &deed, &controls) {
                 Choice::Sure(control) => act_on(driver, turn, control, &phrase, deed).await?,
                 Choice::Unsure(candidates) => return Err(unsure(&phrase, &candidates)),
             }

@@ -104,6 +104,7 @@ fn a_control_is_chosen_only_when_it_stands_out() {
         ("checkbox", "box", "Remember me", ""),
         ("link", "other", "Issues (12)", ""),
         ("link", "other", "Closed issues of last year", ""),
+        ("button", "other", "Clear search", ""),
     ];
     let control = |(number, (role, kind, name, beside))| {
         let control = json!({"number": number, "role": role, "kind": kind, "head": "", "names": [name],
@@ -127,6 +128,7 @@ fn a_control_is_chosen_only_when_it_stands_out() {
         ("click Edit", Err(vec![3, 4])),
         ("click Edit for the green vase", Err(vec![3, 4])),
         ("click the third Edit link", Err(vec![3, 4])),
+        ("clear search", Err(vec![10, 1])),
         ("click save", Err(vec![5])),
         ("click Serach", Err(vec![2, 1])),
         ("do not click Search", Err(vec![])),
@@ -135,7 +137,7 @@ fn a_control_is_chosen_only_when_it_stands_out() {
         let Ok(Instruction::On(phrase, deed)) = parse(sentence) else {
             panic!("{sentence}");
         };
-        let chosen = match choose(&phrase, &deed, &controls) {
+        let chosen = match choose(sentence, &phrase, &deed, &controls) {
             Choice::Sure(control) => Ok(control.number),
             Choice::Unsure(all) => Err(all.iter().map(|one| one.number).collect()),
         };
@@ -161,7 +163,7 @@ proptest! {
         match parse(&sentence) {
             Ok(Instruction::On(phrase, deed)) => {
                 prop_assert!(!phrase.is_empty() && !phrase.contains('\u{fdd0}'), "{phrase:?}");
-                prop_assert!(matches!(choose(&phrase, &deed, &[]), Choice::Unsure(none) if none.is_empty()));
+                prop_assert!(matches!(choose(&sentence, &phrase, &deed, &[]), Choice::Unsure(none) if none.is_empty()));
             }
             Ok(_) => prop_assert!(sentence.trim_start().starts_with("press")),
             Err(advice) => prop_assert!(advice.ends_with('.')),
