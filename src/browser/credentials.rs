@@ -36,16 +36,8 @@ impl Page {
             return Ok(());
         };
         for cookie in &session.cookies {
-            let mut cookie = cookie.clone();
-            cookie.expires.take_if(|time| *time < 0.0);
             // One that the browser refuses is one that it would not have kept.
-            if let Ok(cookie) = serde_json::from_value::<CookieParam>(json!(cookie)) {
-                let command = SetCookiesParams {
-                    browser_context_id: self.session.context(),
-                    ..SetCookiesParams::new(vec![cookie])
-                };
-                let _ = self.session.browser().run(command).await;
-            }
+            let _ = self.set_cookie(cookie).await;
         }
         for (origin, storage) in &session.storage {
             self.storage_of(origin).await?;
@@ -54,9 +46,27 @@ impl Page {
             lock(&self.credentials.seen).insert(origin.clone(), storage.clone());
         }
         if !session.storage.is_empty() {
-            self.session.run(NavigateParams::new("about:blank")).await?;
-            self.session.send(ResetNavigationHistoryParams::default());
+            self.start_afresh().await?;
         }
+        Ok(())
+    }
+
+    pub async fn set_cookie(&self, cookie: &Cookie) -> Result<(), Error> {
+        let mut cookie = cookie.clone();
+        cookie.expires.take_if(|time| *time < 0.0);
+        let cookie = serde_json::from_value::<CookieParam>(json!(cookie));
+        let cookie = cookie.or(Err(Error::Command("it is no cookie".to_owned())))?;
+        let command = SetCookiesParams {
+            browser_context_id: self.session.context(),
+            ..SetCookiesParams::new(vec![cookie])
+        };
+        self.session.browser().run(command).await
+    }
+
+    /// Leaves the tab blank, with no history.
+    pub async fn start_afresh(&self) -> Result<(), Error> {
+        self.session.run(NavigateParams::new("about:blank")).await?;
+        self.session.send(ResetNavigationHistoryParams::default());
         Ok(())
     }
 

@@ -6,8 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetUserAgentOverrideParams;
-use chromiumoxide_cdp::cdp::browser_protocol::fetch::ContinueRequestParams;
-use chromiumoxide_cdp::cdp::browser_protocol::network::{self, SetBypassServiceWorkerParams};
+use chromiumoxide_cdp::cdp::browser_protocol::fetch::{ContinueRequestParams, FailRequestParams};
+use chromiumoxide_cdp::cdp::browser_protocol::network::{
+    self, ErrorReason, SetBypassServiceWorkerParams,
+};
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
     self, HandleJavaScriptDialogParams, SetInterceptFileChooserDialogParams,
 };
@@ -24,7 +26,7 @@ use url::Url;
 use super::activity::Activity;
 use super::cdp::Session;
 use super::credentials::answer_blank;
-use super::live::Desk;
+use super::live::{Camera, Desk, Overrides, Tracer};
 use super::page::equip;
 use super::remote::Courier;
 use super::{Ledger, lock};
@@ -34,6 +36,10 @@ pub struct Events {
     pub user_agent: OnceLock<String>,
     /// Present when the browser is steered.
     pub desk: Option<Arc<Desk>>,
+    /// What each new tab, frame and worker is made to believe.
+    pub overrides: Mutex<Overrides>,
+    pub camera: Camera,
+    pub tracer: Tracer,
     /// Present when the browser is remote.
     courier: Option<Courier>,
     /// By session. A page's frames and workers share its entry.
@@ -94,6 +100,9 @@ impl Events {
         Self {
             ledger,
             desk,
+            overrides: Mutex::default(),
+            camera: Camera::default(),
+            tracer: Tracer::default(),
             courier: None,
             user_agent: OnceLock::new(),
             attached: Mutex::default(),
@@ -118,6 +127,13 @@ impl Events {
         Some((session.clone(), Arc::clone(&page.activity)))
     }
 
+    /// Every session, and whether it is a tab's own.
+    pub fn sessions(&self) -> Vec<(String, bool)> {
+        let attached = lock(&self.attached);
+        let all = attached.iter().map(|(id, one)| (id.clone(), one.is_page));
+        all.collect()
+    }
+
     pub fn handle(&self, session: &Session, method: &str, params: Value) {
         let source = session
             .id()
@@ -133,12 +149,19 @@ impl Events {
         if let Some(courier) = &self.courier {
             courier.hear(session, method, &params, self.desk.as_deref());
         }
+        self.camera.hear(session, method, &params);
+        self.tracer.hear(method, &params);
         let Ok(event) = Event::deserialize(&params) else {
             return;
         };
         match method {
             "Fetch.requestPaused"
                 if answer_blank(session, &event.request_id, &event.request.url) => {}
+            // The browser's own switch misses what is relayed, and shared workers.
+            "Fetch.requestPaused" if lock(&self.overrides).is_offline => {
+                let reason = ErrorReason::InternetDisconnected;
+                session.send(FailRequestParams::new(event.request_id, reason));
+            }
             "Fetch.requestPaused" => {
                 let is_tab = |one: &Attached| one.is_page && one.target == event.frame_id;
                 let is_top = lock(&self.attached).values().any(is_tab);
@@ -225,6 +248,9 @@ impl Events {
         if let Some(courier) = self.courier.as_ref().filter(|_| target.r#type != "worker") {
             courier.take_on(&session, is_page);
         }
+        // Locked until the session is listed, so that it misses no change.
+        let overrides = lock(&self.overrides);
+        overrides.impose(&session, is_page, self.user_agent.get());
         session.send(RunIfWaitingForDebuggerParams::default());
         let attached = Attached {
             target: target.target_id.clone(),

@@ -13,4 +13,4 @@ mod survey;
 mod walker;
 
 pub use explore::{DEFAULT_MAX_PAGES, Error, Options, Progress, Redone, explore, revisit};
-pub use recorder::{Recorder, Tape};
+pub use recorder::{Recorder, Tape, is_text, pairs};

@@ -261,7 +261,7 @@ fn unanswered() -> Outcome {
     Outcome::Failed { reason }
 }
 
-fn pairs(headers: &HeaderMap) -> Vec<(String, String)> {
+pub fn pairs(headers: &HeaderMap) -> Vec<(String, String)> {
     let sent = headers
         .iter()
         .filter(|(name, _)| *name != "proxy-connection");
@@ -270,7 +270,7 @@ fn pairs(headers: &HeaderMap) -> Vec<(String, String)> {
         .collect()
 }
 
-fn is_text(media: &Mime) -> bool {
+pub fn is_text(media: &Mime) -> bool {
     let signs = ["json", "xml", "javascript", "graphql", "yaml", "urlencoded"];
     media.type_() == mime::TEXT || signs.iter().any(|sign| media.essence_str().contains(sign))
 }

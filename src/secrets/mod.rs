@@ -12,9 +12,10 @@ mod spellings;
 mod tests;
 mod texts;
 
-pub use placeholder::holds_placeholder;
-pub use redact::{Redacted, Secret, hide, redact, redact_bytes, redact_json};
-pub use scrub::{Visitor, scrub};
+pub use placeholder::{holds_placeholder, placeholder};
+pub use redact::{Redacted, Secret, hide, redact, redact_bytes, redact_json, redact_scrubbed};
+pub use scrub::{Visitor, scrub, scrub_knowing};
 pub use session::{
     Cookie, SESSION_FORMAT, Session, StateError, Storage, names_a_credential, read_storage_state,
+    secrets_in_item,
 };

@@ -8,6 +8,14 @@ pub fn holds_placeholder(text: &str) -> bool {
     numbers(text).next().is_some()
 }
 
+pub fn replaced(text: &str, mark: &str) -> String {
+    let mut parts = text.split(PREFIX);
+    let head = parts.next().unwrap_or_default().to_owned();
+    parts.fold(head, |text, tail| {
+        text + mark + tail.trim_start_matches(|c: char| c.is_ascii_digit())
+    })
+}
+
 /// The digits of each placeholder in a text.
 pub fn numbers(text: &str) -> impl Iterator<Item = &str> {
     let tails = text.split(PREFIX).skip(1);

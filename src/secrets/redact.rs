@@ -38,6 +38,11 @@ pub fn redact(text: &str) -> Redacted {
     Redacted(String::from_utf8_lossy(&redact_bytes(text.as_bytes())).into_owned())
 }
 
+/// Scrubbed text as a result shows it, with the usual mark for each placeholder.
+pub fn redact_scrubbed(text: &str) -> Redacted {
+    redact(&super::placeholder::replaced(text, MARK))
+}
+
 /// Redacts every string and key.
 pub fn redact_json(json: &mut Value) {
     // One search of all the text is much quicker than one of each string, and seldom finds any.

@@ -31,9 +31,14 @@ pub enum Visitor {
 }
 
 pub fn scrub(recording: &mut Recording, visitor: Visitor) {
+    scrub_knowing(recording, visitor, Vec::new());
+}
+
+/// As [`scrub`], with values that are known to be secrets wherever they stand.
+pub fn scrub_knowing(recording: &mut Recording, visitor: Visitor, known: Vec<String>) {
     let mut survey = Survey::of(recording);
     survey.look_for_data(recording);
-    for value in hidden_values() {
+    for value in hidden_values().into_iter().chain(known) {
         survey.values.entry(value).or_default().is_held = true;
     }
     let values = &survey.values;

@@ -33,3 +33,4 @@ pub use repair::Repair;
 pub use slots::Renaming;
 pub use types::*;
 pub use validate::{MAX_ID, check_id};
+pub use validate_request::steers_a_request;

@@ -98,6 +98,12 @@ fn check_origin(origin: &str) -> Checked {
     }
 }
 
+/// Whether a header, named in lower case, frames a request, routes it or changes its method.
+pub fn steers_a_request(name: &str) -> bool {
+    let routes = IDENTITY_AND_ROUTING.contains(&name) && name != "authorization";
+    routes || FRAMING.contains(&name) || METHOD_OVERRIDES.contains(&name)
+}
+
 fn check_header(tool: &Tool, name: &str, template: &str) -> Checked {
     let lower = name.to_ascii_lowercase();
     let is = |names: &[&str]| names.contains(&lower.as_str());

@@ -22,6 +22,7 @@ mod sessions;
 mod shared;
 mod site;
 mod stamp;
+mod states;
 mod summary;
 
 #[cfg(test)]
@@ -45,6 +46,7 @@ pub use sessions::SessionFile;
 pub use shared::Offer;
 pub use site::Site;
 pub use stamp::Stamp;
+pub use states::{State, StateName};
 pub use summary::Summary;
 
 /// The folder that holds wma's own files. It is made when something is first stored.

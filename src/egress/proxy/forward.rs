@@ -52,6 +52,7 @@ pub async fn decided(request: Outgoing, upgrade: OnUpgrade, context: &Context) -
         Decision::Forward { headers, observer } => {
             forward(Outgoing { headers, ..request }, upgrade, observer, context).await
         }
+        Decision::Answer(answer) => answer.map(text),
         Decision::Hold if request.is_navigation() => own(StatusCode::NO_CONTENT, "held", PLAIN, ""),
         Decision::Hold => own(StatusCode::FORBIDDEN, "held", "application/json", HELD),
         Decision::Refuse(reason) => refusal(&reason),

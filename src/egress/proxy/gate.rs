@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
-use http::HeaderMap;
+use http::{HeaderMap, Response};
 
 use crate::egress::{Ending, Error, Outgoing};
 
@@ -19,6 +19,8 @@ pub enum Decision {
         headers: HeaderMap,
         observer: Option<Box<dyn Observer>>,
     },
+    /// The gate answers in the site's place, and nothing is dialled.
+    Answer(Response<String>),
     /// The site never sees it. A navigation gets 204, so that the page stays, and the rest 403.
     Hold,
     /// Answers 403 with this reason.

@@ -68,6 +68,11 @@ impl Cookie {
         worth::is_secret_cookie(&self.name, &self.decoded(), self.http_only)
     }
 
+    /// Whether it is plainly no credential. Many a cookie is neither this nor a known secret.
+    pub fn is_setting(&self) -> bool {
+        !self.http_only && worth::is_setting_cookie(&self.name, &self.decoded())
+    }
+
     /// Whether one would replace the other.
     pub fn is_same(&self, other: &Self) -> bool {
         (&self.name, &self.domain, &self.path) == (&other.name, &other.domain, &other.path)

@@ -16,6 +16,7 @@ use url::{Host, Url};
 pub use cookie::Cookie;
 pub use headers::names_a_credential;
 pub use storage_state::{StateError, read_storage_state};
+pub use worth::in_item as secrets_in_item;
 
 use crate::shell::quote;
 

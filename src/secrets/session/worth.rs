@@ -14,6 +14,10 @@ pub fn is_secret_cookie(name: &str, value: &str, http_only: bool) -> bool {
     }
 }
 
+pub fn is_setting_cookie(name: &str, value: &str) -> bool {
+    value.len() < 6 || sort_of_cookie(name) == Sort::Cookie && !could_be_secret(value)
+}
+
 /// The secrets in one item of web storage, which is often JSON, and may hold JSON as text.
 pub fn in_item(key: &str, value: &str) -> Vec<String> {
     let named = |(path, text): (Vec<String>, String)| {

@@ -1,11 +1,13 @@
 //! A running live browser: its tabs, and what was last seen in each.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use url::Url;
 
 use super::Settings;
 use super::bounds::Bounds;
+use super::caps::network::Archive;
 use super::catalog::invalid;
 use super::files::Saved;
 use super::gate::Keeper;
@@ -28,6 +30,8 @@ pub struct Driver {
     pub session: Option<SessionFile>,
     /// Each download that has been reported, once it has ended.
     pub saved: Vec<Option<Saved>>,
+    /// The values of the cookies that the agent set, which need not be kept from it.
+    pub given_cookies: HashSet<String>,
     pub browser: Browser,
     _proxy: Proxy,
 }
@@ -86,6 +90,7 @@ impl Driver {
             egress.clone(),
             screen,
             bounds,
+            Archive::for_groups(&settings.groups),
             settings.most_navigations,
         ));
         let proxy = Proxy::start(egress.clone(), keeper.clone()).await?;
@@ -99,6 +104,7 @@ impl Driver {
             egress,
             session,
             saved: Vec::new(),
+            given_cookies: HashSet::new(),
             browser,
             _proxy: proxy,
         })

@@ -1,7 +1,9 @@
-//! The proxy's gate for the live browser: its bounds and its limit first, then a capture's rules.
+//! The proxy's gate for the live browser: its bounds and its limit first, then the agent's
+//! rules, then a capture's.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
@@ -9,6 +11,7 @@ use http::header::{CONTENT_TYPE, HeaderMap, LOCATION};
 use url::{Position, Url};
 
 use super::bounds::Bounds;
+use super::caps::network::{Archive, Rules, Slip, Verdict};
 use super::fence::Fence;
 use crate::browser::{Purpose, Screen, lock};
 use crate::capture::Recorder;
@@ -19,8 +22,10 @@ use crate::recording::Recording;
 pub struct Keeper {
     pub screen: Arc<Screen>,
     pub fence: Fence,
+    pub bounds: Bounds,
+    pub rules: Mutex<Rules>,
+    pub archive: Archive,
     egress: Egress,
-    bounds: Bounds,
     most_navigations: usize,
     recorder: Mutex<Arc<Recorder>>,
     log: Arc<Mutex<Log>>,
@@ -44,6 +49,25 @@ pub enum Fate {
     Failed(Failure),
 }
 
+impl Fate {
+    pub fn is_fine(&self) -> bool {
+        matches!(self, Self::Waiting | Self::Answered { status: ..400, .. })
+    }
+
+    pub fn told(&self) -> String {
+        match self {
+            Self::Waiting => "no answer yet".to_owned(),
+            Self::Answered { status, mime: None } => status.to_string(),
+            Self::Answered {
+                status,
+                mime: Some(mime),
+            } => format!("{status} {mime}"),
+            Self::Held => "held".to_owned(),
+            Self::Failed(failure) => failure.message.clone(),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Log {
     passages: VecDeque<Passage>,
@@ -58,11 +82,19 @@ struct Logged {
     number: usize,
     /// The URL, if it is that of a tab's document.
     page: Option<Url>,
+    slip: Slip,
     inner: Option<Box<dyn Observer>>,
+    inner_interest: Interest,
 }
 
 impl Keeper {
-    pub fn new(egress: Egress, screen: Screen, bounds: Bounds, most_navigations: usize) -> Self {
+    pub fn new(
+        egress: Egress,
+        screen: Screen,
+        bounds: Bounds,
+        archive: Archive,
+        most_navigations: usize,
+    ) -> Self {
         let screen = Arc::new(screen);
         Self {
             recorder: Mutex::new(blank(&screen)),
@@ -70,6 +102,8 @@ impl Keeper {
             fence: Fence::default(),
             egress,
             bounds,
+            rules: Mutex::default(),
+            archive,
             most_navigations,
             log: Arc::default(),
         }
@@ -103,53 +137,76 @@ impl Keeper {
             return Decision::Drop;
         };
         let number = lock(&self.log).add(request, purpose);
-        let is_page = purpose == Purpose::Page;
-        let admitted = self.bounds.admit(&request.url, is_page);
-        let admitted = admitted.and_then(|()| Ok(is_page && self.count_navigation(&request.url)?));
-        let failure = match admitted {
-            Ok(is_new_page) => {
-                if is_new_page {
-                    self.egress.pace_page(&request.url).await;
-                }
-                match self.recorder().decide(request).await {
-                    Decision::Forward {
-                        headers,
-                        observer: inner,
-                    } => {
-                        let log = Arc::clone(&self.log);
-                        let page = is_page.then(|| request.url.clone());
-                        let observer = Some(Box::new(Logged {
-                            log,
-                            number,
-                            page,
-                            inner,
-                        }) as _);
-                        return Decision::Forward { headers, observer };
-                    }
-                    Decision::Hold => {
-                        lock(&self.log).settle(number, Fate::Held);
-                        return Decision::Hold;
-                    }
-                    // The rules are cached, and only they can say what kind of failure it is.
-                    Decision::Refuse(reason) => match self.egress.robots(&request.url).await {
-                        Err(error) => error.into(),
-                        Ok(()) => Failure::new(Code::Unreachable, reason, "Try again."),
-                    },
-                    Decision::Drop => {
-                        let message = "The page made more requests than can be recorded.";
-                        Failure::new(Code::Refused, message, "Try again.")
-                    }
+        let slip = self.archive.open(number, request);
+        match self.pass(request, purpose, number, slip).await {
+            Ok(decision) => decision,
+            Err(failure) => {
+                let reason = failure.to_string();
+                lock(&self.log).settle(number, Fate::Failed(failure));
+                // A tab whose next page is refused keeps the one that it has.
+                match purpose {
+                    Purpose::Page => Decision::Hold,
+                    _ => Decision::Refuse(reason),
                 }
             }
-            Err(failure) => failure,
+        }
+    }
+
+    async fn pass(
+        &self,
+        request: &Outgoing,
+        purpose: Purpose,
+        number: usize,
+        slip: Slip,
+    ) -> Result<Decision, Failure> {
+        let is_page = purpose == Purpose::Page;
+        self.bounds.admit(&request.url, is_page)?;
+        let verdict = lock(&self.rules).judge(request, purpose)?;
+        let is_new_page = is_page && self.count_navigation(&request.url)?;
+        let added = match verdict {
+            Verdict::Pass { added } => added,
+            Verdict::Mock(answer) => {
+                let fate = answered(answer.status().as_u16(), answer.headers());
+                lock(&self.log).settle(number, fate);
+                slip.mocked(&answer);
+                return Ok(Decision::Answer(answer));
+            }
         };
-        let reason = failure.to_string();
-        lock(&self.log).settle(number, Fate::Failed(failure));
-        // A tab whose next page is refused keeps the one that it has.
-        if is_page {
-            Decision::Hold
-        } else {
-            Decision::Refuse(reason)
+        let arrived = Instant::now();
+        if is_new_page {
+            self.egress.pace_page(&request.url).await;
+        }
+        match self.recorder().decide(request).await {
+            Decision::Forward {
+                mut headers,
+                observer: inner,
+            } => {
+                headers.extend(added);
+                slip.sent(&headers, arrived.elapsed());
+                let logged = Logged {
+                    log: Arc::clone(&self.log),
+                    number,
+                    page: is_page.then(|| request.url.clone()),
+                    slip,
+                    inner,
+                    inner_interest: Interest::HeadOnly,
+                };
+                let observer = Some(Box::new(logged) as _);
+                Ok(Decision::Forward { headers, observer })
+            }
+            unsent @ (Decision::Hold | Decision::Answer(_)) => {
+                lock(&self.log).settle(number, Fate::Held);
+                Ok(unsent)
+            }
+            // The rules are cached, and only they can say what kind of failure it is.
+            Decision::Refuse(reason) => {
+                self.egress.robots(&request.url).await?;
+                Err(Failure::new(Code::Unreachable, reason, "Try again."))
+            }
+            Decision::Drop => {
+                let message = "The page made more requests than can be recorded.";
+                Err(Failure::new(Code::Refused, message, "Try again."))
+            }
         }
     }
 
@@ -217,22 +274,24 @@ impl Observer for Logged {
     }
 
     fn head(&mut self, status: u16, headers: &mut HeaderMap) -> Interest {
-        let declared = headers
-            .get(CONTENT_TYPE)
-            .and_then(|value| value.to_str().ok());
-        let mime = declared.and_then(|text| text.parse::<mime::Mime>().ok());
-        let mime = mime.map(|mime| mime.essence_str().to_owned());
-        lock(&self.log).settle(self.number, Fate::Answered { status, mime });
+        lock(&self.log).settle(self.number, answered(status, headers));
         if let Some(page) = &self.page {
             let location = headers.get(LOCATION).and_then(|value| value.to_str().ok());
             lock(&self.log).next_hop = location.and_then(|location| page.join(location).ok());
         }
-        let inner = self.inner.as_mut();
-        inner.map_or(Interest::HeadOnly, |inner| inner.head(status, headers))
+        let own = self.slip.head(headers);
+        if let Some(inner) = &mut self.inner {
+            self.inner_interest = inner.head(status, headers);
+        }
+        match own {
+            Interest::Body => own,
+            Interest::HeadOnly => self.inner_interest,
+        }
     }
 
     fn body(&mut self, body: Bytes, ending: Ending) {
-        if let Some(inner) = &mut self.inner {
+        self.slip.body(&body, ending);
+        if let (Some(inner), Interest::Body) = (&mut self.inner, self.inner_interest) {
             inner.body(body, ending);
         }
     }
@@ -240,6 +299,13 @@ impl Observer for Logged {
     fn may_send(&mut self) -> bool {
         self.inner.as_mut().is_none_or(|inner| inner.may_send())
     }
+}
+
+fn answered(status: u16, headers: &HeaderMap) -> Fate {
+    let declared = headers.get(CONTENT_TYPE);
+    let mime = declared.and_then(|value| value.to_str().ok()?.parse::<mime::Mime>().ok());
+    let mime = mime.map(|mime| mime.essence_str().to_owned());
+    Fate::Answered { status, mime }
 }
 
 /// Its entry is set when something is learned from it.

@@ -167,6 +167,7 @@ impl Drafts {
 
 /// The recording, with the first page seen on the current origin as its entry, and no secrets.
 fn lesson(driver: &Driver, goal: Option<String>) -> Result<Recording, Failure> {
+    crate::browser::lock(&driver.keeper.rules).check_unmocked()?;
     let mut recording = driver.keeper.recorder().finish();
     let pages = || {
         recording

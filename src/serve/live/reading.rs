@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use super::catalog::invalid;
 use super::driver::Driver;
-use super::gate::Fate;
 use super::operation::Wait;
 use super::{quoted, shown_url, view};
 use crate::browser::Purpose;
 use crate::browser::live::{Level, Line, Selector};
 use crate::failure::{Code, Failure};
+use crate::secrets::redact;
 use crate::wording::count;
 
 /// Which part of a page a snapshot shows, and how.
@@ -138,27 +138,12 @@ impl Driver {
             .transpose()?;
         let mut lines = Vec::new();
         for one in self.keeper.since(if all { 0 } else { self.pane().mark }) {
-            let (is_fine, fate) = match one.fate {
-                Fate::Waiting => (true, "no answer yet".to_owned()),
-                Fate::Answered { status, mime } => (
-                    status < 400,
-                    format!("{status} {}", mime.unwrap_or_default()),
-                ),
-                Fate::Held => (false, "held".to_owned()),
-                Fate::Failed(failure) => (false, failure.message),
-            };
-            let is_noise = one.purpose == Purpose::Asset && is_fine && !assets;
-            if !is_noise
-                && filter
-                    .as_ref()
-                    .is_none_or(|filter| filter.is_match(one.url.as_str()))
-            {
-                lines.push(format!(
-                    "{} {} => {}",
-                    one.method,
-                    shown_url(one.url.as_str()),
-                    fate.trim_end()
-                ));
+            let is_noise = one.purpose == Purpose::Asset && one.fate.is_fine() && !assets;
+            // A filter that saw a secret would tell of it, a letter at a time.
+            let url = redact(one.url.as_str()).to_string();
+            if !is_noise && filter.as_ref().is_none_or(|filter| filter.is_match(&url)) {
+                let (url, fate) = (shown_url(&url), one.fate.told());
+                lines.push(format!("{} {url} => {fate}", one.method));
             }
         }
         Ok(headed("request", lines))

@@ -5,6 +5,7 @@ mod data;
 mod devtools;
 mod emulation;
 mod network;
+mod rig;
 mod storage;
 mod testing;
 mod vision;
