@@ -61,7 +61,7 @@ impl Tab {
                 y,
                 width,
                 height,
-                scale: 1.0,
+                scale: 1.0 / document.pixel_ratio,
             }),
             capture_beyond_viewport: Some(width > document.window.0 || height > document.window.1),
             ..Default::default()

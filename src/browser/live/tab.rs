@@ -57,6 +57,7 @@ pub struct Document {
     pub(super) scroll: (f64, f64),
     pub(super) size: (f64, f64),
     pub(super) window: (f64, f64),
+    pub(super) pixel_ratio: f64,
 }
 
 #[derive(Deserialize)]

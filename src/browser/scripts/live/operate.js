@@ -226,5 +226,6 @@ function documentFacts() {
     scroll: [scrollX, scrollY],
     size: [page?.scrollWidth ?? 0, page?.scrollHeight ?? 0],
     window: [innerWidth, innerHeight],
+    pixelRatio: devicePixelRatio,
   };
 }
