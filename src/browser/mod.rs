@@ -95,6 +95,9 @@ impl Error {
             Self::Dialog => "Answer it first.",
             Self::Profile(..) => "Give --profile a new or empty folder, one for each server.",
             Self::Scheme(_) => "Give a URL that begins with http:// or https://.",
+            Self::Load(why) if why.ends_with("INTERNET_DISCONNECTED") => {
+                "The browser was put offline. Put it online again."
+            }
             Self::Load(_) | Self::Timeout => "Check that the page opens in your own browser.",
             Self::Remote(_) => "The user checks that it runs, and --cdp-endpoint or --grid.",
             Self::Unguarded(_) => {

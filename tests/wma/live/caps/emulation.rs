@@ -24,7 +24,14 @@ if (location.pathname == '/') document.write(`<iframe src="//localhost:${locatio
 
 #[tokio::test]
 async fn emulation_reaches_open_and_new_tabs_and_frames_and_keeps_wmas_name() {
-    let site = Server::start(|_| Reply::html(PAGE)).await;
+    let site = Server::start(|request| match request.path() {
+        // A phone lays it out wide, and shrinks it.
+        "/wide" => Reply::html(
+            "<button style='margin: 500px 0 0 800px' onclick=this.append(7)>Far</button>",
+        ),
+        _ => Reply::html(PAGE),
+    })
+    .await;
     let agent = Agent::with(site, Workspace::new(), &["--caps", "emulation"]).await;
     let plain = agent.open("/plain").await;
     let wish = json!({
@@ -57,6 +64,8 @@ async fn emulation_reaches_open_and_new_tabs_and_frames_and_keeps_wmas_name() {
     let png = BASE64_STANDARD.decode(picture["content"][1]["data"].as_str().unwrap());
     assert_eq!(png.unwrap()[16..20], 412_u32.to_be_bytes());
 
+    agent.open("/wide").await;
+    assert_contains(agent.click("button").await, "Far7");
     agent.open("/opener").await;
     assert_contains(
         agent.click("link \"More\"").await,

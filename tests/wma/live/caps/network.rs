@@ -282,8 +282,16 @@ async fn rules_block_mock_add_headers_slow_and_cut_off_requests() {
         "2: failed online=false",
     );
     agent.rule(json!({"action": "online"})).await;
+    agent
+        .fails("invalid_arguments", "network", json!({"pattern": "/api"}))
+        .await;
     let again = agent.click("button \"Fetch\"").await;
     assert!(again.contains("3: 200") && again.contains("online=true"));
+    agent.rule(json!({"action": "offline"})).await;
+    assert_contains(
+        agent.fails("unreachable", "open", agent.url("/")).await,
+        "put offline",
+    );
 }
 
 #[tokio::test]

@@ -26,7 +26,7 @@ struct Span<'a> {
 }
 
 impl Trace {
-    /// Headers are dropped: a result could not tell which of them are credentials.
+    /// Headers are dropped, since any of them may be a credential.
     pub fn parse(json: &[u8]) -> Option<Self> {
         let mut trace: Self = crate::loose_json::parse(json)?;
         for event in &mut trace.events {

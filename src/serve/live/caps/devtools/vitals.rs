@@ -25,6 +25,9 @@ pub async fn report(driver: &Driver) -> Result<Vec<String>, Failure> {
     let waited = Url::parse(&vitals.url).map(|url| waited_for(driver, url));
     let mut lines = vec![format!("url: {}", shown_url(&address))];
     lines.extend(figures(&vitals, waited.unwrap_or_default()));
+    let throttle = driver.browser.overrides().throttle;
+    lines
+        .extend(throttle.map(|_| "The network is throttled, which TTFB does not show.".to_owned()));
     Ok(lines)
 }
 

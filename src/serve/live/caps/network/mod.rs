@@ -11,6 +11,7 @@ mod scrubbing;
 mod steering;
 
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 pub use archive::{Archive, Slip};
 pub use plain::check_plain;
@@ -19,6 +20,7 @@ pub use rules::{Rules, Verdict};
 
 use super::Offer;
 use crate::failure::Failure;
+use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::tools::Entry;
 use crate::serve::live::turn::Turn;
@@ -61,7 +63,8 @@ pub enum Operation {
         number: usize,
     },
     Har(Choice),
-    Rules,
+    /// The default, so it also gets the arguments of a call that forgot its action.
+    Rules(Map<String, Value>),
     Block {
         pattern: String,
         method: Option<String>,
@@ -100,7 +103,11 @@ pub async fn perform(
         } => return requests::show(driver, number).await,
         Operation::List { choice, .. } => return requests::list(driver, choice).await,
         Operation::Har(choice) => return requests::export(driver, choice).await,
-        Operation::Rules => {}
+        Operation::Rules(given) if given.is_empty() => {}
+        Operation::Rules(_) => {
+            let suggestion = "Give an `action`, such as block, mock, headers, throttle or clear.";
+            return Err(invalid("Listing the rules takes no arguments.", suggestion));
+        }
         Operation::Block { pattern, method } => steering::block(driver, pattern, method)?,
         Operation::Mock {
             pattern,
