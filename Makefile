@@ -1,4 +1,4 @@
-# `demo` and `test` need Rust and Chromium, and `test` also chromedriver, and on Linux Xvfb and xdotool.
+# `demo` and `test` need Rust and Chromium, and `test` also Firefox and chromedriver, and on Linux Xvfb and xdotool.
 # `lint` also needs Node.js, for the page scripts.
 
 PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '*.py' 2>/dev/null)
@@ -6,12 +6,12 @@ PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '
 mypy = .venv/bin/mypy --strict --scripts-are-modules \
 	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test fuzz score lint lint-rust lint-js lint-python browser display driver package bench interop conformance
+.PHONY: demo test fuzz score lint lint-rust lint-js lint-python browser firefox display driver package bench interop conformance
 
 demo: browser
 	cargo run --locked -- demo
 
-test: browser display driver
+test: browser firefox display driver
 	cargo test --locked
 
 # Not part of CI, since it builds wma twice more; see docs/installing.md.
@@ -59,6 +59,9 @@ endif
 
 browser:
 	@scripts/ensure-browser
+
+firefox:
+	@scripts/ensure-firefox
 
 driver:
 	@scripts/ensure-driver

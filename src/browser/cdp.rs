@@ -1,8 +1,8 @@
-//! The DevTools protocol: commands, their replies, and events.
+//! The DevTools protocol: commands, their replies, and events. BiDi frames its messages alike.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -30,6 +30,10 @@ struct Link {
     outgoing: mpsc::UnboundedSender<String>,
     /// wma's own context, in a browser that is not its own.
     context: OnceLock<BrowserContextId>,
+    /// Whether it leads to Firefox, through a bridge.
+    is_bridged: AtomicBool,
+    /// Why the browser stopped, if wma stopped it.
+    end: OnceLock<Error>,
     next_id: AtomicU64,
     /// `None` once the browser has hung up.
     waiting: Mutex<Option<HashMap<u64, Waiter>>>,
@@ -45,11 +49,9 @@ struct Incoming {
     method: Option<String>,
     #[serde(default, alias = "result")]
     params: Value,
-    error: Option<Refusal>,
-}
-
-#[derive(Deserialize)]
-struct Refusal {
+    /// An object with a message in DevTools. In BiDi it is a code, and the message is beside it.
+    error: Option<Value>,
+    #[serde(default)]
     message: String,
 }
 
@@ -82,6 +84,8 @@ impl Session {
         let link = Arc::new(Link {
             outgoing,
             context: OnceLock::new(),
+            is_bridged: AtomicBool::new(false),
+            end: OnceLock::new(),
             next_id: AtomicU64::new(1),
             waiting: Mutex::new(Some(HashMap::new())),
         });
@@ -96,18 +100,46 @@ impl Session {
         if let Some(method) = &message.method {
             return on_event(&self.with_id(message.session_id), method, message.params);
         }
-        let mut waiting = lock(&self.link.waiting);
-        if let Some(waiter) = message.id.and_then(|id| waiting.as_mut()?.remove(&id)) {
-            let _ = waiter.send(match message.error {
-                Some(refusal) => Err(Error::Command(refusal.message)),
-                None => Ok(message.params),
-            });
+        let outcome = match &message.error {
+            Some(error) => {
+                let said = error["message"].as_str().unwrap_or(&message.message);
+                Err(Error::Command(said.to_owned()))
+            }
+            None => Ok(message.params),
+        };
+        if let Some(id) = message.id {
+            self.reply(id, outcome);
         }
+    }
+
+    pub fn reply(&self, id: u64, outcome: Result<Value, Error>) {
+        let mut waiting = lock(&self.link.waiting);
+        if let Some(waiter) = waiting.as_mut().and_then(|all| all.remove(&id)) {
+            let _ = waiter.send(outcome);
+        }
+    }
+
+    pub fn mark_bridged(&self) {
+        self.link.is_bridged.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_bridged(&self) -> bool {
+        self.link.is_bridged.load(Ordering::Relaxed)
     }
 
     /// Fails every command that has no reply yet, and all later ones.
     pub fn close(&self) {
         *lock(&self.link.waiting) = None;
+    }
+
+    /// As [`Self::close`], with the error that they are to get.
+    pub fn close_with(&self, error: Error) {
+        self.link.end.get_or_init(|| error);
+        self.close();
+    }
+
+    pub fn end(&self) -> Error {
+        self.link.end.get().cloned().unwrap_or(Error::Gone)
     }
 
     pub fn confine(&self, context: String) {
@@ -154,11 +186,11 @@ impl Session {
                 waiting.retain(|_, waiter| !waiter.is_closed());
                 waiting.insert(id, waiter)
             }
-            None => return Err(Error::Gone),
+            None => return Err(self.end()),
         };
         self.write(id, &command);
         let reply = tokio::time::timeout(REPLY_LIMIT, reply).await;
-        let value = reply.or(Err(Error::Timeout))?.or(Err(Error::Gone))??;
+        let value = reply.or(Err(Error::Timeout))?.map_err(|_| self.end())??;
         serde_json::from_value(value).map_err(|error| Error::Command(error.to_string()))
     }
 

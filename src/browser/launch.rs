@@ -14,6 +14,7 @@ use serde::Deserialize;
 
 use super::cdp::Session;
 use super::events::{Events, auto_attach};
+use super::firefox::Firefox;
 use super::page::equip;
 use super::process::{Face, Process};
 use super::profile::Profile;
@@ -33,6 +34,9 @@ pub struct Browser {
 
 pub(super) enum Host {
     Local(Process),
+    Firefox {
+        _running: Firefox,
+    },
     Remote {
         link: Link,
         _folder: Option<Profile>,
@@ -111,6 +115,11 @@ impl Browser {
     /// Asks it, since its pipe closes a moment after its end.
     pub async fn is_running(&self) -> bool {
         self.session.run(GetVersionParams::default()).await.is_ok()
+    }
+
+    /// Why it is not running.
+    pub fn end(&self) -> Error {
+        self.session.end()
     }
 
     /// Why Chromium's sandbox is off, if it is.

@@ -6,6 +6,7 @@ mod cdp;
 mod credentials;
 mod events;
 mod fetch;
+mod firefox;
 mod input;
 mod launch;
 mod ledger;
@@ -33,7 +34,7 @@ pub use probe::probe;
 pub use remote::{Endpoint, Remote};
 pub use screen::{ASSET_ENDINGS, Ruling, Screen};
 pub use settle::After;
-pub use steered::Steering;
+pub use steered::{Engine, Steering};
 pub use window::{Onlooker, Watching, Window};
 
 use crate::failure::{Code, Failure};
@@ -43,14 +44,18 @@ use ledger::Ledger;
 pub enum Error {
     #[error("No Chromium, Chrome or Edge was found.")]
     Missing,
-    #[error("WMA_BROWSER names {}, which is not a program.", .0.display())]
-    NotAProgram(PathBuf),
+    #[error("No Firefox was found.")]
+    NoFirefox,
+    #[error("{} names {}, which is not a program.", .0, .1.display())]
+    NotAProgram(&'static str, PathBuf),
     #[error("The browser did not start: {0}")]
     Launch(String),
     #[error("There is no display to show a browser on.")]
     NoDisplay,
     #[error("The browser stopped.")]
     Gone,
+    #[error("A download went over the limit of 100 MiB, and Firefox was closed to stop it.")]
+    Flooded,
     #[error("The page crashed.")]
     Crashed,
     #[error("The page did not answer in time.")]
@@ -81,7 +86,10 @@ impl Error {
     pub fn suggestion(&self) -> &'static str {
         match self {
             Self::Missing => system::INSTALL_HINT,
-            Self::NotAProgram(_) => "Set it to the path of Chromium, Chrome or Edge, or unset it.",
+            Self::NoFirefox => {
+                "Install it (Debian's is firefox-esr), or give its path in WMA_FIREFOX."
+            }
+            Self::NotAProgram(..) => "Set it to the path of the browser, or unset it.",
             Self::Launch(said) if said.to_lowercase().contains("sandbox") => {
                 "If this machine cannot run the browser's sandbox, set WMA_NO_SANDBOX=1."
             }
@@ -92,6 +100,7 @@ impl Error {
                  its HAR file to `wma import`."
             }
             Self::Hung => "Look at it again, reload it, or open another page.",
+            Self::Flooded => "Open another page.",
             Self::Dialog => "Answer it first.",
             Self::Profile(..) => "Give --profile a new or empty folder, one for each server.",
             Self::Scheme(_) => "Give a URL that begins with http:// or https://.",
@@ -114,7 +123,10 @@ impl Error {
 
     /// Whether there is no use in asking the page again.
     pub fn is_fatal(&self) -> bool {
-        matches!(self, Self::Gone | Self::Crashed | Self::Dialog)
+        matches!(
+            self,
+            Self::Gone | Self::Flooded | Self::Crashed | Self::Dialog
+        )
     }
 }
 

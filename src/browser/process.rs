@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::process::Child;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -81,14 +80,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         system::kill(&mut self.child);
         let _ = self.child.wait();
-        // Helpers that are still dying may hold files open, or add one.
-        for _ in 0..REMOVAL_TRIES {
-            let _ = fs::remove_dir_all(self.profile.path());
-            if !self.profile.path().exists() {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
     }
 }
 
@@ -162,5 +153,3 @@ pub fn last_words(log: &mut File, otherwise: &str) -> Error {
         .filter(|c| !c.is_control());
     Error::Launch(printable.take(300).collect())
 }
-
-const REMOVAL_TRIES: usize = 50;

@@ -65,6 +65,19 @@ impl Profile {
     }
 }
 
+impl Drop for Profile {
+    /// A browser's helpers that are still dying may hold files open, or add one.
+    fn drop(&mut self) {
+        for _ in 0..REMOVAL_TRIES {
+            let _ = fs::remove_dir_all(self.path());
+            if !self.path().exists() {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
 fn sweep(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(PREFIX) && is_stale(&entry.path()) {
@@ -90,6 +103,7 @@ fn is_stale(folder: &Path) -> bool {
 }
 
 const PREFIX: &str = "wma-profile-";
+const REMOVAL_TRIES: usize = 50;
 const LOCK: &str = "wma.lock";
 /// A folder with no lock file is either being made, or what a half-done removal left.
 const LONGEST_UNLOCKED: Duration = Duration::from_secs(3600);

@@ -14,7 +14,14 @@ use super::{Browser, Error, Page, Remote, Screen};
 use crate::egress::Proxy;
 use crate::failure::Failure;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Engine {
+    Chromium,
+    Firefox,
+}
+
 pub struct Steering {
+    pub engine: Engine,
     pub is_headed: bool,
     /// A folder that keeps cookies and storage from one run to the next.
     pub profile: Option<PathBuf>,
@@ -50,7 +57,10 @@ impl Browser {
             let browser = Self::join(remote, proxy, events, Some(profile)).await?;
             return Ok((browser, desk));
         }
-        let browser = Self::start(proxy, events, face, profile).await?;
+        let browser = match how.engine {
+            Engine::Chromium => Self::start(proxy, events, face, profile).await?,
+            Engine::Firefox => Self::start_firefox(proxy, events, how.is_headed, profile).await?,
+        };
         let downloads = SetDownloadBehaviorParams {
             download_path: Some(desk.staging.to_string_lossy().into_owned()),
             events_enabled: Some(true),

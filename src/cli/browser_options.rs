@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::{Context, Error, output};
-use crate::browser::{Endpoint, Remote, Steering};
+use crate::browser::{Endpoint, Engine, Remote, Steering};
 use crate::egress::Grant;
 use crate::policy::AllowedActions;
 use crate::serve::live::{Group, Names, OriginPattern, Settings};
@@ -15,6 +15,9 @@ use crate::store::Site;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Browser")]
 pub struct BrowserOptions {
+    /// The browser that the browser tools drive
+    #[arg(long = "browser", value_name = "ENGINE", default_value = "chromium")]
+    pub engine: Engine,
     /// List the browser tools under these names
     #[arg(long, value_name = "NAMES", default_value = "wma")]
     browser_names: Names,
@@ -59,7 +62,7 @@ pub struct BrowserOptions {
     /// Let a remote browser send by itself, unchecked, what wma cannot relay
     #[arg(long)]
     allow_unguarded_browser: bool,
-    /// Give a remote browser the saved sessions of the sites that are served
+    /// Give a remote browser, or Firefox, the saved sessions of the sites that are served
     #[arg(long)]
     share_sessions: bool,
 }
@@ -68,6 +71,9 @@ impl BrowserOptions {
     pub fn remote(&self, context: &Context) -> Result<Option<Remote>, Error> {
         let [cdp, grid] = [&self.cdp_endpoint, &self.grid]
             .map(|url| url.as_deref().filter(|url| !url.is_empty()));
+        if self.engine == Engine::Firefox {
+            return self.suits_firefox(cdp.or(grid).is_some()).map(|()| None);
+        }
         let (endpoint, option, example) = match (cdp, grid) {
             (Some(url), None) => (Endpoint::cdp(url), "--cdp-endpoint", "9222"),
             (None, Some(url)) => (Endpoint::grid(url), "--grid", "4444"),
@@ -107,7 +113,14 @@ impl BrowserOptions {
     ) -> Result<Settings, Error> {
         let remote = self.remote(context)?;
         if let Some(remote) = &remote {
-            prepare_for(remote, &mut sites);
+            if remote.is_unguarded {
+                output::note(
+                    "warning: The remote browser is unguarded: pages can reach its network.",
+                );
+            }
+            self.withhold_sessions("The remote browser", &mut sites);
+        } else if self.engine == Engine::Firefox {
+            self.withhold_sessions("Firefox", &mut sites);
         }
         let real = |root: &PathBuf| {
             root.canonicalize()
@@ -131,6 +144,7 @@ impl BrowserOptions {
                 .copied()
                 .collect(),
             window: Steering {
+                engine: self.engine,
                 is_headed: self.headed,
                 profile: profile.map_err(Error::system)?,
                 remote,
@@ -148,6 +162,37 @@ impl BrowserOptions {
             most_navigations: self.max_navigations as usize,
         })
     }
+
+    fn suits_firefox(&self, is_remote: bool) -> Result<(), Error> {
+        let others = [
+            (
+                is_remote || self.allow_unguarded_browser,
+                "A remote browser",
+            ),
+            (self.profile.is_some(), "--profile"),
+            (!self.caps.is_empty(), "--caps"),
+        ];
+        match others.iter().find(|(is_given, _)| *is_given) {
+            Some((_, other)) => Err(Error::usage(
+                format!("{other} cannot be used with --browser firefox."),
+                "Leave one or the other out.",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Keeps saved sessions from a browser that others can reach, unless the user shares them.
+    fn withhold_sessions(&self, browser: &str, sites: &mut [Site]) {
+        for site in sites.iter_mut().filter(|_| !self.share_sessions) {
+            if site.home.session_of(site).is_some_and(|file| file.exists()) {
+                output::note(format!(
+                    "warning: {browser} is not logged in to {}. --share-sessions changes that.",
+                    site.handle()
+                ));
+            }
+            site.session = None;
+        }
+    }
 }
 
 /// Reads the name of a group, or `all`.
@@ -156,20 +201,4 @@ fn groups() -> impl TypedValueParser<Value = Vec<Group>> {
     let names = all.iter().filter_map(Group::to_possible_value);
     PossibleValuesParser::new(names.chain([PossibleValue::new("all")]))
         .map(|name| Group::from_str(&name, false).map_or(all.to_vec(), |group| vec![group]))
-}
-
-/// Keeps from the browser tools each session that a remote browser is not to have, and warns.
-fn prepare_for(remote: &Remote, sites: &mut [Site]) {
-    if remote.is_unguarded {
-        output::note("warning: The remote browser is unguarded: pages can reach its network.");
-    }
-    for site in sites.iter_mut().filter(|_| !remote.gets_sessions) {
-        if site.home.session_of(site).is_some_and(|file| file.exists()) {
-            output::note(format!(
-                "warning: The remote browser is not logged in to {}. --share-sessions changes that.",
-                site.handle()
-            ));
-        }
-        site.session = None;
-    }
 }

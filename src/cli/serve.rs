@@ -7,7 +7,7 @@ use super::browser_options::BrowserOptions;
 use super::http_options::HttpOptions;
 use super::local::{self, AllowLocal};
 use super::{Context, Error, Outcome, output};
-use crate::browser::{Browser, Remote};
+use crate::browser::{Browser, Engine, Remote};
 use crate::egress::{Grant, Settings};
 use crate::policy::AllowedActions;
 use crate::replay::Runtime;
@@ -64,7 +64,8 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         sites.push((site, runtime));
     }
     let is_remote = runtimes.remote.is_some();
-    if let Some(reason) = Browser::unsandboxed().filter(|_| !args.no_browser && !is_remote) {
+    let runs_chromium = !args.no_browser && !is_remote && args.browser.engine == Engine::Chromium;
+    if let Some(reason) = Browser::unsandboxed().filter(|_| runs_chromium) {
         output::note(format!(
             "warning: The browser will run without its sandbox, since {reason}."
         ));

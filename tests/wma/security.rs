@@ -27,8 +27,9 @@ fn each_threat_in_the_manual_names_tests_that_exist() {
             &mut code,
         );
     }
-    let test = regex::Regex::new(r"#\[(?:tokio::)?test[^\]]*\]\s*(?:#\[.*\s*)*(?:async )?fn (\w+)")
-        .unwrap();
+    let marked = r"#\[(?:tokio::)?test[^\]]*\]\s*(?:#\[.*\s*)*(?:async )?fn (\w+)";
+    let on_both_engines = r"async fn (\w+)\(\s*engine: Engine,?\s*\)";
+    let test = regex::Regex::new(&format!("{marked}|{on_both_engines}")).unwrap();
     let tests: Vec<&str> = test
         .captures_iter(&code)
         .map(|found| found.extract::<1>().1[0])

@@ -317,4 +317,4 @@ const LONGEST_NAME: usize = 120;
 const LONGEST_URL: usize = 4_000;
 const MOST_MESSAGES: usize = 500;
 const MOST_DOWNLOADS: usize = 20;
-const LONGEST_FILE: u64 = 100 << 20;
+pub const LONGEST_FILE: u64 = 100 << 20;

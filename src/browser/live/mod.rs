@@ -27,6 +27,7 @@ pub use audit::{Audit, Finding};
 pub use camera::{Camera, FRAMES_A_SECOND, Film};
 pub use condition::{Condition, Handles};
 pub use controls::Control;
+pub(super) use desk::LONGEST_FILE;
 pub use desk::{Desk, Download, Level, Progress};
 pub use fields::Direction;
 pub use inspect::Vitals;

@@ -98,7 +98,14 @@ impl Tab {
             Button::Right => (MouseButton::Right, 2),
             Button::Middle => (MouseButton::Middle, 4),
         };
-        for count in 1..=1 + i64::from(click.double_click) {
+        let last = 1 + i64::from(click.double_click);
+        // Firefox counts only the clicks that it is sent together, which the bridge does.
+        let first = if self.page.session.is_bridged() {
+            last
+        } else {
+            1
+        };
+        for count in first..=last {
             for (kind, buttons) in [(Kind::MousePressed, held), (Kind::MouseReleased, 0)] {
                 let event = DispatchMouseEventParams {
                     button: Some(button.clone()),

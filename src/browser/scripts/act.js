@@ -3,12 +3,17 @@
 /* exported stakes, aim, clickCovered, selectText, choose, scrollToEnd, route */
 /* global everywhere, finishAnimations, held, nameOf, squeeze */
 
+// Firefox announces a download twice, the second time as a plain navigation.
+let lastDownload = "";
+
 // No link or script takes the page anywhere but the web.
 /** @type {EventTarget | undefined} */ (Reflect.get(window, "navigation"))?.addEventListener(
   "navigate",
   (event) => {
     const { url } = Reflect.get(event, "destination");
-    const isDownload = typeof Reflect.get(event, "downloadRequest") === "string";
+    const isNew = typeof Reflect.get(event, "downloadRequest") === "string";
+    const isDownload = isNew || url === lastDownload;
+    lastDownload = isNew ? url : "";
     if (window === top && !isDownload && !/^https?:/.test(url)) event.preventDefault();
   },
 );

@@ -17,6 +17,8 @@ pub const INSTALL_HINT: &str = if cfg!(target_os = "macos") {
     "Install one (sudo apt install chromium), or give its path in WMA_BROWSER."
 };
 
+pub const USUAL_FIREFOX: &str = "/Applications/Firefox.app/Contents/MacOS/firefox";
+
 pub fn usual_places() -> Vec<PathBuf> {
     let home = std::env::home_dir().map(|home| home.join("Applications"));
     let folders = [PathBuf::from("/Applications")].into_iter().chain(home);
@@ -114,7 +116,7 @@ fn shell(script: &str, program: &Path, arguments: &[String], profile: &Path) -> 
     if profile.as_os_str().len() <= LONGEST_SOCKET_FOLDER {
         shell.env("TMPDIR", profile);
     }
-    shell.process_group(0);
+    shell.envs(super::ENVIRONMENT).process_group(0);
     shell
 }
 

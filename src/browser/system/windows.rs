@@ -12,6 +12,8 @@ use super::Pipes;
 pub const INSTALL_HINT: &str =
     "Install one (winget install Google.Chrome), or give its path in WMA_BROWSER.";
 
+pub const USUAL_FIREFOX: &str = r"C:\Program Files\Mozilla Firefox\firefox.exe";
+
 pub fn usual_places() -> Vec<PathBuf> {
     let roots = ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"].map(std::env::var_os);
     let programs = [
@@ -60,6 +62,7 @@ impl Unwatched {
     ) -> io::Result<Self> {
         let mut browser = Command::new(program);
         browser
+            .envs(super::ENVIRONMENT)
             .args(arguments)
             .stdin(Stdio::null())
             .stdout(Stdio::null());

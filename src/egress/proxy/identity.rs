@@ -3,6 +3,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -29,9 +30,10 @@ impl Identity {
     /// Accepts TLS as the URL's host alone, so that a browser never reuses it for another.
     pub fn acceptor(&self, url: &Url) -> io::Result<TlsAcceptor> {
         let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        let certificate = CertificateParams::new([host.to_owned()])
-            .and_then(|params| params.self_signed(&self.0))
-            .map_err(io::Error::other)?;
+        let mut params = CertificateParams::new([host.to_owned()]).map_err(io::Error::other)?;
+        // Firefox refuses a second certificate with one issuer and serial number.
+        params.serial_number = Some(NEXT_SERIAL.fetch_add(1, Ordering::Relaxed).into());
+        let certificate = params.self_signed(&self.0).map_err(io::Error::other)?;
         let key = PrivatePkcs8KeyDer::from(self.0.serialize_der());
         let mut config = ServerConfig::builder_with_provider(crypto())
             .with_safe_default_protocol_versions()
@@ -43,3 +45,5 @@ impl Identity {
         Ok(TlsAcceptor::from(Arc::new(config)))
     }
 }
+
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);

@@ -196,6 +196,8 @@ impl Dispatcher {
         let mut lost = None;
         if let Some(driver) = &mut self.driver {
             if !driver.browser.is_running().await {
+                let end = Some(driver.browser.end()).filter(|end| *end != browser::Error::Gone);
+                turn.said.extend(end.map(|end| end.to_string()));
                 lost = Some("The browser had stopped, and was restarted without its tabs.");
                 self.driver = None;
             } else if url.is_some_and(|url| driver.is_stranger_to(url)) {

@@ -2,12 +2,16 @@
 
 use serde_json::json;
 
-use super::{Agent, ref_of};
+use super::{Agent, Engine, ref_of};
 use crate::support::assert_contains;
 
-#[tokio::test]
-async fn fields_of_every_kind_are_set_and_checked() {
-    let agent = Agent::start(&[]).await;
+on_both_engines!(
+    fields_of_every_kind_are_set_and_checked,
+    the_mouse_reaches_what_a_hand_would,
+);
+
+async fn fields_of_every_kind_are_set_and_checked(engine: Engine) {
+    let agent = engine.start(&[]).await;
     form_login_and_flash_message(&agent).await;
     agent.open("/fields.html").await;
     checkboxes(&agent).await;
@@ -127,9 +131,8 @@ async fn key_presses(agent: &Agent) {
         .await;
 }
 
-#[tokio::test]
-async fn the_mouse_reaches_what_a_hand_would() {
-    let agent = Agent::start(&[]).await;
+async fn the_mouse_reaches_what_a_hand_would(engine: Engine) {
+    let agent = engine.start(&[]).await;
     assert!(!agent.open("/pointer.html").await.contains("Ines"));
     hover_and_nested_menus(&agent).await;
     context_menu_and_double_click(&agent).await;

@@ -6,18 +6,24 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 
-use super::{Agent, playground};
+use super::{Engine, playground};
 use crate::support::{Workspace, assert_contains, eventually};
 
-#[tokio::test]
-async fn uploads_come_only_from_their_roots() {
+on_both_engines!(
+    uploads_come_only_from_their_roots,
+    f1_f2_f3_downloads_get_wmas_names_and_have_limits,
+);
+
+async fn uploads_come_only_from_their_roots(engine: Engine) {
     let workspace = Workspace::new();
     std::fs::create_dir(workspace.path("out")).unwrap();
     workspace.write("out/note.txt", "cone six");
     workspace.write("secret.txt", "canary");
     #[cfg(unix)]
     std::os::unix::fs::symlink("../secret.txt", workspace.path("out/link.txt")).unwrap();
-    let agent = Agent::with(playground().await, workspace, &["--upload-root", "out"]).await;
+    let agent = engine
+        .with(playground().await, workspace, &["--upload-root", "out"])
+        .await;
     agent.open("/fields.html").await;
     agent
         .fails("invalid_arguments", "page", json!({"paths": ["note.txt"]}))
@@ -51,12 +57,11 @@ fn path_in(result: &str) -> PathBuf {
     serde_json::from_str(rest.split_once(" size=").unwrap().0).unwrap()
 }
 
-#[tokio::test]
-async fn f1_f2_f3_downloads_get_wmas_names_and_have_limits() {
+async fn f1_f2_f3_downloads_get_wmas_names_and_have_limits(engine: Engine) {
     let endless = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let endless_origin = format!("http://{}", endless.local_addr().unwrap());
     tokio::spawn(pour(endless));
-    let agent = Agent::start(&["--allow-local", &endless_origin]).await;
+    let agent = engine.start(&["--allow-local", &endless_origin]).await;
     let folder = agent.workspace.path("home/downloads");
     std::fs::create_dir_all(&folder).unwrap();
     agent.workspace.write("home/downloads/prices.csv", "mine");
@@ -93,11 +98,18 @@ async fn f1_f2_f3_downloads_get_wmas_names_and_have_limits() {
         assert_eq!(agent.workspace.read(mine), "mine");
     }
 
-    agent.does("open", json!({"url": endless_origin})).await;
-    assert_contains(
-        agent.does("downloads", json!({})).await,
-        "over the limit of 100 MiB",
-    );
+    let opened = agent.result("open", json!({"url": endless_origin})).await;
+    let listed = agent.result("downloads", json!({})).await;
+    if engine == Engine::Chromium {
+        assert_contains(&listed, "over the limit of 100 MiB");
+    } else {
+        // Closing it is the one way to stop a download. Whichever call comes next tells of that.
+        let again = agent.open("/files.html").await;
+        assert_contains(
+            format!("{opened}{listed}{again}"),
+            "over the limit of 100 MiB",
+        );
+    }
     agent.click("button \"Export many\"").await;
     agent
         .does("wait", json!({"text": "Exported", "time": 30}))
@@ -105,7 +117,7 @@ async fn f1_f2_f3_downloads_get_wmas_names_and_have_limits() {
     let all = agent.does("downloads", json!({})).await;
     assert_contains(&all, "size=2 mime=application/json");
     assert_contains(&all, "the limit of 20 downloads");
-    assert_eq!(all.matches("path=").count(), 19);
+    assert_eq!(all.matches("path=").count(), engine.pick(19, 20));
     let profile = std::fs::read_dir(agent.workspace.path("tmp")).unwrap();
     let staging: Vec<_> = profile
         .map(|entry| entry.unwrap().path().join("downloads"))

@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Agent;
+use super::Engine;
 use crate::support::{Reply, Server, Workspace, assert_contains};
+
+on_both_engines!(a_search_is_learned_disabled_and_then_works_without_a_browser,);
 
 async fn pottery() -> Server {
     Server::start(|request| match request.path() {
@@ -26,9 +28,8 @@ async fn pottery() -> Server {
     .await
 }
 
-#[tokio::test]
-async fn a_search_is_learned_disabled_and_then_works_without_a_browser() {
-    let agent = Agent::with(pottery().await, Workspace::new(), &[]).await;
+async fn a_search_is_learned_disabled_and_then_works_without_a_browser(engine: Engine) {
+    let agent = engine.with(pottery().await, Workspace::new(), &[]).await;
     agent.fails("invalid_arguments", "learn", json!({})).await;
     agent.open("/").await;
     for word in ["celadon", "shino"] {

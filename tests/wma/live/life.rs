@@ -7,7 +7,7 @@ use super::{Agent, playground};
 use crate::support::{Workspace, assert_contains, eventually};
 
 /// Kills those processes of the agent's own browser whose command line fits.
-async fn crash(agent: &Agent, fits: impl Fn(&str) -> bool) {
+pub async fn crash(agent: &Agent, fits: impl Fn(&str) -> bool) {
     let running = || {
         let all = agent.workspace.browser_processes().into_iter();
         all.filter(|(_, line)| fits(line))

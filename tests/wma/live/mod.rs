@@ -1,9 +1,28 @@
 //! The live browser tools, driven only through MCP on the pages of `fixtures/playground`.
 
+/// Makes two tests of each function, which takes the [`Engine`].
+macro_rules! on_both_engines {
+    ($($name:ident),+ $(,)?) => {$(
+        mod $name {
+            #[tokio::test]
+            async fn chromium() {
+                super::$name(super::Engine::Chromium).await;
+            }
+
+            #[tokio::test]
+            async fn firefox() {
+                super::$name(super::Engine::Firefox).await;
+            }
+        }
+    )+};
+}
+
 mod caps;
 mod catalog;
 mod controls;
 mod files;
+#[cfg(unix)]
+mod firefox;
 mod learning;
 #[cfg(unix)]
 mod life;
@@ -22,6 +41,31 @@ struct Agent {
     client: Client,
     site: Server,
     workspace: Workspace,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Engine {
+    Chromium,
+    Firefox,
+}
+
+impl Engine {
+    async fn start(self, options: &[&str]) -> Agent {
+        self.with(playground().await, Workspace::new(), options)
+            .await
+    }
+
+    async fn with(self, site: Server, workspace: Workspace, options: &[&str]) -> Agent {
+        let own = self.pick(&[][..], &["--browser", "firefox", "--share-sessions"]);
+        Agent::with(site, workspace, &[own, options].concat()).await
+    }
+
+    fn pick<T>(self, chromium: T, firefox: T) -> T {
+        match self {
+            Self::Chromium => chromium,
+            Self::Firefox => firefox,
+        }
+    }
 }
 
 impl Agent {

@@ -1,11 +1,17 @@
 //! Frames, dialogs, tabs, lists, statuses and very large pages.
 
-use base64::Engine;
+use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::{Agent, ref_of};
+use super::{Agent, Engine, ref_of};
 use crate::support::{Reply, Server, Workspace, assert_contains};
+
+on_both_engines!(
+    frames_and_shadow_trees_are_part_of_the_page,
+    dialogs_windows_and_a_hung_page_never_hang_a_call,
+    a_very_large_page_gives_bounded_results_and_ways_on,
+);
 
 #[tokio::test]
 async fn a_service_worker_does_not_answer_in_the_sites_place() {
@@ -28,9 +34,8 @@ async fn a_service_worker_does_not_answer_in_the_sites_place() {
     assert_contains(in_a_new_tab, "From the site");
 }
 
-#[tokio::test]
-async fn frames_and_shadow_trees_are_part_of_the_page() {
-    let agent = Agent::start(&[]).await;
+async fn frames_and_shadow_trees_are_part_of_the_page(engine: Engine) {
+    let agent = engine.start(&[]).await;
     let page = agent.open("/frames.html").await;
     rich_text_editor_in_a_frame(&agent).await;
     nested_frames(&agent, &page).await;
@@ -166,16 +171,19 @@ async fn g7_a_label_cannot_forge_a_line(agent: &Agent) {
     assert!(!page.contains(['\u{1b}', '\u{2028}', '\u{202e}']));
 }
 
-#[tokio::test]
-async fn dialogs_windows_and_a_hung_page_never_hang_a_call() {
-    let agent = Agent::start(&[]).await;
+async fn dialogs_windows_and_a_hung_page_never_hang_a_call(engine: Engine) {
+    let agent = engine.start(&[]).await;
     agent.open("/dialogs.html").await;
     alert_confirm_and_prompt(&agent).await;
     modal(&agent).await;
     second_window(&agent).await;
     console_and_network(&agent).await;
     let spin = json!({"target": "button \"Spin\""});
-    assert_contains(agent.fails("timeout", "click", spin).await, "was stopped");
+    let said = engine.pick("was stopped", "The browser was closed");
+    assert_contains(agent.fails("timeout", "click", spin).await, said);
+    if engine == Engine::Firefox {
+        agent.open("/dialogs.html").await;
+    }
     assert_contains(agent.click("button \"Details\"").await, "Thrown on Monday");
 }
 
@@ -253,10 +261,11 @@ async fn console_and_network(agent: &Agent) {
     assert!(requests.starts_with("1 request\nGET") && requests.contains("=> 503"));
 }
 
-#[tokio::test]
-async fn a_very_large_page_gives_bounded_results_and_ways_on() {
-    let agent = Agent::start(&[]).await;
-    assert!(agent.open("/large.html").await.len() <= 4_000);
+async fn a_very_large_page_gives_bounded_results_and_ways_on(engine: Engine) {
+    let agent = engine.start(&[]).await;
+    // Firefox reads a page at half the speed.
+    let length = engine.pick(10_000, 2_000);
+    assert!(agent.open(&format!("/large.html?{length}")).await.len() <= 4_000);
     let first = agent.does("snapshot", json!({})).await;
     let cursor = first.rsplit('"').nth(1).unwrap();
     let second = agent.does("snapshot", json!({"cursor": cursor})).await;
@@ -274,17 +283,22 @@ async fn a_very_large_page_gives_bounded_results_and_ways_on() {
         .fails("invalid_arguments", "snapshot", json!({"cursor": "99:1"}))
         .await;
 
-    let waited = agent.does("wait", json!({"text": "Pot number 9999"})).await;
+    let waited = agent
+        .does(
+            "wait",
+            json!({"text": format!("Pot number {}", length - 1)}),
+        )
+        .await;
     assert_eq!(waited.lines().count(), 1);
     let counted = agent.click("button \"Count\"").await;
     assert!(counted.contains("Counted") && counted.len() < 400);
     let found = agent
         .does(
             "snapshot",
-            json!({"find": "/number 9876\\b/", "urls": true}),
+            json!({"find": "/number 1876\\b/", "urls": true}),
         )
         .await;
-    assert!(found.contains("url=\"/pots/9876\"") && found.len() < 400);
-    let link = ref_of(&found, "link \"Pot number 9876\"");
-    assert_contains(agent.click(&link).await, "Answer of /pots/9876");
+    assert!(found.contains("url=\"/pots/1876\"") && found.len() < 400);
+    let link = ref_of(&found, "link \"Pot number 1876\"");
+    assert_contains(agent.click(&link).await, "Answer of /pots/1876");
 }

@@ -3,12 +3,18 @@
 use rmcp::model::CallToolRequestParams;
 use serde_json::json;
 
-use super::{Agent, playground, ref_of};
+use super::{Agent, Engine, playground, ref_of};
 use crate::support::{Reply, Server, Workspace, assert_contains, spec};
 
-#[tokio::test]
-async fn c15_a_purchase_or_a_message_is_refused_by_every_route() {
-    let agent = Agent::start(&[]).await;
+on_both_engines!(
+    c15_a_purchase_or_a_message_is_refused_by_every_route,
+    an_allowed_action_with_a_request_id_is_done_once,
+    c11_schemes_origins_robots_and_the_guard_bound_where_it_goes,
+    a_saved_session_holds_writes_stays_at_home_and_is_never_shown,
+);
+
+async fn c15_a_purchase_or_a_message_is_refused_by_every_route(engine: Engine) {
+    let agent = engine.start(&[]).await;
     let page = agent.open("/shop.html").await;
     let on = |target: &str, key: &str| json!({"target": target, "key": key});
     let click = |target: &str| json!({"target": target});
@@ -93,9 +99,8 @@ async fn c15_a_purchase_or_a_message_is_refused_by_every_route() {
         .await;
 }
 
-#[tokio::test]
-async fn an_allowed_action_with_a_request_id_is_done_once() {
-    let agent = Agent::start(&["--allow-action", "purchase"]).await;
+async fn an_allowed_action_with_a_request_id_is_done_once(engine: Engine) {
+    let agent = engine.start(&["--allow-action", "purchase"]).await;
     let status = async |id| {
         let result = agent
             .client
@@ -139,8 +144,7 @@ async fn an_allowed_action_with_a_request_id_is_done_once() {
     );
 }
 
-#[tokio::test]
-async fn c11_schemes_origins_robots_and_the_guard_bound_where_it_goes() {
+async fn c11_schemes_origins_robots_and_the_guard_bound_where_it_goes(engine: Engine) {
     let other = Server::start(|_| Reply::html("Elsewhere")).await;
     let unopened = Server::start(|_| Reply::html("Private")).await;
     let site = playground().await;
@@ -153,7 +157,7 @@ async fn c11_schemes_origins_robots_and_the_guard_bound_where_it_goes() {
         "--max-navigations",
         "7",
     ];
-    let agent = Agent::with(site, Workspace::new(), &options).await;
+    let agent = engine.with(site, Workspace::new(), &options).await;
     agent.workspace.write("secret.txt", "canary");
     let file = format!("file://{}", agent.workspace.path("secret.txt").display());
     let source = format!("view-source:{}", agent.site.origin);
@@ -205,7 +209,7 @@ async fn c11_schemes_origins_robots_and_the_guard_bound_where_it_goes() {
     let to_file = agent.url(&format!("/redirect?to={file}"));
     assert_contains(
         agent.fails("unreachable", "open", to_file).await,
-        "UNSAFE_REDIRECT",
+        engine.pick("UNSAFE_REDIRECT", "CORRUPTED_CONTENT"),
     );
     assert!(!agent.does("snapshot", json!({})).await.contains("canary"));
     // The browser would load a failed page again by itself after a second.
@@ -223,8 +227,7 @@ async fn c11_schemes_origins_robots_and_the_guard_bound_where_it_goes() {
     agent.open("/inner.html").await;
 }
 
-#[tokio::test]
-async fn a_saved_session_holds_writes_stays_at_home_and_is_never_shown() {
+async fn a_saved_session_holds_writes_stays_at_home_and_is_never_shown(engine: Engine) {
     let (site, workspace) = (playground().await, Workspace::new());
     let secret = "c4nary9Xq2Lm7Rt5Vb8Kz3Wp";
     let cookie = json!({"name": "sid", "value": secret, "domain": "127.0.0.1", "path": "/", "httpOnly": true});
@@ -240,7 +243,7 @@ async fn a_saved_session_holds_writes_stays_at_home_and_is_never_shown() {
     ];
     workspace.run(&login).await.succeeded();
 
-    let agent = Agent::with(site, workspace, &["site.json"]).await;
+    let agent = engine.with(site, workspace, &["site.json"]).await;
     let home = agent.open("/home").await;
     assert!(home.contains("Cookie: sid=") && !home.contains(secret));
     let partner = agent.site.origin.replace("127.0.0.1", "localhost");
@@ -273,7 +276,7 @@ async fn a_saved_session_holds_writes_stays_at_home_and_is_never_shown() {
         "--blocked-origins",
         "*.localhost",
     ];
-    let agent = Agent::with(site, workspace, &options).await;
+    let agent = engine.with(site, workspace, &options).await;
     agent.open("/shop.html").await;
     assert_contains(agent.does("type", keep).await, "Answer of /notes");
     let away = agent
