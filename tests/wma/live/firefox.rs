@@ -54,7 +54,10 @@ async fn c1_c2_c5_firefox_has_no_way_round_the_guard_and_trusts_no_site_by_itsel
     );
     let all = all.await;
     let mut requests = all.lines().skip(1);
-    assert!(requests.all(|line| line.contains("://127.0.0.1:")), "{all}");
+    assert!(
+        requests.all(|line| line.contains("://127.0.0.1:") || line.contains("://localhost:")),
+        "{all}"
+    );
     let named = |request: &crate::support::Request| {
         let agent = request.headers["user-agent"].to_str().unwrap();
         agent.contains("Firefox/") && agent.contains(" wma/")

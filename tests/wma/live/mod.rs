@@ -28,6 +28,7 @@ mod learning;
 mod life;
 mod pages;
 mod policy;
+mod reference;
 #[cfg(unix)]
 mod remote;
 
