@@ -150,4 +150,9 @@ const IN_CLAUDE_DESKTOP: &str = if cfg!(windows) {
 };
 
 /// Variables that the capture may have needed, and that serving then needs too.
-const SETTINGS: [&str; 3] = ["WMA_BROWSER", "WMA_NO_SANDBOX", "SSL_CERT_FILE"];
+const SETTINGS: [&str; 4] = [
+    "WMA_BROWSER",
+    "WMA_FIREFOX",
+    "WMA_NO_SANDBOX",
+    "SSL_CERT_FILE",
+];

@@ -37,6 +37,8 @@ mod learning_writes;
 
 mod library;
 
+mod manual;
+
 mod narrowing;
 
 mod offering;

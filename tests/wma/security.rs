@@ -5,28 +5,14 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 
-use crate::support::{Reply, Run, Server, Workspace, spec};
-
-fn sources(folder: &Path, all: &mut String) {
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
-        if path.is_dir() {
-            sources(&path, all);
-        } else if path.extension().is_some_and(|ending| ending == "rs") {
-            all.push_str(&std::fs::read_to_string(path).unwrap());
-        }
-    }
-}
+use crate::support::{Reply, Run, Server, Workspace, files_in, spec};
 
 #[test]
 fn each_threat_in_the_manual_names_tests_that_exist() {
-    let mut code = String::new();
-    for folder in ["src", "tests"] {
-        sources(
-            &Path::new(env!("CARGO_MANIFEST_DIR")).join(folder),
-            &mut code,
-        );
-    }
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = ["src", "tests"].map(|folder| files_in(&root.join(folder), "rs"));
+    let read = |path| std::fs::read_to_string(path).unwrap();
+    let code: String = files.into_iter().flatten().map(read).collect();
     let marked = r"#\[(?:tokio::)?test[^\]]*\]\s*(?:#\[.*\s*)*(?:async )?fn (\w+)";
     let on_both_engines = r"async fn (\w+)\(\s*engine: Engine,?\s*\)";
     let test = regex::Regex::new(&format!("{marked}|{on_both_engines}")).unwrap();

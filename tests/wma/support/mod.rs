@@ -5,6 +5,8 @@ mod secure;
 mod server;
 mod workspace;
 
+use std::path::{Path, PathBuf};
+
 use serde_json::{Value, json};
 
 pub use client::Client;
@@ -54,6 +56,20 @@ pub async fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
         assert!(started.elapsed().as_secs() < 90, "never happened: {what}");
         tokio::time::sleep(std::time::Duration::from_millis(50)).await;
     }
+}
+
+/// The files with this ending in a folder and below it.
+pub fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let paths = folder.read_dir().unwrap().map(|one| one.unwrap().path());
+    let found = |path: PathBuf| match path.is_dir() {
+        true => files_in(&path, ending),
+        false => Vec::from_iter(
+            path.extension()
+                .is_some_and(|own| own == ending)
+                .then_some(path),
+        ),
+    };
+    paths.flat_map(found).collect()
 }
 
 #[track_caller]
