@@ -260,7 +260,7 @@ fn equivalent(method: &str, tab: &str, asked: &Value) -> Option<(&'static str, V
     let (method, mut params) = match method {
         "Fetch.enable" => (
             "network.addIntercept",
-            json!({"phases": ["beforeRequestSent"]}),
+            json!({"phases": ["beforeRequestSent", "authRequired"]}),
         ),
         "Fetch.continueRequest" => (
             "network.continueRequest",

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::bridge::{Bridge, TabState, text};
 use crate::browser::lock;
 
-pub const EVENTS: [&str; 16] = [
+pub const EVENTS: [&str; 17] = [
     "browsingContext.contextCreated",
     "browsingContext.contextDestroyed",
     "browsingContext.downloadEnd",
@@ -18,6 +18,7 @@ pub const EVENTS: [&str; 16] = [
     "browsingContext.userPromptOpened",
     "input.fileDialogOpened",
     "log.entryAdded",
+    "network.authRequired",
     "network.beforeRequestSent",
     "network.fetchError",
     "network.responseCompleted",
@@ -40,8 +41,17 @@ impl Bridge {
                 self.raise(Some(tab), method, event);
             }
         }
-        if event["isBlocked"] == true {
-            self.paused(frame, event, tab.is_some());
+        match method {
+            _ if event["isBlocked"] != true => {}
+            // Its password prompt would hold the page, and nobody could answer.
+            "network.authRequired" => {
+                let request = &event["request"]["request"];
+                self.send(
+                    "network.continueWithAuth",
+                    json!({"request": request, "action": "cancel"}),
+                );
+            }
+            _ => self.paused(frame, event, tab.is_some()),
         }
     }
 

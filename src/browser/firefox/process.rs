@@ -132,7 +132,7 @@ const PREFERENCES: &[(&str, &str)] = &[
         "true",
     ),
     ("browser.sessionhistory.max_total_viewers", "0"),
-    ("network.auth.subresource-http-auth-allow", "0"),
+    ("devtools.jsonview.enabled", "false"),
     // A download is saved, and never opened.
     ("pdfjs.disabled", "true"),
     ("browser.download.viewableInternally.enabledTypes", "\"\""),

@@ -6,8 +6,8 @@ use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 
 use super::life::crash;
-use super::{Agent, Engine};
-use crate::support::{Reply, Secure, Server, Workspace, assert_contains, eventually, spec};
+use super::{Agent, Engine, logged_in_to};
+use crate::support::{Reply, Secure, Server, Workspace, assert_contains, eventually};
 
 #[tokio::test]
 async fn c1_c2_c5_firefox_has_no_way_round_the_guard_and_trusts_no_site_by_itself() {
@@ -83,22 +83,8 @@ async fn firefox_is_logged_in_only_when_the_user_says_so() {
             "<script>document.write(`{cookies} and ${{localStorage.length}}`)</script>"
         ))
     });
-    let (site, workspace) = (site.await, Workspace::new());
-    let cookie = json!({"name": "sid", "value": "c4nary9Xq2Lm7Rt5Vb8Kz3Wp", "domain": "127.0.0.1", "path": "/"});
-    let token = json!({"name": "token", "value": "t0ken9Xq2Lm7Rt5Vb8Kz3Wp"});
-    let state =
-        json!({"cookies": [cookie], "origins": [{"origin": site.origin, "localStorage": [token]}]});
-    workspace.write("state.json", state.to_string());
-    workspace.write("site.json", spec(&site.origin, []).to_string());
-    let login = [
-        "login",
-        &site.origin,
-        "--storage-state",
-        "state.json",
-        "--site",
-        "site.json",
-    ];
-    workspace.run(&login).await.succeeded();
+    let site = site.await;
+    let workspace = logged_in_to(&site).await;
 
     let warned = workspace
         .run(&["serve", "site.json", "--browser", "firefox"])

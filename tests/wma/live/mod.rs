@@ -35,7 +35,7 @@ mod remote;
 use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Reply, Server, Workspace};
+use crate::support::{Client, Reply, Server, Workspace, spec};
 
 /// A client of the browser tools, and the site that they may open.
 struct Agent {
@@ -144,6 +144,27 @@ impl Agent {
     }
 }
 
+/// A workspace whose `site.json` has a saved session for the site, with these two secrets.
+async fn logged_in_to(site: &Server) -> Workspace {
+    let workspace = Workspace::new();
+    let state = json!({
+        "cookies": [{"name": "sid", "value": SESSION_COOKIE, "domain": "127.0.0.1", "httpOnly": true}],
+        "origins": [{"origin": site.origin, "localStorage": [{"name": "token", "value": SESSION_TOKEN}]}],
+    });
+    workspace.write("state.json", state.to_string());
+    workspace.write("site.json", spec(&site.origin, []).to_string());
+    let from_state = ["--storage-state", "state.json", "--site", "site.json"];
+    let login = [&["login", &site.origin], &from_state[..]].concat();
+    // With no browser to try it in, a login is stored as it is, and sooner.
+    let mut login = workspace.command(&login);
+    let status = login.env("WMA_BROWSER", "absent").output().await.unwrap();
+    assert!(status.status.success(), "{status:?}");
+    workspace
+}
+
+const SESSION_COOKIE: &str = "c4narySid9Xq2Lm7Rt5Vb8Kz";
+const SESSION_TOKEN: &str = "c4naryTok3Wp6Yd1Hn4Gs0Jf";
+
 /// The ref that comes right after some text of a result.
 #[track_caller]
 fn ref_of(result: &str, element: &str) -> String {
@@ -180,6 +201,10 @@ async fn playground() -> Server {
                 Reply::new("text/csv", "abc").header("content-disposition", &disposition)
             }
             "/check" => Reply::html("<title>Just a moment...</title><button>I am human</button>"),
+            "/status/401" => Reply::html("Who?")
+                .status(401)
+                .header("www-authenticate", "Basic"),
+            "/pots.json" => Reply::json(json!({"pot": "jug"})),
             "/status/404" => Reply::html("<h1>No such pot</h1>").status(404),
             "/status/500" | "/status/503" => {
                 Reply::html("").status(request.path()[8..].parse().unwrap())

@@ -131,6 +131,8 @@ async fn infinite_scroll(agent: &Agent) {
 async fn error_statuses_redirects_and_history(agent: &Agent) {
     let missing = agent.open("/status/404").await;
     assert!(missing.contains("status: 404") && missing.contains("No such pot"));
+    assert_contains(agent.open("/status/401").await, "status: 401");
+    assert_contains(agent.open("/pots.json").await, r#"{\"pot\":\"jug\"}"#);
     assert_contains(agent.open("/status/500").await, "status: 500");
     assert_contains(
         agent.open("/redirect?to=/window.html").await,

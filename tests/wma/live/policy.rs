@@ -3,8 +3,8 @@
 use rmcp::model::CallToolRequestParams;
 use serde_json::json;
 
-use super::{Agent, Engine, playground, ref_of};
-use crate::support::{Reply, Server, Workspace, assert_contains, spec};
+use super::{Agent, Engine, SESSION_COOKIE, logged_in_to, playground, ref_of};
+use crate::support::{Reply, Server, Workspace, assert_contains};
 
 on_both_engines!(
     c15_a_purchase_or_a_message_is_refused_by_every_route,
@@ -228,24 +228,12 @@ async fn c11_schemes_origins_robots_and_the_guard_bound_where_it_goes(engine: En
 }
 
 async fn a_saved_session_holds_writes_stays_at_home_and_is_never_shown(engine: Engine) {
-    let (site, workspace) = (playground().await, Workspace::new());
-    let secret = "c4nary9Xq2Lm7Rt5Vb8Kz3Wp";
-    let cookie = json!({"name": "sid", "value": secret, "domain": "127.0.0.1", "path": "/", "httpOnly": true});
-    workspace.write("state.json", json!({"cookies": [cookie]}).to_string());
-    workspace.write("site.json", spec(&site.origin, []).to_string());
-    let login = [
-        "login",
-        &site.origin,
-        "--storage-state",
-        "state.json",
-        "--site",
-        "site.json",
-    ];
-    workspace.run(&login).await.succeeded();
+    let site = playground().await;
+    let workspace = logged_in_to(&site).await;
 
     let agent = engine.with(site, workspace, &["site.json"]).await;
     let home = agent.open("/home").await;
-    assert!(home.contains("Cookie: sid=") && !home.contains(secret));
+    assert!(home.contains("Cookie: sid=") && !home.contains(SESSION_COOKIE));
     let partner = agent.site.origin.replace("127.0.0.1", "localhost");
     assert_contains(
         agent

@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
+use super::rig::logged_in;
 use crate::live::{Agent, ref_of};
-use crate::support::{Reply, Server, Workspace, assert_contains, spec};
+use crate::support::{Reply, Server, Workspace, assert_contains};
 
 const STUDIO: &str = r#"<!doctype html><title>Studio</title>
 <header><a href=/in>Sign in</a><form role=search action=/found><input name=q></form></header>
@@ -95,22 +96,7 @@ async fn c15_an_instruction_is_done_when_sure_and_allowed_and_otherwise_not_at_a
 async fn a_saved_session_holds_the_writes_of_an_instruction_and_of_the_mouse() {
     let page = "<button onclick=\"fetch('/notes', {method: 'PUT'})\">Note</button>";
     let site = Server::start(move |_| Reply::html(page)).await;
-    let workspace = Workspace::new();
-    let cookie =
-        json!({"name": "sid", "value": "c4nary9Xq2Lm7Rt5", "domain": "127.0.0.1", "path": "/"});
-    workspace.write("state.json", json!({"cookies": [cookie]}).to_string());
-    workspace.write("site.json", spec(&site.origin, []).to_string());
-    let login = [
-        "login",
-        &site.origin,
-        "--storage-state",
-        "state.json",
-        "--site",
-        "site.json",
-    ];
-    workspace.run(&login).await.succeeded();
-
-    let agent = Agent::with(site, workspace, &["site.json", "--caps", "act,vision"]).await;
+    let agent = logged_in(site, &["--caps", "act,vision"]).await;
     agent.open("/").await;
     assert_contains(
         agent

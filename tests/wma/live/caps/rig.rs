@@ -1,28 +1,13 @@
 //! What the tests of several groups need.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::live::Agent;
-use crate::support::{Server, Workspace, spec};
-
-pub const SESSION_COOKIE: &str = "c4narySid9Xq2Lm7Rt5Vb8Kz";
-pub const SESSION_TOKEN: &str = "c4naryTok3Wp6Yd1Hn4Gs0Jf";
+use crate::live::{Agent, logged_in_to};
+use crate::support::Server;
 
 /// An agent whose server has a saved session for the site.
 pub async fn logged_in(site: Server, options: &[&str]) -> Agent {
-    let workspace = Workspace::new();
-    let state = json!({
-        "cookies": [{"name": "sid", "value": SESSION_COOKIE, "domain": "127.0.0.1", "httpOnly": true}],
-        "origins": [{"origin": site.origin, "localStorage": [{"name": "token", "value": SESSION_TOKEN}]}],
-    });
-    workspace.write("state.json", state.to_string());
-    workspace.write("site.json", spec(&site.origin, []).to_string());
-    let from_state = ["--storage-state", "state.json", "--site", "site.json"];
-    let login = [&["login", &site.origin], &from_state[..]].concat();
-    // With no browser to try it in, a login is stored as it is, and sooner.
-    let mut login = workspace.command(&login);
-    let status = login.env("WMA_BROWSER", "absent").output().await.unwrap();
-    assert!(status.status.success(), "{status:?}");
+    let workspace = logged_in_to(&site).await;
     Agent::with(site, workspace, &[&["site.json"], options].concat()).await
 }
 

@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::rig::{
-    SESSION_COOKIE, SESSION_TOKEN, assert_no_secret, assert_private, last_header, logged_in,
-};
-use crate::live::Agent;
+use super::rig::{assert_no_secret, assert_private, last_header, logged_in};
+use crate::live::{Agent, SESSION_COOKIE, SESSION_TOKEN};
 use crate::support::{Reply, Server, Workspace, assert_contains};
 
 const STOCK: &str = r#"<script>
