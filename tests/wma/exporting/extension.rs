@@ -85,6 +85,7 @@ async fn a_recorded_visit_compiles_into_working_tools() {
     let on_site = tab.session.clone();
     tab.open_another(&popup).await;
     let in_popup = tab.session.clone();
+    tab.sees("#count", "Record your visit").await;
     tab.click("#record").await;
     tab.sees("#count", "Recording: 1 request").await;
 
@@ -99,6 +100,7 @@ async fn a_recorded_visit_compiles_into_working_tools() {
     arrive(&mut tab, &format!("{origin}/pots/3")).await;
     switch(&mut tab, &in_popup).await;
     tab.sees("#count", "Recording: 7 requests").await;
+    tab.eval(UNTIL_SERVED).await;
     tab.click("#stop").await;
     tab.sees("#count", "7 requests recorded").await;
     switch(&mut tab, &on_site).await;
@@ -127,6 +129,9 @@ async fn a_recorded_visit_compiles_into_working_tools() {
     let har = workspace.read(&name);
     assert_contains(&har, r#""text":"user=ada&word=redacted&pin=redacted""#);
     assert_contains(&har, r#""status":303"#);
+    // The first is as it was served. The second was not cached, and is as it was parsed.
+    assert_contains(&har, r#""text":"<title>red pot 3"#);
+    assert_contains(&har, "<head><title>green pot 2");
     for absent in ["sesame", "t0ken", "/pots/9", "/pots/8"] {
         assert!(!har.contains(absent), "{absent} was recorded");
     }
@@ -209,6 +214,17 @@ fn shop(request: &Request) -> Reply {
         },
     }
 }
+
+/// Waits until the last page's served text has taken the place of its parsed text.
+const UNTIL_SERVED: &str = "new Promise((resolve) => {
+    const look = async () => {
+        const kept = Object.values(await chrome.storage.local.get(null));
+        if (kept.some(({answer}) => answer.startsWith('<title>red pot 3'))) resolve();
+    };
+    chrome.storage.onChanged.addListener(look);
+    setTimeout(resolve, 60000);
+    look();
+})";
 
 const SHOP: &str = r#"<title>Pots</title>
 <form method="post" action="/enter">

@@ -4,7 +4,6 @@
 import { byId, fill, h } from "../../dashboard/dom.js";
 import { isObject, membersOf, parseJson, plainText } from "../runtime/json.js";
 import { SITE } from "../runtime/site.js";
-import { CHROME } from "./chrome.js";
 import { showRecorder } from "./recording.js";
 import { callInTab } from "./tabs.js";
 
@@ -15,7 +14,6 @@ fill(
 );
 showTools();
 showRecorder();
-CHROME.storage.onChanged.addListener(showRecorder);
 
 function showTools() {
   if (!SITE.tools.length) {

@@ -35,22 +35,28 @@ function listen() {
   });
 }
 
-/** The page as it was served, if the cache has it, or else as it was parsed. Nothing is sent. */
+/**
+ * Keeps the page as it was parsed, at once, since it may soon be left. If the cache has it as it
+ * was served, that takes its place. Nothing is sent.
+ */
 async function keepPage() {
-  const [url, parsed] = [location.href, `<!doctype html>${document.documentElement.outerHTML}`];
   const [load] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")
   );
-  const cached = await fetch(url, { cache: "only-if-cached", mode: "same-origin" }).catch(() => {});
-  const isServed = cached && cached.status === load.responseStatus && !cached.redirected;
-  const answer = isServed ? await cached.text() : parsed;
-  keep({
-    ...{ kind: "document", time: performance.timeOrigin + load.responseStart, method: "GET", url },
-    ...{ headers: document.referrer ? [["referer", document.referrer]] : [], body: "" },
+  const [url, time] = [location.href, performance.timeOrigin + load.responseStart];
+  /** @type {(answer: string) => Heard} */
+  const page = (answer) => ({
+    ...{ kind: "document", time, method: "GET", url, body: "" },
     ...{ status: load.responseStatus, redirected: load.redirectCount > 0 },
+    headers: document.referrer ? [["referer", document.referrer]] : [],
     answerHeaders: [["content-type", document.contentType]],
     answer: answer.length > MAX_BODY ? "" : answer,
   });
+  const key = `${time} ${Math.random()}`;
+  keep(page(`<!doctype html>${document.documentElement.outerHTML}`), key);
+  const cached = await fetch(url, { cache: "only-if-cached", mode: "same-origin" }).catch(() => {});
+  if (!cached || cached.status !== load.responseStatus || cached.redirected) return;
+  keep(page(new TextDecoder(document.characterSet).decode(await cached.arrayBuffer())), key);
 }
 
 /** @param {Event} event */
@@ -77,7 +83,7 @@ function notePassword(field) {
 }
 
 /** @param {Heard} heard */
-function keep(heard) {
+function keep(heard, key = `${heard.time} ${Math.random()}`) {
   if (!Reflect.get(window, RECORDING)) return;
   document.querySelectorAll("input").forEach(notePassword);
   const headers = heard.headers.filter(([name]) => !name.endsWith("authorization"));
@@ -87,7 +93,7 @@ function keep(heard) {
     url: heard.url.replace(/\?.*/, hidden),
     body: hidden(heard.body),
   };
-  CHROME.storage.local.set({ [`${heard.time} ${Math.random()}`]: kept });
+  CHROME.storage.local.set({ [key]: kept });
 }
 
 /**

@@ -1,6 +1,6 @@
 // The popup's recorder: it starts and stops a recording, and saves it as a HAR file.
 
-import { byId, fill, h } from "../../dashboard/dom.js";
+import { byId, count, fill, h } from "../../dashboard/dom.js";
 import { SITE } from "../runtime/site.js";
 import { CHROME } from "./chrome.js";
 import { harOf } from "./har.js";
@@ -12,21 +12,30 @@ const RECORDERS = [
   { id: "overhear", js: ["overhear.js"], world: "MAIN" },
 ];
 
-export async function showRecorder() {
+export function showRecorder() {
+  const actions = {
+    record: startRecording,
+    stop: stopRecording,
+    save: saveRecording,
+    discard: () => CHROME.storage.local.clear(),
+  };
+  for (const [id, action] of Object.entries(actions)) {
+    byId(id).addEventListener("click", () => action().finally(showProgress));
+  }
+  CHROME.storage.onChanged.addListener(showProgress);
+  showProgress();
+}
+
+/** The buttons stay the same elements, so that a request recorded during a click cannot lose it. */
+async function showProgress() {
   const isOn = (await CHROME.scripting.getRegisteredContentScripts()).length > 0;
-  const count = (await CHROME.storage.local.getKeys()).length;
-  /** @type {(id: string, label: string, action: () => Promise<void>) => HTMLElement} */
-  const button = (id, label, action) =>
-    h("button", { id, onclick: () => action().finally(showRecorder) }, label);
-  const requests = `${count} ${count === 1 ? "request" : "requests"}`;
-  const idle = count ? `${requests} recorded` : "Record your visit, for wma import";
-  fill(
-    byId("recorder"),
-    h("span", { id: "count", class: isOn && "live" }, isOn ? `Recording: ${requests}` : idle),
-    isOn ? button("stop", "Stop", stopRecording) : button("record", "Record", startRecording),
-    count > 0 && button("save", "Save HAR", saveRecording),
-    count > 0 && button("discard", "Discard", () => CHROME.storage.local.clear()),
-  );
+  const kept = (await CHROME.storage.local.getKeys()).length;
+  const requests = count(kept, "request");
+  const idle = kept ? `${requests} recorded` : "Record your visit, for wma import";
+  fill(byId("count"), isOn ? `Recording: ${requests}` : idle);
+  byId("count").classList.toggle("live", isOn);
+  const shown = { record: !isOn, stop: isOn, save: kept > 0, discard: kept > 0 };
+  for (const [id, isShown] of Object.entries(shown)) byId(id).hidden = !isShown;
 }
 
 async function startRecording() {
