@@ -80,7 +80,7 @@ async fn the_script_and_the_binary_agree_on_every_case() {
 struct Outcome {
     results: Vec<Value>,
     sent: Vec<String>,
-    headers: Vec<Vec<u8>>,
+    headers: Vec<String>,
 }
 
 impl Outcome {
@@ -102,7 +102,10 @@ impl Outcome {
         requests.retain(|request| request.target != "/favicon.ico");
         let headers = requests.iter().flat_map(|request| {
             let values = ["content-type", "x-note"].map(|name| request.headers.get(name));
-            values.map(|value| value.map_or(Vec::new(), |value| value.as_bytes().to_vec()))
+            values.map(|value| {
+                let bytes = value.map_or(&[][..], |value| value.as_bytes());
+                without_boundary(&bytes.escape_ascii().to_string(), request)
+            })
         });
         Self {
             results,
@@ -177,7 +180,16 @@ fn forged(tool: &Value, contents: &Value) -> String {
 
 fn line(request: &Request) -> String {
     let line = format!("{} {} {}", request.method, request.target, request.body);
-    line.trim_end().to_owned()
+    without_boundary(line.trim_end(), request)
+}
+
+/// Each makes its own boundary for a multipart body.
+fn without_boundary(text: &str, request: &Request) -> String {
+    let declared = request.headers.get("content-type");
+    match declared.and_then(|kind| kind.to_str().ok()?.split_once("boundary=")) {
+        Some((_, boundary)) => text.replace(boundary, "BOUNDARY"),
+        None => text.to_owned(),
+    }
 }
 
 fn items(array: &Value) -> &[Value] {
