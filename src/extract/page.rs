@@ -259,6 +259,12 @@ impl Page<'_> {
             "table" | "thead" | "tbody" | "tr" | "td" | "th" if !in_data_table(element) => {
                 ("div", String::new())
             }
+            // The converter keeps only `th` cells of the first row, and `td` cells of the others.
+            "th" | "td" if dom::ancestors(element).next() == first_row(element) => {
+                ("th", String::new())
+            }
+            "th" => ("td", String::new()),
+            "thead" => ("tbody", String::new()),
             name if name.contains('-') => ("span", String::new()),
             name => (name, String::new()),
         };
@@ -309,19 +315,22 @@ fn control_value(control: ElementRef<'_>) -> Option<String> {
 
 /// Whether a table part belongs to a table with headings, rather than one that lays out the page.
 fn in_data_table(part: ElementRef<'_>) -> bool {
-    let mut upward = std::iter::once(part).chain(dom::ancestors(part));
-    let table = upward.find(|e| dom::tag(*e) == "table");
-    let first = table.and_then(|table| dom::tagged(table, &["tr"]).next());
-    first.is_some_and(|row| {
-        let headings = row
-            .child_elements()
-            .filter(|c| dom::tag(*c) == "th")
-            .count();
-        headings > 1
+    first_row(part).is_some_and(|row| {
+        let cells = |tag| row.child_elements().filter(move |c| dom::tag(*c) == tag);
+        // Headings with values between them are labels.
+        let heads = cells("th").count() > 1 && cells("td").all(|c| dom::text(c).is_empty());
+        heads
             || dom::ancestors(row)
                 .next()
                 .is_some_and(|p| dom::tag(p) == "thead")
     })
+}
+
+/// The first row of the table that an element is, or is in.
+fn first_row(part: ElementRef<'_>) -> Option<ElementRef<'_>> {
+    let mut upward = std::iter::once(part).chain(dom::ancestors(part));
+    let table = upward.find(|e| dom::tag(*e) == "table")?;
+    dom::tagged(table, &["tr"]).next()
 }
 
 fn is_picture(image: ElementRef<'_>) -> bool {

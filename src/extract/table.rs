@@ -62,9 +62,18 @@ impl<'a> Table<'a> {
         }
         // A row of one wide cell is a subheading, or says that there are no rows.
         let wide = |cells: &Vec<ElementRef<'_>>| cells.iter().all(|cell| *cell == cells[0]);
+        // A table in groups says its headings again above each.
+        let names = |cells: &[ElementRef<'_>]| {
+            cells
+                .iter()
+                .map(|cell| dom::text(*cell))
+                .collect::<Vec<_>>()
+        };
+        let headings = names(head);
+        let repeats = |cells: &Vec<ElementRef<'_>>| heads(&cells) && names(cells) == headings;
         let body = lines.into_iter().skip(head_lines);
         let rows = body
-            .filter(|cells| columns.len() == 1 || !wide(cells))
+            .filter(|cells| (columns.len() == 1 || !wide(cells)) && !repeats(cells))
             .collect();
         columns
             .iter()

@@ -41,20 +41,25 @@ export function htmlFields(how, within, base) {
  */
 export function tableOf(element) {
   const lines = tableLines(element);
-  const firstOfBody = lines.findIndex(
-    (cells) =>
-      cells[0].parentElement?.parentElement?.localName !== "thead" &&
-      cells.some((cell) => cell.localName === "td" && textOf(cell)),
-  );
+  /** @param {Element[]} cells */
+  const isOfBody = (cells) =>
+    cells[0].parentElement?.parentElement?.localName !== "thead" &&
+    cells.some((cell) => cell.localName === "td" && textOf(cell));
+  const firstOfBody = lines.findIndex(isOfBody);
   const heads = firstOfBody < 0 ? lines : lines.slice(0, firstOfBody);
   /** @type {string[]} */
   const columns = [];
-  for (const cell of heads.toSorted((a, b) => b.length - a.length)[0] ?? []) {
+  const head = heads.toSorted((a, b) => b.length - a.length)[0] ?? [];
+  for (const cell of head) {
     const name = fieldName(textOf(cell));
     columns.push(name && columns.includes(name) ? `${name}_${columns.length + 1}` : name);
   }
+  // A table in groups says its headings again above each.
+  const names = (/** @type {Element[]} */ cells) => JSON.stringify(cells.map(textOf));
+  const body = lines
+    .slice(heads.length)
+    .filter((one) => isOfBody(one) || names(one) !== names(head));
   // A row of one wide cell is a subheading, or says that there are no rows.
-  const body = lines.slice(heads.length);
   const rows = body.filter((cells) => columns.length === 1 || new Set(cells).size > 1);
   return columns.some(Boolean) ? { columns, rows } : undefined;
 }

@@ -193,7 +193,7 @@ function listItem(item, marker, end = "") {
 
 /** @param {Element} table */
 function isGrid(table) {
-  const heads = tagged(table, "th, thead").filter((head) => head.closest("table") === table);
+  const heads = tagged(table, "th").filter((head) => head.closest("table") === table);
   return heads.length > 0 && !table.closest("td, th");
 }
 
@@ -206,12 +206,8 @@ function grid(table) {
       .map((cell) => trimmed(contentOf(cell, "inline")).replaceAll("\n", " "))
       .map((text) => text.replaceAll("|", "\\|"));
   const rows = childrenOf(table).flatMap(childrenOf);
-  const inHead = rows.filter((row) => row.matches("thead > tr"));
-  const body = rows.filter((row) => row.matches(":not(thead) > tr"));
-  let head = cellsOf(inHead[0] ?? body[0], "th");
-  if (head.length && !inHead.length) body.shift();
-  if (!head.length) head = cellsOf(inHead[0], "td");
-  const lines = [head, ...body.map((row) => cellsOf(row, "td")).filter((cells) => cells.length)];
+  const head = cellsOf(rows[0], "th");
+  const lines = [head, ...rows.map((row) => cellsOf(row, "td")).filter((cells) => cells.length)];
   /** @type {number[]} */
   const widths = [];
   for (const cells of lines) {

@@ -177,6 +177,8 @@ class DetailPage {
     if (name === "a" && address("href")) attributes = ` href="${address("href")}"`;
     else if (name === "a" || name.includes("-")) name = "span";
     else if (/^t(able|head|body|[rdh])$/.test(name) && !isInDataTable(element)) name = "div";
+    else if (/^t[dh]$/.test(name)) name = element.parentElement === firstRow(element) ? "th" : "td";
+    else if (name === "thead") name = "tbody";
     const inner = this.markupIn(element);
     if (inner.trim() || /^t[dh]$/.test(name)) return `<${name}${attributes}>${inner}</${name}>`;
     return inner || !isInline(element) ? " " : "";
@@ -203,9 +205,17 @@ function shownValue(control) {
  * @param {Element} part
  */
 function isInDataTable(part) {
-  const row = part.closest("table")?.querySelector("tr");
-  const headings = row ? childrenOf(row).filter((cell) => cell.localName === "th") : [];
-  return headings.length > 1 || row?.parentElement?.localName === "thead";
+  const row = firstRow(part);
+  /** @param {string} tag */
+  const cells = (tag) => (row ? childrenOf(row) : []).filter((cell) => cell.localName === tag);
+  // Headings with values between them are labels.
+  const heads = cells("th").length > 1 && !cells("td").some((cell) => textOf(cell));
+  return heads || row?.parentElement?.localName === "thead";
+}
+
+/** @param {Element} part */
+function firstRow(part) {
+  return part.closest("table")?.querySelector("tr");
 }
 
 /** @param {Element} image */
