@@ -1,11 +1,12 @@
 //! Finding a lighter request that gives the same answer.
 
 use super::{Halt, Run};
-use crate::compile::compare::Volatile;
+use crate::compile::compare::{self, Volatile};
 use crate::compile::trim;
+use crate::extract::json::plain;
 use crate::extract::{Data, Extracted, formats};
 use crate::infer::{Arguments, Role};
-use crate::spec::Format;
+use crate::spec::{Format, Shape, Via};
 
 impl Run<'_> {
     /// Makes the bounds in time optional if the site answers without them, and returns that call.
@@ -34,6 +35,45 @@ impl Run<'_> {
         };
         self.draft.tool = tool;
         Ok(Some((arguments, answer)))
+    }
+
+    /// Takes away each default that hides rows: a filter that the capture happened always to have.
+    pub(super) async fn unfiltered(
+        &mut self,
+        base: &Arguments,
+        mut first: Extracted,
+    ) -> Result<Extracted, Halt> {
+        let (tool, entry) = (&self.draft.tool, self.prover.entry);
+        if tool.result.shape != Shape::Rows || tool.request.body.is_some() || tool.via != Via::Http
+        {
+            return Ok(first);
+        }
+        let defaults = tool.params.iter().filter_map(|(name, param)| {
+            let default = param.default.clone()?;
+            // The user chose what the entry URL says.
+            let is_chosen = entry
+                .query_pairs()
+                .any(|(_, value)| value == plain(&default));
+            let is_filter = self.draft.roles[name] == Role::Filter && !trim::in_path(tool, name);
+            (is_filter && !is_chosen && !base.contains_key(name)).then(|| (name.clone(), default))
+        });
+        for (name, default) in defaults.collect::<Vec<_>>() {
+            let mut tool = self.draft.tool.clone();
+            tool.params[&name].default = None;
+            let all = self.call(&tool, base, None).await?.ok();
+            let Some(all) =
+                all.filter(|all| compare::widens(&first, all, &plain(&default), &self.volatile))
+            else {
+                continue;
+            };
+            tool.evidence
+                .push(format!("{name} has no default: one would hide rows"));
+            (self.draft.tool, first) = (tool, all);
+            for (arguments, _) in &mut self.draft.seen {
+                arguments.entry(&name).or_insert(default.clone());
+            }
+        }
+        Ok(first)
     }
 
     /// Switches to the JSON twin that the page advertises, and returns its first page.

@@ -101,6 +101,7 @@ impl Run<'_> {
         let volatile = Volatile::between(recorded, &first.data);
         self.volatile = volatile.clone();
         let (base, first) = self.timeless(&base, &first).await?.unwrap_or((base, first));
+        let first = self.unfiltered(&base, first).await?;
         let first = self.twin(&base, &first).await?.unwrap_or(first);
         self.answers.push((base.clone(), first.data.clone()));
         let is_plain = self.draft.tool.params.values().all(|param| !param.required);

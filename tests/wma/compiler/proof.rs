@@ -48,6 +48,30 @@ async fn a_tool_is_proved_with_a_new_value_and_cut_down_to_what_matters() {
 }
 
 #[tokio::test]
+async fn a_filter_that_was_always_sent_hides_no_rows_unless_the_entry_url_has_it() {
+    for (entry, most, default) in [
+        ("/", 99, None),
+        ("/", PAGE, None),
+        ("/api/items?craft=glazing", 99, Some("glazing")),
+    ] {
+        let tour = Tour::of(move |r| {
+            let mut items = stock();
+            items.retain(|item| r.query("craft").is_none_or(|craft| item.craft == craft));
+            items.truncate(most);
+            match r.path() {
+                "/" => Reply::html("<p>Workshop"),
+                _ => Reply::json(rows(&items)),
+            }
+        });
+        let tour = tour.await.gets(entry).gets("/api/items?craft=glazing");
+        let site = tour.gets("/api/items?craft=soldering").compile().await;
+        let tool = site.tool("list_items");
+        assert_eq!(tool["params"]["craft"]["default"], json!(default), "{tool}");
+        assert_eq!(tool["proof"]["calls"][0], json!({}));
+    }
+}
+
+#[tokio::test]
 async fn a_search_that_ignores_its_word_fails_and_starts_disabled() {
     let tour = Tour::of(|_| Reply::json(rows(&stock()))).await;
     let site = tour.gets("/api/items?q=kiln").compile().await;
