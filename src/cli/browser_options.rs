@@ -15,7 +15,7 @@ use crate::store::Site;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Browser")]
 pub struct BrowserOptions {
-    /// The browser that the browser tools drive
+    /// The browser that the browser tools drive. Firefox has only the core tools
     #[arg(long = "browser", value_name = "ENGINE", default_value = "chromium")]
     pub engine: Engine,
     /// List the browser tools under these names

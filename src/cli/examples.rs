@@ -47,6 +47,8 @@ wma refresh books --accept
 wma serve books
 wma serve books tracker --no-browser
 wma serve books --http 8900
+wma serve --caps network,data
+wma serve --browser firefox
 wma check books
 wma check --every 6h
 wma enable books add_review
@@ -56,6 +58,7 @@ wma config books --client claude-code
 wma config books --client vscode
 wma export books --format openapi
 wma export books --format extension --out books-extension
+wma export shop.example.org --format extension
 wma remove books --yes
 wma restore books
 wma restore books --list

@@ -19,7 +19,7 @@ pub struct Args {
     /// A site's id, or the path of its spec. For an extension that only records, a URL
     site: String,
     /// What to write
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, value_name = "openapi|webmcp|extension")]
     format: Format,
     /// The file, or the extension's folder [default: named after the site, in this folder]
     #[arg(long, value_name = "PATH")]
@@ -29,8 +29,12 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: &Args) -> Outcome {
+    if args.out.as_deref() == Some(Path::new("-")) {
+        let message = "An export is not written to stdout.";
+        return Err(Error::usage(message, "Give --out a path, or leave it out."));
+    }
     let (id, export, warnings) = match context.home.site(&args.site) {
-        Err(store::Error::UnknownSite { .. }) if names_a_url(args) => recorder(&args.site)?,
+        Err(store::Error::UnknownSite { .. }) if names_a_url(args) => recorder(args)?,
         site => of_site(context, args, &site?).await?,
     };
     for left in &export.left_out {
@@ -56,6 +60,9 @@ pub async fn run(context: &Context, args: &Args) -> Outcome {
         let tools = count(export.tools.len(), "tool");
         output::line(format!("Wrote {}, with {tools}.", path.display()));
         output::line(next_step(args.format));
+        if export.tools.is_empty() {
+            output::line(HOW_TO_RECORD);
+        }
     }
     Ok(())
 }
@@ -93,11 +100,19 @@ async fn of_site(context: &Context, args: &Args, site: &Site) -> Result<Made, Er
 
 fn names_a_url(args: &Args) -> bool {
     let is_a_path = args.site.ends_with(".json") && !args.site.contains("://");
-    args.format == Format::Extension && typed_url::looks_like_url(&args.site) && !is_a_path
+    typed_url::looks_like_url(&args.site) && !is_a_path
 }
 
 /// An extension with no tools, for a site that has yet to be recorded.
-fn recorder(typed: &str) -> Result<Made, Error> {
+fn recorder(args: &Args) -> Result<Made, Error> {
+    if args.format != Format::Extension {
+        let message = "A URL has no tools to export, and gives only an extension that records.";
+        return Err(Error::usage(
+            message,
+            "Give a site's id, which `wma list` shows.",
+        ));
+    }
+    let typed = &args.site;
     let entry = typed_url::parse(typed)?;
     let spec = Spec {
         format_version: FORMAT_VERSION,
@@ -157,7 +172,10 @@ fn warnings(
 fn write(path: &Path, format: Format, output: &Output) -> Outcome {
     let marked = (format == Format::Extension).then_some(export::MANIFEST);
     if !store::is_free_for_export(path, marked, format.opening()) {
-        let message = format!("{} exists, and is not an earlier export.", path.display());
+        let message = format!(
+            "{} exists, and is not an earlier export of this format.",
+            path.display()
+        );
         let suggestion = "Give another path with --out, or move it away.";
         return Err(Error::new("exists", message, suggestion));
     }
@@ -174,8 +192,12 @@ fn write(path: &Path, format: Format, output: &Output) -> Outcome {
 
 fn next_step(format: Format) -> &'static str {
     match format {
-        Format::Openapi => "It describes the site's own requests, for any OpenAPI 3.1 client.",
-        Format::Webmcp => "Add it to the site's pages, or run it in the console of one.",
+        Format::Openapi => {
+            "It is JSON, and describes the site's own requests for any OpenAPI 3.1 client."
+        }
+        Format::Webmcp => {
+            "Add it to the site's pages, or run it in the console of one. It needs WebMCP: in Chromium, chrome://flags/#enable-webmcp-testing."
+        }
         Format::Extension => {
             "Open chrome://extensions, switch on Developer mode, and choose Load unpacked."
         }
@@ -189,6 +211,8 @@ fn unfit(address: &str) -> Error {
 }
 
 const NOTHING: &str = "nothing_to_export";
+const HOW_TO_RECORD: &str = "On the site, press Record in its popup, use the site, then press Stop \
+    and Save HAR. `wma import FILE` compiles that.";
 const PRIVATE_EXAMPLES: &str = "This site is used logged in. The export holds no secret, but \
     its examples and choices may be private: read them before you share it.";
 const NO_BEARER: &str = "This site's login is a token that its own scripts add to each request. The \

@@ -135,6 +135,7 @@ fn explain(error: &ValidationError, schema: &Value) -> Failure {
         (ValidationErrorKind::Maximum { limit }, _) => format!("Give at most {limit}."),
         (ValidationErrorKind::MinItems { limit }, _) => format!("Give at least {limit} of them."),
         (ValidationErrorKind::MaxItems { limit }, _) => format!("Give at most {limit} of them."),
+        (ValidationErrorKind::Pattern { pattern }, _) => format!("Give text that fits {pattern}."),
         _ if property["items"]["type"] == "object" => {
             "Give an array of objects, as the tool's schema shows them.".to_owned()
         }

@@ -144,5 +144,6 @@ fn any_of(schemas: impl Iterator<Item = Value>) -> Value {
 }
 
 const DESCRIPTION: &str = "The requests that this site's own pages make, as wma found them. The \
-    site has made no promise to keep them. This document holds no credentials.";
+    site has made no promise to keep them. This document holds no credentials. An \
+    operation's description is that of its tool, and tells of the rows that wma reads from the answer.";
 const ANSWER: &str = "The site's own answer. `x-wma-tools` says how wma reads its data.";

@@ -102,6 +102,10 @@ impl Catalog {
             let message = format!("The arguments are over {LONGEST_CALL} bytes.");
             return Err(invalid(message, "Use shorter values."));
         }
+        if arguments.contains_key("cursor") && schema["properties"].get("cursor").is_none() {
+            let suggestion = "browser_snapshot with this cursor continues any long result.";
+            return Err(invalid(format!("{tool} takes no cursor."), suggestion));
+        }
         self.validators.check_schema(schema.clone(), &arguments)?;
         if entry.name == "browser_find" {
             let regex = arguments.remove("regex").map(|regex| match regex.as_str() {
@@ -170,6 +174,9 @@ fn schema(entry: &Entry, group: Option<Group>) -> Map<String, Value> {
     }
     let mut schema =
         json!({"type": "object", "properties": properties, "additionalProperties": false});
+    if let Some(url) = properties.get_mut("url").filter(|_| entry.only_reads) {
+        url["description"] = json!("Opened first");
+    }
     let required: Vec<&str> = names.filter_map(|name| name.strip_suffix('!')).collect();
     if !required.is_empty() {
         schema["required"] = json!(required);

@@ -5,6 +5,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::caps;
+use super::catalog::invalid;
 use super::driver::Driver;
 use super::forms::Typing;
 use super::operation::{Operation, Request};
@@ -57,6 +58,13 @@ pub async fn perform(
             driver.evaluate(turn, function, target.as_ref()).await?
         }
         Operation::Resize { width, height } => {
+            if driver.browser.overrides().device.is_some() {
+                let message = "An emulated device decides the size of the window.";
+                return Err(invalid(
+                    message,
+                    "End that first with browser_emulate action=reset.",
+                ));
+            }
             driver.begin(turn, None, Cause::Other).await?;
             driver.tab().resize(*width, *height).await?;
             turn.said

@@ -147,6 +147,12 @@ async fn an_export_replaces_only_an_earlier_export() {
         to("webmcp", "link").await.exited(1);
     }
     to("pdf", "new").await.exited(2);
+    to("openapi", "-").await.exited(2);
+    let of_a_url = ["export", "shop.test", "--format", "webmcp"];
+    assert_contains(
+        workspace.run(&of_a_url).await.exited(2).stderr,
+        "only an extension",
+    );
 
     workspace
         .run(&["disable", "site.json", "list_items"])

@@ -31,6 +31,11 @@ async fn the_list_is_short_and_wrong_calls_start_no_browser() {
         ("click", json!({"taget": "e1"}), "Did you mean `target`?"),
         ("click", json!({"target": 1}), "Give a string"),
         ("tabs", json!({"action": "shut"}), "\"close\""),
+        (
+            "log",
+            json!({"cursor": "1:9"}),
+            "browser_snapshot with this cursor",
+        ),
         ("wait", json!({"time": 31}), "at most 30"),
         ("snapshot", json!({"find": "/(/"}), "not valid"),
         (

@@ -14,9 +14,10 @@ const INTRODUCTION: &str = "\
 
 `wma serve --caps network,data` adds groups to the [browser tools](browser-tools.md), and \
 `--caps all` adds every one. This page lists them as a client gets them. Their rules and limits are \
-in [Browser state](browser-state.md) and [Reading and testing pages](browser-reading.md).
+on one page for [network, storage, emulation and devtools](browser-state.md), and one for \
+[vision, data, testing and act](browser-reading.md).
 
-A tool's first `action` is its default. One that only reads opens its `url` first, if it is given one.
+A tool's first `action` is its default.
 
 <!-- Generated. `WMA_UPDATE=1 cargo test live::reference` writes it again. -->
 ";

@@ -75,6 +75,11 @@ async fn emulation_reaches_open_and_new_tabs_and_frames_and_keeps_wmas_name() {
     agent.does("click", locate("at 38.7 -9.1")).await;
     let turned = json!({"device": "iphone", "landscape": true, "timezone": "Europe/Lisbon", "deny": ["geolocation"]});
     agent.does("emulate", turned).await;
+    let resize = json!({"width": 900, "height": 600});
+    assert_contains(
+        agent.fails("invalid_arguments", "page", resize).await,
+        "action=reset",
+    );
     let new = json!({"action": "new", "url": agent.url("/new")["url"]});
     let believed = "Europe/Lisbon pt-BR pt-BR dark iPhone wma touch=true 852x393@3";
     assert_contains(agent.does("tabs", new).await, believed);

@@ -20,6 +20,8 @@ pub enum Instruction {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Deed {
     Click,
+    /// A click that is meant to lead somewhere, and not to change a field.
+    Open,
     DoubleClick,
     RightClick,
     Hover,
@@ -111,7 +113,7 @@ impl Parts<'_> {
         let is_address = ["http://", "https://", "www."]
             .iter()
             .any(|start| phrase.starts_with(start));
-        match is_address && deed == Deed::Click {
+        match is_address && matches!(deed, Deed::Click | Deed::Open) {
             true => Err("Open an address with browser_open."),
             false => Ok(Some(Instruction::On(phrase, deed))),
         }
@@ -191,7 +193,7 @@ fn compiled(pattern: &str) -> Regex {
 /// The sentences that are understood. The first form that reads a sentence decides.
 static FORMS: LazyLock<Vec<(Regex, Reader)>> = LazyLock::new(|| {
     use Instruction::{Scroll, Travel};
-    let forms: [(&str, Reader); 23] = [
+    let forms: [(&str, Reader); 24] = [
         (
             r"(?:go|navigate) back(?: a page| one page| to the previous page)?\.?",
             |_| Ok(Some(Travel(-1))),
@@ -226,9 +228,12 @@ static FORMS: LazyLock<Vec<(Regex, Reader)>> = LazyLock::new(|| {
             p.on(Deed::Hover)
         }),
         (
-            r"(?:(?:click|tap|press)(?: on)?|hit|push|open|follow|visit|expand|(?:go|navigate|switch) to) IT",
+            r"(?:(?:click|tap|press)(?: on)?|hit|push|expand|switch to) IT",
             |p| p.on(Deed::Click),
         ),
+        (r"(?:open|follow|visit|(?:go|navigate) to) IT", |p| {
+            p.on(Deed::Open)
+        }),
         (
             r"(?:type|enter|write|put|input)(?: in)? VALUE into ITSUBMIT",
             |p| p.on(p.typing("into")?),

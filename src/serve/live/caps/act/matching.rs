@@ -107,14 +107,17 @@ fn by_phrase<'a>(phrase: &str, deed: &Deed, controls: &'a [Control]) -> Choice<'
             rivals.push((score, control));
         }
     }
-    let needed = if *deed == Deed::Named {
-        SAME_MEANING
-    } else {
-        SURE
+    // With no verb, nothing says what a box or a list is to be set to.
+    let needed = |control: &Control| match deed {
+        Deed::Named if control.kind != FieldKind::Other => i32::MAX,
+        Deed::Named => SAME_MEANING,
+        _ => SURE,
     };
     let next = rivals.get(1).map_or(0, |(score, _)| *score);
     match rivals.first() {
-        Some(&(score, control)) if score >= needed && score - next >= LEAD => Choice::Sure(control),
+        Some(&(score, control)) if score >= needed(control) && score - next >= LEAD => {
+            Choice::Sure(control)
+        }
         _ => Choice::Unsure(rivals.into_iter().map(|(_, control)| control).collect()),
     }
 }
@@ -128,7 +131,8 @@ fn can_take(control: &Control, deed: &Deed) -> bool {
             control.kind == Select || listed("combobox button clickable", &control.role)
         }
         Deed::Set(_) => !matches!(control.kind, File | Other) || control.role == "combobox",
-        Deed::Named => control.kind == Other,
+        Deed::Open => control.kind != Box,
+        Deed::Named => matches!(control.kind, Other | Box | Select),
         Deed::Pick => matches!(control.kind, Select | Box | Other),
         Deed::Click | Deed::DoubleClick | Deed::RightClick | Deed::Hover | Deed::Reveal => true,
     }
@@ -180,7 +184,7 @@ fn score(reading: &Description, deed: &Deed, control: &Control) -> i32 {
         (!has_context, CONTEXT_MISSING),
         (control.is_behind_modal, BEHIND_A_MODAL),
         (
-            *deed == Deed::Click && is_field && reading.roles.is_none(),
+            matches!(deed, Deed::Click | Deed::Open) && is_field && reading.roles.is_none(),
             FIELD_CLICKED,
         ),
     ];

@@ -94,7 +94,7 @@ async fn act_on(
         Deed::Pick if control.kind == FieldKind::Box => {
             driver.fill(turn, &field(json!(true))).await
         }
-        Deed::Click | Deed::Pick | Deed::Named => {
+        Deed::Click | Deed::Open | Deed::Pick | Deed::Named => {
             driver.click(turn, &target, &Click::default()).await
         }
         Deed::DoubleClick => driver.click(turn, &target, &Click::double()).await,
@@ -150,6 +150,9 @@ fn unsure(phrase: &str, candidates: &[&Control]) -> Failure {
             quoted(phrase),
             lines.join("; ")
         ),
-        "Say it again with the ref of the one that you mean, as in: click e12.",
+        format!(
+            "If one of these is meant, say it again with its ref, as in: click {}.",
+            candidates[0].selector()
+        ),
     )
 }

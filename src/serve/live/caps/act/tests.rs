@@ -105,6 +105,9 @@ fn a_control_is_chosen_only_when_it_stands_out() {
         ("link", "other", "Issues (12)", ""),
         ("link", "other", "Closed issues of last year", ""),
         ("button", "other", "Clear search", ""),
+        ("radio", "box", "Select order 7", ""),
+        ("link", "other", "#7", ""),
+        ("radio", "box", "Newest on top", ""),
     ];
     let control = |(number, (role, kind, name, beside))| {
         let control = json!({"number": number, "role": role, "kind": kind, "head": "", "names": [name],
@@ -129,6 +132,8 @@ fn a_control_is_chosen_only_when_it_stands_out() {
         ("click Edit for the green vase", Err(vec![3, 4])),
         ("click the third Edit link", Err(vec![3, 4])),
         ("clear search", Err(vec![10, 1])),
+        ("open order #7", Err(vec![12])),
+        ("show newest on top", Err(vec![13])),
         ("click save", Err(vec![5])),
         ("click Serach", Err(vec![2, 1])),
         ("do not click Search", Err(vec![])),

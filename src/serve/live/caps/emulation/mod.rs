@@ -19,7 +19,7 @@ pub const OFFER: Offer = Offer {
         actions: "set reset",
         arguments: "device landscape latitude longitude accuracy timezone locale colorScheme grant deny",
         only_reads: false,
-        description: "set: changes what it is given, in all tabs and frames, and returns all that is emulated. Reload a page that chose its layout or language as it loaded. reset: ends all of it.",
+        description: "set: changes what it is given, in all tabs and frames, and returns all that is emulated. Reload a page that chose its layout or language as it loaded. A page with no mobile layout is zoomed out on a phone, so its window measures more. reset: ends all of it, and any resize.",
     }],
     arguments: include_str!("arguments.json"),
 };

@@ -41,7 +41,7 @@ pub const OFFER: Offer = Offer {
             actions: "rules block mock headers throttle offline online clear",
             arguments: "pattern method status body contentType origin headers latency kbps rule",
             only_reads: false,
-            description: "Changes later requests of all tabs. rules: lists what is in force. block: refuses those that fit `pattern` (and method). mock: answers them with status and body, which is JSON of plain text unless scripts are allowed. headers: adds `headers` for one origin. throttle: latency, kbps; with neither it ends. offline, online. clear: removes one `rule`, or everything.",
+            description: "Changes later requests of all tabs. rules: lists what is in force. block: refuses those that fit `pattern` (and method). mock: answers them with status and body. Unless the user allows scripts, that is only for fetch and XHR, and the body is JSON with no markup or URL in it. headers: adds `headers` for one origin. throttle: latency, kbps; with neither it ends. offline, online. clear: removes one `rule`, or everything.",
         },
     ],
     arguments: include_str!("arguments.json"),

@@ -88,7 +88,7 @@ pub async fn compare(driver: &Driver, shot: &Shot, tolerance: f64) -> Result<Str
     };
     if (old.width, old.height) != (new.width, new.height) {
         return Err(differs(format!(
-            "it is {} by {}, and was {} by {}. It is at {}",
+            "it is {} by {}, and was {} by {}. Is it of the same target, and the same fullPage? It is at {}",
             new.width,
             new.height,
             old.width,
