@@ -89,7 +89,8 @@ impl Error {
             Self::NoFirefox => {
                 "Install it (Debian's is firefox-esr), or give its path in WMA_FIREFOX."
             }
-            Self::NotAProgram(..) => "Set it to the path of the browser, or unset it.",
+            Self::NotAProgram("WMA_FIREFOX", _) => "Set it to the path of Firefox, or unset it.",
+            Self::NotAProgram(..) => "Set it to the path of Chromium, Chrome or Edge, or unset it.",
             Self::Launch(said) if said.to_lowercase().contains("sandbox") => {
                 "If this machine cannot run the browser's sandbox, set WMA_NO_SANDBOX=1."
             }

@@ -40,12 +40,14 @@ pub fn field(request: &Request, name: &str) -> String {
         .into_owned()
 }
 
-/// Says to its server that it has loaded, and puts the cursor in its first field at any click.
+/// Tells its server of its load and of the mouse, and puts the cursor in its first field at any click.
 pub fn page(title: &str, body: &str) -> Reply {
     Reply::html(format!(
         "<!doctype html><title>{title}</title><main><h1>{title}</h1>{body}</main><script>
         onload = () => new Image().src = '/shown.png?' + encodeURIComponent(document.title) + '-' + Date.now();
-        onclick = () => document.querySelector('input:not([type=hidden])')?.focus();
+        const tell = (what) => new Image().src = '/shown.png?' + what + '-' + Date.now();
+        onmousemove = () => tell('moved');
+        onclick = () => void (document.querySelector('input:not([type=hidden])')?.focus(), tell('clicked'));
         </script>"
     ))
 }

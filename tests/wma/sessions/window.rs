@@ -80,18 +80,25 @@ impl<'a> Desk<'a> {
 
     /// Fills in the page's form from its first field, and presses Enter.
     async fn enters(&self, text: &str) {
-        self.xdotool(&[
-            "mousemove",
-            "1000",
-            "800",
-            "sleep",
-            "0.5",
-            "click",
-            "1",
-            "sleep",
-            "0.3",
-        ])
-        .await;
+        let before = self.site.targets().len();
+        let has_heard = |what: &str| {
+            let mark = format!("/shown.png?{what}-");
+            self.site.targets()[before..]
+                .iter()
+                .any(|target| target.starts_with(&mark))
+        };
+        // A page takes no input until it has been drawn, which may be well after its load.
+        for step in 0.. {
+            assert!(step < 400, "the page never heard of the mouse");
+            let x = (1000 + step % 7).to_string();
+            self.xdotool(&["mousemove", &x, "800", "sleep", "0.2"])
+                .await;
+            if has_heard("moved") {
+                break;
+            }
+        }
+        self.xdotool(&["click", "1"]).await;
+        eventually("the click", || has_heard("clicked")).await;
         self.xdotool(&["type", "--delay", "40", &format!("{text}\r")])
             .await;
     }
