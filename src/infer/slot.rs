@@ -114,6 +114,8 @@ impl Slot<'_> {
                     Verdict::Omit
                 }
             }
+            // Without it, a site may answer with everything that it has.
+            _ if listed(SIZE_NAMES, &name) && values.len() == 1 && self.mostly_sent() => constant(),
             _ if listed(SIZE_NAMES, &name)
                 || name.ends_with("limit")
                 || self.place.name().contains('[')

@@ -221,6 +221,13 @@ impl Frontier {
         Some(word)
     }
 
+    /// A box's own example may be the only text that it takes, so a step that failed does not use it up.
+    pub fn take_back_example(&mut self, lead: &Lead) {
+        if let (Some(tally), Some(target)) = (self.kinds.get_mut(&lead.kind), lead.target()) {
+            tally.typed.pop_if(|word| *word == target.name);
+        }
+    }
+
     /// Each link that was not followed on principle: why, and its URL.
     pub fn left_alone(&self) -> impl Iterator<Item = (&str, &str)> {
         self.left_alone

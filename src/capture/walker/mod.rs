@@ -166,16 +166,25 @@ impl<'a> Walker<'a> {
                 }
             }
         };
-        let Some(after) = self.reach(lead, &action).await? else {
-            return Ok(false);
-        };
-        if !self.permits(&action).await? {
-            return Ok(false);
+        let sights = self.take(lead, action).await;
+        if !matches!(&sights, Ok(Some(sights)) if !sights.is_empty()) {
+            self.frontier.take_back_example(lead);
         }
-        for sight in self.act(after, action, lead.cause).await? {
-            self.frontier.observe(lead, &sight);
+        let sights = sights?;
+        for sight in sights.iter().flatten() {
+            self.frontier.observe(lead, sight);
         }
-        Ok(true)
+        Ok(sights.is_some())
+    }
+
+    /// `None` if its control was not reached, or may not be used.
+    async fn take(&mut self, lead: &Lead, action: Action) -> Walked<Option<Vec<Sight>>> {
+        match self.reach(lead, &action).await? {
+            Some(after) if self.permits(&action).await? => {
+                self.act(after, action, lead.cause).await.map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
     async fn visit(&mut self, lead: &Lead, url: &Url, label: &str) -> Walked<bool> {

@@ -197,7 +197,13 @@ impl Run<'_> {
             let comes_along =
                 calls().all(|call| call.contains_key(other) == call.contains_key(name));
             if params[other].required && roles[other] == Role::Id {
-                base.insert(other.clone(), value.clone());
+                // Under a record with no rows, nothing can make a difference.
+                let has_rows = |(call, data): &(Arguments, Data)| {
+                    call.get(other) == Some(value) && !data.rows().is_empty()
+                };
+                if self.draft.seen.iter().any(has_rows) {
+                    base.insert(other.clone(), value.clone());
+                }
             } else if comes_along
                 && !params[other].required
                 && roles[other] == Role::Filter

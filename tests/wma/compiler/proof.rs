@@ -72,6 +72,43 @@ async fn a_filter_that_was_always_sent_hides_no_rows_unless_the_entry_url_has_it
 }
 
 #[tokio::test]
+async fn a_page_size_that_most_requests_had_is_kept() {
+    let tour = Tour::of(|r| {
+        let mut items = matching(r.query("q"));
+        items.truncate(number(r.query("limit"), 99));
+        Reply::json(rows(&items))
+    });
+    let mut tour = tour.await;
+    for query in [
+        "limit=10",
+        "limit=10&q=amber",
+        "limit=10&q=cedar",
+        "limit=10&q=loom",
+        "q=kiln",
+    ] {
+        tour = tour.gets(&format!("/api/items?{query}"));
+    }
+    let site = tour.compile().await;
+    assert_eq!(site.tool("search_items")["request"]["query"]["limit"], "10");
+}
+
+#[tokio::test]
+async fn a_search_that_was_made_only_under_an_empty_record_is_tried_under_another() {
+    let tour = Tour::of(|r| {
+        let mut items = matching(r.query("q"));
+        items.retain(|item| r.query("shelf_id") == Some((item.id % 2 + 4001).to_string()));
+        Reply::json(json!({"items": rows(&items)}))
+    });
+    let mut tour = tour.await;
+    for query in ["4001", "4002", "4000", "4000&q=amber", "4000&q=cedar"] {
+        tour = tour.gets(&format!("/api/items?shelf_id={query}"));
+    }
+    let site = tour.compile().await;
+    let tool = &site.spec["tools"][0];
+    assert_eq!(tool["request"]["query"]["q"], "{{q}}", "{tool}");
+}
+
+#[tokio::test]
 async fn a_search_that_ignores_its_word_fails_and_starts_disabled() {
     let tour = Tour::of(|_| Reply::json(rows(&stock()))).await;
     let site = tour.gets("/api/items?q=kiln").compile().await;
