@@ -50,6 +50,44 @@ async fn an_app_with_hash_routes_and_a_request_per_keystroke_gives_two_tools() {
 }
 
 #[tokio::test]
+async fn a_query_box_gets_its_own_example_again_after_a_step_that_was_given_up() {
+    const EXAMPLE: &str = "craft = loom";
+    let server = Server::start(|r| match r.path() {
+        "/api/items" => {
+            let craft = r.query("filter").map(|text| text.replace("craft = ", ""));
+            Reply::json(rows(&matching(craft)))
+        }
+        // The first typing turns the button into one that exploring may not press.
+        _ => app(&format!(
+            "app.innerHTML = `<form role=search><input type=search id=box placeholder='{EXAMPLE}'>
+              <button id=go>Search</button></form><div id=out></div>`;
+            const show = async query => out.innerHTML = list(await json('/api/items' + query));
+            box.oninput = () => {{
+              if (localStorage.typed) return;
+              localStorage.typed = go.textContent = 'Buy now';
+              fetch('/typed');
+            }};
+            box.form.onsubmit = e => {{
+              e.preventDefault();
+              show('?filter=' + encodeURIComponent(box.value));
+            }};
+            show('');"
+        )),
+    })
+    .await;
+    let site = Site::explore(server, &[]).await;
+    let targets = site.server.targets();
+    let mut typed = targets
+        .iter()
+        .filter(|t| t.contains("typed") || t.contains("filter="));
+    assert_eq!(typed.next().unwrap(), "/typed");
+    assert_eq!(
+        typed.next().unwrap(),
+        "/api/items?filter=craft%20%3D%20loom"
+    );
+}
+
+#[tokio::test]
 async fn a_search_posted_to_a_hosted_service_with_a_public_key_is_an_enabled_read() {
     const KEY: &str = "0c5e8b7a41d94f6fa2b3c1d0e9f87a65";
     let service = Server::start(|r| {
