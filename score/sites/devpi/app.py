@@ -53,7 +53,11 @@ def seed(site: Site) -> None:
         index = f"workshop/{category}"
         site.run(devpi, "index", "--create", index, "bases=", "acl_upload=root")
         site.run(devpi, "upload", "--index", index, "--from-dir", category)
-    # The search index is filled in the background.
+    # The search index is filled in the background, and a search during a write can empty it.
+    # Each write is logged, so a log that has stopped growing means that it is safe to ask.
+    logged = 0
+    while logged != (logged := site.log.stat().st_size):
+        time.sleep(2)
     client, deadline = Client(site.url), time.monotonic() + 120
     for record in site.records():
         while record.slug not in client.request(
