@@ -9,8 +9,10 @@ mod fields;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod in_browser;
+mod journaled;
 mod meter;
 mod next_link;
+mod outcome;
 mod recent;
 mod session;
 mod split;
@@ -28,8 +30,8 @@ use serde_json::{Map, Value};
 
 pub use arguments::Validators;
 pub use envelope::Envelope;
+pub use journaled::action_status;
 pub use session::LOGIN_PAGES;
-pub use write::action_status;
 
 use crate::adapter;
 use crate::browser::Remote;

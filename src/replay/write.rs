@@ -1,18 +1,19 @@
-//! A write: readied with fresh tokens, journaled, sent once, and judged by its answer.
+//! A write: readied with fresh tokens, and sent once.
+
+use std::ops::ControlFlow;
 
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::envelope::MAX_RESULT;
-use super::split::take;
-use super::{Arguments, Envelope, Runtime, invalid, outgoing, response, session, tokens};
-use crate::egress::{Fetched, Outgoing, Undelivered};
-use crate::extract::acceptance::{self, Sent};
+use super::journaled::Journaled;
+use super::outcome::{self, Answer, ROOM, bounded, field_names};
+use super::{Arguments, Envelope, Runtime, outgoing, response, session, tokens};
+use crate::egress::{Outgoing, Undelivered};
 use crate::extract::notes::Notes;
-use crate::extract::{self, Data, Extracted, dom, forms, walls};
+use crate::extract::{self, dom, forms, walls};
 use crate::failure::{Code, Failure};
-use crate::spec::{Body, DRY_RUN, PageStep, REQUEST_ID, Token, Tool, Via};
-use crate::store::{Begun, Call, Home, Site};
+use crate::spec::{DRY_RUN, PageStep, REQUEST_ID, Token, Tool, Via};
+use crate::store::Site;
 use crate::template::{self, Filled, Presets};
 
 /// A write that is ready to go.
@@ -33,20 +34,6 @@ struct FreshForm {
     tokens: Option<Map<String, Value>>,
 }
 
-/// What a write that was sent got back, and whether that came by a redirect.
-type Answer = Result<(Fetched, bool), Failure>;
-
-/// The `action_status` tool.
-pub fn action_status(home: &Home, arguments: &Arguments) -> Result<Envelope, Failure> {
-    match arguments.get(REQUEST_ID).and_then(Value::as_str) {
-        Some(id) if arguments.len() == 1 => Ok(bounded(home.journal().status(id)?, ROOM + 1000)),
-        _ => Err(invalid(
-            "This tool takes `request_id`, a string, and nothing else.",
-            "Give the request_id of an earlier call.",
-        )),
-    }
-}
-
 impl Runtime {
     /// The arguments have been checked against the tool's schema.
     pub(super) async fn write(
@@ -63,47 +50,24 @@ impl Runtime {
         if dry_run {
             return Ok(preview(&draft, form_page.as_ref()));
         }
-        let journal = site.home.journal();
-        let call = request_id
-            .as_ref()
-            .and_then(Value::as_str)
-            .map(|request_id| Call {
-                request_id,
-                tool: &tool.name,
-                identity: json!([tool.request, arguments]),
-            });
-        if let Some(call) = &call
-            && let Some(outcome) = journal.earlier(call)?
-        {
-            return outcome.and_then(repeated);
+        let journaled = Journaled::new(&site.home, tool, &arguments, request_id.as_ref());
+        if let Some(outcome) = journaled.earlier()? {
+            return outcome;
         }
         let ready = self.ready(tool, &arguments, form_page, &draft.url).await?;
-        let pending = match call.map(|call| journal.begin(&call)).transpose()? {
-            Some(Begun::Repeat(outcome)) => return outcome.and_then(repeated),
-            Some(Begun::Fresh(pending)) => Some(pending),
-            None => None,
+        let claim = match journaled.claim()? {
+            ControlFlow::Continue(claim) => claim,
+            ControlFlow::Break(outcome) => return outcome,
         };
-        let outcome = match self.deliver(tool, &ready).await {
-            Ok(answer) => answer.and_then(|(fetched, was_redirected)| {
-                let sent = Sent {
-                    url: &draft.url,
-                    fields: &field_names(tool),
-                    was_redirected,
-                    earlier: &ready.notes,
-                };
-                judge(tool, fetched, &sent)
-            }),
+        let answer = match self.deliver(tool, &ready).await {
+            Ok(answer) => answer,
             Err(unsent) => {
-                if let Some(pending) = pending {
-                    pending.withdraw();
-                }
+                claim.withdraw();
                 return Err(unsent);
             }
         };
-        if let Some(pending) = pending {
-            pending.finish(&outcome.clone().map(|envelope| json!(envelope)));
-        }
-        outcome
+        let record = outcome::judge(tool, &draft.url, &ready.notes, answer);
+        claim.finish(record.map(|record| bounded(record, ROOM)))
     }
 
     async fn ready(
@@ -146,16 +110,17 @@ impl Runtime {
         })
     }
 
-    /// The outer error is for a write that is known not to have left.
+    /// The error is for a write that is known not to have left.
     async fn deliver(&self, tool: &Tool, ready: &Ready) -> Result<Answer, Failure> {
         let request = ready.request.clone();
         let in_browser = match &tool.via {
             Via::Http => {
                 return match self.egress.deliver(request).await {
-                    Ok(answer) => Ok(Ok(answer)),
-                    Err(Undelivered::Lost(error)) => {
-                        Ok(Err(acceptance::unknown(&error.to_string())))
-                    }
+                    Ok((fetched, was_redirected)) => Ok(Answer::Came {
+                        fetched: Box::new(fetched),
+                        was_redirected,
+                    }),
+                    Err(Undelivered::Lost(error)) => Ok(Answer::Lost(error.to_string())),
                     Err(Undelivered::NotSent(error)) => Err(error.into()),
                 };
             }
@@ -170,10 +135,13 @@ impl Runtime {
                     .and_then(|rendered| Ok(rendered.lacked.transpose()?.unwrap_or(rendered.page)))
             }
         };
-        let moved = |fetched: &Fetched| fetched.url.path() != ready.url.path();
-        Ok(in_browser
-            .map(|fetched| (fetched.clone(), moved(&fetched)))
-            .map_err(|failure| acceptance::unknown(&failure.message)))
+        Ok(match in_browser {
+            Ok(fetched) => Answer::Came {
+                was_redirected: fetched.url.path() != ready.url.path(),
+                fetched: Box::new(fetched),
+            },
+            Err(failure) => Answer::Lost(failure.message),
+        })
     }
 
     async fn read_form(&self, tool: &Tool, page: &Url, action: &Url) -> Result<FreshForm, Failure> {
@@ -220,29 +188,6 @@ fn no_form(was_redirected: bool) -> Failure {
     )
 }
 
-fn judge(tool: &Tool, fetched: Fetched, sent: &Sent<'_>) -> Result<Envelope, Failure> {
-    session::check_landing(sent.url, fetched.url.path())?;
-    let fetched = session::redacted(fetched);
-    let response = response(&fetched);
-    let text = response.text(tool.request.charset.as_deref());
-    let read = acceptance::read(&response, &text, sent).map(|record| Extracted {
-        data: Data::Record(record),
-        next: None,
-        quota: None,
-    });
-    let record = session::redact_outcome(read)?.data.rows()[0].clone();
-    Ok(bounded(record.into(), ROOM))
-}
-
-fn field_names(tool: &Tool) -> Vec<&str> {
-    match &tool.request.body {
-        Some(Body::Form(members) | Body::Multipart(members)) => {
-            members.keys().map(String::as_str).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
 /// The request as it would be sent, with stand-ins for its tokens.
 fn preview(draft: &Filled, form_page: Option<&Url>) -> Envelope {
     let headers = draft
@@ -260,20 +205,3 @@ fn preview(draft: &Filled, form_page: Option<&Url>) -> Envelope {
     }
     bounded(data, ROOM)
 }
-
-/// A write has no cursor, since continuing it would send it again.
-fn bounded(data: Value, room: usize) -> Envelope {
-    let part = take(&data, &[], room);
-    let is_whole = part.as_ref().is_some_and(|part| part.rest.is_none());
-    let mut envelope = Envelope::new(part.map(|part| part.value).unwrap_or_default());
-    let note = "The end of this result is left out. Do not repeat the call to get it.";
-    envelope.truncated = (!is_whole).then(|| note.to_owned());
-    envelope
-}
-
-fn repeated(result: Value) -> Result<Envelope, Failure> {
-    serde_json::from_value(result).map_err(|_| acceptance::unknown("Its journal entry is damaged."))
-}
-
-/// Leaves room for what `action_status` puts around a result.
-const ROOM: usize = MAX_RESULT - 1500;
