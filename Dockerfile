@@ -3,7 +3,7 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN cargo install --locked --path . --root /installed
+RUN cargo install --locked --profile dist --path . --root /installed
 
 FROM debian:bookworm-slim
 RUN apt-get update \

@@ -30,8 +30,8 @@ fuzz:
 
 # Not part of CI; see docs/speed.md.
 bench: browser bench/.venv bench/node_modules
-	cargo build --release --locked --features internal-bench
-	bench/.venv/bin/python bench/run "$${CARGO_TARGET_DIR:-target}/release/wma" $(ARGS)
+	cargo build --profile dist --locked --features internal-bench
+	bench/.venv/bin/python bench/run "$${CARGO_TARGET_DIR:-target}/dist/wma" $(ARGS)
 
 interop: interop/.venv interop/node_modules
 	cargo build --locked
