@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use url::Url;
 
-use super::process::{Face, last_words, not_started};
+use super::launch::own_agent;
+use super::process::{Face, Process, last_words, not_started};
 use super::profile::Profile;
 use super::system::{self, Unwatched};
 use super::window::Watching;
@@ -15,20 +16,23 @@ use crate::egress::Proxy;
 
 /// Dropping it ends the browser and removes its profile.
 pub struct Bare {
+    pub user_agent: String,
     process: Unwatched,
     profile: Profile,
     log: File,
 }
 
 impl Bare {
-    pub fn show(proxy: &Proxy, url: &Url) -> Result<Self, Error> {
+    pub async fn show(proxy: &Proxy, url: &Url) -> Result<Self, Error> {
         let (program, profile) = (system::find()?, Face::Bare.profile()?);
         let log = tempfile::tempfile().map_err(not_started)?;
         let mut arguments = Face::Bare.command_line(proxy, profile.path());
-        arguments.push(url.to_string());
+        let user_agent = visible_agent(proxy).await?;
+        arguments.extend([format!("--user-agent={user_agent}"), url.to_string()]);
         let errors = log.try_clone().map_err(not_started)?;
         let process = Unwatched::spawn(&program, &arguments, profile.path(), errors);
         Ok(Self {
+            user_agent,
             process: process.map_err(not_started)?,
             profile,
             log,
@@ -59,6 +63,15 @@ impl Bare {
         let watching = Watching::default();
         Window::start(proxy, screen, watching, Face::Restored, self.profile).await
     }
+}
+
+/// Only a debugger can ask a browser for its user agent, so a headless one is started for that.
+async fn visible_agent(proxy: &Proxy) -> Result<String, Error> {
+    let face = Face::Headless;
+    let (mut process, session) = Process::spawn(proxy, face, face.profile()?, |_, _, _| {})?;
+    let agent = own_agent(&session).await;
+    let agent = agent.map_err(|error| process.explain(&error))?;
+    Ok(agent.replace("Headless", ""))
 }
 
 const GRACE: Duration = Duration::from_secs(2);

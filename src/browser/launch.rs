@@ -62,8 +62,9 @@ impl Browser {
             handler.handle(session, method, params);
         };
         let (mut process, session) = Process::spawn(proxy, face, profile, on_event)?;
-        let prepared = prepare(&session, &events.user_agent).await;
+        let prepared = prepare(&session, proxy.keyring(), &events.user_agent).await;
         prepared.map_err(|error| process.explain(&error))?;
+        identify(proxy.keyring(), &events.user_agent);
         Ok(Self {
             session,
             events,
@@ -149,23 +150,45 @@ impl Drop for Browser {
 }
 
 /// Has a new browser announce its requests and its tabs. `agent` gets the user agent for those.
-pub(super) async fn prepare(session: &Session, agent: &OnceLock<String>) -> Result<(), Error> {
-    learn_agent(session, agent).await?;
+pub(super) async fn prepare(
+    session: &Session,
+    keyring: &Keyring,
+    agent: &OnceLock<String>,
+) -> Result<(), Error> {
+    learn_agent(session, keyring, agent).await?;
     let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
     session.run(no_downloads).await?;
     session.run(fetch::EnableParams::default()).await?;
     session.run(auto_attach(&["page"])).await
 }
 
-pub(super) async fn learn_agent(session: &Session, agent: &OnceLock<String>) -> Result<(), Error> {
+/// The user agent is the session's, or else the browser's own.
+pub(super) async fn learn_agent(
+    session: &Session,
+    keyring: &Keyring,
+    agent: &OnceLock<String>,
+) -> Result<(), Error> {
+    let own = own_agent(session).await?;
+    agent.get_or_init(|| keyring.user_agent().unwrap_or(own));
+    Ok(())
+}
+
+/// The browser's own user agent, with wma's token.
+pub(super) async fn own_agent(session: &Session) -> Result<String, Error> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Version {
         user_agent: String,
     }
     let Version { user_agent } = session.ask(GetVersionParams::default()).await?;
-    agent.get_or_init(|| format!("{user_agent} wma/{}", env!("CARGO_PKG_VERSION")));
-    Ok(())
+    Ok(format!("{user_agent} wma/{}", env!("CARGO_PKG_VERSION")))
+}
+
+/// Logins are made in this machine's Chromium, so a session with no user agent yet takes that one's.
+pub(super) fn identify(keyring: &Keyring, agent: &OnceLock<String>) {
+    if let Some(agent) = agent.get() {
+        keyring.update(|session| session.identify(agent));
+    }
 }
 
 pub(super) fn arguments(

@@ -31,6 +31,7 @@ pub use launch::Browser;
 pub use ledger::Purpose;
 pub use page::Page;
 pub use probe::probe;
+pub use profile::clear_abandoned_profiles;
 pub use remote::{Endpoint, Remote};
 pub use screen::{ASSET_ENDINGS, Ruling, Screen};
 pub use settle::After;

@@ -78,6 +78,11 @@ impl Drop for Profile {
     }
 }
 
+/// Removes the profiles of every wma that is gone.
+pub fn clear_abandoned_profiles() {
+    sweep(&std::env::temp_dir());
+}
+
 fn sweep(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(PREFIX) && is_stale(&entry.path()) {

@@ -21,7 +21,7 @@ use url::Url;
 use super::cdp::Session;
 use super::credentials::{all_cookies, answer_blank};
 use super::events::auto_attach;
-use super::launch::prepare;
+use super::launch::{identify, prepare};
 use super::overhear::Overhearer;
 use super::page::{WORLD, isolated};
 use super::process::{Face, Process};
@@ -144,7 +144,8 @@ impl Window {
         };
         let (mut process, session) = Process::spawn(proxy, face, profile, on_event)?;
         let prepared = async {
-            prepare(&session, &tabs.user_agent).await?;
+            prepare(&session, &keyring, &tabs.user_agent).await?;
+            identify(&keyring, &tabs.user_agent);
             match tabs.overhearer {
                 Some(_) => session.run(Overhearer::interest()).await,
                 None => Ok(()),

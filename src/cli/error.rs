@@ -45,6 +45,12 @@ impl Error {
         Self { findings, ..self }
     }
 
+    /// Adds a sentence to what happened.
+    pub fn adding(self, sentence: &str) -> Self {
+        let message = format!("{} {sentence}", self.message);
+        Self { message, ..self }
+    }
+
     /// Its code, its message and its suggestion.
     pub fn parts(&self) -> [&str; 3] {
         [&self.code, &self.message, &self.suggestion]

@@ -180,11 +180,9 @@ fn write(path: &Path, format: Format, output: &Output) -> Outcome {
         return Err(Error::new("exists", message, suggestion));
     }
     match output {
-        Output::File(text) => store::write_export(path, text)?,
+        Output::File(text) => store::write_export([(path.to_owned(), text.as_str())])?,
         Output::Folder(files) => {
-            for (name, text) in files {
-                store::write_export(&path.join(name), text)?;
-            }
+            store::write_export(files.iter().map(|(name, text)| (path.join(name), &**text)))?;
         }
     }
     Ok(())

@@ -45,6 +45,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     if let Some(site) = &args.site {
         home.site(site)?;
     }
+    home.session_at(&url).check_replaceable()?;
     let state = args.storage_state.as_deref();
     let state = state.map(|path| read_state(path, &url)).transpose()?;
     let account = account(&args)?;
@@ -60,13 +61,8 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         (None, None) => login::by_hand(&egress, &url, enter_or_limit()).await,
     };
     let session = session.map_err(|error| explain(error, &url))?;
-    home.save_session(&session)?;
-    if let Some(site) = &args.site {
-        home.edit(site, |site| {
-            site.grant_session(&session.login, &grants);
-            Ok(())
-        })?;
-    }
+    let named = args.site.as_deref().map(|site| (site, &grants[..]));
+    home.save_session(&session, named)?;
     report(context, &session)
 }
 

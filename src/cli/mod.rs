@@ -176,6 +176,8 @@ impl Cli {
 
 fn execute(cli: Cli) -> Outcome {
     let context = Context::new(Home::from_env()?, cli.prints_json(), &cli.network)?;
+    context.home.clear_unfinished();
+    crate::browser::clear_abandoned_profiles();
     // A server's task may compile a site, which outgrows the default stack in a debug build.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()

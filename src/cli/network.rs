@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
-use super::Error;
+use super::{Error, output};
 use crate::egress::{Settings, UpstreamProxy};
 use crate::store::{self, Home};
 
@@ -33,6 +33,7 @@ impl NetworkArgs {
         let mut settings = Settings {
             proxy: self.proxy()?,
             home: Some(home.clone()),
+            warn: Some(|warning| output::note(format!("warning: {warning}"))),
             ..Settings::default()
         };
         for path in &self.ca_cert {

@@ -92,7 +92,9 @@ impl<'a> NewSite<'a> {
                 compile::documented::add_published(&mut spec, &recording, runtime.egress());
             stop.run_until_cancelled(adding).await;
         }
-        self.finish(spec, &base, grants, recording, Some(saved_at))
+        let kept = format!("Only the recording was saved, as {}.", saved_at.display());
+        let finished = self.finish(spec, &base, grants, recording, Some(saved_at));
+        finished.map_err(|error| error.adding(&kept))
     }
 
     /// Takes a spec that was written from documentation.
@@ -115,15 +117,12 @@ impl<'a> NewSite<'a> {
             true => Product::Nothing(spec),
             false => Product::Site(Box::new(self.home.add(
                 spec,
+                base,
                 self.folder,
                 grants,
                 self.session.as_ref(),
             )?)),
         };
-        if let Product::Site(site) = &product {
-            site.keep_base(base)?;
-            site.keep_repairs(&[])?;
-        }
         Ok(Compiled {
             recording,
             saved_at,

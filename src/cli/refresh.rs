@@ -123,10 +123,10 @@ fn save(site: &Site, refreshed: &Refreshed, accept: bool) -> Result<bool, Error>
     let is_changed = refreshed.spec != site.spec || !repairs.is_empty();
     let mut saved = site.clone();
     if is_changed {
-        site.home
-            .back_up(&site.path.to_string_lossy(), Reason::Refresh)?;
         saved = site
-            .save(|site| site.take_refreshed(refreshed.spec.clone(), repairs))
+            .save(Some(Reason::Refresh), |site| {
+                site.take_refreshed(refreshed.spec.clone(), repairs)
+            })
             .map_err(|error| match error {
                 store::Error::Changed(_) => {
                     Error::new(error.code(), error.to_string(), "Refresh again.")

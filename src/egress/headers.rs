@@ -66,12 +66,14 @@ pub fn list(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = Strin
         .filter(|member| !member.is_empty())
 }
 
-/// The given agent, ending in this version's token and holding no other version's.
+/// The given agent, with wma's token. A session keeps that of the version which logged in.
 fn user_agent(given: Option<&HeaderValue>) -> HeaderValue {
     let given = given.and_then(|value| value.to_str().ok());
-    let words = given.unwrap_or_default().split_whitespace();
-    let words = words.filter(|word| !word.starts_with("wma/"));
-    let agent = words.chain([PRODUCT]).collect::<Vec<_>>().join(" ");
+    let agent = match given.unwrap_or_default() {
+        "" => PRODUCT.to_owned(),
+        given if given.split(' ').any(|word| word.starts_with("wma/")) => given.to_owned(),
+        given => format!("{given} {PRODUCT}"),
+    };
     HeaderValue::try_from(agent).unwrap_or(HeaderValue::from_static(PRODUCT))
 }
 

@@ -121,7 +121,7 @@ impl Egress {
             upstream: Upstream::new(guard.clone(), network, settings),
             guard,
             jar: Jar::default(),
-            keyring: Keyring::default(),
+            keyring: Keyring::new(settings.warn),
             robots: robots::Cache::default(),
             requests: Pacer::new(2, Duration::from_secs(1)),
             pages: Pacer::new(1, Duration::from_secs(2)),

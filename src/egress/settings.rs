@@ -21,6 +21,8 @@ pub struct Settings {
     pub authorities: Vec<CertificateDer<'static>>,
     /// Where pauses are shared with other processes.
     pub home: Option<Home>,
+    /// Tells the user of a fault that fails no request.
+    pub warn: Option<fn(&str)>,
 }
 
 /// An HTTP proxy that the user named.

@@ -29,7 +29,7 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
 pub use arguments::Validators;
-pub use envelope::Envelope;
+pub use envelope::{Envelope, MAX_RESULT};
 pub use journaled::action_status;
 pub use session::LOGIN_PAGES;
 

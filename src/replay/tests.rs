@@ -21,7 +21,7 @@ async fn forged(paging: Value, arguments: Value, page: Value) -> String {
     let spec = serde_json::from_value(spec_json([tool])).unwrap();
     let site = Home::at(folder.path())
         .unwrap()
-        .add(spec, folder.path(), vec![], None)
+        .add(spec, &[], folder.path(), vec![], None)
         .unwrap();
     let tool = &site.spec.tools[0];
     let start = Cursor::start(serde_json::from_value(arguments).unwrap());

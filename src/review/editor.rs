@@ -114,14 +114,13 @@ impl Editor {
     /// Writes the spec and its grants. After an error, such as [`store::Error::Changed`], the file
     /// is as it was and the edits are still here.
     pub fn save(&mut self) -> Result<(), store::Error> {
-        if self.edits().any(|edit| matches!(edit, Edit::Repair { .. })) {
-            let path = self.loaded.path.to_string_lossy();
-            self.loaded.home.back_up(&path, Reason::Refresh)?;
-        }
-        let saved = self.loaded.save(|site| {
-            self.edits()
-                .try_for_each(|edit| edit.make(site, &self.repairs))
-        })?;
+        let repairs = self.edits().any(|edit| matches!(edit, Edit::Repair { .. }));
+        let saved = self
+            .loaded
+            .save(repairs.then_some(Reason::Refresh), |site| {
+                self.edits()
+                    .try_for_each(|edit| edit.make(site, &self.repairs))
+            })?;
         (self.loaded, self.site) = (saved.clone(), saved);
         self.edits.clear();
         Ok(())

@@ -63,7 +63,7 @@ pub fn shop() -> (TempDir, Editor) {
     home.save_recording("site", &serde_json::from_value(recording).unwrap())
         .unwrap();
     let spec = serde_json::from_value(spec_json([search, get, review])).unwrap();
-    let site = home.add(spec, folder.path(), vec![], None).unwrap();
+    let site = home.add(spec, &[], folder.path(), vec![], None).unwrap();
     (folder, Editor::new(site))
 }
 

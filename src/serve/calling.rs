@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Server;
 use crate::failure::Failure;
-use crate::replay::{Arguments, Envelope, action_status};
+use crate::replay::{Arguments, Envelope, MAX_RESULT, action_status};
 use crate::spec::ACTION_STATUS;
 use crate::wording::{LONGEST_WORD, clip};
 
@@ -42,11 +42,13 @@ impl Server {
             .origin
             .parse()
             .is_ok_and(|url| runtime.is_local(&url));
-        Ok(respond(
-            match self.limiter.admit(&site.spec.id, !is_local) {
-                Ok(()) => runtime.call(site, tool, arguments).await,
-                Err(failure) => Err(failure),
-            },
+        let outcome = match self.limiter.admit(&site.spec.id, !is_local) {
+            Ok(()) => runtime.call(site, tool, arguments).await,
+            Err(failure) => Err(failure),
+        };
+        Ok(respond_noting(
+            outcome,
+            runtime.egress().keyring().unsaved(),
         ))
     }
 }
@@ -56,6 +58,11 @@ pub fn cancelled() -> ErrorData {
 }
 
 fn respond(outcome: Result<Envelope, Failure>) -> CallToolResult {
+    respond_noting(outcome, None)
+}
+
+/// A session stays `unsaved`, so a result with no room for the note leaves it to the next.
+fn respond_noting(outcome: Result<Envelope, Failure>, unsaved: Option<String>) -> CallToolResult {
     let redacted = |mut json| {
         crate::secrets::redact_json(&mut json);
         json
@@ -66,6 +73,15 @@ fn respond(outcome: Result<Envelope, Failure>) -> CallToolResult {
             let data = envelope.data.take();
             let mut result = json!(envelope);
             result["data"] = data;
+            if let Some(message) = unsaved {
+                let mut noted = result.clone();
+                let mut notes = noted["notes"].as_array().cloned().unwrap_or_default();
+                notes.push(json!({"code": "session_not_saved", "message": message}));
+                noted["notes"] = notes.into();
+                if noted.to_string().len() <= MAX_RESULT {
+                    result = noted;
+                }
+            }
             CallToolResult::structured(redacted(result))
         }
         Err(failure) => CallToolResult::structured_error(redacted(json!({"error": failure}))),

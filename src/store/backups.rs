@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Mode};
+use super::batch::Batch;
+use super::files::{self, Mode, Staged};
 use super::registry::{Entry, Registry};
-use super::{Error, Home};
+use super::{Error, Home, Site};
 use crate::spec::check_id;
 
 /// What is known of a copy. The copy itself is beside it, byte for byte.
@@ -37,18 +38,22 @@ pub struct Restored {
     pub replaced: Option<Backup>,
 }
 
-impl Home {
-    /// Keeps a copy of a site's spec and grants, for `wma restore`. It takes the registry's lock.
-    pub fn back_up(&self, name: &str, reason: Reason) -> Result<Backup, Error> {
-        self.update(|registry| {
-            let (id, entry) = match registry.find(name) {
-                Ok(found) => found,
-                Err(_) => self.unregistered(name)?,
-            };
-            self.keep(&id, entry, reason)
-        })
+impl Site {
+    /// Adds a copy of its spec and its grants, as they are on disk, to a batch.
+    pub(super) fn back_up(
+        &self,
+        reason: Reason,
+        registry: &Registry,
+        batch: &mut Batch,
+    ) -> Result<(), Error> {
+        let bare = || (self.spec.id.clone(), Entry::bare(self.path.clone()));
+        let registered = self.registered_id().and_then(|id| registry.find(id).ok());
+        let (id, entry) = registered.unwrap_or_else(bare);
+        self.home.keep(&id, entry, reason, batch).map(drop)
     }
+}
 
+impl Home {
     /// The id and the spec's path of a registered site, whether or not its spec can be read.
     pub fn registration(&self, name: &str) -> Result<(String, PathBuf), Error> {
         let (id, entry) = self.registry()?.find(name)?;
@@ -57,15 +62,15 @@ impl Home {
 
     /// Unregisters a site and deletes its spec. There is no backup if the spec was already gone.
     pub fn remove(&self, name: &str) -> Result<Option<Backup>, Error> {
-        self.update(|registry| {
+        self.update(|registry, batch| {
             let (id, entry) = registry.find(name)?;
             registry.sites.remove(&id);
             let path = entry.spec.clone();
             if !path.exists() {
                 return Ok(None);
             }
-            let backup = self.keep(&id, entry, Reason::Remove)?;
-            fs::remove_file(&path).map_err(Error::writing(&path))?;
+            let backup = self.keep(&id, entry, Reason::Remove, batch)?;
+            batch.remove(&path);
             Ok(Some(backup))
         })
     }
@@ -92,7 +97,7 @@ impl Home {
 
     /// Puts a backup in place. The spec that the site has now is backed up first.
     pub fn restore(&self, id: &str, from: Backup) -> Result<Restored, Error> {
-        self.update(|registry| {
+        self.update(|registry, batch| {
             let bytes = contents(&self.file(id, from.number, COPY))?;
             let now = present(registry, id, &from.entry)?;
             let entry = match now.clone().filter(|_| registry.sites.contains_key(id)) {
@@ -104,18 +109,17 @@ impl Home {
                 },
                 None => from.entry.clone(),
             };
-            let write = |mode| files::write(&entry.spec, mode, |file| file.write_all(&bytes));
             let mut replaced = None;
             match now {
                 Some(now) if contents(&now.spec)? == bytes => {}
                 Some(now) => {
-                    replaced = Some(self.keep(id, now, Reason::Restore)?);
-                    write(Mode::Replace)?;
+                    replaced = Some(self.keep(id, now, Reason::Restore, batch)?);
+                    batch.write(&entry.spec, Mode::Replace, &bytes)?;
                 }
                 None => {
                     let folder = entry.spec.parent().unwrap_or(Path::new("."));
                     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-                    write(Mode::New)?;
+                    batch.write(&entry.spec, Mode::New, &bytes)?;
                 }
             }
             registry.sites.insert(id.to_owned(), entry);
@@ -123,13 +127,14 @@ impl Home {
         })
     }
 
-    fn unregistered(&self, path: &str) -> Result<(String, Entry), Error> {
-        let site = self.site(path)?;
-        Ok((site.spec.id, Entry::bare(site.path)))
-    }
-
     /// To be called with the registry's lock held.
-    fn keep(&self, id: &str, entry: Entry, reason: Reason) -> Result<Backup, Error> {
+    fn keep(
+        &self,
+        id: &str,
+        entry: Entry,
+        reason: Reason,
+        batch: &mut Batch,
+    ) -> Result<Backup, Error> {
         check_id(id).map_err(Error::Edit)?;
         let bytes = contents(&entry.spec)?;
         let earlier = self.numbers(id);
@@ -142,13 +147,15 @@ impl Home {
         };
         files::private_folder(&self.path().join(FOLDER).join(id))?;
         let path = |ending| self.file(id, backup.number, ending);
-        files::write(&path(COPY), Mode::Private, |file| file.write_all(&bytes))?;
-        files::write(&path(RECORD), Mode::Private, |file| {
+        batch.write(&path(COPY), Mode::Private, &bytes)?;
+        batch.add(Staged::new(&path(RECORD), Mode::Private, |file| {
             Ok(serde_json::to_writer_pretty(file, &backup)?)
-        })?;
+        })?);
         for old in earlier.into_iter().skip(MOST_KEPT - 1) {
-            for ending in [RECORD, COPY] {
-                let _ = fs::remove_file(self.file(id, old, ending));
+            let (record, copy) = (self.file(id, old, RECORD), self.file(id, old, COPY));
+            if files::check_not_newer(&record, FORMAT_VERSION).is_ok() {
+                batch.remove(&record);
+                batch.remove(&copy);
             }
         }
         Ok(backup)

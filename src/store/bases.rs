@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::batch::Batch;
 use super::refreshing::Shelf;
 use super::{Error, Site};
 use crate::recording::Trail;
@@ -33,6 +34,10 @@ impl Site {
 
     pub fn keep_base(&self, base: &[Original]) -> Result<(), Error> {
         BASES.write(self, base)
+    }
+
+    pub(super) fn stage_base(&self, base: &[Original], batch: &mut Batch) -> Result<(), Error> {
+        BASES.stage(self, base, batch)
     }
 }
 

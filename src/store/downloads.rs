@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use ring::digest::{Context, SHA256};
 
-use super::{Error, Home, files};
+use super::{Error, Home, files, unfinished};
 
 pub struct Kept {
     pub path: PathBuf,
@@ -47,8 +47,7 @@ fn keep(
         false => String::new(),
     };
     let mut copy = || -> io::Result<Kept> {
-        let mut builder = tempfile::Builder::new();
-        let mut file = builder.prefix(prefix).suffix(&suffix).tempfile_in(folder)?;
+        let mut file = unfinished::create(folder, false)?;
         let (mut digest, mut size) = (Context::new(&SHA256), 0);
         while let chunk @ [_, ..] = source.fill_buf()? {
             digest.update(chunk);
@@ -63,8 +62,12 @@ fn keep(
             .iter()
             .map(|byte| format!("{byte:02x}"))
             .collect();
+        let mut builder = tempfile::Builder::new();
+        let place = builder.prefix(prefix).suffix(&suffix).tempfile_in(folder)?;
+        let place = place.into_temp_path();
+        file.persist(&place)?;
         Ok(Kept {
-            path: file.keep()?.1,
+            path: place.keep()?,
             size,
             sha256,
         })

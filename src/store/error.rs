@@ -44,6 +44,14 @@ pub enum Error {
     Exists(PathBuf),
     #[error("The id `{id}` already belongs to {}.", path.display())]
     Taken { id: String, path: PathBuf },
+    #[error(
+        "{cause} Only these were changed, and could not be put back: {}.",
+        paths(changed)
+    )]
+    Partly {
+        cause: Box<Error>,
+        changed: Vec<PathBuf>,
+    },
 }
 
 impl Error {
@@ -76,6 +84,7 @@ impl Error {
             Self::Changed(_) => "Load it again, and make the change on what it holds now.",
             Self::Exists(_) => "Choose another name with --id, or delete that file.",
             Self::Taken { .. } => "Choose another with --id, or free it with `wma remove`.",
+            Self::Partly { cause, .. } => return cause.suggestion(),
         };
         text.to_owned()
     }
@@ -83,7 +92,7 @@ impl Error {
     /// The kind of failure, for scripts.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::NoHome | Self::Read { .. } | Self::Write { .. } => "io",
+            Self::NoHome | Self::Read { .. } | Self::Write { .. } | Self::Partly { .. } => "io",
             Self::Spec { .. } | Self::TooLarge(_) => "invalid_spec",
             Self::Edit(_) => "invalid_edit",
             Self::Changed(_) => "changed_on_disk",
@@ -108,6 +117,11 @@ impl Error {
         let path = path.to_owned();
         |error| Self::Write { path, error }
     }
+}
+
+fn paths(paths: &[PathBuf]) -> String {
+    let shown = paths.iter().map(|path| path.display().to_string());
+    shown.collect::<Vec<_>>().join(", ")
 }
 
 fn reason(error: &io::Error) -> String {

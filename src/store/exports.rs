@@ -2,10 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Error;
-use super::files::{self, Mode};
+use super::batch::Batch;
+use super::files::Mode;
+use super::{Error, unfinished};
 
 /// Whether nothing at `path` would be lost: it is missing, an empty folder, or an earlier export.
 ///
@@ -24,17 +25,23 @@ pub fn is_free_for_export(path: &Path, marked: Option<&str>, opening: &str) -> b
     }
 }
 
-/// Writes one file, and any folder that it needs. A link of its name is replaced, not followed.
-pub fn write_export(path: &Path, text: &str) -> Result<(), Error> {
-    if let Some(folder) = path.parent() {
-        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+/// Writes all of the files or none, and any folder that they need. A link of a file's name is
+/// replaced, not followed.
+pub fn write_export<'a>(files: impl IntoIterator<Item = (PathBuf, &'a str)>) -> Result<(), Error> {
+    let mut batch = Batch::default();
+    for (path, text) in files {
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+            unfinished::clear_folder(folder);
+        }
+        let mode = if path.exists() {
+            Mode::Replace
+        } else {
+            Mode::New
+        };
+        batch.write(&path, mode, text.as_bytes())?;
     }
-    let mode = if path.exists() {
-        Mode::Replace
-    } else {
-        Mode::New
-    };
-    files::write(path, mode, |file| file.write_all(text.as_bytes()))
+    batch.commit()
 }
 
 fn opens_with(path: &Path, opening: &str) -> bool {

@@ -1,10 +1,13 @@
 //! Files that appear whole or not at all, and the permissions that they get on each platform.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
 
-use super::Error;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use super::{Error, unfinished};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -18,30 +21,87 @@ pub enum Mode {
     Replace,
 }
 
+/// A file that is on the disk whole, beside its place. Dropping it removes it.
+pub struct Staged {
+    pub path: PathBuf,
+    mode: Mode,
+    file: NamedTempFile,
+}
+
+impl Staged {
+    pub fn new(
+        path: &Path,
+        mode: Mode,
+        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self, Error> {
+        let attempt = || {
+            let folder = path.parent().unwrap_or(Path::new("."));
+            let file = unfinished::create(folder, mode == Mode::New)?;
+            let mut writer = BufWriter::new(file.as_file());
+            contents(&mut writer)?;
+            writer.into_inner()?.sync_all()?;
+            if mode == Mode::Replace {
+                fs::set_permissions(&file, fs::metadata(path)?.permissions())?;
+            }
+            Ok(file)
+        };
+        Ok(Self {
+            file: attempt().map_err(Error::writing(path))?,
+            path: path.to_owned(),
+            mode,
+        })
+    }
+
+    /// One of the files in `WMA_HOME`, with its folder. It never replaces a newer format.
+    pub fn stored(path: &Path, format: u64, json: &impl Serialize) -> Result<Self, Error> {
+        check_not_newer(path, format)?;
+        private_folder(path.parent().unwrap_or(Path::new(".")))?;
+        Self::new(path, Mode::Private, |file| {
+            Ok(serde_json::to_writer(file, json)?)
+        })
+    }
+
+    /// Renames it, which needs no room on the disk.
+    pub fn put_in_place(self) -> Result<(), Error> {
+        let placed = match self.mode {
+            Mode::New | Mode::PrivateNew => self.file.persist_noclobber(&self.path),
+            Mode::Private | Mode::Replace => self.file.persist(&self.path),
+        };
+        match placed.map_err(|failed| failed.error) {
+            Ok(_) => Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                Err(Error::Exists(self.path))
+            }
+            Err(error) => Err(Error::writing(&self.path)(error)),
+        }
+    }
+}
+
 /// Writes a temporary file beside `path`, then renames it.
 pub fn write(
     path: &Path,
     mode: Mode,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let attempt = || {
-        let file = temporary(path.parent().unwrap_or(Path::new(".")), mode)?;
-        let mut writer = BufWriter::new(file.as_file());
-        contents(&mut writer)?;
-        writer.into_inner()?.sync_all()?;
-        if mode == Mode::Replace {
-            fs::set_permissions(&file, fs::metadata(path)?.permissions())?;
-        }
-        match mode {
-            Mode::New | Mode::PrivateNew => file.persist_noclobber(path)?,
-            Mode::Private | Mode::Replace => file.persist(path)?,
-        };
-        Ok(())
-    };
-    attempt().map_err(|error: io::Error| match error.kind() {
-        io::ErrorKind::AlreadyExists => Error::Exists(path.to_owned()),
-        _ => Error::writing(path)(error),
-    })
+    Staged::new(path, mode, contents)?.put_in_place()
+}
+
+/// Fails for a file whose format is later than `format`. A missing or damaged one passes.
+pub fn check_not_newer(path: &Path, format: u64) -> Result<(), Error> {
+    #[derive(Deserialize)]
+    struct Head {
+        format_version: u64,
+    }
+    let file = File::open(path).ok().map(BufReader::new);
+    match file.and_then(|file| serde_json::from_reader::<_, Head>(file).ok()) {
+        Some(head) if head.format_version > format => Err(Error::Newer(path.to_owned())),
+        _ => Ok(()),
+    }
+}
+
+/// Checks, before work that would be lost, that the folder of `path` has room for a file.
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    Staged::new(path, Mode::Private, |file| file.write_all(b"{}")).map(drop)
 }
 
 /// Makes a folder, and any missing above it, that only the owner can enter.
@@ -71,24 +131,3 @@ pub fn lock_file(path: &Path) -> Result<File, Error> {
     let opened = options.append(true).read(true).create(true).open(path);
     opened.map_err(Error::writing(path))
 }
-
-/// Removes the temporary files of writes that never finished. No write may be under way there.
-pub fn remove_unfinished(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(UNFINISHED) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
-}
-
-/// On Windows a file takes the access rules of its folder, and a user's profile is private.
-fn temporary(folder: &Path, mode: Mode) -> io::Result<tempfile::NamedTempFile> {
-    let mut builder = tempfile::Builder::new();
-    if mode == Mode::New {
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    }
-    builder.prefix(UNFINISHED).tempfile_in(folder)
-}
-
-const UNFINISHED: &str = ".wma-";

@@ -102,6 +102,7 @@ impl Site {
         files::private_folder(&folder)?;
         let held = files::lock_file(&lock)?;
         held.lock().map_err(Error::writing(&lock))?;
+        files::check_not_newer(&path, FORMAT_VERSION.into())?;
         let mut health = self.health();
         health.format_version = FORMAT_VERSION;
         let now = format!("{:.0}", jiff::Timestamp::now());

@@ -4,6 +4,7 @@ mod approval;
 mod backups;
 mod baselines;
 mod bases;
+mod batch;
 mod downloads;
 mod error;
 mod exports;
@@ -24,6 +25,7 @@ mod site;
 mod stamp;
 mod states;
 mod summary;
+mod unfinished;
 
 #[cfg(test)]
 mod tests;

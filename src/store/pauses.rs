@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Mode};
+use super::files::{self, Staged};
 use super::{Error, Home};
 use crate::digest::digest;
 
@@ -35,6 +35,7 @@ impl Home {
     pub fn set_pause(&self, origin: &str, pause: Option<Pause>) -> Result<(), Error> {
         let path = self.pause_path(origin);
         let Some(pause) = pause else {
+            files::check_not_newer(&path, FORMAT_VERSION.into())?;
             return fs::remove_file(&path).map_err(Error::writing(&path));
         };
         let stored = Stored {
@@ -42,10 +43,7 @@ impl Home {
             origin: origin.to_owned(),
             pause,
         };
-        files::private_folder(&self.path().join(FOLDER))?;
-        files::write(&path, Mode::Private, |file| {
-            Ok(serde_json::to_writer(file, &stored)?)
-        })
+        Staged::stored(&path, FORMAT_VERSION.into(), &stored)?.put_in_place()
     }
 
     fn pause_path(&self, origin: &str) -> PathBuf {

@@ -3,26 +3,32 @@
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Mode};
+use super::files::{self, Staged};
 use super::{Error, Home};
 use crate::recording::{FORMAT_VERSION, Recording};
 
 impl Home {
     /// Keeps a site's recording where only the user can read it, and returns the path.
     pub fn save_recording(&self, id: &str, recording: &Recording) -> Result<PathBuf, Error> {
-        let folder = self.path().join("captures");
-        files::private_folder(&folder)?;
-        let path = folder.join(format!("{id}.json"));
-        files::write(&path, Mode::Private, |file| {
-            Ok(serde_json::to_writer(file, recording)?)
-        })?;
+        let path = self.recording_path(id);
+        Staged::stored(&path, FORMAT_VERSION.into(), recording)?.put_in_place()?;
         Ok(path)
     }
 
     /// The recording that a site was compiled from, if it is here and can be read.
     pub fn saved_recording(&self, id: &str) -> Option<Recording> {
-        let path = self.path().join("captures").join(format!("{id}.json"));
+        let path = self.recording_path(id);
         read_recording(&path, &std::fs::read(&path).ok()?[..]).ok()
+    }
+
+    pub(super) fn check_room_for_recording(&self, id: &str) -> Result<(), Error> {
+        files::check_not_newer(&self.recording_path(id), FORMAT_VERSION.into())?;
+        files::private_folder(self.path())?;
+        files::check_writable(&self.path().join(super::registry::FILE))
+    }
+
+    fn recording_path(&self, id: &str) -> PathBuf {
+        self.path().join("captures").join(format!("{id}.json"))
     }
 }
 

@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::files::{self, Mode};
+use super::batch::Batch;
+use super::files::{self, Staged};
 use super::{Error, Site};
 use crate::digest::digest;
 use crate::spec::check_id;
@@ -36,19 +37,27 @@ impl Shelf {
     }
 
     /// An empty list leaves no file.
-    pub fn write<T: Serialize>(&self, site: &Site, items: &[T]) -> Result<(), Error> {
+    pub fn stage<T: Serialize>(
+        &self,
+        site: &Site,
+        items: &[T],
+        batch: &mut Batch,
+    ) -> Result<(), Error> {
         let path = self.path(site);
         if items.is_empty() {
-            return match fs::remove_file(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-                removed => removed.map_err(Error::writing(&path)),
-            };
+            files::check_not_newer(&path, FORMAT_VERSION)?;
+            batch.remove(&path);
+        } else {
+            let json = json!({"format_version": FORMAT_VERSION, "items": items});
+            batch.add(Staged::stored(&path, FORMAT_VERSION, &json)?);
         }
-        files::private_folder(&site.home.path().join(self.0))?;
-        let json = json!({"format_version": FORMAT_VERSION, "items": items});
-        files::write(&path, Mode::Private, |file| {
-            Ok(serde_json::to_writer(file, &json)?)
-        })
+        Ok(())
+    }
+
+    pub fn write<T: Serialize>(&self, site: &Site, items: &[T]) -> Result<(), Error> {
+        let mut batch = Batch::default();
+        self.stage(site, items, &mut batch)?;
+        batch.commit()
     }
 
     /// A spec that is not registered has only its path, since any file can claim an id.

@@ -1,15 +1,16 @@
 //! The list of registered sites and their grants, shared safely between processes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 
-use super::files::{self, Mode};
+use super::batch::Batch;
+use super::files::{self, Mode, Staged};
 use super::proofs::Proofs;
 use super::{Error, Home};
 use crate::egress::Grant;
@@ -106,20 +107,27 @@ impl Home {
         serde_json::from_value(json).map_err(damaged)
     }
 
-    /// Runs `change` while no other wma can change the registry or a spec, and saves the result.
+    /// Runs `change` while no other wma can change the registry or a spec. Then saves the registry
+    /// and the files that `change` added to the batch: all of them, or none.
     pub(super) fn update<T>(
         &self,
-        change: impl FnOnce(&mut Registry) -> Result<T, Error>,
+        change: impl FnOnce(&mut Registry, &mut Batch) -> Result<T, Error>,
     ) -> Result<T, Error> {
         files::private_folder(self.path())?;
         let lock_path = self.path().join("lock");
-        let lock = File::create(&lock_path).map_err(Error::writing(&lock_path))?;
+        let lock = files::lock_file(&lock_path)?;
         lock.lock().map_err(Error::writing(&lock_path))?;
-        let mut registry = self.registry()?;
-        let outcome = change(&mut registry)?;
-        files::write(&self.path().join(FILE), Mode::Private, |file| {
-            Ok(serde_json::to_writer_pretty(file, &registry)?)
-        })?;
+        let (mut registry, mut batch) = (self.registry()?, Batch::default());
+        let before = json!(registry);
+        let outcome = change(&mut registry, &mut batch)?;
+        if json!(registry) != before {
+            batch.add(Staged::new(
+                &self.path().join(FILE),
+                Mode::Private,
+                |file| Ok(serde_json::to_writer_pretty(file, &registry)?),
+            )?);
+        }
+        batch.commit()?;
         Ok(outcome)
     }
 }

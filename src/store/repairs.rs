@@ -1,5 +1,6 @@
 //! Repairs that a refresh has proved and nobody has accepted yet.
 
+use super::batch::Batch;
 use super::refreshing::Shelf;
 use super::{Error, Site};
 use crate::spec::{Problem, Repair, Spec};
@@ -14,6 +15,10 @@ impl Site {
     /// Replaces the pending repairs.
     pub fn keep_repairs(&self, repairs: &[Repair]) -> Result<(), Error> {
         REPAIRS.write(self, repairs)
+    }
+
+    pub(super) fn stage_repairs(&self, repairs: &[Repair], batch: &mut Batch) -> Result<(), Error> {
+        REPAIRS.stage(self, repairs, batch)
     }
 
     /// Applies a repair, and approves its request if the tool is enabled. This saves nothing, and

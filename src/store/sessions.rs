@@ -7,15 +7,18 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use url::Url;
 
-use super::files::{self, Mode};
+use super::files::{self, Mode, Staged};
+use super::site::open;
 use super::{Error, Home, Site, id_for};
 use crate::digest::digest;
+use crate::egress::Grant;
 use crate::secrets::{SESSION_FORMAT, Session};
 
 /// Where one origin's session is kept, whether or not there is one.
 #[derive(Debug, Clone)]
 pub struct SessionFile {
     pub origin: String,
+    home: Home,
     folder: PathBuf,
     path: PathBuf,
 }
@@ -27,6 +30,7 @@ impl Home {
         let path = folder.join(format!("{}-{}.json", id_for(url), &digest(&origin)[..16]));
         SessionFile {
             origin,
+            home: self.clone(),
             folder,
             path,
         }
@@ -61,7 +65,12 @@ impl Home {
     }
 
     /// Stores a new login in place of the last, and gives it to the sites that were captured there.
-    pub fn save_session(&self, session: &Session) -> Result<(), Error> {
+    /// The site that is `named` gets it too, with these local origins.
+    pub fn save_session(
+        &self,
+        session: &Session,
+        named: Option<(&str, &[Grant])>,
+    ) -> Result<(), Error> {
         let file = self.session_at(&session.login);
         let _lock = file.lock()?;
         let mut session = session.clone();
@@ -69,13 +78,19 @@ impl Home {
             session.renew_headers(&old);
             session.rotates |= old.rotates;
         }
-        file.write(&session)?;
-        self.update(|registry| {
+        self.update(|registry, batch| {
+            batch.add(Staged::stored(&file.path, SESSION_FORMAT.into(), &session)?);
             for entry in registry.sites.values_mut() {
                 let waits = |url: &Url| session.serves(url) && !self.session_at(url).exists();
                 if entry.session.as_ref().is_some_and(waits) {
                     entry.session = Url::parse(&file.origin).ok();
                 }
+            }
+            if let Some((name, local)) = named {
+                open(self, registry, name)?.change(registry, batch, |site| {
+                    site.grant_session(&session.login, local);
+                    Ok(())
+                })?;
             }
             Ok(())
         })
@@ -107,6 +122,22 @@ impl SessionFile {
         self.bytes()?.map(|bytes| self.parse(&bytes)).transpose()
     }
 
+    /// Fails if a login here would replace a session that only a newer wma can read.
+    pub fn check_replaceable(&self) -> Result<(), Error> {
+        files::check_not_newer(&self.path, SESSION_FORMAT.into())
+    }
+
+    /// The user agent under which wma's browser captured a site that uses this session.
+    pub fn recorded_user_agent(&self) -> Option<String> {
+        let ids = self.home.sites_using(self).ok()?;
+        let recordings = ids.iter().filter_map(|id| self.home.saved_recording(id));
+        let mut exchanges = recordings.flat_map(|recording| recording.exchanges);
+        exchanges.find_map(|exchange| {
+            let agent = exchange.request.header("user-agent")?;
+            agent.contains(" wma/").then(|| agent.to_owned())
+        })
+    }
+
     /// Keeps other processes from changing any session until the result is dropped.
     pub fn lock(&self) -> Result<File, Error> {
         files::private_folder(&self.folder)?;
@@ -114,8 +145,6 @@ impl SessionFile {
         let path = self.folder.join("lock");
         let lock = files::lock_file(&path)?;
         lock.lock().map_err(Error::writing(&path))?;
-        // Only a process that was killed while it held this lock leaves such a file.
-        files::remove_unfinished(&self.folder);
         Ok(lock)
     }
 

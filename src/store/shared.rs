@@ -46,10 +46,10 @@ impl Home {
     /// Registers what was offered, with no approval and no session, and with these local origins.
     pub fn accept(&self, offer: &Offer, local: Vec<Grant>) -> Result<Site, Error> {
         let Site { spec, path, .. } = &offer.site;
-        self.update(|registry| {
+        self.update(|registry, batch| {
             registry.check_free(&spec.id)?;
             if self.site_at(path)?.spec != *spec {
-                offer.site.clone().write(Mode::Replace)?;
+                offer.site.clone().write(Mode::Replace, batch)?;
             }
             let entry = Entry {
                 local,
@@ -64,7 +64,7 @@ impl Home {
     /// Gives a site whose spec is gone this one instead, with all that the site was granted.
     pub fn relocate(&self, path: &Path) -> Result<Site, Error> {
         let Site { spec, path, .. } = self.site_at(path)?;
-        self.update(|registry| {
+        self.update(|registry, _| {
             if let Some(id) = registry.id_of(&path).cloned() {
                 return Err(Error::Registered { id, path });
             }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
+use super::batch::Batch;
 use super::files::{self, Mode};
 use super::proofs::Proofs;
 use super::registry::{Entry, Registry};
-use super::{Error, Home, SessionFile, leave_needed};
+use super::{Error, Home, Original, Reason, SessionFile, leave_needed};
 use crate::digest::digest_bytes;
 use crate::egress::Grant;
 use crate::failure::{Code, Failure};
@@ -70,11 +71,22 @@ impl Site {
     }
 
     /// As [`Home::edit`], unless the spec's file has changed since this site was read from it.
+    /// With a reason for a `backup`, the site as it was is kept for `wma restore`.
     pub fn save(
         &self,
+        backup: Option<Reason>,
         change: impl FnOnce(&mut Self) -> Result<(), Problem>,
     ) -> Result<Self, Error> {
-        self.home.edit_version(&self.name(), Some(self), change)
+        self.home.update(|registry, batch| {
+            let site = open(&self.home, registry, &self.name())?;
+            if (&self.path, &self.version) != (&site.path, &site.version) {
+                return Err(Error::Changed(site.path));
+            }
+            if let Some(reason) = backup {
+                site.back_up(reason, registry, batch)?;
+            }
+            site.change(registry, batch, change)
+        })
     }
 
     /// Whether two states of a site have the same tools and approvals.
@@ -106,14 +118,32 @@ impl Site {
         self.registered_as.clone().unwrap_or_else(path)
     }
 
-    pub(super) fn write(&mut self, mode: Mode) -> Result<(), Error> {
+    pub(super) fn change(
+        mut self,
+        registry: &mut Registry,
+        batch: &mut Batch,
+        change: impl FnOnce(&mut Self) -> Result<(), Problem>,
+    ) -> Result<Self, Error> {
+        let before = self.spec.clone();
+        change(&mut self).map_err(Error::Edit)?;
+        self.spec.validate().map_err(Error::Edit)?;
+        if self.registered_as.is_some() || !self.requests.is_empty() || self.session.is_some() {
+            self.register(registry)?;
+        }
+        if self.spec != before {
+            self.write(Mode::Replace, batch)?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn write(&mut self, mode: Mode, batch: &mut Batch) -> Result<(), Error> {
         let shareable = self.is_private.then(|| Proofs::split(&self.spec).0);
         let text = pretty(shareable.as_ref().unwrap_or(&self.spec));
         // The lock keeps out other wmas, but not a text editor.
         if mode == Mode::Replace && digest_bytes(&read_bytes(&self.path)?) != self.version {
             return Err(Error::Changed(self.path.clone()));
         }
-        files::write(&self.path, mode, |file| file.write_all(text.as_bytes()))?;
+        batch.write(&self.path, mode, text.as_bytes())?;
         self.version = digest_bytes(text.as_bytes());
         Ok(())
     }
@@ -154,14 +184,16 @@ impl Home {
         if path.symlink_metadata().is_ok() {
             return Err(Error::Exists(path));
         }
-        tempfile::tempfile_in(folder).map_err(Error::writing(&path))?;
-        self.update(|registry| registry.check_free(id))
+        files::check_writable(&path)?;
+        self.registry()?.check_free(id)?;
+        self.check_room_for_recording(id)
     }
 
     /// Writes and registers a spec that wma has just compiled, approving its enabled reads.
     pub fn add(
         &self,
         spec: Spec,
+        base: &[Original],
         folder: &Path,
         local: Vec<Grant>,
         session: Option<&SessionFile>,
@@ -181,9 +213,11 @@ impl Home {
             registered_as: None,
             version: String::new(),
         };
-        self.update(|registry| {
+        self.update(|registry, batch| {
             site.register(registry)?;
-            site.write(Mode::New)
+            site.write(Mode::New, batch)?;
+            site.stage_base(base, batch)?;
+            site.stage_repairs(&[], batch)
         })?;
         Ok(site)
     }
@@ -192,7 +226,7 @@ impl Home {
     pub fn add_learned(&self, spec: Spec, local: Vec<Grant>) -> Result<Site, Error> {
         let folder = self.path().join("specs");
         files::private_folder(&folder)?;
-        self.add(spec, &folder, local, None)
+        self.add(spec, &[], &folder, local, None)
     }
 
     /// Changes a site's spec and grants together, or neither. Its first grant registers a site.
@@ -201,35 +235,11 @@ impl Home {
         name: &str,
         change: impl FnOnce(&mut Site) -> Result<(), Problem>,
     ) -> Result<Site, Error> {
-        self.edit_version(name, None, change)
-    }
-
-    fn edit_version(
-        &self,
-        name: &str,
-        loaded: Option<&Site>,
-        change: impl FnOnce(&mut Site) -> Result<(), Problem>,
-    ) -> Result<Site, Error> {
-        self.update(|registry| {
-            let mut site = open(self, registry, name)?;
-            if loaded.is_some_and(|old| (&old.path, &old.version) != (&site.path, &site.version)) {
-                return Err(Error::Changed(site.path));
-            }
-            let before = site.spec.clone();
-            change(&mut site).map_err(Error::Edit)?;
-            site.spec.validate().map_err(Error::Edit)?;
-            if site.registered_as.is_some() || !site.requests.is_empty() || site.session.is_some() {
-                site.register(registry)?;
-            }
-            if site.spec != before {
-                site.write(Mode::Replace)?;
-            }
-            Ok(site)
-        })
+        self.update(|registry, batch| open(self, registry, name)?.change(registry, batch, change))
     }
 }
 
-fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site, Error> {
+pub(super) fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site, Error> {
     let path = match registry.sites.get(name) {
         Some(entry) if entry.spec.exists() => entry.spec.clone(),
         Some(entry) => {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Mode};
+use super::files::Staged;
 use super::{Error, Home};
 use crate::secrets::{Cookie, Storage};
 
@@ -89,10 +89,7 @@ impl Home {
     }
 
     pub fn save_state(&self, name: &StateName, state: &State) -> Result<(), Error> {
-        files::private_folder(&self.states_folder())?;
-        files::write(&self.state_path(name), Mode::Private, |file| {
-            Ok(serde_json::to_writer(file, state)?)
-        })
+        Staged::stored(&self.state_path(name), FORMAT_VERSION.into(), state)?.put_in_place()
     }
 
     /// False if there was none.

@@ -51,7 +51,8 @@ fn ids_come_from_the_host_and_port() {
 #[test]
 fn a_capture_approves_its_reads_and_only_enable_approves_a_write() {
     let (folder, home) = home();
-    home.add(spec("shop"), folder.path(), vec![], None).unwrap();
+    home.add(spec("shop"), &[], folder.path(), vec![], None)
+        .unwrap();
     assert_eq!(permitted(&home.site("shop").unwrap()), ["search"]);
     home.edit("shop", |site| site.set_enabled("save", true))
         .unwrap();
@@ -64,7 +65,9 @@ fn a_capture_approves_its_reads_and_only_enable_approves_a_write() {
 #[test]
 fn a_copy_of_a_spec_has_none_of_its_grants() {
     let (folder, home) = home();
-    let site = home.add(spec("shop"), folder.path(), vec![], None).unwrap();
+    let site = home
+        .add(spec("shop"), &[], folder.path(), vec![], None)
+        .unwrap();
     let copy = folder.path().join("copy.json");
     std::fs::copy(&site.path, &copy).unwrap();
     let copy = copy.to_str().unwrap();
@@ -77,7 +80,9 @@ fn a_copy_of_a_spec_has_none_of_its_grants() {
 fn an_id_is_taken_until_its_spec_is_deleted() {
     let (folder, home) = home();
     let elsewhere = TempDir::new().unwrap();
-    let site = home.add(spec("shop"), folder.path(), vec![], None).unwrap();
+    let site = home
+        .add(spec("shop"), &[], folder.path(), vec![], None)
+        .unwrap();
     assert!(matches!(
         home.check_new("shop", folder.path()),
         Err(Error::Exists(_))
@@ -88,7 +93,7 @@ fn an_id_is_taken_until_its_spec_is_deleted() {
     ));
     std::fs::remove_file(site.path).unwrap();
     assert!(matches!(home.site("shop"), Err(Error::Moved { .. })));
-    home.add(spec("shop"), elsewhere.path(), vec![], None)
+    home.add(spec("shop"), &[], elsewhere.path(), vec![], None)
         .unwrap();
 }
 
@@ -98,7 +103,7 @@ fn a_file_that_appears_during_a_capture_is_not_overwritten() {
     let path = folder.path().join("shop.wma.json");
     std::fs::write(&path, "mine").unwrap();
     assert!(matches!(
-        home.add(spec("shop"), folder.path(), vec![], None),
+        home.add(spec("shop"), &[], folder.path(), vec![], None),
         Err(Error::Exists(_))
     ));
     assert_eq!(std::fs::read_to_string(path).unwrap(), "mine");
@@ -112,7 +117,7 @@ fn sites_added_at_once_are_all_registered() {
         for number in 0..8 {
             let (home, folder) = (&home, folder.path());
             scope.spawn(move || {
-                home.add(spec(&format!("s{number}")), folder, vec![], None)
+                home.add(spec(&format!("s{number}")), &[], folder, vec![], None)
                     .unwrap()
             });
         }

@@ -25,6 +25,9 @@ mod dashboard;
 
 mod exporting;
 
+#[cfg(unix)]
+mod failed_saves;
+
 mod grants;
 
 mod handover;

@@ -48,7 +48,7 @@ impl Browser {
         let session = bridge.devtools.clone();
         let prepared = async {
             bridge.begin().await?;
-            prepare(&session, &events.user_agent).await
+            prepare(&session, proxy.keyring(), &events.user_agent).await
         };
         prepared.await.map_err(|error| process.explain(&error))?;
         Ok(Self {

@@ -83,7 +83,7 @@ impl Browser {
             browser_context_id: String,
         }
         let session = &self.session;
-        learn_agent(session, &self.events.user_agent).await?;
+        learn_agent(session, &self.keyring, &self.events.user_agent).await?;
         let guarded = |setting: &str| (!remote.is_unguarded).then(|| setting.to_owned());
         let context = CreateBrowserContextParams {
             dispose_on_detach: Some(true),

@@ -20,7 +20,8 @@ pub async fn by_hand(
 ) -> Result<Session, Error> {
     let passage = Arc::new(Passage::default());
     let tunnel = Proxy::tunnelling(egress.clone(), passage.clone()).await?;
-    let mut bare = Bare::show(&tunnel, url)?;
+    let mut bare = Bare::show(&tunnel, url).await?;
+    let user_agent = bare.user_agent.clone();
     tokio::select! {
         () = bare.closed() => if passage.origins().is_empty() {
             return Err(bare.failure().into());
@@ -30,7 +31,8 @@ pub async fn by_hand(
     let closed = Proxy::start(egress.clone(), Arc::new(Closed)).await?;
     let window = bare.reopen(&closed, &Screen::new(egress.clone())).await?;
     drop(tunnel);
-    let (session, landing) = harvest(&window, url, passage.origins()).await?;
+    let (mut session, landing) = harvest(&window, url, passage.origins()).await?;
+    session.identify(&user_agent);
     drop((window, closed));
     if session.is_empty() {
         return Err(Error::NothingKept);

@@ -35,6 +35,9 @@ struct State {
     redirects: VecDeque<Url>,
     /// The latest cookies that origins outside the session have set, each bound to its own.
     strangers: VecDeque<Cookie>,
+    /// Why the session is ahead of its file, in sentences for the user.
+    unsaved: Option<String>,
+    warn: Option<fn(&str)>,
 }
 
 struct Held {
@@ -45,11 +48,37 @@ struct Held {
 }
 
 impl Keyring {
+    /// `warn` is told when a change to the session cannot be saved.
+    pub fn new(warn: Option<fn(&str)>) -> Self {
+        Self(Arc::new(Mutex::new(State {
+            warn,
+            ..State::default()
+        })))
+    }
+
     /// Uses whatever session the file holds at the time of each request.
     pub fn open(&self, file: SessionFile) -> Result<(), store::Error> {
         let mut state = lock(&self.0);
-        state.file = Some(file);
-        state.refresh()
+        state.file = Some(file.clone());
+        state.refresh()?;
+        // Release 1 kept no user agent with a session, but its recordings show it.
+        let has_none = |session: &Session| session.user_agent.is_none();
+        if state.session.as_ref().is_some_and(has_none)
+            && let Some(agent) = file.recorded_user_agent()
+        {
+            state.update(|session| session.identify(&agent));
+        }
+        Ok(())
+    }
+
+    /// The user agent that the session goes by, if there is one and that is known.
+    pub fn user_agent(&self) -> Option<String> {
+        self.session()?.user_agent
+    }
+
+    /// Why the session's latest change is not in its file, for as long as that is so.
+    pub fn unsaved(&self) -> Option<String> {
+        lock(&self.0).unsaved.clone()
     }
 
     /// Begins a login from `session`, in memory unless a file has been opened.
@@ -151,19 +180,20 @@ impl State {
         let bytes = file.bytes()?;
         if bytes != self.bytes {
             let session = bytes.as_deref().map(|b| file.parse(b)).transpose()?;
-            self.bytes = bytes;
+            (self.bytes, self.unsaved) = (bytes, None);
             self.replace(session);
         }
         Ok(())
     }
 
-    /// A change that cannot be written is still used by this process, and goes with the next one.
+    /// A change that cannot be written is still used by this process, and is tried again with each
+    /// later update.
     fn update(&mut self, change: impl Fn(&mut Session)) {
         let changed = |state: &Self| {
             let old = state.session.as_ref()?;
             let mut session = old.clone();
             change(&mut session);
-            (session != *old).then(|| {
+            (session != *old || state.unsaved.is_some()).then(|| {
                 session.renew_headers(old);
                 session
             })
@@ -172,25 +202,33 @@ impl State {
             return;
         };
         // Settings alone are no login, and make no file.
-        let has_secrets = !draft.secrets().is_empty();
-        let file = self
-            .file
-            .as_ref()
-            .filter(|_| has_secrets || self.bytes.is_some());
-        let locked = file.and_then(|file| file.lock().ok());
-        let is_current = self.refresh().is_ok();
+        let is_login = !draft.secrets().is_empty() || self.bytes.is_some();
+        let file = self.file.clone().filter(|_| is_login);
+        let locked = file.as_ref().map(SessionFile::lock);
+        let refreshed = self.refresh();
         let Some(session) = changed(self) else {
             return;
         };
-        if let Some(file) = self
-            .file
-            .as_ref()
-            .filter(|_| locked.is_some() && is_current)
-            && let Ok(bytes) = file.write(&session)
-        {
-            self.bytes = Some(bytes);
+        if let Some((file, locked)) = file.zip(locked) {
+            match locked.and_then(|_lock| refreshed.and_then(|()| file.write(&session))) {
+                Ok(bytes) => (self.bytes, self.unsaved) = (Some(bytes), None),
+                Err(error) => self.report_unsaved(&session, &error),
+            }
         }
         self.replace(Some(session));
+    }
+
+    fn report_unsaved(&mut self, session: &Session, error: &store::Error) {
+        let warning = format!(
+            "The session has changed, and was not saved. {error} {} If the site then asks for a \
+             login, run: {}",
+            error.suggestion(),
+            session.login_command()
+        );
+        if let (None, Some(warn)) = (&self.unsaved, self.warn) {
+            warn(&warning);
+        }
+        self.unsaved = Some(warning);
     }
 
     fn replace(&mut self, session: Option<Session>) {

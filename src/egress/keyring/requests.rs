@@ -1,7 +1,7 @@
 //! Which credentials a request may carry.
 
 use http::Method;
-use http::header::{HeaderMap, HeaderName, HeaderValue};
+use http::header::{HeaderMap, HeaderName, HeaderValue, USER_AGENT};
 
 use super::{Keyring, State, now};
 use crate::egress::cookies::{name_of, pairs_of, set_pairs};
@@ -41,6 +41,7 @@ impl Keyring {
         pairs.extend(cookies.into_iter().map(Cookie::pair));
         set_pairs(&mut request.headers, &pairs);
         session.add_query(&mut request.url);
+        state.set_user_agent(request);
         for (name, value) in headers_for(session, &origin_of(&request.url)) {
             request.headers.entry(name).or_insert(value);
         }
@@ -66,6 +67,7 @@ impl Keyring {
         let pairs = pairs.filter_map(|pair| state.cookie_to_send(pair, request, standing));
         let pairs: Vec<String> = pairs.collect();
         set_pairs(&mut request.headers, &pairs);
+        state.set_user_agent(request);
         if is_known || state.session.is_none() {
             state.renew_headers(&origin, &mut request.headers);
         }
@@ -133,6 +135,16 @@ impl State {
         }
         let mut same = named.filter(|cookie| cookie.value == value).peekable();
         (same.peek().is_none() || same.any(|cookie| may_go(&cookie))).then(|| pair.clone())
+    }
+
+    /// The session's origins see one user agent, whoever asks and whatever is being emulated.
+    fn set_user_agent(&self, request: &mut Outgoing) {
+        let covers = |session: &&Session| session.covers(&origin_of(&request.url));
+        let session = self.session.as_ref().filter(covers);
+        let agent = session.and_then(|session| session.user_agent.as_ref()?.parse().ok());
+        if let Some(agent) = agent {
+            request.headers.insert(USER_AGENT, agent);
+        }
     }
 
     fn renew_headers(&self, origin: &str, headers: &mut HeaderMap) {

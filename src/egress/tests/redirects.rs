@@ -130,12 +130,12 @@ async fn a_cookie_that_the_site_sets_replaces_the_old_one_and_is_remembered() {
 }
 
 #[tokio::test]
-async fn host_framing_and_the_product_token_are_not_the_callers_to_set() {
+async fn a_caller_cannot_set_the_host_or_the_framing_or_leave_out_the_product_token() {
     let site = Site::plain().await;
     let headers = [
         ("host", "other.test"),
         ("content-length", "9"),
-        ("user-agent", "Agent/1 wma/0.0.1"),
+        ("user-agent", "Agent/1"),
     ];
     egress_for(&site)
         .fetch(request("POST", "http://site.test/", &headers, ""))

@@ -30,6 +30,10 @@ pub struct Session {
     pub login: Url,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub username: Option<String>,
+    /// That of the browser which logged in, with wma's token. Some sites end a session when it
+    /// changes, so it outlasts upgrades of both.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user_agent: Option<String>,
     /// The origins of the site's own pages.
     pub homes: BTreeSet<String>,
     /// Other origins that those pages call with credentials.
@@ -56,6 +60,7 @@ impl Session {
             format_version: SESSION_FORMAT,
             login: without_tokens(login),
             username: None,
+            user_agent: None,
             homes: BTreeSet::from([origin_of(login)]),
             apis: BTreeSet::new(),
             cookies: Vec::new(),
@@ -67,6 +72,11 @@ impl Session {
 
     pub fn origin(&self) -> String {
         origin_of(&self.login)
+    }
+
+    /// Takes this user agent for good, unless it has one.
+    pub fn identify(&mut self, user_agent: &str) {
+        self.user_agent.get_or_insert_with(|| user_agent.to_owned());
     }
 
     /// The command that logs in again, in the same way.

@@ -86,8 +86,9 @@ impl Drafts {
                 .filter(|tool| added.contains(&tool.name))
         };
         base.retain(|original| learned().any(|tool| tool.works_as(&original.tool)));
-        base.extend(site.base().map_err(unstored)?);
-        site.keep_base(&base).map_err(unstored)?;
+        let kept = site
+            .base()
+            .and_then(|earlier| site.keep_base(&[base, earlier].concat()));
         let path = site.path.to_string_lossy().into_owned();
         let mut lines = vec![format!(
             "Added {}, disabled, to {path}:",
@@ -95,6 +96,10 @@ impl Drafts {
         )];
         lines.extend(learned().map(summary));
         lines.push(advice(&site));
+        lines.extend(
+            kept.err()
+                .map(|error| format!("What a refresh needs to repair them was not kept. {error}")),
+        );
         self.0
             .extend(added.into_iter().map(|name| (path.clone(), name)));
         Ok(lines)

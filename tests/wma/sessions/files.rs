@@ -113,6 +113,9 @@ async fn a_damaged_or_newer_session_is_named_and_not_quoted() {
         assert_clean("the error", &run.stderr);
     }
     let state = json!({"cookies": [cookie("sid", COOKIE)]});
+    let refused = adopt(&workspace, &server.origin, &state, &[]).await;
+    assert_contains(refused.exited(1).stderr, "newer wma");
+    std::fs::write(&session_files(&workspace)[0], "damaged").unwrap();
     adopt(&workspace, &server.origin, &state, &[])
         .await
         .succeeded();

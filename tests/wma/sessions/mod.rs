@@ -3,6 +3,7 @@
 mod bad_input;
 mod files;
 mod forms;
+mod identity;
 mod replaying;
 mod sites;
 #[cfg(target_os = "linux")]

@@ -156,6 +156,18 @@ fn noting_browser(workspace: &Workspace) -> PathBuf {
     script
 }
 
+fn assert_one_user_agent(server: &Server) {
+    let requests = server.requests();
+    let first = header(&requests[0], "user-agent");
+    assert!(
+        first.contains(" Chrome/") && first.contains(" wma/"),
+        "{first}"
+    );
+    for request in &requests {
+        assert_eq!(header(request, "user-agent"), first, "{}", request.target);
+    }
+}
+
 async fn assert_search_works(workspace: &Workspace, more: &[&str]) {
     let search = tool_for(workspace, "GET", "/notes");
     assert_eq!(search["proof"]["verdict"], "proved");
@@ -199,6 +211,7 @@ async fn f7_a_person_logs_in_reads_and_writes_and_their_password_is_kept_nowhere
     let run = finished(wma).await;
 
     assert_search_works(&workspace, &[]).await;
+    assert_one_user_agent(&site.server);
     let write = tool_for(&workspace, "POST", "/entries");
     assert!(write["effect"] == "write" && write["enabled"] == false);
     let posts = site
@@ -249,7 +262,7 @@ async fn without_interception_the_browser_reports_the_traffic_and_ctrl_c_finishe
     finished(wma).await;
 
     assert_search_works(&workspace, &trust).await;
-    assert_contains(header(&site.server.requests()[0], "user-agent"), " wma/");
+    assert_one_user_agent(&site.server);
     assert!(site.stranger.requests().is_empty());
     assert_secrets_are_kept(&workspace);
 }
@@ -276,7 +289,9 @@ async fn a_login_by_hand_has_no_debugger_and_keeps_cookies_and_both_storages() {
             .spawn()
             .unwrap();
         desk.sees("Inside").await;
-        assert!(!workspace.read("browser.log").contains("debugging"));
+        let log = workspace.read("browser.log");
+        let shown: Vec<&str> = log.lines().filter(|l| !l.contains("--headless")).collect();
+        assert!(matches!(shown[..], [line] if !line.contains("debugging")));
         if closes_the_window {
             desk.enters("").await;
             desk.presses("ctrl+shift+w").await;
@@ -302,6 +317,39 @@ async fn a_login_by_hand_has_no_debugger_and_keeps_cookies_and_both_storages() {
         workspace.browser_traces() == (0, 0)
     })
     .await;
+}
+
+#[tokio::test]
+async fn a_login_by_hand_over_tls_has_the_user_agent_that_later_requests_have() {
+    let server = Server::start(|request| match request.path() {
+        "/items" => Reply::json(json!([])),
+        _ => sites::page("Inside", "").header("set-cookie", &format!("sid={COOKIE}; HttpOnly")),
+    })
+    .await;
+    let (secure, workspace) = (
+        Secure::start(&server, "127.0.0.1", 4000).await,
+        Workspace::new(),
+    );
+    workspace.write("ca.pem", &secure.pem);
+    workspace.write("site.json", spec(&secure.origin, [json!({})]).to_string());
+    let mut desk = Desk::before(&server).await;
+    let login = [
+        "login",
+        &secure.origin,
+        "--site",
+        "site.json",
+        "--ca-cert",
+        "ca.pem",
+    ];
+    let mut wma = desk.wma(&workspace, &login);
+    let wma = wma.env("WMA_BROWSER", noting_browser(&workspace));
+    let mut wma = wma.spawn().unwrap();
+    desk.sees("Inside").await;
+    wma.stdin.as_mut().unwrap().write_all(b"\n").await.unwrap();
+    finished(wma).await;
+    let call = ["call", "site", "list_items", "--ca-cert", "ca.pem"];
+    workspace.run(&call).await.succeeded();
+    assert_one_user_agent(&server);
 }
 
 #[tokio::test]
