@@ -122,8 +122,10 @@ fn after_a_write(response: &Response<'_>, body: &str) {
     let sent = Sent {
         url,
         fields: &["title"],
+        values: &["kiln".to_owned()],
         was_redirected: false,
         earlier,
+        later: earlier,
     };
     acceptance::read(response, body, &sent).ok();
     assert!(

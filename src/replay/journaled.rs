@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::outcome::{ROOM, bounded};
 use super::{Arguments, Envelope, invalid};
 use crate::extract::acceptance;
-use crate::failure::Failure;
+use crate::failure::{Code, Failure};
 use crate::spec::{REQUEST_ID, Tool};
 use crate::store::{Begun, Call, Home, Pending};
 
@@ -68,9 +68,11 @@ impl<'a> Journaled<'a> {
 }
 
 impl Claim {
-    /// Keeps the outcome of a write that was sent.
+    /// Keeps the outcome of a write that was sent. One that was turned away frees its id instead.
     pub fn finish(self, outcome: Outcome) -> Outcome {
-        if let Some(pending) = self.0 {
+        if outcome.as_ref().is_err_and(acceptance::was_turned_away) {
+            self.withdraw();
+        } else if let Some(pending) = self.0 {
             pending.finish(&outcome.clone().map(|envelope| json!(envelope)));
         }
         outcome
@@ -85,6 +87,13 @@ impl Claim {
 }
 
 fn repeated(outcome: Result<Value, Failure>) -> Outcome {
-    serde_json::from_value(outcome?)
+    let as_stored = |mut failure: Failure| {
+        failure.message += match failure.code {
+            Code::OutcomeUnknown => " This request_id was used before, so nothing was sent now.",
+            _ => " That was the first answer to this request_id. Another try needs a new one.",
+        };
+        failure
+    };
+    serde_json::from_value(outcome.map_err(as_stored)?)
         .map_err(|_| acceptance::unknown("Its journal entry is damaged."))
 }

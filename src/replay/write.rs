@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::journaled::Journaled;
-use super::outcome::{self, Answer, ROOM, bounded, field_names};
+use super::outcome::{Answer, ROOM, bounded, field_names};
 use super::{Arguments, Envelope, Runtime, outgoing, response, session, tokens};
 use crate::egress::{Outgoing, Undelivered};
 use crate::extract::notes::Notes;
@@ -66,8 +66,8 @@ impl Runtime {
                 return Err(unsent);
             }
         };
-        let record = outcome::judge(tool, &draft.url, &ready.notes, answer);
-        claim.finish(record.map(|record| bounded(record, ROOM)))
+        let record = self.judge(tool, &arguments, &draft.url, &ready.notes, answer);
+        claim.finish(record.await.map(|record| bounded(record, ROOM)))
     }
 
     async fn ready(

@@ -82,14 +82,7 @@ impl Journal {
     /// The outcome of this call, if it was made before. An id that another call has is an error.
     pub fn earlier(&self, call: &Call<'_>) -> Result<Option<Outcome>, Failure> {
         match self.entry(call.request_id)? {
-            Some(entry) if entry.identity != digest(&call.identity) => Err(Failure::new(
-                Code::InvalidArguments,
-                format!(
-                    "This `request_id` was used at {} for a different call, of {}. Nothing was sent.",
-                    entry.sent_at, entry.tool
-                ),
-                "Give each new action a new request_id.",
-            )),
+            Some(entry) if entry.identity != digest(&call.identity) => Err(entry.in_use()),
             entry => Ok(entry.map(|entry| entry.outcome)),
         }
     }
@@ -99,12 +92,10 @@ impl Journal {
         let Some(entry) = self.entry(request_id)? else {
             return Ok(json!({"request_id": request_id, "outcome": "not_sent"}));
         };
-        let (outcome, key, detail) = match entry.outcome {
-            Ok(result) => ("accepted", "result", result),
-            Err(error) if error.code == Code::OutcomeUnknown => {
-                ("outcome_unknown", "error", json!(error))
-            }
-            Err(error) => ("rejected", "error", json!(error)),
+        let outcome = entry.verdict();
+        let (key, detail) = match entry.outcome {
+            Ok(result) => ("result", result),
+            Err(error) => ("error", json!(error)),
         };
         Ok(json!({
             "request_id": request_id, "outcome": outcome, "tool": entry.tool,
@@ -139,6 +130,33 @@ impl Journal {
     }
 }
 
+impl Entry {
+    fn verdict(&self) -> &'static str {
+        match &self.outcome {
+            Ok(_) => "accepted",
+            Err(error) if error.code == Code::OutcomeUnknown => "outcome_unknown",
+            Err(_) => "rejected",
+        }
+    }
+
+    /// The other call may be the same action, with an argument reworded or its tool repaired.
+    fn in_use(&self) -> Failure {
+        let (sent_at, tool, verdict) = (&self.sent_at, &self.tool, self.verdict());
+        let message = format!(
+            "This `request_id` was used at {sent_at} for a different call, of {tool}, whose \
+             outcome was `{verdict}`. Nothing was sent now."
+        );
+        let suggestion = match verdict {
+            "rejected" => "Call again with a new request_id.",
+            _ => {
+                "If this is meant as the same action, do not send it again: ask action_status, and \
+                 read the site. Only another action gets a new request_id."
+            }
+        };
+        Failure::new(Code::InvalidArguments, message, suggestion)
+    }
+}
+
 impl Pending {
     /// Keeps the outcome. If that fails, the entry still says `outcome_unknown`, which is safe.
     pub fn finish(mut self, outcome: &Outcome) {
@@ -146,7 +164,7 @@ impl Pending {
         self.write(Mode::Private).ok();
     }
 
-    /// Frees the id, for a call that is known not to have left this machine.
+    /// Frees the id, for a call that is known not to have reached the site, or was turned away.
     pub fn withdraw(self) {
         fs::remove_file(self.path).ok();
     }
@@ -170,5 +188,5 @@ fn unusable(error: Error) -> Failure {
 
 const FORMAT_VERSION: u32 = 1;
 const LONGEST_ID: usize = 128;
-const LOOK_FIRST: &str =
-    "Read the site to see whether it took effect, before trying with a new request_id.";
+const LOOK_FIRST: &str = "Do not send it under another request_id yet. Give it time to finish, ask \
+    action_status, and read the site. Only if the change is not there, use a new request_id.";

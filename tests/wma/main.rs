@@ -46,6 +46,8 @@ mod narrowing;
 
 mod offering;
 
+mod outcomes;
+
 #[cfg(unix)]
 mod over_http;
 

@@ -8,7 +8,8 @@ const SUGGESTIONS = {
   rate_limited: "Wait before calling again.",
   drifted: "The site may have changed. The user runs `wma refresh`, and exports it again.",
   rejected: "Correct the arguments and call again.",
-  outcome_unknown: "Read the site to find out, before sending it again.",
+  outcome_unknown:
+    "Do not send it again yet. Give the site time to finish, then read it. Only if the change is not there, call again.",
 };
 
 export class Failure extends Error {

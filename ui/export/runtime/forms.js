@@ -3,7 +3,10 @@
 /** @import { Pair } from "./types.js" */
 import { baseOf, tagged } from "./dom.js";
 
-/** @typedef {{action: URL, presets: Pair[], isTypedIn: boolean}} Form */
+/**
+ * `typed` is what its text fields hold.
+ * @typedef {{action: URL, presets: Pair[], names: (string | null)[], typed: string[]}} Form
+ */
 
 /**
  * The form that is most likely to post these names to `action`. The first wins a tie.
@@ -21,12 +24,13 @@ export function formSending(root, url, action, names) {
     if (!target || !(shared.length * 2 > names.length || (isSamePlace && !names.length))) return [];
     const posts = form.matches("[method=post]");
     const fit = (2 * Number(isSamePlace) + Number(posts)) * (names.length + 1) + shared.length;
-    return [{ form, target, fit }];
+    return [{ form, target, fit, enabled }];
   });
   const [best] = candidates.sort((a, b) => b.fit - a.fit);
-  return (
-    best && { action: best.target, presets: presetsOf(best.form), isTypedIn: hasText(best.form) }
-  );
+  if (!best) return undefined;
+  const { form, target, enabled } = best;
+  const own = enabled.map((control) => control.getAttribute("name"));
+  return { action: target, presets: presetsOf(form), names: own, typed: typedIn(form) };
 }
 
 /** @type {(form: HTMLFormElement) => Pair[]} */
@@ -39,8 +43,9 @@ function presetsOf(form) {
 }
 
 /** @param {HTMLFormElement} form */
-function hasText(form) {
+function typedIn(form) {
   const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("textarea")];
   const isForText = (/** @type {string} */ type) => !/^(password|number)$/.test(type);
-  return fields.some((one) => one.matches("[name]:read-write") && isForText(one.type) && one.value);
+  const typed = fields.filter((one) => one.matches("[name]:read-write") && isForText(one.type));
+  return typed.map((one) => one.value);
 }

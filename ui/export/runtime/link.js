@@ -76,7 +76,7 @@ function pinned({ params, request }, first, link) {
  * Whether a GET of this URL might change the site, as one of `/logout` does.
  * @param {URL} url
  */
-function namesAnAction(url) {
+export function namesAnAction(url) {
   const { acts, action_keys, lists, endings } = SITE.words;
   /** @param {string} text */
   const isVerb = (text) => listed(acts, wordsOf(text).join(""));

@@ -1,13 +1,15 @@
 // A write: readied with a fresh form and fresh tokens, sent once, and judged by its answer.
 
 /** @import { Envelope, Filled, Row, Tool } from "./types.js" */
-import { acceptance, unknownOutcome } from "./acceptance.js";
+import { acceptance } from "./acceptance.js";
 import { checkLanding } from "./barrier.js";
 import { parseHtml } from "./dom.js";
 import { envelopeOf, MAX_RESULT, noting } from "./envelope.js";
 import { Failure, raise } from "./failure.js";
 import { formSending } from "./forms.js";
+import { plainText } from "./json.js";
 import { notesOf } from "./notes.js";
+import { unknownOutcome } from "./refusal.js";
 import { fillRequest, fillUrl } from "./request.js";
 import { getRequest, send } from "./send.js";
 import { takePart } from "./split.js";
@@ -31,10 +33,10 @@ export async function runWrite(tool, { dry_run, ...given }) {
   const answer = await send(request).catch((error) => {
     throw error.code === "refused" ? error : unknownOutcome(error.message);
   });
-  checkLanding(draft.url, answer.url);
   try {
-    const sent = { url: draft.url, fields: sentNames(tool), earlier: form?.notes };
-    return boundedOnce(acceptance(answer, sent));
+    const values = Object.values(given).flat().map(plainText);
+    const sent = { url: draft.url, fields: sentNames(tool), values, earlier: form?.notes };
+    return boundedOnce(await acceptance(request.method, answer, sent));
   } catch (error) {
     if (error instanceof Failure && error.code !== "too_large") throw error;
     throw unknownOutcome("The site's answer could not be read.");
