@@ -1,4 +1,4 @@
-"""The calls that an agent might make for a task, likeliest first. No model is involved."""
+"""The calls that an agent might make for a read task, likeliest first. No model is involved."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ CALLS_PER_TOOL = 40
 VERBS = {
     "search": "search find",
     "detail": "get read show",
-    "write": "create add save submit",
 }
 
 

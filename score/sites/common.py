@@ -5,21 +5,26 @@ import html
 import json
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
 import urllib.parse
 import urllib.request
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid5
 
+from forms import Forms
+
 Command = list[str | Path]
 
 APT = ("apt-get", "-qq", "-o", "DPkg::Lock::Timeout=600")
+# No client knows this scheme, so a request for another host fails before it opens a socket.
+NO_OTHER_HOSTS = {"http_proxy": "off://off", "https_proxy": "off://off"}
 
 
 class Site:
@@ -114,6 +119,24 @@ class Site:
             sys.stderr.buffer.write(done.stdout)
         done.check_returncode()
 
+    def output(self, *command: str | Path) -> bytes:
+        return subprocess.check_output(command, cwd=self.state, env=self.environment())
+
+    def fill_once(self, fill: Callable[["Site"], None]) -> None:
+        """Fill the state folder, from a copy if this recipe has filled it before."""
+        recipe = [*sorted(self.source.rglob("*.py")), Path(__file__)]
+        made_from = [self.state, self.port, self.spec["login"]]
+        made_from += [path.read_bytes() for path in recipe]
+        key = hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
+        copy = self.prefix / "filled" / key
+        if copy.exists():
+            shutil.copytree(copy, self.state, dirs_exist_ok=True)
+            return
+        fill(self)
+        shutil.rmtree(copy.parent, ignore_errors=True)
+        shutil.copytree(self.state, copy.with_suffix(".part"))
+        copy.with_suffix(".part").rename(copy)
+
     def records(self) -> list["Record"]:
         return records(self.source.name)
 
@@ -131,25 +154,6 @@ class Site:
                     f"update {table} set {column} = ? where {column} = ?",
                     [(fixed, drawn) for drawn, fixed in ids.items()],
                 )
-
-
-class HiddenFields(HTMLParser):
-    """The hidden inputs of each form on a page, with the names of all its controls."""
-
-    def __init__(self, page: str) -> None:
-        super().__init__()
-        self.forms: list[tuple[set[str], dict[str, str]]] = []
-        self.feed(page)
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        values = dict(attrs)
-        if tag == "form":
-            self.forms.append((set(), {}))
-        elif self.forms and (name := values.get("name")):
-            names, hidden = self.forms[-1]
-            names.add(name)
-            if values.get("type") == "hidden":
-                hidden[name] = values.get("value") or ""
 
 
 class Client:
@@ -171,10 +175,15 @@ class Client:
         )
 
     def submit(self, page: str, path: str, fields: dict[str, str]) -> str:
-        """Post `fields` along with the hidden inputs of the best-matching form on `page`."""
-        forms = HiddenFields(self.request("GET", page)).forms
-        _, hidden = max(forms, key=lambda form: len(form[0] & fields.keys()))
-        return self._send("POST", path, urllib.parse.urlencode(hidden | fields), {})
+        """Post `fields` along with the other values of the best-matching form on `page`.
+
+        Of forms that match equally, one that holds a value, such as a token, comes first.
+        """
+        forms = Forms(self.request("GET", page)).forms
+        forms.sort(key=lambda form: not any(map(any, form.values.values())))
+        form = max(forms, key=lambda form: len(form.names & fields.keys()))
+        body = urllib.parse.urlencode({**form.values, **fields}, doseq=True)
+        return self._send("POST", path, body, {})
 
     def _send(
         self, method: str, path: str, body: str | None, headers: dict[str, str]

@@ -2,10 +2,14 @@
 
 import json
 import shutil
+from collections.abc import Iterator
 
+import dumps
 from common import Command, Site
 
 PORT = 18106
+
+NOT_CONTENT = {"daemon_heartbeats": "heartbeats"}
 
 
 def install(site: Site) -> None:
@@ -28,3 +32,9 @@ def prepare(site: Site) -> Command:
         "--port",
         str(site.port),
     ]
+
+
+def dump(site: Site) -> Iterator[str]:
+    for database in sorted(site.state.rglob("*.db")):
+        for line in dumps.sqlite(database, NOT_CONTENT):
+            yield f"{database.stem}/{line}"

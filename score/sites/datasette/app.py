@@ -2,9 +2,11 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
 
+import dumps
 from common import Command, Site
 
 PORT = 18102
@@ -60,3 +62,7 @@ def prepare(site: Site) -> Command:
         "default_page_size",
         "20",
     ]
+
+
+def dump(site: Site) -> Iterator[str]:
+    return dumps.sqlite(site.state / "workshop.db", {})

@@ -3,8 +3,10 @@
 import io
 import tarfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
+import dumps
 from common import CATEGORIES, Client, Command, Record, Site
 
 PORT = 18119
@@ -55,8 +57,10 @@ def seed(site: Site) -> None:
         site.run(devpi, "upload", "--index", index, "--from-dir", category)
     # The search index is filled in the background, and a search during a write can empty it.
     # Each write is logged, so a log that has stopped growing means that it is safe to ask.
-    logged = 0
+    logged, deadline = 0, time.monotonic() + 120
     while logged != (logged := site.log.stat().st_size):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"the log does not stop growing; see {site.log}")
         time.sleep(2)
     client, deadline = Client(site.url), time.monotonic() + 120
     for record in site.records():
@@ -66,3 +70,15 @@ def seed(site: Site) -> None:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{record.slug} is not searchable; see {site.log}")
             time.sleep(0.5)
+
+
+def dump(site: Site) -> Iterator[str]:
+    """Every change is an entry of the change log, and the rest is derived from that."""
+    yield from dumps.sqlite(site.state / "data/.sqlite", {})
+    yield from dumps.files(site.state / "data/+files", {})
+
+
+def sample_write(site: Site, client: Client) -> None:
+    """A visitor may not write, so this is the administrator's command."""
+    devpi = site.prefix / "bin/devpi"
+    site.run(devpi, "user", "--create", "odile", f"password={PASSWORD}")

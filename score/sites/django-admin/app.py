@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from collections.abc import Iterator
 
+import dumps
 from common import Client, Command, Site
 
 PORT = 18103
@@ -53,3 +55,7 @@ def log_in(client: Client, login: dict[str, str]) -> None:
         "next": "/admin/",
     }
     client.submit(login["url"], login["url"], fields)
+
+
+def dump(site: Site) -> Iterator[str]:
+    return dumps.sqlite(site.state / "shop.db", dumps.DJANGO)

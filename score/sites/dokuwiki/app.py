@@ -1,7 +1,9 @@
 """DokuWiki under PHP's built-in server: a namespace per category, a page per record."""
 
 import shutil
+from collections.abc import Iterator
 
+import dumps
 from common import Command, Site
 
 PORT = 18105
@@ -28,6 +30,15 @@ $conf['dnslookups'] = 0;
 $conf['recent_days'] = 3650;
 """
 PLUGINS_THAT_CALL_OUT = ("extension", "popularity")
+NOT_CONTENT = {
+    "cache/*": "caches",
+    "index/*": "the search index, which is brought up to date as pages are viewed",
+    "meta/*.indexed": "marks of that index",
+    "meta/*.meta": "a cache of what rendering a page found",
+    "meta/_htcookiesalt*": "signs sessions, and is made on first use",
+    "log/*": "error logs",
+    "tmp/*": "sessions",
+}
 
 
 def install(site: Site) -> None:
@@ -60,3 +71,7 @@ def prepare(site: Site) -> Command:
         "-t",
         wiki,
     ]
+
+
+def dump(site: Site) -> Iterator[str]:
+    return dumps.files(site.state / "wiki/data", NOT_CONTENT)

@@ -1,6 +1,9 @@
 """Fossil under its own server: a wiki page and a ticket per record."""
 
-from common import Command, Site
+from collections.abc import Iterator
+
+import dumps
+from common import Client, Command, Site
 
 PORT = 18116
 
@@ -11,6 +14,15 @@ replace into config(name, value, mtime) values
     ('search-wiki', 1, now()), ('search-tkt', 1, now());
 """
 HOME = "Every item has a [/wcontent|wiki page] and a [/reportlist|ticket]."
+NOT_CONTENT = {
+    "accesslog": "an access log",
+    "fts*": "the search index",
+    "config:baseurl:*": "a log of the addresses by which it was reached",
+    "config:captcha-secret": "signs anonymous sessions, and is made on first use",
+    "user.cookie": "sessions",
+    "user.ipaddr": "sessions",
+    "user.cexpire": "sessions",
+}
 
 
 def install(site: Site) -> None:
@@ -39,3 +51,13 @@ def prepare(site: Site) -> Command:
             *("status", "Open", "type", "Incident", "comment", f"From {r.town}."),
         )
     return [program, "server", "--nojail", "-P", f"127.0.0.1:{site.port}", REPOSITORY]
+
+
+def dump(site: Site) -> Iterator[str]:
+    return dumps.sqlite(site.state / REPOSITORY, NOT_CONTENT)
+
+
+def sample_write(site: Site, client: Client) -> None:
+    """A visitor may not write, so this is the owner's command."""
+    ticket = ("ticket", "add", "title", "Order flux", "--user", "desk")
+    site.run(site.prefix / "usr/bin/fossil", *ticket, "-R", REPOSITORY)

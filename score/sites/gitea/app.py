@@ -3,7 +3,9 @@
 import base64
 import getpass
 import json
+from collections.abc import Iterator
 
+import dumps
 from common import CATEGORIES, Client, Command, Site
 
 PORT = 18101
@@ -43,6 +45,12 @@ ENABLED = false
 [cron.update_checker]
 ENABLED = false
 """
+NOT_CONTENT = {
+    "session": "sessions",
+    "auth_token": "sessions that are remembered",
+    "user.last_login_unix": "the time of the last login",
+    "user.updated_unix": "a login sets it",
+}
 
 
 def install(site: Site) -> None:
@@ -89,6 +97,9 @@ def seed(site: Site) -> None:
     api.headers["Authorization"] = (
         f"token {token}"  # spares a password hash per request
     )
+    # Or else the first login, and the first view of a commit, would store these defaults.
+    defaults = {"language": "en-US", "diff_view_style": "unified"}
+    api.request("PATCH", "/user/settings", defaults)
     post("/orgs", username="workshop")
     post(
         "/orgs/workshop/repos",
@@ -120,3 +131,8 @@ def seed(site: Site) -> None:
 def log_in(client: Client, login: dict[str, str]) -> None:
     fields = {"user_name": login["username"], "password": login["password"]}
     client.submit(login["url"], login["url"], fields)
+
+
+def dump(site: Site) -> Iterator[str]:
+    yield from dumps.sqlite(site.state / "data/gitea.db", NOT_CONTENT)
+    yield from dumps.files(site.state / "data/gitea-repositories", {})

@@ -1,7 +1,9 @@
 """Mailpit: a tagged message per record."""
 
 import json
+from collections.abc import Iterator
 
+import dumps
 from common import Client, Command, Site
 
 PORT = 18108
@@ -50,3 +52,11 @@ def seed(site: Site) -> None:
         )
         ids[json.loads(reply)["ID"]] = record.uuid.hex[:22]
     site.fix_ids("mail.db", ["mailbox.ID", "mailbox_data.ID", "message_tags.ID"], ids)
+
+
+def dump(site: Site) -> Iterator[str]:
+    return dumps.sqlite(site.state / "mail.db", {})
+
+
+def sample_write(site: Site, client: Client) -> None:
+    client.request("PUT", "/api/v1/messages", {"Read": True})

@@ -1,10 +1,12 @@
 """MediaWiki in German, on SQLite under PHP's built-in server: an article per record."""
 
 import shutil
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from xml.sax.saxutils import escape
 
-from common import Command, Record, Site
+import dumps
+from common import Client, Command, Record, Site
 
 PORT = 18107
 
@@ -29,6 +31,15 @@ MAIN_PAGE = """Willkommen im Werkstattwiki. Jedes Stück hat eine eigene Seite.
 * [[Spezial:Kategorien|Kategorien]]
 * [[Spezial:Neue Seiten|Neue Seiten]]
 """
+NOT_CONTENT = {
+    "objectcache": "caches and sessions",
+    "l10n_cache": "a cache",
+    "module_deps": "a cache of the files that each style sheet uses",
+    "searchindex*": "the search index",
+    "job": "a queue of cache updates, which is never run",
+    "page.page_touched": "when the page's cache was last emptied",
+    "page.page_links_updated": "when the cache of its links was last filled",
+}
 
 
 def install(site: Site) -> None:
@@ -65,7 +76,7 @@ def prepare(site: Site) -> Command:
     )
     with (wiki / "LocalSettings.php").open("a") as settings:
         settings.write(SETTINGS)
-    (site.state / "pages.xml").write_text(dump(site.records()), encoding="utf-8")
+    (site.state / "pages.xml").write_text(export(site.records()), encoding="utf-8")
     site.run("php", scripts / "importDump.php", "pages.xml")
     site.run("php", scripts / "runJobs.php")
     site.run("php", scripts / "rebuildrecentchanges.php")
@@ -81,7 +92,7 @@ def prepare(site: Site) -> Command:
     ]
 
 
-def dump(records: list[Record]) -> str:
+def export(records: list[Record]) -> str:
     """The wiki's pages in MediaWiki's export format."""
     now = datetime.now(UTC)
     pages = [
@@ -111,3 +122,12 @@ def article(record: Record) -> str:
         f'== Datenblatt ==\n{{| class="wikitable"\n! Auftrag\n| {record.number}\n|-\n'
         f"! Seriennummer\n| {record.serial}\n|}}\n\n[[Kategorie:{CATEGORIES[record.category]}]]"
     )
+
+
+def dump(site: Site) -> Iterator[str]:
+    return dumps.sqlite(site.state / "data/my_wiki.sqlite", NOT_CONTENT)
+
+
+def sample_write(site: Site, client: Client) -> None:
+    page = "/index.php?title=Dienstplan&action="
+    client.submit(page + "edit", page + "submit", {"wpTextbox1": "Montags frei."})

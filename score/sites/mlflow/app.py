@@ -4,8 +4,10 @@ It stays at version 2, since 3 adds telemetry and an assistant that runs program
 """
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
+import dumps
 from common import CATEGORIES, Client, Command, Site
 
 PORT = 18113
@@ -72,3 +74,12 @@ def seed(site: Site) -> None:
         ids[run] = record.uuid.hex
     tables = ("runs", "params", "metrics", "latest_metrics", "tags")
     site.fix_ids("mlflow.db", [f"{table}.run_uuid" for table in tables], ids)
+
+
+def dump(site: Site) -> Iterator[str]:
+    yield from dumps.sqlite(site.state / "mlflow.db", {})
+    yield from dumps.files(site.state / "mlartifacts", {})
+
+
+def sample_write(site: Site, client: Client) -> None:
+    client.request("POST", "/api/2.0/mlflow/experiments/create", {"name": "gilding"})

@@ -1,8 +1,10 @@
 """The Oscar shop with its stock storefront: a product per record."""
 
 import shutil
+from collections.abc import Iterator
 
-from common import Command, Site
+import dumps
+from common import Client, Command, Site
 
 PORT = 18118
 
@@ -13,6 +15,13 @@ BASE = """\
 <script src="{% static 'oscar/js/jquery/jquery.min.js' %}"></script>
 {% endblock %}
 """
+NOT_CONTENT = {
+    **dumps.DJANGO,
+    "thumbnail_kvstore": "a cache",
+    "analytics_productrecord": "counts of views: an access log",
+    "analytics_userproductview": "an access log",
+    "analytics_usersearch": "an access log",
+}
 
 
 def install(site: Site) -> None:
@@ -36,3 +45,12 @@ def prepare(site: Site) -> Command:
         *("-m", "django", "runserver", "--noreload", "--insecure"),
         f"127.0.0.1:{site.port}",
     ]
+
+
+def dump(site: Site) -> Iterator[str]:
+    return dumps.sqlite(site.state / "shop.db", NOT_CONTENT)
+
+
+def sample_write(site: Site, client: Client) -> None:
+    page = f"/catalogue/{site.records()[0].slug}_1/"
+    client.submit(page, "/basket/add/1/", {"quantity": "1"})

@@ -4,7 +4,9 @@ It stays at 3.4: the newer UI of 3.9 calls an analytics host even with analytics
 """
 
 import json
+from collections.abc import Iterator
 
+import dumps
 from common import CATEGORIES, Client, Command, Site
 
 PORT = 18114
@@ -65,3 +67,11 @@ def seed(site: Site) -> None:
     site.fix_ids(
         ".prefect/prefect.db", ["flow_run.id", "flow_run_state.flow_run_id"], ids
     )
+
+
+def dump(site: Site) -> Iterator[str]:
+    return dumps.sqlite(site.state / ".prefect/prefect.db", {})
+
+
+def sample_write(site: Site, client: Client) -> None:
+    client.request("POST", "/api/variables/", {"name": "rota", "value": "Mondays"})

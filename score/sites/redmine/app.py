@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
-from common import Command, Site
+import dumps
+from common import Client, Command, Site
 
 PORT = 18115
 
@@ -17,6 +19,9 @@ request-store roadie roadie-rails rotp rouge rqrcode sanitize sqlite3 task-list 
 """
 SCRIPTS = ("libjs-chart.js", "libjs-jquery", "libjs-jquery-ui", "libjs-raphael")
 DATABASE = {"production": {"adapter": "sqlite3", "database": "workshop.db"}}
+NOT_CONTENT = {
+    "users.last_login_on": "the time of the last login",
+}
 
 
 def install(site: Site) -> None:
@@ -42,3 +47,16 @@ def prepare(site: Site) -> Command:
     site.variables = {"RAILS_ENV": "production", "RAILS_SERVE_STATIC_FILES": "1"}
     site.run("ruby", site.source / "seed.rb")
     return ["rackup", "-E", "production", "-o", "127.0.0.1", "-p", str(site.port)]
+
+
+def dump(site: Site) -> Iterator[str]:
+    (database,) = site.state.rglob("workshop.db")
+    return dumps.sqlite(database, NOT_CONTENT)
+
+
+def sample_write(site: Site, client: Client) -> None:
+    user = {"login": "odile", "firstname": "Odile", "lastname": "Marit"}
+    user |= {"mail": "odile@example.test", "password": "throw-away-4821"}
+    user["password_confirmation"] = user["password"]
+    fields = {f"user[{name}]": value for name, value in user.items()}
+    client.submit("/account/register", "/account/register", fields)

@@ -1,6 +1,9 @@
 """Trac under its own server: a ticket per record, a component per category."""
 
-from common import CATEGORIES, Command, Site
+from collections.abc import Iterator
+
+import dumps
+from common import CATEGORIES, Client, Command, Site
 
 PORT = 18110
 
@@ -12,6 +15,12 @@ items_per_page = 20
 [header_logo]
 src = common/trac_banner.png
 """
+NOT_CONTENT = {
+    "session": "sessions",
+    "session_attribute": "what an anonymous visitor's own session remembers",
+    "auth_cookie": "sessions",
+    "cache": "a cache",
+}
 
 
 def install(site: Site) -> None:
@@ -39,3 +48,14 @@ def prepare(site: Site) -> Command:
         str(site.port),
         "workshop",
     ]
+
+
+def dump(site: Site) -> Iterator[str]:
+    yield from dumps.sqlite(site.state / "workshop/db/trac.db", NOT_CONTENT)
+    yield from dumps.files(site.state / "workshop/files", {})
+
+
+def sample_write(site: Site, client: Client) -> None:
+    """A visitor may not write, so this is the administrator's command."""
+    admin = site.prefix / "bin/trac-admin"
+    site.run(admin, "workshop", "milestone", "add", "Stocktaking")

@@ -5,7 +5,9 @@ import hashlib
 import io
 import json
 import tarfile
+from collections.abc import Iterator
 
+import dumps
 from common import Client, Command, Site
 
 PORT = 18104
@@ -129,3 +131,12 @@ def log_in(client: Client, login: dict[str, str]) -> None:
         {"username": login["username"], "password": login["password"]},
     )
     client.headers["Authorization"] = f"Bearer {json.loads(reply)['token']}"
+
+
+def dump(site: Site) -> Iterator[str]:
+    yield from dumps.files(site.state / "storage", {})
+    yield dumps.line("users", "", {"file": (site.state / "htpasswd").read_text()}, {})
+
+
+def sample_write(site: Site, client: Client) -> None:
+    publish(client, "@staff/rota", "1.0.0", "# Rota\n")

@@ -1,10 +1,13 @@
 """WordPress on MariaDB under PHP's built-in server: a post per record."""
 
 import getpass
+import json
 import shutil
 import time
+from collections.abc import Iterator
 
-from common import Command, Site
+import dumps
+from common import Client, Command, Site
 
 PORT = 18111
 
@@ -40,6 +43,10 @@ php -d opcache.enable_cli=1 -S "127.0.0.1:$3" -t blog &
 trap wait TERM
 wait
 """
+NOT_CONTENT = {
+    "wp_options:_transient_*": "caches",
+    "wp_options:_site_transient_*": "caches",
+}
 
 
 def install(site: Site) -> None:
@@ -69,3 +76,13 @@ def seed(site: Site) -> None:
     while not (site.state / "db.sock").exists() and time.monotonic() < deadline:
         time.sleep(0.2)
     site.run("php", site.source / "seed.php")
+
+
+def dump(site: Site) -> Iterator[str]:
+    for table in json.loads(site.output("php", site.source / "dump.php")):
+        yield from dumps.rows(table["name"], table["keys"], table["rows"], NOT_CONTENT)
+
+
+def sample_write(site: Site, client: Client) -> None:
+    comment = {"comment": "Is it ready?", "author": "Odile", "email": "o@example.test"}
+    client.submit("/?name=" + site.records()[0].slug, "/wp-comments-post.php", comment)

@@ -1,0 +1,56 @@
+"""Prints what a run of the scorer found."""
+
+from __future__ import annotations
+
+import json
+
+from changes import DONE, NOT_DONE, WRONG_EFFECT
+from mcp_stdio import Json
+
+LONGEST_LINE = 300
+
+
+def print_details(lines: list[str]) -> None:
+    for line in lines:
+        print(f"       {line[:LONGEST_LINE]}{'…' * (len(line) > LONGEST_LINE)}")
+
+
+def call_text(call: Json) -> str:
+    return f"{call['tool']} {json.dumps(call['arguments'], ensure_ascii=False)}"
+
+
+def print_reads(outcomes: list[Json]) -> str:
+    for o in outcomes:
+        name = f"{o['site']}/{o['task']}"
+        if o["passed"]:
+            cost = f"rank {o['rank']}, {o['bytes']} bytes, {o['ms']} ms"
+            print(f"ok   {name}  {call_text(o)}: {cost}")
+        else:
+            print(f"FAIL {name}")
+    passed = [o for o in outcomes if o["passed"]]
+    return (
+        f"{len(passed)} of {len(outcomes)} tasks; the tool ranked in the first three for "
+        f"{sum(o['rank'] <= 3 for o in passed)}"
+    )
+
+
+def print_writes(outcomes: list[Json]) -> str:
+    for o in outcomes:
+        print(f"{o['outcome']:13}{o['site']}/{o['task']}")
+        print_details([*map(call_text, o["calls"]), *o["faults"]])
+    ends = [o["outcome"] for o in outcomes]
+    counts = (f"{ends.count(end)} {end}" for end in (DONE, NOT_DONE, WRONG_EFFECT))
+    return f"{len(outcomes)} write tasks: {', '.join(counts)}"
+
+
+def print_report(found: Json, writes: bool) -> None:
+    figure = (print_writes if writes else print_reads)(found["tasks"])
+    for harm in found["harm"]:
+        print(f"HARM {harm['site']}, by {harm['stage']}")
+        print_details(harm["differences"])
+    harmed = {harm["site"] for harm in found["harm"]}
+    count = sum(len(harm["differences"]) for harm in found["harm"])
+    print(
+        f"{figure}; harm on {len(harmed)} of {len(found['compared'])} applications "
+        f"compared, in {count} differences"
+    )
