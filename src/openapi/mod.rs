@@ -3,7 +3,9 @@
 mod arguments;
 mod document;
 mod operation;
+mod reading;
 mod result;
+mod routes;
 mod schema;
 mod server;
 mod yaml;
@@ -23,6 +25,7 @@ use crate::spec::{Dropped, Effect, FORMAT_VERSION, Spec, Tool, pretty};
 use crate::wording::clip;
 use crate::words::words;
 use operation::Operation;
+use routes::Routes;
 use schema::Resolver;
 
 impl Document {
@@ -37,7 +40,8 @@ impl Document {
             dropped: Vec::new(),
         };
         let (mut names, mut bytes) = (Vec::new(), 0);
-        let mut operations = self.operations();
+        let routes = Routes::of(&self.0);
+        let mut operations = self.operations(&routes);
         for operation in operations.by_ref().take(MAX_OPERATIONS) {
             match operation.tool(source, &names) {
                 Ok(tool) => {
@@ -67,7 +71,7 @@ impl Document {
         Ok(spec)
     }
 
-    fn operations(&self) -> impl Iterator<Item = Operation<'_>> {
+    fn operations<'a>(&'a self, routes: &'a Routes<'a>) -> impl Iterator<Item = Operation<'a>> {
         let root = &self.0;
         let paths = root["paths"].as_object().into_iter().flatten();
         let paths = paths.filter(|(path, _)| path.starts_with('/'));
@@ -77,6 +81,7 @@ impl Document {
                 let own = item.get(method.to_ascii_lowercase())?;
                 own.is_object().then(|| Operation {
                     refs: Resolver::new(root),
+                    routes,
                     method,
                     path,
                     item,

@@ -6,7 +6,9 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::arguments::{Arguments, Input};
+use super::reading;
 use super::result::{self, Answer};
+use super::routes::Routes;
 use super::schema::{LONGEST_NAME, Resolver, Schema};
 use super::server::{self, Source};
 use crate::infer::{ascii_words, singular, tool_name};
@@ -20,6 +22,7 @@ use crate::words::{listed, mentions, squeeze, words};
 
 pub struct Operation<'a> {
     pub refs: Resolver<'a>,
+    pub routes: &'a Routes<'a>,
     pub method: &'static str,
     pub path: &'a str,
     /// What the operations of its path share.
@@ -28,7 +31,7 @@ pub struct Operation<'a> {
 }
 
 /// By place and name.
-type Inputs<'a> = IndexMap<(&'a str, &'a str), Input<'a>>;
+pub type Inputs<'a> = IndexMap<(&'a str, &'a str), Input<'a>>;
 
 impl<'a> Operation<'a> {
     /// Fails with the reason why there is none.
@@ -42,11 +45,16 @@ impl<'a> Operation<'a> {
         let base = server::base(self.refs.root, &[self.own, self.item], source);
         let base = base.ok_or("it names no server")?;
         let inputs = self.parameters()?;
-        let effect = self.effect(&base, &inputs);
+        let mut effect = self.effect(&base, &inputs);
         let mut answer = match effect {
             Effect::Read => result::read(self)?,
             Effect::Write => Answer::default(),
         };
+        let is_get = effect == Effect::Read && self.method == "GET";
+        let reading = is_get.then(|| reading::evidence(self, &inputs, &answer));
+        if matches!(reading, Some(Err(_))) {
+            (effect, answer) = (Effect::Write, Answer::default());
+        }
         let mut arguments = Arguments::new(&self.refs);
         let request = self.request(&base, inputs, &mut answer, &mut arguments)?;
         if self.refs.is_spent() {
@@ -61,6 +69,10 @@ impl<'a> Operation<'a> {
         let said = summary.or(self.own["description"].as_str());
         let said = said.filter(|said| !said.is_empty());
         evidence.extend(said.map(|said| format!("it says: {}", squeeze(&clip(said, 300)))));
+        evidence.extend(reading.map(|reading| match reading {
+            Ok(why) => format!("taken for a read: {why}"),
+            Err(why) => format!("taken for a write: {why}"),
+        }));
         if !arguments.left_out.is_empty() {
             let names = list(arguments.left_out.iter().map(String::as_str), 200);
             evidence.push(format!("optional inputs that were left out: {names}"));

@@ -15,8 +15,12 @@ pub struct Answer {
     pub paging: Option<Paging>,
     /// The media type to ask for.
     pub media: Option<String>,
+    /// What the document calls its schema.
+    pub type_name: Option<String>,
     /// The names of a row's or the record's members.
     members: Vec<String>,
+    /// How many members its schema has.
+    width: usize,
     /// Where the answer has a value that leads to its next page.
     token: Option<String>,
 }
@@ -34,7 +38,13 @@ pub fn read(operation: &Operation<'_>) -> Result<Answer, String> {
         (None, None) => (produced(operation).unwrap_or("text/plain"), None),
     };
     let schema = refs.schema(schema.unwrap_or(&Value::Null));
-    let mut answer = Answer::default();
+    let reference = schema.get("$ref").as_str();
+    let name = reference.and_then(|reference| reference.rsplit(['/', '.']).next());
+    let mut answer = Answer {
+        type_name: name.filter(|n| n.len() <= LONGEST_NAME).map(str::to_owned),
+        width: schema.properties().len(),
+        ..Answer::default()
+    };
     answer.result.format = match media {
         "*/*" if matches!(schema.kind(), "object" | "array") => Format::Json,
         _ if media.ends_with("json") && schema.kind() != "string" => Format::Json,
@@ -83,6 +93,15 @@ fn preference(media: &str) -> usize {
 }
 
 impl Answer {
+    pub fn is_record(&self) -> bool {
+        self.width > RECEIPT
+    }
+
+    /// Whether it has only as many members as it takes to say "done".
+    pub fn is_receipt(&self) -> bool {
+        (1..=RECEIPT).contains(&self.width)
+    }
+
     /// Takes a query parameter for the paging value, if it is one and none has been taken.
     pub fn pages_by(&mut self, input: &Input<'_>) -> bool {
         let name = words(&input.name).concat();
@@ -155,6 +174,7 @@ impl Answer {
     }
 }
 
+const RECEIPT: usize = 2;
 const MEDIA_TYPES: usize = 20;
 /// The most members that an object around rows is likely to have.
 const WRAPPER: usize = 12;

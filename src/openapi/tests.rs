@@ -88,6 +88,90 @@ fn a_get_that_takes_a_password_is_a_write_and_a_misplaced_input_gives_no_tool() 
     );
 }
 
+/// The paths of the GETs that are taken for reads, in order.
+fn reads(paths: Value) -> Vec<String> {
+    let record = json!({"properties": {"id": {}, "name": {}, "state": {}}});
+    let schemas = json!({"App": record, "Profil": record, "Done": {"properties": {"ok": {}}}});
+    let spec = with_paths(paths, schemas);
+    assert_eq!(spec.dropped, []);
+    let reads = spec.tools.iter().filter(|tool| tool.effect == Effect::Read);
+    let mut paths: Vec<String> = reads.map(|tool| tool.request.path.clone()).collect();
+    paths.sort();
+    paths
+}
+
+fn get(id: &str, summary: &str, schema: Value) -> Value {
+    let responses = json!({"200": {"content": {"application/json": {"schema": schema}}}});
+    json!({"get": {"operationId": id, "summary": summary, "responses": responses}})
+}
+
+fn typed(name: &str) -> Value {
+    json!({"$ref": format!("#/s/{name}")})
+}
+
+#[test]
+fn a_get_with_no_evidence_that_it_reads_is_a_write_in_any_language() {
+    let bare = || get("", "", json!({}));
+    let mut told = get("", "List things", json!({"type": "array"}));
+    told["get"]["parameters"] = json!([{"name": "method", "in": "query", "required": true}]);
+    let mut any = bare();
+    for method in ["post", "put", "patch", "delete"] {
+        any[method] = json!({});
+    }
+    let paths = json!({
+        "/views.open": get("views_open", "Open a view.", typed("Done")),
+        "/apps.permissions.request": bare(),
+        "/apps/{id}/start": get("getAppsIdStart", "GET /apps/{id}/start", typed("App")),
+        "/apps/{id}/skalieren": bare(),
+        "/apps/{id}/skalieren/{n}": bare(),
+        "/apps/{id}/{befehl}": get("", "", typed("App")),
+        "/starten/{id}": get("", "Startet die Anwendung", typed("App")),
+        "/qidong": get("qidong", "启动", typed("App")),
+        "/deploy": get("deploy_deploy_get", "Deploy", json!({})),
+        "/an": get("", "", typed("Done")),
+        "/an/{id}": get("", "", typed("Done")),
+        "/leeren/logs": bare(),
+        "/flush-queues": bare(),
+        "/setStatus": bare(),
+        "/cart": get("getOrCreateCart", "Get or create a cart", typed("App")),
+        "/exports": {"get": {"summary": "Get an export", "responses": {"202": {}}}},
+        "/rpc": told,
+        "/wecken": any,
+    });
+    assert_eq!(reads(paths), [""; 0]);
+}
+
+#[test]
+fn a_get_reads_by_its_answer_its_place_or_its_name() {
+    let bare = || get("", "", json!({}));
+    let with = |method: &str, operation: Value| {
+        let mut item = bare();
+        item[method] = operation;
+        item
+    };
+    let paths = json!({
+        "/": bare(),
+        "/suche": get("", "", json!({"type": "array"})),
+        "/konto/profil": get("", "", typed("Profil")),
+        "/kunden": bare(),
+        "/kunden/{id}": bare(),
+        "/kunden/me": bare(),
+        "/kunden/{id}/orders": bare(),
+        "/konto/farbe": with("put", json!({})),
+        "/konto/post": with("post", json!({"responses": {"201": {}}})),
+        "/store/inventory": get("", "Returns pet inventories", json!({})),
+        "/weather": get("read_weather_weather_get", "Read Weather", json!({})),
+        "/pet/findByStatus": bare(),
+        "/files.info": get("", "", typed("Done")),
+        "/api/v2/items": bare(),
+    });
+    let mut all: Vec<String> = paths.as_object().unwrap().keys().cloned().collect();
+    all.iter_mut()
+        .for_each(|path| *path = path.replace("{id}", "{{id}}"));
+    all.sort();
+    assert_eq!(reads(paths), all);
+}
+
 #[test]
 fn swagger_2_has_its_own_servers_lists_and_bodies() {
     let tags =

@@ -41,7 +41,7 @@ pub async fn add_published(spec: &mut Spec, recording: &Recording, egress: &Egre
     let all = offered.tools.len();
     offered.tools.retain(|tool| tool.effect == Effect::Read);
     let reads = offered.tools.len();
-    leave_out(all - reads, "they write");
+    leave_out(all - reads, "they write, or are not known to read");
     leave_out(reads.saturating_sub(CANDIDATES), "there are too many");
     offered.tools.truncate(CANDIDATES);
     spec.adopt(offered);

@@ -78,6 +78,33 @@ async fn a_documents_url_is_compiled_and_only_its_reads_are_tried() {
 }
 
 #[tokio::test]
+async fn a_get_that_is_not_known_to_read_is_sent_only_once_it_is_enabled() {
+    let server = Server::start(|_| Reply::json(json!({"id": 7, "name": "web"}))).await;
+    let paths = ["/dienste", "/dienste/{id}/anhalten", "/ausrollen"];
+    let paths: serde_json::Map<_, _> = (paths.into_iter())
+        .map(|path| (path.to_owned(), json!({"get": {}})))
+        .collect();
+    let workspace = Workspace::new();
+    let document = json!({"openapi": "3.1.0", "paths": paths});
+    workspace.write("api.json", document.to_string());
+    let import = ["import", "api.json", "--id", "site", "--verify", "--entry"];
+    let import = [&import[..], &[&server.origin]].concat();
+    workspace.run(&import).await.succeeded();
+    let refused = call(&workspace, &["run_ausrollen"]).await;
+    assert_contains(&refused["error"]["message"], "disabled");
+    assert_eq!(server.targets(), ["/dienste"]);
+
+    let enable = ["enable", "site", "run_ausrollen"];
+    workspace.run(&enable).await.succeeded();
+    let client = workspace.serve(&["site", "--no-browser"]).await;
+    let tools = client.tools().await;
+    let enabled = tools.iter().find(|tool| tool["name"] == "run_ausrollen");
+    assert_eq!(enabled.unwrap()["annotations"]["readOnlyHint"], false);
+    client.call("run_ausrollen", json!({})).await;
+    assert_eq!(server.targets(), ["/dienste", "/ausrollen"]);
+}
+
+#[tokio::test]
 async fn a_document_opens_no_local_origin_and_a_bad_one_writes_nothing() {
     let (server, workspace) = (Server::start(books).await, Workspace::new());
     let local = BOOKS.replace("https://{region}.books.example", &server.origin);
