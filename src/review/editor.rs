@@ -79,6 +79,12 @@ impl Editor {
         !self.site.is_like(&self.loaded)
     }
 
+    /// Whether the spec or its grants have changed on disk since they were loaded.
+    pub fn is_outdated(&self) -> Result<bool, store::Error> {
+        let (old, new) = (&self.loaded, self.loaded.reopen()?);
+        Ok(!old.is_like(&new) || (&old.local, &old.session) != (&new.local, &new.session))
+    }
+
     /// The unsaved edits, oldest first.
     pub fn edits(&self) -> impl ExactSizeIterator<Item = &Edit> {
         self.edits.iter().map(|made| &made.edit)
@@ -131,9 +137,23 @@ impl Editor {
     pub fn reload(&mut self) -> Result<Vec<String>, store::Error> {
         let fresh = Self::new(self.loaded.reopen()?);
         let mut dropped = Vec::new();
-        for Made { edit, approved } in std::mem::replace(self, fresh).edits {
+        let old = std::mem::replace(self, fresh);
+        let is_on = |site: &Site, name: &str| site.spec.tool(name).is_ok_and(|tool| tool.enabled);
+        // By their names as the edits rename them.
+        let was_on = old.loaded.spec.tools.iter().filter(|tool| tool.enabled);
+        let mut switched_off: Vec<String> = was_on.map(|tool| tool.name.clone()).collect();
+        switched_off.retain(|name| !is_on(&self.loaded, name));
+        for Made { edit, approved } in old.edits {
             let summary = edit.summary();
-            if self
+            let is_switched_off = switched_off.iter().any(|name| name == edit.tool());
+            if let (Edit::Rename { name, .. }, true) = (&edit, is_switched_off) {
+                switched_off.push(name.clone());
+            }
+            if is_switched_off && matches!(edit, Edit::Enable { .. }) {
+                dropped.push(format!(
+                    "Could not {summary}: It was switched off in the file."
+                ));
+            } else if self
                 .approved_by(&edit)
                 .is_some_and(|now| Some(now) != approved)
             {

@@ -7,7 +7,9 @@ use super::{Editor, State};
 use crate::failure::{Code, Failure};
 use crate::replay::{Arguments, Runtime};
 use crate::spec::{DRY_RUN, Effect, Problem, Tool};
-use crate::store::Site;
+use crate::store::{self, Site};
+
+pub const OUTDATED: &str = "The spec has changed on disk, so nothing was sent.";
 
 /// A call that may be made. It borrows nothing, so it can run while editing goes on.
 pub struct Trial {
@@ -20,9 +22,15 @@ impl Editor {
     /// Arguments may be text as it was typed; an empty one is omitted.
     ///
     /// A write is a dry run, unless it is `confirmed`, which needs it to be on. A read that could
-    /// change the site must be on or `confirmed`. Any other read is just called.
+    /// change the site must be on or `confirmed`. Any other read is just called. Nothing is, once
+    /// the file has changed, since it may have switched the tool off.
     pub fn trial(&self, name: &str, typed: Arguments, confirmed: bool) -> Result<Trial, Failure> {
         let invalid = |p: Problem| Failure::new(Code::InvalidArguments, p.message, p.fix);
+        let unreadable =
+            |e: store::Error| Failure::new(Code::Refused, e.to_string(), e.suggestion());
+        if self.is_outdated().map_err(unreadable)? {
+            return Err(Failure::new(Code::Refused, OUTDATED, "Load it again."));
+        }
         let mut site = self.site().clone();
         let tool = site.spec.tool(name).map_err(invalid)?.clone();
         let mut arguments = Arguments::new();

@@ -68,6 +68,8 @@ pub struct ParamView {
     /// The choices as compiled, to narrow from. Empty if the site takes any value.
     pub choices: Vec<Value>,
     pub narrow: Narrowing,
+    /// What is sent when the agent gives none, or may give none.
+    pub fallback: Option<Value>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -108,6 +110,7 @@ impl ToolView {
             summary: summary(param),
             choices: param.choices.clone(),
             narrow: param.narrow.clone(),
+            fallback: param.fallback().cloned(),
         });
         Self {
             name: tool.name.clone(),

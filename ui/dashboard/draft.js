@@ -49,12 +49,18 @@ export class Draft {
   /**
    * @param {string} tool
    * @param {Record<string, unknown>} values
-   * @param {boolean} confirmed
+   * @param {string} [agreedAt] The revision at which the person confirmed the call, if they did.
    * @returns {Promise<Result>}
    */
-  async call(tool, values, confirmed) {
+  async call(tool, values, agreedAt) {
     await this.#queue;
-    return this.#post("try", { tool, arguments: values, confirmed });
+    const agreement = agreedAt && { confirmed: true, revision: agreedAt };
+    try {
+      return await this.#post("try", { tool, arguments: values, ...agreement });
+    } catch (thrown) {
+      if (asFault(thrown).code === "stale") await this.refresh();
+      throw thrown;
+    }
   }
 
   /**

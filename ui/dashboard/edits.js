@@ -1,11 +1,12 @@
 // The edits that a person can make to a tool, each with the question that it asks.
 
 /** @import { Draft } from "./draft.js" */
-/** @import { Edit, Tool } from "./types.js" */
+/** @import { Edit, Param, Tool } from "./types.js" */
 
 import { asFault } from "./api.js";
 import * as dialog from "./dialog.js";
-import { field, h, textInput, toast } from "./dom.js";
+import { field, h, plain, textInput, toast } from "./dom.js";
+import { table } from "./table.js";
 
 /** @param {unknown} thrown */
 export function report(thrown) {
@@ -58,8 +59,9 @@ export function toggle(draft, tool) {
  */
 export async function enable(draft, tool) {
   const said = tool.effect === "write" ? IT_WRITES : IT_MAY_WRITE;
-  const question = () =>
-    dialog.confirm(`Let your agent use ${tool.name}?`, "Allow it", h("p", {}, said), request(tool));
+  const withheld = tool.params.filter((param) => !param.offered);
+  const shown = [h("p", {}, said), request(tool), valuesOf(withheld, {})];
+  const question = () => dialog.confirm(`Let your agent use ${tool.name}?`, "Allow it", ...shown);
   const confirmed = Boolean(tool.caution) && (await question());
   if (confirmed || !tool.caution)
     await apply(draft, { edit: "enable", tool: tool.name, confirmed });
@@ -73,6 +75,20 @@ export function request(tool) {
   const parts = tool.request.join("\n").split(/(\{\{[\w.-]+\}\})/);
   const marked = parts.map((part, index) => (index % 2 ? h("mark", {}, part) : part));
   return h("pre", { class: "request" }, marked);
+}
+
+/**
+ * What each of these parameters is sent as, whether it was typed or not.
+ * @param {Param[]} params
+ * @param {Record<string, unknown>} given
+ */
+export function valuesOf(params, given) {
+  const rows = params.map(({ name, offered, fallback }) => {
+    if (given[name]) return { argument: name, value: given[name], source: "typed" };
+    const source = fallback === null ? "not set" : offered ? "default" : "fixed";
+    return { argument: name, value: plain(fallback), source };
+  });
+  return h("div", { class: "values" }, rows.length > 0 && table(rows));
 }
 
 /**

@@ -56,7 +56,7 @@ export async function sitePage(id) {
   }
 
   function drawHead() {
-    const { summary, edits } = draft.site;
+    const { summary, edits, outdated } = draft.site;
     const isClean = String(edits.length === 0);
     const saving = edits.length ? `Save ${count(edits.length, "edit")}` : "Saved";
     const actions = [
@@ -67,13 +67,14 @@ export async function sitePage(id) {
     const entry = h("h1", { class: "address", title: summary.spec }, summary.entry);
     const about = h("div", { class: "about" }, entry, h("p", { class: "badges" }, facts(summary)));
     fill(head, about, h("div", { class: "actions" }, actions));
-    fill(banner, unsaved && edits.length > 0 && failedSave(unsaved), dropped());
+    const failed = unsaved && `${unsaved.message} ${unsaved.suggestion}`;
+    const notSaved = unsaved?.code === "changed_on_disk" ? CONFLICT : failed;
+    const trouble = notSaved ?? (outdated && OUTDATED);
+    fill(banner, edits.length > 0 && trouble && choice(trouble), dropped());
   }
 
-  /** @param {Fault} fault */
-  function failedSave(fault) {
-    const isConflict = fault.code === "changed_on_disk";
-    const said = isConflict ? CONFLICT : `${fault.message} ${fault.suggestion}`;
+  /** @param {string} said */
+  function choice(said) {
     const actions = [
       button("Reload, and keep my edits", () => reload("reload"), { id: "reload" }),
       button("Discard my edits", () => reload("discard"), { id: "discard" }),
@@ -119,8 +120,10 @@ export async function sitePage(id) {
   function drawPane() {
     const now = tool();
     if (!now) return fill(pane, h("p", { class: "muted" }, "This site has no tools."));
-    const trial = trials.get(now.name) ?? new Trial(draft, now);
-    trials.set(now.name, trial);
+    // A result stays with its tool through a rename, and passes to no other request.
+    const key = JSON.stringify([chosen, now.request]);
+    const trial = trials.get(key) ?? new Trial(draft, now);
+    trials.set(key, trial);
     fill(pane, toolPane(draft, now, trial));
   }
 
@@ -213,4 +216,5 @@ function marks(tool) {
 
 /** As text, these would match nearly every tool. */
 const COMMON = ["on", "off", "read", "write"];
+const OUTDATED = "The spec has changed on disk, and this page still shows it as it was.";
 const CONFLICT = "The spec has changed on disk since it was loaded, so nothing was saved.";

@@ -6,16 +6,24 @@
 import { asFault } from "./api.js";
 import { confirm } from "./dialog.js";
 import { button, count, faultNotice, fill, h, notice, plain, prose } from "./dom.js";
-import { request } from "./edits.js";
+import { request, valuesOf } from "./edits.js";
 import { table } from "./table.js";
 
-/** What was typed for one tool, and its last result. */
+/**
+ * @typedef {object} Call
+ * @property {Record<string, unknown>} values
+ * @property {boolean} confirmed The person agreed to it, since it may change the site.
+ * @property {Result} [result] Absent while it runs.
+ * @property {number} [milliseconds]
+ */
+
+/** What was typed for one tool, and its latest calls. */
 export class Trial {
   #element = h("section", { id: "result", "aria-live": "polite" });
-  /** @type {{result: Result, milliseconds: number, confirmed: boolean} | undefined} */
-  #last;
-  #isRunning = false;
+  /** @type {Call[]} The newest first. */
+  #calls = [];
   #showsJson = false;
+  #tool;
 
   /**
    * @param {Draft} draft
@@ -23,6 +31,7 @@ export class Trial {
    */
   constructor(draft, tool) {
     this.draft = draft;
+    this.#tool = tool;
     this.values = new Map(Object.entries(tool.example).map(([name, v]) => [name, plain(v)]));
   }
 
@@ -32,63 +41,57 @@ export class Trial {
    */
   async run(tool) {
     const asks = tool.effect === "read" && tool.state !== "on" && Boolean(tool.caution);
-    if (asks && !(await this.#agrees(tool, "This request could change the site."))) return;
-    await this.#call(tool, this.#arguments(tool), asks);
+    if (asks) await this.#callIfAgreed(tool, "This request could change the site.");
+    else await this.#call(tool, this.#arguments(tool));
   }
 
   /** @param {Tool} tool */
-  async send(tool) {
-    if (!(await this.#agrees(tool, "This really changes the site, and Undo cannot take it back.")))
-      return;
-    await this.#call(tool, this.#arguments(tool), true);
+  send(tool) {
+    return this.#callIfAgreed(tool, "This really changes the site, and Undo cannot take it back.");
   }
 
   /** @param {Tool} tool */
   section(tool) {
-    const { result, milliseconds = 0, confirmed = false } = this.#last ?? {};
-    const data = result ? result.data : tool.sample;
-    const bytes = new TextEncoder().encode(JSON.stringify(result)).length;
-    const facts = [
-      Array.isArray(data) && count(data.length, "row"),
-      count(bytes, "byte"),
-      `${milliseconds} ms`,
-    ];
-    const isDryRun = tool.effect === "write" && result && !result.error && !confirmed;
-    if (isDryRun) facts.splice(0, facts.length, "A dry run. Nothing was sent.");
-    const about = result ? facts.filter(Boolean).join(" · ") : "As the capture saw it.";
+    this.#tool = tool;
+    const about = h("h3", {}, "Sample", h("small", {}, "As the capture saw it."));
+    const sample = [h("div", { class: "heading" }, about), table(tool.sample)];
+    const calls = this.#calls.map((call, index) => this.#show(call, index === 0));
+    this.#element.hidden = !calls.length && !tool.sample;
+    this.#element.setAttribute("aria-busy", String(this.#calls.some(({ result }) => !result)));
+    fill(this.#element, calls.length ? calls : sample);
+    return this.#element;
+  }
+
+  /**
+   * @param {Call} call
+   * @param {boolean} isNewest
+   */
+  #show(call, isNewest) {
+    const { values, confirmed, result } = call;
+    const tool = this.#tool;
     const flip = () => ((this.#showsJson = !this.#showsJson), this.section(tool));
-    const next = () => this.#call(tool, { cursor: result?.next_cursor }, confirmed);
+    const agreedAt = confirmed ? this.draft.site.revision : undefined;
+    const next = () => this.#call(tool, { cursor: result?.next_cursor }, agreedAt);
+    const flipping = this.#showsJson ? "Show a table" : "Show JSON";
     const heading = h(
       "div",
       { class: "heading" },
-      h(
-        "h3",
-        {},
-        result || this.#isRunning ? "Result" : "Sample",
-        h("small", {}, this.#isRunning ? "Calling…" : about),
-      ),
-      result?.next_cursor && button("Next page", next, { id: "next", class: "quiet" }),
-      result &&
-        button(this.#showsJson ? "Show a table" : "Show JSON", flip, {
-          id: "json",
-          class: "quiet",
-        }),
+      h("h3", {}, isNewest ? "Result" : "Earlier result", h("small", {}, factsOf(tool, call))),
+      isNewest && result?.next_cursor && button("Next page", next, { id: "next", class: "quiet" }),
+      isNewest && result && button(flipping, flip, { id: "json", class: "quiet" }),
     );
-    const body =
-      result && this.#showsJson
-        ? h("pre", { tabindex: 0 }, JSON.stringify(result, null, 2))
-        : result?.error
-          ? faultNotice(result.error)
-          : table(data);
-    this.#element.hidden = !result && !data && !this.#isRunning;
-    this.#element.setAttribute("aria-busy", String(this.#isRunning));
-    fill(
-      this.#element,
+    const given = Object.entries(values).filter(([name, value]) => value && name !== "cursor");
+    const pairs = given.map(([name, value]) => `${name}=${plain(value)}`).join("  ");
+    const shown = result?.error ? faultNotice(result.error) : table(result?.data);
+    const json = result && h("pre", { tabindex: 0 }, JSON.stringify(result, null, 2));
+    return h(
+      "div",
+      { class: "call" },
       heading,
-      body,
+      pairs && h("p", { class: "given mono muted" }, pairs),
+      this.#showsJson ? json : shown,
       result?.truncated && notice("plain", h("p", {}, prose(result.truncated))),
     );
-    return this.#element;
   }
 
   /** @param {Tool} tool */
@@ -105,26 +108,54 @@ export class Trial {
    * @param {Tool} tool
    * @param {string} warning
    */
-  #agrees(tool, warning) {
-    const given = Object.entries(this.#arguments(tool)).filter(([, value]) => value);
-    const values = h("div", {}, given.length > 0 && table(Object.fromEntries(given)));
-    return confirm(`Send ${tool.name} now?`, "Send it", h("p", {}, warning), request(tool), values);
+  async #callIfAgreed(tool, warning) {
+    const [values, { revision }] = [this.#arguments(tool), this.draft.site];
+    const isSending = this.#calls.some(({ confirmed, result }) => confirmed && !result);
+    const shown = [
+      h("p", {}, warning),
+      ...(isSending ? [notice("warn", h("p", {}, STILL_SENDING))] : []),
+      request(tool),
+      valuesOf(tool.params, values),
+    ];
+    if (await confirm(`Send ${tool.name} now?`, "Send it", ...shown)) {
+      await this.#call(tool, values, revision);
+    }
   }
 
   /**
    * @param {Tool} tool
    * @param {Record<string, unknown>} values
-   * @param {boolean} confirmed
+   * @param {string} [agreedAt] The revision of the site that the person agreed to the call at.
    */
-  async #call(tool, values, confirmed) {
-    if (this.#isRunning) return;
-    this.#isRunning = true;
+  async #call(tool, values, agreedAt) {
+    /** @type {Call} */
+    const call = { values, confirmed: agreedAt !== undefined };
+    // The answer to what may have changed the site is never passed over.
+    const awaited = this.#calls.filter(({ confirmed, result }) => confirmed && !result);
+    this.#calls = [call, ...awaited];
     this.section(tool);
     const started = performance.now();
-    const calling = this.draft.call(tool.name, values, confirmed);
-    const result = await calling.catch((thrown) => ({ error: asFault(thrown) }));
-    this.#last = { result, milliseconds: Math.round(performance.now() - started), confirmed };
-    this.#isRunning = false;
-    this.section(tool).scrollIntoView({ block: "nearest" });
+    call.result = await this.draft.call(tool.name, values, agreedAt).catch((thrown) => {
+      const error = asFault(thrown);
+      const isLost = call.confirmed && ["gone", "internal"].includes(error.code);
+      return { error: isLost ? { ...error, suggestion: MAY_BE_SENT } : error };
+    });
+    call.milliseconds = Math.round(performance.now() - started);
+    this.section(this.#tool).scrollIntoView({ block: "nearest" });
   }
 }
+
+/** @type {(tool: Tool, call: Call) => string} */
+function factsOf(tool, { confirmed, result, milliseconds }) {
+  if (!result) return confirmed ? "Sending…" : "Calling…";
+  if (tool.effect === "write" && !confirmed) return "A dry run. Nothing was sent.";
+  const facts = [
+    Array.isArray(result.data) && count(result.data.length, "row"),
+    count(new TextEncoder().encode(JSON.stringify(result)).length, "byte"),
+    `${milliseconds} ms`,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+const STILL_SENDING = "An earlier call is still on its way. This sends another.";
+const MAY_BE_SENT = "The request may have been sent. Look at the site before you send it again.";

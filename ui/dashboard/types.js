@@ -25,6 +25,7 @@
  * @property {Tool[]} tools
  * @property {string[]} edited The tools that have unsaved edits.
  * @property {string[]} edits The unsaved edits, oldest first.
+ * @property {boolean} outdated The file has changed since it was loaded.
  * @property {string[]} dropped Edits that no longer fitted after a reload.
  */
 
@@ -62,6 +63,7 @@
  * @property {string} summary
  * @property {unknown[]} choices
  * @property {Narrowing} narrow
+ * @property {unknown} fallback What is sent when none is given, or null.
  */
 
 /**

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{Commands, Fault};
 use crate::digest::digest;
 use crate::replay::{Arguments, Runtime};
+use crate::review::trial::OUTDATED;
 use crate::review::{Edit, Editor, Trial};
 use crate::store::{Site, Summary};
 
@@ -73,7 +74,7 @@ impl Desk {
             ("edit", Some(edit)) => self.editor.apply(edit)?,
             ("undo", None) => drop(self.editor.undo()),
             ("save", None) => self.editor.save()?,
-            ("reload", None) => (self.dropped, self.runtime) = (self.editor.reload()?, None),
+            ("reload", None) => self.reload()?,
             ("discard", None) => while self.editor.undo().is_some() {},
             _ => return Err(super::routes::no_route()),
         }
@@ -89,6 +90,11 @@ impl Desk {
         call: Call,
         commands: &dyn Commands,
     ) -> Result<(Trial, Arc<Runtime>), Fault> {
+        if self.editor.is_outdated()? {
+            self.reload()?;
+            let suggestion = "It is loaded again, with your edits on top. Look it over first.";
+            return Err(Fault::new("stale", OUTDATED, suggestion));
+        }
         self.check_revision(&call.revision)?;
         let trial = self
             .editor
@@ -98,6 +104,11 @@ impl Desk {
             None => Arc::new(commands.runtime(self.site())?),
         };
         Ok((trial, self.runtime.insert(runtime).clone()))
+    }
+
+    fn reload(&mut self) -> Result<(), Fault> {
+        (self.dropped, self.runtime) = (self.editor.reload()?, None);
+        Ok(())
     }
 
     fn start_over(&mut self) -> Result<(), Fault> {
@@ -136,6 +147,7 @@ impl Desk {
             "tools": views.collect::<Result<Vec<_>, _>>()?,
             "edited": edited.map(|tool| &tool.name).collect::<Vec<_>>(),
             "edits": edits.map(Edit::summary).collect::<Vec<_>>(),
+            "outdated": editor.is_outdated().unwrap_or_default(),
             "dropped": self.dropped,
         }))
     }

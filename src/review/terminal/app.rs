@@ -7,6 +7,7 @@ use tui_input::Input;
 
 use super::prompt::{Prompt, as_typed};
 use crate::replay::Arguments;
+use crate::review::trial::OUTDATED;
 use crate::review::{Edit, Editor, State, ToolView, Trial};
 use crate::spec::{Effect, Tool};
 use crate::store;
@@ -197,7 +198,11 @@ impl App {
         false
     }
 
+    /// Tools may change places, so no earlier call's result is kept.
     pub fn reload(&mut self) {
+        if self.waits_for_answer() {
+            return;
+        }
         match self.editor.reload() {
             Ok(dropped) if dropped.is_empty() => {
                 self.say("Loaded the file, with your edits on top. Look it over, then save.");
@@ -206,6 +211,7 @@ impl App {
             Err(error) => return self.refuse_file(&error),
         }
         self.tried.clear();
+        self.calling = None;
     }
 
     fn refuse_file(&mut self, error: &store::Error) {
@@ -238,12 +244,19 @@ impl App {
             self.mode = Mode::Try(form);
             return None;
         }
+        if self.editor.is_outdated().unwrap_or_default() {
+            self.reload();
+            let loaded = self.notice.take().map(|notice| notice.text);
+            self.refuse(OUTDATED, &loaded.unwrap_or_default());
+            return None;
+        }
         let is_unapproved = view.caution.is_some() && view.state != State::On;
         if view.effect == Effect::Read && is_unapproved && !confirmed {
             self.mode = Mode::Confirm(Question::Send(form));
             return None;
         }
         let arguments = form.arguments();
+        self.tried.remove(&self.selected);
         let trial = self.editor.trial(&view.name, arguments.clone(), confirmed);
         let trial = trial
             .map_err(|f| self.refuse(f.message, &f.suggestion))

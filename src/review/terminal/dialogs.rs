@@ -7,7 +7,8 @@ use super::details::{self, label, limits, name_width};
 use super::prompt::{Limit, Prompt, Subject, as_typed};
 use super::sheet::{BAD, BOLD, CAREFUL, FAINT, GOOD, KEY, PLAIN, Sheet, cell, span};
 use crate::extract::json::plain;
-use crate::review::ToolView;
+use crate::replay::Arguments;
+use crate::review::{ParamView, ToolView};
 use crate::spec::Effect;
 use crate::wording::count;
 
@@ -138,17 +139,13 @@ fn ask(sheet: &mut Sheet, app: &App, view: Option<&ToolView>, asked: &Question) 
     Some(match asked {
         Question::Enable => {
             caution(sheet, view?, "Once it is on, an agent can call it.");
+            let withheld = view?.params.iter().filter(|param| !param.offered);
+            values(sheet, withheld, &Arguments::new());
             format!("Enable {}?", view?.name)
         }
         Question::Send(form) => {
             caution(sheet, view?, "This is not a dry run.");
-            for (index, (name, value)) in form.arguments().iter().enumerate() {
-                let lead = label(if index == 0 { "With" } else { "" });
-                sheet.hang(
-                    vec![lead],
-                    vec![span(&format!("{name}={}", plain(value)), PLAIN)],
-                );
-            }
+            values(sheet, view?.params.iter(), &form.arguments());
             format!("Really send {}?", view?.name)
         }
         Question::Accept => {
@@ -167,6 +164,25 @@ fn ask(sheet: &mut Sheet, app: &App, view: Option<&ToolView>, asked: &Question) 
             format!("Save {}?", count(app.editor.edits().len(), "edit"))
         }
     })
+}
+
+/// What each of these parameters is sent as, whether it was typed or not.
+fn values<'a>(sheet: &mut Sheet, params: impl Iterator<Item = &'a ParamView>, given: &Arguments) {
+    for (index, param) in params.enumerate() {
+        let (value, source) = match (given.get(&param.name), &param.fallback) {
+            (Some(value), _) => (Some(value), ""),
+            (None, Some(value)) if param.offered => (Some(value), " (default)"),
+            (None, Some(value)) => (Some(value), " (fixed)"),
+            (None, None) => (None, " (not set)"),
+        };
+        let value = value.map(|value| format!("={}", as_typed(value)));
+        let pair = span(
+            &format!("{}{}", param.name, value.unwrap_or_default()),
+            PLAIN,
+        );
+        let lead = label(if index == 0 { "With" } else { "" });
+        sheet.hang(vec![lead], vec![pair, span(source, FAINT)]);
+    }
 }
 
 fn edits(sheet: &mut Sheet, app: &App) {

@@ -210,6 +210,7 @@ impl App {
         let by = match key {
             KeyCode::Esc => return None,
             KeyCode::Enter => return self.call(view, form, false),
+            SEND if self.waits_for_answer() => 0,
             SEND if view.effect == Effect::Write && view.state == State::On => {
                 self.mode = Mode::Confirm(Question::Send(form));
                 return None;

@@ -182,6 +182,49 @@ fn a_write_is_sent_only_when_it_is_on_and_agreed_to() {
 }
 
 #[test]
+fn a_confirmation_shows_the_values_that_were_not_typed() {
+    for (narrowing, shown) in [
+        ("pfFine⏎⎋", "text=Fine (fixed)"),
+        ("pdFair⏎⎋", "text=Fair (default)"),
+    ] {
+        let (_folder, mut app) = app();
+        press(&mut app, &format!("↓↓{narrowing} yt^u^x"));
+        let screen = text(&mut app, SMALL);
+        assert!(
+            screen.contains("Really send") && screen.contains(shown),
+            "{screen}"
+        );
+    }
+}
+
+#[test]
+fn a_write_that_was_switched_off_in_the_file_is_not_sent() {
+    let (_folder, mut app) = app();
+    press(&mut app, "↓↓ ys  yd^uReviews.⏎t^x");
+    let disable = |site: &mut crate::store::Site| site.set_enabled("add_review", false);
+    app.editor.site().home.edit("site", disable).unwrap();
+    assert!(press(&mut app, "y").is_none());
+    let said = &app.notice.as_ref().unwrap().text;
+    assert!(
+        said.contains("nothing was sent") && said.contains("switched off"),
+        "{said}"
+    );
+    let view = app.view().unwrap();
+    assert_eq!(
+        (view.state, &*view.description),
+        (crate::review::State::Off, "Reviews.")
+    );
+}
+
+#[test]
+fn a_second_write_is_not_offered_while_the_first_is_on_its_way() {
+    let (_folder, mut app) = app();
+    assert!(press(&mut app, "↓↓ yt^xy").is_some());
+    assert!(press(&mut app, "t^x").is_none() && matches!(app.mode, Mode::Try(_)));
+    assert!(text(&mut app, SMALL).contains("Wait for its answer"));
+}
+
+#[test]
 fn pasted_text_is_never_taken_for_commands() {
     let (_folder, mut app) = app();
     let paste = Event::Paste("Finds\r\n books.".to_owned());

@@ -118,8 +118,7 @@ async fn by_keyboard_a_write_is_enabled_and_sent_only_after_asking() {
     tab.click("#send").await;
     tab.sees("dialog", "Salt").await;
     tab.click("dialog .danger").await;
-    tab.until("!document.querySelector('#result').innerText.includes('not_sent')")
-        .await;
+    tab.sees("#result", "accepted").await;
     assert_eq!(server.requests()[0].body, r#"{"title":"Salt"}"#);
     workspace
         .run(&["call", "site", "save", "title=x"])

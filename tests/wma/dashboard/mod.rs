@@ -4,6 +4,7 @@ mod adding;
 pub mod browser;
 mod editing;
 mod guards;
+mod sending;
 
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
