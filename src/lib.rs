@@ -36,6 +36,8 @@ mod pointer;
 
 mod policy;
 
+mod read_names;
+
 mod recording;
 
 mod replay;

@@ -17,6 +17,7 @@ use crate::secrets::names_a_credential;
 use crate::spec::{
     Body, CURSOR, Documentation, Effect, Proof, Request, Shape, Tool, Via, literal, placeholder,
 };
+use crate::store::TAKEN_FOR_A_READ;
 use crate::wording::{clip, list, visible};
 use crate::words::{listed, mentions, squeeze, words};
 
@@ -70,7 +71,7 @@ impl<'a> Operation<'a> {
         let said = said.filter(|said| !said.is_empty());
         evidence.extend(said.map(|said| format!("it says: {}", squeeze(&clip(said, 300)))));
         evidence.extend(reading.map(|reading| match reading {
-            Ok(why) => format!("taken for a read: {why}"),
+            Ok(why) => format!("{TAKEN_FOR_A_READ}{why}"),
             Err(why) => format!("taken for a write: {why}"),
         }));
         if !arguments.left_out.is_empty() {

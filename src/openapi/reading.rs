@@ -1,11 +1,10 @@
 //! Whether a documented GET only reads. Many start, send or open something, so it takes evidence.
 
-use serde_json::Value;
-
 use super::operation::{Inputs, Operation};
 use super::result::Answer;
 use super::routes::{self, SLOT, is_resource, is_root};
 use crate::infer::singular;
+use crate::read_names::{is_reading_noun, is_reading_verb, last_name, says_read};
 use crate::spec::Shape;
 use crate::wording::clip;
 use crate::words::{listed, words};
@@ -87,48 +86,42 @@ impl Get<'_> {
     }
 
     fn by_name(&self) -> Option<&'static str> {
-        let own = self.operation.own;
-        let text = |value: &Value| clip(value.as_str().unwrap_or_default(), LONGEST_NAME);
-        let (summary, id) = (text(&own["summary"]), words(&text(&own["operationId"])));
+        let Operation { own, path, .. } = self.operation;
+        let text = |key: &str| clip(own[key].as_str().unwrap_or_default(), LONGEST_NAME);
+        let (summary, id) = (text("summary"), text("operationId"));
         // Generators write "GET /path", and `getPath`, whatever the operation does.
-        let mut tokens = summary.split_whitespace();
-        let is_prose = tokens.nth(1).is_some_and(|token| !token.starts_with('/'));
-        let is_generated =
-            (self.route.iter().flat_map(|one| words(one))).all(|word| id.contains(&word));
-        let gets = id.first().is_some_and(|word| word == "get");
-        if is_prose && asks(&words(&summary)) {
+        let second = summary.split_whitespace().nth(1);
+        if second.is_some_and(|word| !word.starts_with('/')) && says_read(&summary, path) {
             return Some("its summary says that it reads");
         }
-        if asks(&id) && (!gets || (!is_generated && self.answer.is_record())) {
+        let in_id = words(&id);
+        let mut in_path = self.route.iter().flat_map(|segment| words(segment));
+        let is_own = !in_path.all(|word| in_id.contains(&word)) && self.answer.is_record();
+        if says_read(&id, path) && (in_id[0] != "get" || is_own) {
             return Some("its name says that it reads");
         }
         let last = self.route.iter().rposition(|segment| *segment != SLOT)?;
-        let (above, name) = (&self.route[..last], self.route[last]);
-        let name = name.strip_suffix(".json").unwrap_or(name);
-        let (space, name) = name.rsplit_once('.').unwrap_or(("", name));
-        let name = words(name);
+        let name = last_name(self.route[last]);
+        (is_reading_verb(&name) || self.is_thing(last, &name))
+            .then_some("its path names a read, or a thing")
+    }
+
+    /// Whether the name at this place in the route is a noun by itself.
+    fn is_thing(&self, at: usize, name: &[String]) -> bool {
+        let (above, [word]) = (&self.route[..at], name) else {
+            return false;
+        };
+        let is_plural = singular(word) != *word && !self.answer.is_receipt();
         // After an unknown word, a noun may be the object of a verb, as in `/clear/logs`.
         let stands_alone = is_root(above)
             || above.last() == Some(&SLOT)
             || self.operation.routes.is_collection(above);
-        let is_noun = matches!(&name[..], [word] if listed(NOUNS, word) || singular(word) != *word);
-        let is_plain = !self.answer.is_receipt() || name.iter().all(|word| listed(NOUNS, word));
-        let takes_little = self.route.len() - last <= 2 && (!self.needs_query || !space.is_empty());
-        (asks(&name) || (is_noun && stands_alone && is_plain && takes_little))
-            .then_some("its path names a read, or a thing")
+        // A path such as `/files.info` has nowhere but its query for an id.
+        let takes_little =
+            self.route.len() - at <= 2 && (!self.needs_query || self.route[at].contains('.'));
+        (is_reading_noun(word) || is_plural) && stands_alone && takes_little
     }
 }
 
-/// Whether a name begins with a verb of reading, and no second verb is joined to that.
-fn asks(name: &[String]) -> bool {
-    let is_joined = name.iter().take(3).any(|word| listed("and or", word));
-    let is_verb = |word: &String| listed(ASKING, word.strip_suffix('s').unwrap_or(word));
-    let tests = matches!(name, [check, then, ..] if check.starts_with("check") && listed("if whether", then));
-    tests || (!is_joined && name.first().is_some_and(is_verb))
-}
-
-/// These only allow. A word that is missing here leaves a tool off, and makes none unsafe.
-const ASKING: &str = "get list read search searche find retrieve show lookup count describe return";
-const NOUNS: &str = "me info status version health history summary overview profile latest current";
 const COMMANDS: &str = "action method cmd command op operation";
 const LONGEST_NAME: usize = 200;

@@ -133,6 +133,8 @@ fn a_get_with_no_evidence_that_it_reads_is_a_write_in_any_language() {
         "/leeren/logs": bare(),
         "/flush-queues": bare(),
         "/setStatus": bare(),
+        "/mail/{id}/read": get("readMail", "Read a message", json!({})),
+        "/books/{id}/return": get("returnBook", "Return a book", json!({})),
         "/cart": get("getOrCreateCart", "Get or create a cart", typed("App")),
         "/exports": {"get": {"summary": "Get an export", "responses": {"202": {}}}},
         "/rpc": told,

@@ -9,6 +9,7 @@ pub fn leave_needed(tool: &Tool) -> Option<String> {
     let clicks = matches!(&tool.via, Via::Page { steps } if !steps.is_empty());
     let plain = tool.effect == Effect::Read
         && !clicks
+        && !super::documented::may_act(tool)
         && matches!(&*tool.request.method, "GET" | "HEAD")
         && !acts(tool);
     (!plain).then(|| digest(&(tool.effect, &tool.request, &tool.via, &tool.tokens)))

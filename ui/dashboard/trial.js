@@ -6,7 +6,7 @@
 import { asFault } from "./api.js";
 import { confirm } from "./dialog.js";
 import { button, count, faultNotice, fill, h, notice, plain, prose } from "./dom.js";
-import { request, valuesOf } from "./edits.js";
+import { report, request, valuesOf } from "./edits.js";
 import { table } from "./table.js";
 
 /**
@@ -142,6 +142,9 @@ export class Trial {
     });
     call.milliseconds = Math.round(performance.now() - started);
     this.section(this.#tool).scrollIntoView({ block: "nearest" });
+    // Another tool is shown by now, or the file has changed this one.
+    const { error } = call.result;
+    if (!this.#element.isConnected && error) report(error);
   }
 }
 

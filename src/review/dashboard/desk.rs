@@ -92,7 +92,8 @@ impl Desk {
     ) -> Result<(Trial, Arc<Runtime>), Fault> {
         if self.editor.is_outdated()? {
             self.reload()?;
-            let suggestion = "It is loaded again, with your edits on top. Look it over first.";
+            let suggestion =
+                "It is loaded again, with any unsaved edits on top. Look it over first.";
             return Err(Fault::new("stale", OUTDATED, suggestion));
         }
         self.check_revision(&call.revision)?;

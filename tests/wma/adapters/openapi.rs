@@ -105,6 +105,37 @@ async fn a_get_that_is_not_known_to_read_is_sent_only_once_it_is_enabled() {
 }
 
 #[tokio::test]
+async fn a_stored_read_with_no_evidence_is_not_sent_until_it_is_enabled_again() {
+    let (server, workspace) = (Server::start(books).await, Workspace::new());
+    let stored = |name: &str, path: &str, summary: &str| {
+        json!({
+            "name": name, "documentation": "openapi", "request": {"path": path},
+            "result": {"shape": "record"}, "evidence": [format!("it says: {summary}")],
+        })
+    };
+    let tools = [
+        stored("views_open", "/views.open", "Open a view."),
+        stored("get_seventh", "/v1/books/7", "Get the seventh book"),
+    ];
+    let spec = crate::support::spec(&server.origin, tools);
+    workspace.write("site.json", spec.to_string());
+    let call = async |tool| {
+        let call = ["call", "site.json", tool, "--allow-local", &server.origin];
+        workspace.run(&call).await.json()
+    };
+    assert_eq!(call("get_seventh").await["data"]["id"], 7);
+    assert_contains(call("views_open").await, "wma enable");
+    workspace
+        .run(&["check", "site.json", "--allow-local", &server.origin])
+        .await;
+    assert!(!server.targets().contains(&"/views.open".to_owned()));
+    let enable = ["enable", "site.json", "views_open"];
+    workspace.run(&enable).await.succeeded();
+    call("views_open").await;
+    assert!(server.targets().contains(&"/views.open".to_owned()));
+}
+
+#[tokio::test]
 async fn a_document_opens_no_local_origin_and_a_bad_one_writes_nothing() {
     let (server, workspace) = (Server::start(books).await, Workspace::new());
     let local = BOOKS.replace("https://{region}.books.example", &server.origin);
