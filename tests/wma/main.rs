@@ -53,6 +53,8 @@ mod over_http;
 
 mod politeness;
 
+mod release_1;
+
 mod reloading;
 
 mod refreshing;
