@@ -7,6 +7,7 @@
 mod call;
 mod columns;
 mod content;
+mod credentials;
 mod describe;
 mod draft;
 mod endpoint;

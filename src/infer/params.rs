@@ -150,6 +150,7 @@ pub fn is_safe(value: &Value) -> bool {
                 && !text.trim().is_empty()
                 && !text.contains(is_invisible)
                 && !crate::secrets::holds_placeholder(text)
+                && !crate::secrets::is_credential(text)
         }
         _ => true,
     }

@@ -96,7 +96,7 @@ pub fn tool(
         effect: Effect::Read,
         via: via(reading, &slots),
         request: request::build(&reading.endpoint.key, &open, &slots, evidence.charset),
-        result: reading.result.clone(),
+        result: super::credentials::withheld(reading, evidence),
         paging: reading
             .pager
             .as_ref()

@@ -133,7 +133,7 @@ fn is_location(value: &str) -> bool {
 }
 
 /// Made of words, each in lower case, upper case or title case.
-fn is_wordy(value: &str) -> bool {
+pub(super) fn is_wordy(value: &str) -> bool {
     value.split([' ', '-', '_', '.', '/', ',']).all(|word| {
         let lower_tail = word.chars().skip(1).all(char::is_lowercase);
         word.len() <= 14
@@ -144,5 +144,5 @@ fn is_wordy(value: &str) -> bool {
 
 const SHORTEST_CHASED: usize = 8;
 const SHORTEST_CHASED_PASSWORD: usize = 6;
-const SWITCHES: &str = "0 1 on off yes no true false null undefined required optional \
+pub(super) const SWITCHES: &str = "0 1 on off yes no true false null undefined required optional \
     same-origin";

@@ -1,5 +1,7 @@
 //! Sessions, and keeping their secrets out of what wma saves and shows.
 
+mod body;
+mod entered;
 mod judge;
 mod names;
 mod placeholder;
@@ -8,6 +10,7 @@ mod scan;
 mod scrub;
 mod session;
 mod spellings;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod texts;
@@ -19,3 +22,4 @@ pub use session::{
     Cookie, SESSION_FORMAT, Session, StateError, Storage, names_a_credential, read_storage_state,
     secrets_in_item,
 };
+pub use stored::{holds_credential, is_credential};

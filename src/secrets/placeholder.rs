@@ -8,6 +8,11 @@ pub fn holds_placeholder(text: &str) -> bool {
     numbers(text).next().is_some()
 }
 
+pub fn is_placeholder(text: &str) -> bool {
+    text.strip_prefix(PREFIX)
+        .is_some_and(|digits| digits.parse::<u64>().is_ok())
+}
+
 pub fn replaced(text: &str, mark: &str) -> String {
     let mut parts = text.split(PREFIX);
     let head = parts.next().unwrap_or_default().to_owned();

@@ -45,6 +45,12 @@ pub fn password_fields(page: &str) -> impl Iterator<Item = &str> {
     passwords.filter_map(|tag| tag.get("name").filter(|name| !name.is_empty()))
 }
 
+/// The names of a page's input fields.
+pub fn field_names(page: &str) -> impl Iterator<Item = &str> {
+    let inputs = tags(page).filter(|tag| tag.get("content").is_none());
+    inputs.filter_map(|tag| tag.get("name"))
+}
+
 /// What a request sends under the name of a password field.
 pub fn passwords_under<'a>(name: &'a str, text: &'a str) -> impl Iterator<Item = Sighting> {
     text.match_indices(name).filter_map(move |(at, _)| {
@@ -59,7 +65,7 @@ pub fn passwords_under<'a>(name: &'a str, text: &'a str) -> impl Iterator<Item =
 }
 
 /// The first `most` pairs of each line. Some exporters put several `Set-Cookie`s in one value.
-fn cookies(text: &str, most: usize) -> Vec<Sighting> {
+pub fn cookies(text: &str, most: usize) -> Vec<Sighting> {
     let pairs = text.lines().flat_map(|line| line.split(';').take(most));
     let cookie = |pair| {
         let (name, value) = str::split_once(pair, '=').unwrap_or(("", pair));

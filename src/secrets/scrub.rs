@@ -11,6 +11,7 @@ use base64::engine::general_purpose::STANDARD;
 use indexmap::IndexMap;
 use regex::Regex;
 
+use super::entered;
 use super::judge::{Evidence, Verdict};
 use super::names::Sort;
 use super::placeholder::{numbers, placeholder};
@@ -30,11 +31,16 @@ pub enum Visitor {
     MaybeLoggedIn,
 }
 
+/// For a recording that is to be kept or compiled.
 pub fn scrub(recording: &mut Recording, visitor: Visitor) {
     scrub_knowing(recording, visitor, Vec::new());
+    let withheld = entered::withhold(recording);
+    if !withheld.is_empty() {
+        scrub_knowing(recording, visitor, withheld);
+    }
 }
 
-/// As [`scrub`], with values that are known to be secrets wherever they stand.
+/// Replaces what is named as a secret, and the values that are `known` to be, wherever they stand.
 pub fn scrub_knowing(recording: &mut Recording, visitor: Visitor, known: Vec<String>) {
     let mut survey = Survey::of(recording);
     survey.look_for_data(recording);

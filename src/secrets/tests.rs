@@ -419,3 +419,157 @@ proptest! {
         prop_assert_eq!(&scrubbed.exchanges[0].url, &home());
     }
 }
+
+/// The bodies of an imported file's requests and answers, once it has been scrubbed.
+#[track_caller]
+fn imported(exchanges: &[(&str, &str)]) -> String {
+    let mut recording = recording(exchanges);
+    recording.steps.clear();
+    scrub(&mut recording, Visitor::MaybeLoggedIn);
+    let once = recording.clone();
+    scrub(&mut recording, Visitor::MaybeLoggedIn);
+    assert_eq!(recording, once, "a second pass changed it");
+    let bodies = |exchange: Exchange| match exchange.outcome {
+        Outcome::Answered { response, .. } => [exchange.request.body, response.body],
+        _ => [exchange.request.body, None],
+    };
+    let bodies = recording.exchanges.into_iter().flat_map(bodies).flatten();
+    bodies.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_write_keeps_what_the_site_showed_and_what_names_its_action() {
+    let kept = imported(&[
+        ("GET /kinds", "\n\n[\"glaze\",\"sunshine and rain\"]"),
+        (
+            "POST /x\n\naction=keep_it&kind=glaze&n=12.50&on=2031-01-02&a=sunshine&b=4821&c=i%40x.example",
+            "",
+        ),
+    ]);
+    let write =
+        "action=keep_it&kind=glaze&n=12.50&on=2031-01-02&a=Some+text&b=2&c=name3%40example.org";
+    assert_eq!(kept, format!("[\"glaze\",\"sunshine and rain\"] {write}"));
+}
+
+#[test]
+fn what_got_a_session_is_withheld_though_the_site_shows_it_afterwards() {
+    let login = "POST /x\n\n{\"wer\":\"admin\",\"wort\":\"admin\",\"kod\":4821}";
+    let withheld = "{\"wer\":\"Some text\",\"wort\":\"Some text\",\"kod\":2} [\"admin\"]";
+    for (answer, next) in [
+        ("set-cookie: sessid=Zq81xK7Lp2Vb", "GET /me"),
+        ("", "GET /me\nauthorization: Bearer Zq81xK7Lp2Vb"),
+    ] {
+        assert_eq!(
+            imported(&[(login, answer), (next, "\n\n[\"admin\"]")]),
+            withheld
+        );
+    }
+}
+
+#[test]
+fn a_withheld_password_goes_from_the_answer_that_repeats_it() {
+    let kept = imported(&[(
+        "POST /x\n\n<in><wort>Tr0ub4dor</wort></in>",
+        "set-cookie: sessid=Zq81xK7Lp2Vb\n\nWelcome, Tr0ub4dor",
+    )]);
+    assert_eq!(
+        kept,
+        "<in><wort>Some text</wort></in> Welcome, wma-secret-2"
+    );
+}
+
+#[test]
+fn a_search_and_the_frame_of_an_operation_keep_their_constants() {
+    let search = "{\"term\":\"kiln\",\"order\":\"newest\"}";
+    let rows = "[{\"name\":\"Jug\"},{\"name\":\"Bowl\"}]";
+    let answer = format!("set-cookie: sessid=Zq81xK7Lp2Vb\n\n{rows}");
+    let kept = imported(&[(&format!("POST /x\n\n{search}"), &answer)]);
+    assert_eq!(kept, format!("{search} {rows}"));
+    let operation = |value| json!({"doc_id": "AddNote77", "variables": {"text": value}});
+    let sent = format!("POST /x\n\n{}", operation("Never shown"));
+    assert_eq!(imported(&[(&sent, "")]), operation("Some text").to_string());
+}
+
+#[test]
+fn a_typed_code_goes_from_its_step_and_from_the_write_that_sent_it() {
+    let mut recording = recording(&[("POST /x\n\nkod=482173&mode=quick&kind=visitor", "")]);
+    let typing = |text: &str| Action::Type {
+        target: Target {
+            role: "textbox".into(),
+            name: "Kod".into(),
+            css: "#kod".into(),
+        },
+        text: text.to_owned(),
+        submit: true,
+    };
+    recording.steps[0].action = typing("482173");
+    scrub(&mut recording, Visitor::LoggedOut);
+    let body = recording.exchanges[0].request.body.as_deref();
+    assert_eq!(body, Some("kod=1&mode=quick&kind=visitor"));
+    assert_eq!(recording.steps[0].action, typing("1"));
+}
+
+#[test]
+fn a_stored_credential_is_known_by_its_form_or_else_its_name() {
+    let random = "Zk8Qw2Lp7Vx4Nb9Rt3Ym6Hs1Dc5Fg0JaUe1";
+    for (name, value, expected) in [
+        (
+            "x",
+            json!("$argon2id$v=19$m=65536,t=3,p=4$c29tZXNhbHQ$RdescudvJCsg"),
+            true,
+        ),
+        (
+            "x",
+            json!({"y": ["{SSHA}Qx7Lp2Vb8Kz3Wp6Yd1Hn4Gs0Jf5R"]}),
+            true,
+        ),
+        ("x", json!(random), true),
+        ("api_key", json!("3f9c1be07d4c5f8a"), true),
+        ("password", json!("sunshine"), true),
+        ("file_id", json!(random), false),
+        (
+            "x",
+            json!("3f9c1be07d4c5f8a2b6e90d1c7f34a5b8e2d6011"),
+            false,
+        ),
+        ("x", json!("AbstractSingletonProxyFactoryBean2Test"), false),
+        ("x", json!("$12.50"), false),
+        ("has_password", json!(true), false),
+        ("token", json!("ETH"), false),
+        ("sid", json!("wma-secret-3"), false),
+    ] {
+        assert_eq!(
+            holds_credential(name, &value, &|_| false),
+            expected,
+            "{name}: {value}"
+        );
+    }
+    assert!(!holds_credential("x", &json!(random), &|_| true));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        cases: 64,
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_encoding_of_a_body_keeps_an_entered_value(
+        name in "x[a-z]{1,6}",
+        tail in "[ -~é]{0,12}",
+        noise in "[-<>{}\\[\\]\":=&a-c\r\n]{0,40}",
+    ) {
+        let value = format!("c4nary{tail}");
+        let form = |value: &str| {
+            form_urlencoded::Serializer::new(String::new()).append_pair(&name, value).finish()
+        };
+        let nested = json!({&name: [&value]}).to_string();
+        for body in [form(&value), form(&nested), json!({"a": &nested}).to_string(), nested] {
+            let kept = imported(&[(&format!("PUT /x\n\n{body}"), "")]);
+            prop_assert!(!kept.contains("c4nary"), "{}", kept);
+        }
+        prop_assert_eq!(body::rewrite(&noise, &mut |_, _| None), None);
+    }
+}

@@ -1,6 +1,7 @@
 //! Logging in, using a session, and keeping its secrets.
 
 mod bad_input;
+mod entered;
 mod files;
 mod forms;
 mod identity;
