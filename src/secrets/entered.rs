@@ -179,7 +179,12 @@ fn candidates(recording: &mut Recording, roles: &[Role]) -> IndexMap<String, Sen
         let is_form = values.iter().any(|(name, _)| fields.contains(name));
         for (name, text) in values {
             let is_entered = match &typed {
-                Some(typed) => typed.contains(&text),
+                Some(typed) if typed.contains(&text) => true,
+                // A step has no text for a password field, and only a long one is hidden by now.
+                Some(typed) => {
+                    let is_pin = typed.contains("") && text.len() < 6;
+                    (is_pin || *role == Role::Login) && !is_wordy(&text)
+                }
                 // A word that a script adds to a form's fields is the program's own.
                 None if is_form && !fields.contains(&name) => !is_wordy(&text),
                 None => !listed(ACTION_KEYS, &name),

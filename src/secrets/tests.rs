@@ -507,6 +507,12 @@ fn a_typed_code_goes_from_its_step_and_from_the_write_that_sent_it() {
     let body = recording.exchanges[0].request.body.as_deref();
     assert_eq!(body, Some("kod=1&mode=quick&kind=visitor"));
     assert_eq!(recording.steps[0].action, typing("1"));
+
+    recording.steps[0].action = typing("");
+    recording.exchanges[0].request.body = Some("kod=4821&mode=quick".to_owned());
+    scrub(&mut recording, Visitor::LoggedOut);
+    let body = recording.exchanges[0].request.body.as_deref();
+    assert_eq!(body, Some("kod=1&mode=quick"));
 }
 
 #[test]

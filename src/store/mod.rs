@@ -52,6 +52,7 @@ pub use site::Site;
 pub use stamp::Stamp;
 pub use states::{State, StateName};
 pub use summary::Summary;
+pub use unfinished::temporary_file;
 
 /// The folder that holds wma's own files. It is made when something is first stored.
 #[derive(Debug, Clone)]

@@ -29,6 +29,11 @@ impl Home {
     }
 }
 
+/// A private file that goes when it is dropped, or else at the next start.
+pub fn temporary_file() -> io::Result<NamedTempFile> {
+    create(&std::env::temp_dir(), false)
+}
+
 /// A file that only its owner can read, unless it `is_ordinary`. No wma clears it while it is open.
 ///
 /// On Windows a file takes the access rules of its folder, and a user's profile is private.

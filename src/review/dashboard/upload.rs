@@ -18,7 +18,7 @@ impl Upload {
     pub async fn receive(mut body: Incoming) -> Result<Self, Fault> {
         let folder = std::env::temp_dir();
         let failed = |error| store::Error::writing(&folder)(error);
-        let upload = Self(NamedTempFile::new_in(&folder).map_err(failed)?);
+        let upload = Self(store::temporary_file().map_err(failed)?);
         let mut file = tokio::fs::File::from_std(upload.0.reopen().map_err(failed)?);
         let mut received = 0;
         while received + body.size_hint().lower() <= LARGEST as u64 {
