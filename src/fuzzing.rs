@@ -72,7 +72,12 @@ pub fn calls(input: &[u8]) {
                     .all(|(_, v)| !v.contains(['\r', '\n', '\0']))
             );
         }
-        if let Ok(Some(page)) = template::form_page(tool, &arguments) {
+        let steps = tool.all_steps();
+        let own = steps
+            .iter()
+            .filter(|step| step.request.origin == tool.request.origin);
+        for step in own.flat_map(|step| template::fill_step(tool, step, &arguments, &Map::new())) {
+            let page = step.url;
             assert_eq!(page.origin(), origin);
         }
         let headers = &http::HeaderMap::new();

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use url::Url;
 
 use super::frontier::{Goal, Sight};
@@ -19,6 +19,8 @@ pub struct Errand {
     pub url: Url,
     pub label: String,
     pub opener: Option<Target>,
+    /// A CSS selector for a form that a closed section hides.
+    pub folded: Option<String>,
     score: i32,
 }
 
@@ -29,6 +31,8 @@ pub struct Errands {
     most: usize,
     /// The best of each kind.
     by_kind: IndexMap<String, Errand>,
+    /// For a kind of edit page, the paths of the pages that link to one.
+    sources: IndexMap<String, IndexSet<String>>,
 }
 
 impl Errands {
@@ -40,6 +44,7 @@ impl Errands {
             aim: Goal::new(&said[verb.unwrap_or(said.len())..].join(" ")),
             most: max_pages / if verb.is_some() { 7 } else { 12 },
             by_kind: IndexMap::new(),
+            sources: IndexMap::new(),
         }
     }
 
@@ -66,13 +71,23 @@ impl Errands {
             url: url.clone(),
             label: label.to_owned(),
             opener,
+            folded: None,
             score,
         };
         for link in &sight.survey.links {
-            if let Some(url) = form_page(link).filter(|url| url.origin() == entry.origin()) {
+            if let Some(url) =
+                form_page(link, &sight.survey.links).filter(|url| url.origin() == entry.origin())
+            {
                 let score = LINK + if link.hidden { HIDDEN } else { 0 };
-                self.offer(kind_of(&url), errand(&url, &link.label, None, score));
+                self.offer_link(&sight.url, errand(&url, &link.label, None, score));
             }
+        }
+        for form in &sight.survey.folded {
+            let errand = Errand {
+                folded: Some(form.css.clone()),
+                ..errand(&sight.url, &form.label, None, FOLDED)
+            };
+            self.offer(format!("form {} {}", form.label, form.fields), errand);
         }
         for control in &sight.survey.controls {
             let name = &control.target.name;
@@ -96,6 +111,29 @@ impl Errands {
                 let opener = Some(control.target.clone());
                 self.offer(kind, errand(&sight.url, name, opener, MENU));
             }
+        }
+    }
+
+    /// Records of different lists may have different forms at one kind of address, so a form that
+    /// the goal asks for is opened from a few of the pages that link to it.
+    fn offer_link(&mut self, from: &Url, mut errand: Errand) {
+        let mut kind = kind_of(&errand.url);
+        let is_edit = names(&errand.url).iter().any(|name| name == "edit");
+        if is_edit && self.aim.is_in(&kind.replace("edit", "")) {
+            let sources = self.sources.entry(kind.clone()).or_default();
+            let (rank, _) = sources.insert_full(from.path().to_owned());
+            if rank >= MOST_OF_A_KIND {
+                return;
+            }
+            errand.score += ANOTHER * rank as i32;
+            kind = format!("{kind} {rank}");
+        }
+        if self
+            .by_kind
+            .values()
+            .all(|known| known.url != errand.url || known.opener.is_some())
+        {
+            self.offer(kind, errand);
         }
     }
 
@@ -134,30 +172,58 @@ impl Errands {
     }
 }
 
-/// Where a link leads, if that is a form and not the act itself.
-fn form_page(link: &Link) -> Option<Url> {
+/// Where a link leads, if there is evidence that this is a form and not the act itself.
+///
+/// An address that ends in `new` or `edit` is such evidence, and so is the label "Edit". "New" or
+/// "Add" as a label alone is enough only where no record is named that it could act on.
+fn form_page(link: &Link, all: &[Link]) -> Option<Url> {
     let url = Url::parse(&link.url).ok()?;
-    let said = words(&link.label);
+    let (said, names) = (words(&link.label), names(&url));
     let is_title = link.place.list.is_some() && said.len() > 2;
-    let is_labelled =
-        !is_title && said.len() <= 5 && said.first().is_some_and(|word| listed(OPENING, word));
-    let names = names(&url);
-    let is_named = names
-        .last()
-        .is_some_and(|name| listed("new create add edit compose", name));
-    // `/add/7` and `/add?id=7` put a record on some list, with no form between.
+    let begins =
+        |list| !is_title && said.len() <= 5 && said.first().is_some_and(|w| listed(list, w));
     let has_id = |text: &str| text.contains(|c: char| c.is_ascii_digit());
-    let adds_record = names
-        .iter()
-        .position(|name| name == "add")
-        .is_some_and(|at| {
-            at + 1 < names.len() || url.query_pairs().any(|(_, value)| has_id(&value))
-        });
+    let is_way_back = |value: &str| value.starts_with('/') || value.starts_with("http");
+    let values = url
+        .query_pairs()
+        .filter(|(key, value)| !listed(ACTION_KEYS, key) && !is_way_back(value));
+    let values: Vec<String> = values.map(|(_, value)| value.into_owned()).collect();
+    let last_word = names.iter().rposition(|name| !has_id(name));
+    let is_named = match last_word.map(|at| (names[at].as_str(), at + 1 == names.len())) {
+        Some(("edit", _) | ("create" | "compose", true)) => true,
+        Some(("new", true)) => begins(OPENING) || (said.len() <= 3 && !is_one_of_many(link, all)),
+        // `/add/7` and `/add?id=7` put a record on some list, with no form between.
+        Some(("add", true)) => !values.iter().any(|value| has_id(value)),
+        _ => false,
+    };
+    let ends_in_record = names.last().is_some_and(|last| has_id(last)) || !values.is_empty();
+    let is_labelled = begins(EDITING)
+        || (begins(OPENING) && link.place.list != Some(List::Main) && !ends_in_record);
+    // An address that has a value besides the record's id already holds the change.
     let acts = link.acts
-        || adds_record
+        || values.len() > 1 + usize::from(is_named && begins(OPENING))
         || risky_link(&url, "").is_some()
         || acts_at_once(&link.label, Some(&url));
     ((is_labelled || is_named) && !acts && !link.download).then_some(url)
+}
+
+/// Whether the links beside this one differ from it only in their last word, as the orders of a
+/// list do: there, `new` is "newest first".
+fn is_one_of_many(link: &Link, all: &[Link]) -> bool {
+    let parent = |link: &Link| {
+        let path = link
+            .url
+            .split('?')
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches('/');
+        let (parent, last) = path.rsplit_once('/')?;
+        (!last.contains(|c: char| c.is_ascii_digit())).then(|| parent.to_owned())
+    };
+    let beside = all
+        .iter()
+        .filter(|other| other.place.group == link.place.group && other.url != link.url);
+    beside.map(parent).any(|other| other == parent(link))
 }
 
 /// The points for a button that sends fields which are already on show.
@@ -247,16 +313,54 @@ fn kind_of(url: &Url) -> String {
 
 const LINK: i32 = 20;
 const SCRIPTED_FORM: i32 = 20;
+const FOLDED: i32 = 16;
 const OPENER: i32 = 16;
 const MENU: i32 = 8;
 const PLAIN_FORM: i32 = 4;
 const HIDDEN: i32 = -8;
+const ANOTHER: i32 = -8;
+const MOST_OF_A_KIND: usize = 3;
 const GOAL: i32 = 10;
 const AIM: i32 = 20;
 
 const GOAL_VERBS: &str = "add create edit write file post submit update report comment send change";
 const OPENING: &str = "new create add edit compose write report neu neue neuer bearbeiten nouveau \
     nouvelle modifier nuevo nueva editar";
+const EDITING: &str = "edit bearbeiten modifier editar";
 /// A button with only an icon goes by the icon's name.
 const MENU_NAMES: &str = "more actions options arrow dropdown caret chevron ellipsis dots kebab";
 const CHORES: &str = "login signin signup register password account profile settings preferences";
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_is_opened_as_a_form_only_on_evidence() {
+        let link = |path: &str, label: &str| Link {
+            url: format!("https://site.test{path}"),
+            label: label.to_owned(),
+            ..Link::default()
+        };
+        let beside = [link("/shelf/2/old", "Älteste"), link("/issues/7", "Kiln")];
+        for (path, label, opens) in [
+            ("/issues/new", "Uusi", true),
+            ("/issues/7/edit", "", true),
+            ("/edit/a1b2?next=/", "編集", true),
+            ("/admin/book/5", "Edit metadata", true),
+            ("/newticket", "New ticket", true),
+            ("/shelf/2/new", "Neueste", false),
+            ("/author/new", "Sort by date, newest first", false),
+            ("/posts/7/spam?id=7", "Report", false),
+            ("/contacts/copy/7", "Create copy", false),
+            ("/list/add?id=7", "Merken", false),
+            ("/edit?id=7&state=done", "Erledigt", false),
+        ] {
+            assert_eq!(
+                form_page(&link(path, label), &beside).is_some(),
+                opens,
+                "{path}"
+            );
+        }
+    }
+}

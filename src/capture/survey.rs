@@ -23,6 +23,17 @@ pub struct Survey {
     pub scrolls: bool,
     /// The buttons of a dialog or consent banner that lies over the page.
     pub overlay: Vec<Target>,
+    pub folded: Vec<FoldedForm>,
+}
+
+/// A form that a closed section or tab hides.
+#[derive(Debug, Clone, Deserialize)]
+pub struct FoldedForm {
+    pub css: String,
+    /// What its button and its heading say.
+    pub label: String,
+    /// The names of its first fields.
+    pub fields: String,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

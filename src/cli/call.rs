@@ -106,7 +106,7 @@ fn add_pair(tool: Option<&Tool>, arguments: &mut Arguments, pair: &str) -> Outco
         (Some(ParamType::List), _) => vec![text].into(),
         (None, Some(list @ Value::Array(_))) if name == FIELDS => list,
         (None, _) if name == FIELDS => text.split(',').map(str::trim).collect(),
-        (Some(ParamType::Integer | ParamType::Number | ParamType::Boolean), Some(json)) => json,
+        (Some(kind), Some(json)) if kind != ParamType::String => json,
         _ => text.into(),
     };
     match (arguments.get_mut(name), value) {

@@ -10,7 +10,7 @@ use url::Url;
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, confirm, output, table, tools, typed_url};
 use crate::egress::Grant;
-use crate::spec::{Effect, Spec, Tool, Via};
+use crate::spec::{Effect, Spec, Tool};
 use crate::store::{self, Offer};
 use crate::wording::{clip, count};
 
@@ -151,7 +151,7 @@ fn print_offer(offer: &Offer, destinations: &[Destination]) {
 fn destinations(spec: &Spec) -> Vec<Destination> {
     let mut found: BTreeMap<String, Destination> = BTreeMap::new();
     for tool in &spec.tools {
-        for origin in origins_of(tool) {
+        for origin in tool.origins() {
             let destination = found.entry(origin.clone()).or_default();
             destination.origin = origin;
             match tool.effect {
@@ -161,17 +161,6 @@ fn destinations(spec: &Spec) -> Vec<Destination> {
         }
     }
     found.into_values().collect()
-}
-
-/// Its request's, and those of the pages that it opens or takes tokens from.
-fn origins_of(tool: &Tool) -> std::collections::BTreeSet<String> {
-    let page = match &tool.via {
-        Via::Fetch { page } => Some(page),
-        _ => None,
-    };
-    let urls = tool.tokens.values().map(|token| &token.from).chain(page);
-    let origins = urls.map(|url| url.origin().ascii_serialization());
-    origins.chain([tool.request.origin.clone()]).collect()
 }
 
 /// The origins that are plainly local and were not opened. It looks up no name.

@@ -136,6 +136,14 @@ fn explain(tool: &Tool) {
     for (name, token) in &tool.tokens {
         part("token", &format!("{name}, from {}", token.from));
     }
+    for step in &tool.steps {
+        let (method, path) = (&step.request.method, &step.request.path);
+        let gives = list(step.gives().map(String::as_str), 300);
+        part(
+            "step",
+            &format!("{}: {method} {path}, for {gives}", step.name),
+        );
+    }
     for (name, param) in &tool.params {
         part("argument", &format!("{name}: {}", describe(param)));
     }

@@ -4,7 +4,7 @@ use encoding_rs::UTF_8;
 
 use super::{Grants, pattern, reached_by, site};
 use crate::secrets::{holds_placeholder, redact};
-use crate::spec::{Take, Tool, Via, placeholders};
+use crate::spec::{ParamType, Take, Tool, Via, placeholders};
 use crate::template::charset;
 use crate::words::listed;
 
@@ -22,6 +22,20 @@ pub fn for_any(tool: &Tool, grants: &Grants) -> Fit {
     let is_credential = |name: &String| listed(CREDENTIALS, &name.to_ascii_lowercase());
     let reason = if matches!(tool.via, Via::Page { .. }) {
         "It opens a page in wma's own browser, where the action policy governs its steps."
+    } else if !tool.steps.is_empty() {
+        "It has steps, which read from the site before its request, and only wma runs those."
+    } else if tool
+        .params
+        .values()
+        .any(|param| matches!(param.kind, ParamType::Array | ParamType::Object))
+    {
+        "One of its arguments is a JSON object or array, which only wma takes."
+    } else if tool
+        .tokens
+        .values()
+        .any(|token| matches!(token.take, Take::Field(_) | Take::Header(_)))
+    {
+        "One of its tokens is taken from a header or a form's control, which only wma does."
     } else if redact(&text).to_string() != text {
         "It holds a secret of the site's session."
     } else if tool.request.headers.keys().any(is_credential) {

@@ -130,8 +130,8 @@ fn homes_of(tool: &Tool) -> Vec<String> {
 }
 
 fn reached_by(tool: &Tool) -> Vec<String> {
-    let tokens = tool.tokens.values().map(|token| origin_of(&token.from));
-    homes_of(tool).into_iter().chain(tokens).collect()
+    let urls = tool.origins().into_iter().flat_map(|origin| origin.parse());
+    urls.map(|url| origin_of(&url)).collect()
 }
 
 fn origin_of(url: &Url) -> String {

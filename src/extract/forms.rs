@@ -1,6 +1,7 @@
 //! A page's forms as a browser would send them: each field, its type and its present value.
 
 use scraper::{ElementRef, Html};
+use serde_json::Value;
 use url::Url;
 
 use super::dom;
@@ -24,6 +25,10 @@ pub struct Field {
     /// Values with their labels. A button has its own.
     pub options: Vec<(String, String)>,
     pub required: bool,
+    /// Where a button sends its form, if that is not the form's own address.
+    pub action: Option<String>,
+    /// It is hidden and has a label, as the field behind a picker or an editor does.
+    pub is_labelled: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -71,12 +76,55 @@ pub fn forms<'a>(document: &'a Html, url: &Url) -> Vec<Form<'a>> {
                 controls
                     .iter()
                     .filter(belongs)
-                    .filter_map(|c| field(element, *c)),
+                    .filter_map(|c| field(element, *c))
+                    // A button with no name sends nothing, but still says what the form does.
+                    .filter(|f| {
+                        !f.name.is_empty() || matches!(f.kind, Kind::Button | Kind::Password)
+                    }),
             ),
         })
     };
     let elements = dom::tagged(root, &["form"]).take(MAX_FORMS);
     elements.filter_map(form).collect()
+}
+
+/// The control that a CSS selector finds, in a form or not, with the other boxes of its name.
+pub fn control(document: &Html, css: &str) -> Option<Field> {
+    let (root, selector) = (document.root_element(), dom::selector(css).ok()?);
+    let found = document.select(&selector).take(MAX_CONTROLS);
+    let fields = joined(found.filter_map(|control| field(root, control)));
+    // A box may have a hidden twin, which speaks when the box does not.
+    fields
+        .into_iter()
+        .min_by_key(|field| field.kind == Kind::Fixed)
+}
+
+/// Every control of a page, in a form or not, with a CSS selector by its name or id.
+pub fn controls(document: &Html) -> Vec<(String, Field)> {
+    let root = document.root_element();
+    let each = dom::tagged(root, &CONTROLS[..3]).take(MAX_LOOSE_CONTROLS);
+    let each = each.filter_map(|control| {
+        let (key, name) = ["name", "id"]
+            .into_iter()
+            .find_map(|key| Some((key, control.attr(key).filter(|name| !name.is_empty())?)))?;
+        let field = field(root, control).filter(|_| !name.contains(['"', '\\', '\n']))?;
+        let name = name.to_owned();
+        Some((format!("[{key}=\"{name}\"]"), Field { name, ..field }))
+    });
+    let mut all: Vec<(String, Field)> = Vec::new();
+    for (css, field) in each {
+        let is_box = field.options.len() == 1;
+        let joins =
+            |(own, known): &&mut (String, Field)| is_box && *own == css && known.kind == field.kind;
+        match all.iter_mut().find(joins) {
+            Some((_, known)) => {
+                known.values.extend(field.values);
+                known.options.extend(field.options);
+            }
+            None => all.push((css, field)),
+        }
+    }
+    all
 }
 
 /// The form that is most likely to post these names to `action`. The first wins a tie.
@@ -97,6 +145,17 @@ pub fn sending<'a, 'b>(
     };
     let fitting = forms.iter().rev().filter(|form| fit(form).is_some());
     fitting.max_by_key(|form| fit(form))
+}
+
+impl Field {
+    /// Its value as a script reads it: whether a lone box is ticked, a list, or text.
+    pub fn value(&self) -> Value {
+        match self.kind {
+            Kind::Many if self.options.len() == 1 => (!self.values.is_empty()).into(),
+            Kind::Many => self.values.clone().into(),
+            _ => self.values.concat().replace("\r\n", "\n").into(),
+        }
+    }
 }
 
 impl Form<'_> {
@@ -195,9 +254,10 @@ fn field(form: ElementRef<'_>, control: ElementRef<'_>) -> Option<Field> {
     if matches!(kind, Kind::Button | Kind::Password | Kind::File) {
         values.clear();
     }
-    // A button with no name sends nothing, but its label still says what the form does.
-    (!name.is_empty() || matches!(kind, Kind::Button | Kind::Password)).then(|| Field {
+    Some(Field {
         name,
+        action: control.attr("formaction").map(str::to_owned),
+        is_labelled: kind == Kind::Fixed && typed == "hidden" && !label(form, control).is_empty(),
         kind,
         values,
         options,
@@ -251,6 +311,7 @@ fn label(form: ElementRef<'_>, control: ElementRef<'_>) -> String {
 const CONTROLS: [&str; 4] = ["input", "select", "textarea", "button"];
 const LINES: &str = "search email url tel date time datetime-local month week color";
 const MAX_FORMS: usize = 200;
+const MAX_LOOSE_CONTROLS: usize = 600;
 const MAX_CONTROLS: usize = 5000;
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 pub use page::prose;
-pub use tokens::token;
+pub use tokens::{Source, token};
 
 use crate::failure::Failure;
 use crate::spec::{Extraction, Format, Shape, Tool};

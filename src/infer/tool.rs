@@ -93,6 +93,7 @@ pub fn tool(
         description: String::new(),
         enabled: true,
         vanished: false,
+        steps: Vec::new(),
         effect: Effect::Read,
         via: via(reading, &slots),
         request: request::build(&reading.endpoint.key, &open, &slots, evidence.charset),

@@ -150,6 +150,7 @@ fn typed(value: &Value, kind: ParamType) -> Option<Value> {
         ParamType::String | ParamType::List => Some(text.into()),
         ParamType::Integer => text.parse::<i64>().ok().map(Value::from),
         ParamType::Number => number(&text),
+        ParamType::Array | ParamType::Object => None,
         ParamType::Boolean => text.parse::<bool>().ok().map(Value::from),
     }
 }

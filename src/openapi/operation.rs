@@ -87,6 +87,7 @@ impl<'a> Operation<'a> {
             documentation: Some(Documentation::Openapi),
             params: arguments.params,
             tokens: IndexMap::new(),
+            steps: Vec::new(),
             via: Via::Http,
             request,
             result: answer.result,

@@ -139,6 +139,10 @@ fn explain(error: &ValidationError, schema: &Value) -> Failure {
         _ if property["items"]["type"] == "object" => {
             "Give an array of objects, as the tool's schema shows them.".to_owned()
         }
+        (_, Some("array")) if property["items"]["type"] == "number" => {
+            "Give an array of numbers.".to_owned()
+        }
+        (_, Some("object")) => "Give a JSON object.".to_owned(),
         (_, Some("array")) => "Give an array of strings.".to_owned(),
         (_, Some("integer")) => "Give a whole number.".to_owned(),
         (_, Some("boolean")) => "Give true or false.".to_owned(),

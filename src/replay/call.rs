@@ -8,7 +8,7 @@ use super::cursor::Cursor;
 use super::drift::Called;
 use super::envelope::{After, Bounder};
 use super::fields::Choice;
-use super::{Arguments, Envelope, Runtime, arguments, invalid, prepare, tokens};
+use super::{Arguments, Envelope, Runtime, arguments, invalid, prepare, steps};
 use crate::digest::digest;
 use crate::extract::{Data, Extracted, Next};
 use crate::failure::Failure;
@@ -138,7 +138,7 @@ pub(super) fn bound(
     let after = match &page.next {
         Some(next) if rows.is_empty() || at.page(tool)?.as_ref() == Some(next) => After::End,
         Some(link @ Next::Url(_))
-            if prepare(tool, &at.arguments, &tokens::stand_ins(tool), Some(link)).is_err() =>
+            if prepare(tool, &at.arguments, &steps::stand_ins(tool), Some(link)).is_err() =>
         {
             After::ForeignLink
         }

@@ -5,7 +5,7 @@ use super::cursor::Cursor;
 use super::envelope::MAX_RESULT;
 use super::fields::Choice;
 use super::split::size;
-use super::{prepare, tokens};
+use super::{prepare, steps};
 use crate::extract::Extracted;
 use crate::spec::Tool;
 
@@ -19,7 +19,7 @@ pub fn resume(tool: &Tool, contents: &[u8], page: &Extracted) {
         return;
     };
     if let Ok(next) = at.page(tool)
-        && let Ok(filled) = prepare(tool, &at.arguments, &tokens::stand_ins(tool), next.as_ref())
+        && let Ok(filled) = prepare(tool, &at.arguments, &steps::stand_ins(tool), next.as_ref())
     {
         let origin = url::Url::parse(&tool.request.origin).map(|url| url.origin());
         assert_eq!(Ok(filled.url.origin()), origin);

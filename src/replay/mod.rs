@@ -2,10 +2,12 @@
 
 mod arguments;
 mod call;
+mod created;
 mod cursor;
 pub mod drift;
 mod envelope;
 mod fields;
+mod form;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod in_browser;
@@ -16,7 +18,7 @@ mod outcome;
 mod recent;
 mod session;
 mod split;
-mod tokens;
+mod steps;
 mod write;
 
 #[cfg(test)]
@@ -111,29 +113,30 @@ impl Runtime {
         next: Option<&Next>,
     ) -> Result<Extracted, Failure> {
         // Unsafe values are refused before anything is sent, even for a token.
-        prepare(tool, arguments, &tokens::stand_ins(tool), next)?;
+        prepare(tool, arguments, &steps::stand_ins(tool), next)?;
+        steps::rehearse(tool, arguments)?;
         if tool.effect == Effect::Write {
             let message = "A write is sent only by a call of its own, never to read or to prove.";
             return Err(Failure::new(Code::Refused, message, "Use a read tool."));
         }
         if let Some(tokens) = self.cached_tokens(tool) {
-            match self.attempt(tool, arguments, &tokens, next).await {
-                Err(failure) if tokens::may_be_stale(&failure) => {}
+            match self.attempt(tool, arguments, Some(tokens), next).await {
+                Err(failure) if steps::may_be_stale(&failure) => {}
                 outcome => return outcome,
             }
         }
-        let tokens = self.fetch_tokens(tool).await?;
-        self.attempt(tool, arguments, &tokens, next).await
+        self.attempt(tool, arguments, None, next).await
     }
 
     async fn attempt(
         &self,
         tool: &Tool,
         arguments: &Arguments,
-        tokens: &Map<String, Value>,
+        tokens: Option<Map<String, Value>>,
         next: Option<&Next>,
     ) -> Result<Extracted, Failure> {
-        let filled = prepare(tool, arguments, tokens, next)?;
+        let gathered = self.gather(tool, arguments, tokens).await?;
+        let filled = prepare(tool, arguments, &gathered.values, next)?;
         let read = |fetched: &Fetched| {
             session::check_landing(&filled.url, fetched.url.path())?;
             let fetched = session::redacted(fetched.clone());

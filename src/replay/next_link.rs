@@ -92,8 +92,8 @@ fn prefix<'a>(tool: &Tool, first: &'a Url) -> impl Iterator<Item = Option<&'a st
     if segments.last().is_some_and(varies) && !is_narrowed {
         segments.pop();
     }
-    let has_tokens = !tool.tokens.is_empty();
-    let fixed = move |segment: &&str| !(has_tokens && segment.contains(super::tokens::STAND_IN));
+    let has_tokens = !tool.tokens.is_empty() || !tool.steps.is_empty();
+    let fixed = move |segment: &&str| !(has_tokens && segment.contains(super::steps::STAND_IN));
     segments
         .into_iter()
         .map(move |segment| Some(segment).filter(fixed))

@@ -12,7 +12,7 @@ use crate::extract::notes::Notes;
 use crate::extract::{Data, Extracted, dom, json};
 use crate::failure::Failure;
 use crate::policy::{self, Attempt, Cause};
-use crate::spec::{Body, Tool, Via};
+use crate::spec::{Tool, Via};
 
 /// What a write that was sent got back.
 pub enum Answer {
@@ -46,7 +46,7 @@ impl Runtime {
         let values: Vec<String> = arguments.values().flat_map(texts).collect();
         let sent = Sent {
             url,
-            fields: &field_names(tool),
+            fields: &tool.request.field_names(),
             values: &values,
             was_redirected,
             earlier,
@@ -93,15 +93,6 @@ fn texts(argument: &Value) -> Vec<String> {
     match argument {
         Value::Array(items) => items.iter().map(json::plain).collect(),
         one => vec![json::plain(one)],
-    }
-}
-
-pub fn field_names(tool: &Tool) -> Vec<&str> {
-    match &tool.request.body {
-        Some(Body::Form(members) | Body::Multipart(members)) => {
-            members.keys().map(String::as_str).collect()
-        }
-        _ => Vec::new(),
     }
 }
 

@@ -1,20 +1,21 @@
-//! A write: readied with fresh tokens, and sent once.
+//! A write: readied by its steps, and sent once.
 
 use std::ops::ControlFlow;
 
 use serde_json::{Map, Value, json};
 use url::Url;
 
+use super::created::Written;
 use super::journaled::Journaled;
-use super::outcome::{Answer, ROOM, bounded, field_names};
-use super::{Arguments, Envelope, Runtime, outgoing, response, session, tokens};
-use crate::egress::{Outgoing, Undelivered};
+use super::outcome::{Answer, ROOM, bounded};
+use super::steps::Gathered;
+use super::{Arguments, Envelope, Runtime, outgoing, session, steps};
+use crate::egress::{Fetched, Outgoing, Undelivered};
 use crate::extract::notes::Notes;
-use crate::extract::{self, dom, forms, walls};
-use crate::failure::{Code, Failure};
-use crate::spec::{DRY_RUN, PageStep, REQUEST_ID, Token, Tool, Via};
+use crate::failure::Failure;
+use crate::spec::{DRY_RUN, PageStep, REQUEST_ID, Tool, Via};
 use crate::store::Site;
-use crate::template::{self, Filled, Presets};
+use crate::template::{self, Filled};
 
 /// A write that is ready to go.
 struct Ready {
@@ -24,14 +25,7 @@ struct Ready {
     steps: Vec<PageStep>,
     /// What its form's page said.
     notes: Notes,
-}
-
-#[derive(Default)]
-struct FreshForm {
-    presets: Presets,
-    notes: Notes,
-    /// The tool's tokens, if the form's page has them all.
-    tokens: Option<Map<String, Value>>,
+    form_page: Option<Fetched>,
 }
 
 impl Runtime {
@@ -45,16 +39,16 @@ impl Runtime {
         let dry_run = arguments.shift_remove(DRY_RUN) == Some(Value::Bool(true));
         let request_id = arguments.shift_remove(REQUEST_ID);
         // Unsafe values are refused before anything is sent, even for a token.
-        let draft = template::fill(tool, &arguments, &tokens::stand_ins(tool), None)?;
-        let form_page = template::form_page(tool, &arguments)?;
+        let draft = template::fill(tool, &arguments, &steps::stand_ins(tool), None)?;
+        let supplier = steps::rehearse(tool, &arguments)?;
         if dry_run {
-            return Ok(preview(&draft, form_page.as_ref()));
+            return Ok(preview(&draft, supplier.as_ref()));
         }
         let journaled = Journaled::new(&site.home, tool, &arguments, request_id.as_ref());
         if let Some(outcome) = journaled.earlier()? {
             return outcome;
         }
-        let ready = self.ready(tool, &arguments, form_page, &draft.url).await?;
+        let ready = self.ready(tool, &arguments).await?;
         let claim = match journaled.claim()? {
             ControlFlow::Continue(claim) => claim,
             ControlFlow::Break(outcome) => return outcome,
@@ -66,36 +60,31 @@ impl Runtime {
                 return Err(unsent);
             }
         };
+        let written = Written {
+            tool,
+            arguments: &arguments,
+            url: &ready.url,
+            form_page: ready.form_page.as_ref(),
+        };
+        let id = match &answer {
+            Answer::Came { fetched, .. } => written.new_id(&session::redacted((**fetched).clone())),
+            _ => None,
+        };
         let record = self.judge(tool, &arguments, &draft.url, &ready.notes, answer);
-        claim.finish(record.await.map(|record| bounded(record, ROOM)))
+        let record = record.await.map(|record| with_id(record, id));
+        claim.finish(record.map(|record| bounded(record, ROOM)))
     }
 
-    async fn ready(
-        &self,
-        tool: &Tool,
-        arguments: &Arguments,
-        form_page: Option<Url>,
-        action: &Url,
-    ) -> Result<Ready, Failure> {
-        let mut form = match &form_page {
-            Some(page) => self.read_form(tool, page, action).await?,
-            None => FreshForm::default(),
+    async fn ready(&self, tool: &Tool, arguments: &Arguments) -> Result<Ready, Failure> {
+        let Gathered { values, form } = self.gather(tool, arguments, None).await?;
+        let (presets, notes, asked, form_page) = match form {
+            Some(form) => (form.presets, form.notes, Some(form.asked), Some(form.page)),
+            None => Default::default(),
         };
-        let tokens = match (form.tokens.take(), &form_page) {
-            (Some(tokens), _) => tokens,
-            (None, None) => self.fetch_tokens(tool).await?,
-            (None, Some(page)) => {
-                // A page may end the tokens given out before it, so the form's page comes last.
-                let tokens = self.fetch_tokens(tool).await?;
-                form = self.read_form(tool, page, action).await?;
-                tokens
-            }
-        };
-        let FreshForm { presets, notes, .. } = form;
-        let mut filled = template::fill_form(tool, arguments, &tokens, &presets)?;
+        let mut filled = template::fill_form(tool, arguments, &values, &presets)?;
         // Sites check these against forgery, and a browser on their own page would send them.
         let origin = filled.url.origin().ascii_serialization();
-        let referer = form_page.map_or(format!("{origin}/"), String::from);
+        let referer = asked.map_or(format!("{origin}/"), String::from);
         for (name, value) in [("origin", origin), ("referer", referer)] {
             if tool.via == Via::Http && filled.headers.iter().all(|(set, _)| set != name) {
                 filled.headers.push((name.to_owned(), value));
@@ -107,6 +96,7 @@ impl Runtime {
             steps: filled.steps,
             url: filled.url,
             notes,
+            form_page,
         })
     }
 
@@ -143,60 +133,25 @@ impl Runtime {
             Err(failure) => Answer::Lost(failure.message),
         })
     }
+}
 
-    async fn read_form(&self, tool: &Tool, page: &Url, action: &Url) -> Result<FreshForm, Failure> {
-        let fetched = self.send(tool, Outgoing::get(page.clone())).await?;
-        session::check_landing(page, fetched.url.path())?;
-        let response = response(&fetched);
-        let text = response.text(tool.request.charset.as_deref());
-        walls::by_status(&response, &text)?;
-        let document = dom::parse(&text)?;
-        let forms = forms::forms(&document, response.url);
-        // Another origin's fields are not this one's to receive.
-        let form = forms::sending(&forms, action, &field_names(tool))
-            .filter(|_| fetched.url.origin() == page.origin());
-        let Some(form) = form else {
-            let wall = walls::in_page(&document, response.url);
-            return Err(wall.unwrap_or_else(|| no_form(fetched.url.path() != page.path())));
-        };
-        let presets = Presets {
-            query: form.action.query_pairs().into_owned().collect(),
-            body: form.presets(),
-        };
-        let token = |(name, token): (&String, &Token)| {
-            let value = extract::token(&token.take, &response)
-                .filter(|_| token.from.origin() == page.origin());
-            Some((name.clone(), Value::from(value?)))
-        };
-        Ok(FreshForm {
-            presets,
-            notes: Notes::of(&document),
-            tokens: tool.tokens.iter().map(token).collect(),
-        })
+/// Puts a new record's id near the start of a result, where no cut takes it off.
+fn with_id(mut record: Value, id: Option<Value>) -> Value {
+    if let (Some(members), Some(id)) = (record.as_object_mut(), id) {
+        members.shift_insert(members.len().min(1), "id".to_owned(), id);
     }
+    record
 }
 
-fn no_form(was_redirected: bool) -> Failure {
-    let (code, what) = match was_redirected {
-        true => (Code::NotFound, "led to another page"),
-        false => (Code::Drifted, "no longer has the form"),
-    };
-    Failure::new(
-        code,
-        format!("The form's address {what}, so nothing was sent."),
-        "Check that the record exists and may be changed. If so, capture the site again.",
-    )
-}
-
-/// The request as it would be sent, with stand-ins for its tokens.
-fn preview(draft: &Filled, form_page: Option<&Url>) -> Envelope {
+/// The request as it would be sent, with stand-ins for what it fetches.
+fn preview(draft: &Filled, supplier: Option<&Url>) -> Envelope {
     let headers = draft
         .headers
         .iter()
         .map(|(name, value)| (name.clone(), json!(value)));
     let mut data =
         json!({"outcome": "not_sent", DRY_RUN: true, "method": draft.method, "url": draft.url});
-    if let Some(page) = form_page {
+    if let Some(page) = supplier {
         data["other_fields_from"] = json!(page);
     }
     data["headers"] = Value::Object(headers.collect::<Map<_, _>>());

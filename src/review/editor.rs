@@ -186,7 +186,12 @@ impl Editor {
             Edit::Enable { .. } => leave_needed(tool),
             Edit::Repair { .. } => {
                 let after = self.repair(tool)?.after;
-                Some(digest(&(after.request, after.via, after.tokens)))
+                Some(digest(&(
+                    after.request,
+                    after.via,
+                    after.tokens,
+                    after.steps,
+                )))
             }
             _ => None,
         }

@@ -241,6 +241,25 @@ fn request(tool: &Tool) -> Vec<String> {
         let query = query(&page.query, "?");
         format!("and the other fields of the form at {}{query}", page.path)
     }));
+    lines.extend(tool.steps.iter().map(|step| {
+        let crate::spec::Request {
+            method,
+            origin,
+            path,
+            ..
+        } = &step.request;
+        let names: Vec<String> = step.gives().map(|name| placeholder(name)).collect();
+        let form = if step.form {
+            " and the form's other fields"
+        } else {
+            ""
+        };
+        let query = query(&step.request.query, "?");
+        format!(
+            "after {method} {origin}{path}{query}, for {}{form}",
+            names.join(", ")
+        )
+    }));
     let tokens = tool.tokens.iter();
     lines.extend(
         tokens.map(|(name, t)| format!("{} is fetched from {}", placeholder(name), t.from)),

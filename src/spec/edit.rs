@@ -120,6 +120,7 @@ impl Spec {
         }
         let added = other.tools.iter().map(|tool| tool.name.clone()).collect();
         self.tools.extend(other.tools);
+        self.format_version = self.format_version.max(other.format_version);
         added
     }
 

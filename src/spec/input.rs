@@ -122,6 +122,14 @@ impl Param {
                 *example = json!([example]);
             }
         }
+        if self.kind == ParamType::Array {
+            // Some clients refuse an array that does not say what its items are.
+            schema["items"] = match self.examples.first().map(|example| &example[0]) {
+                Some(Value::Number(_)) => json!({"type": "number"}),
+                Some(Value::Object(_)) => json!({"type": "object"}),
+                _ => json!({}),
+            };
+        }
         if !self.description.is_empty() {
             schema["description"] = json!(self.description);
         }
@@ -143,6 +151,8 @@ impl ParamType {
             Self::Integer => "integer",
             Self::Number => "number",
             Self::Boolean => "boolean",
+            Self::Array => "array",
+            Self::Object => "object",
         }
     }
 }

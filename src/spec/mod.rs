@@ -12,9 +12,12 @@ mod proof;
 mod reading;
 mod repair;
 mod slots;
+mod steps;
+mod templates;
 mod types;
 mod validate;
 mod validate_request;
+mod validate_steps;
 
 #[cfg(test)]
 pub mod testing;
@@ -31,6 +34,7 @@ pub use proof::*;
 pub use reading::*;
 pub use repair::Repair;
 pub use slots::Renaming;
+pub use steps::{MAX_STEPS, Step};
 pub use types::*;
 pub use validate::{MAX_ID, check_id};
 pub use validate_request::steers_a_request;

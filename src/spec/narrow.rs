@@ -117,6 +117,8 @@ impl Param {
                     ParamType::Integer => "Give a whole number.",
                     ParamType::Number => "Give a number.",
                     ParamType::Boolean => "Give true or false.",
+                    ParamType::Array => "Give a JSON array.",
+                    ParamType::Object => "Give a JSON object.",
                     ParamType::String | ParamType::List => "Give text.",
                 };
                 return refuse(&format!("It cannot be {}.", quoted(value)), fix);

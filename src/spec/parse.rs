@@ -66,7 +66,7 @@ fn check_version(json: &Value) -> Result<(), Problem> {
             "This is a recording, not a spec.".to_owned(),
             "Compile it with `wma import`.".to_owned(),
         ),
-        Some(version) if version == u64::from(FORMAT_VERSION) => return Ok(()),
+        Some(version) if (1..=u64::from(FORMAT_VERSION)).contains(&version) => return Ok(()),
         Some(version) if version > u64::from(FORMAT_VERSION) => (
             format!("The spec has format {version}, and this wma reads up to {FORMAT_VERSION}."),
             "Upgrade wma.".to_owned(),

@@ -58,6 +58,8 @@ pub const CURSOR: &str = "cursor";
 pub const JSON_TEXT: &str = "$json";
 /// The one key of an object that is sent as URL-encoded text.
 pub const FORM_TEXT: &str = "$form";
+/// The key whose value is an object, whose members are added to those beside it.
+pub const MEMBERS: &str = "$members";
 
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{([A-Za-z0-9_.-]*)\}\}").expect("a valid pattern"));

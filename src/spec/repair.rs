@@ -1,12 +1,10 @@
 //! A tool's proved replacement, which waits for a person's word.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, ChangeTag, capture_diff_slices, group_diff_ops};
 use url::Url;
 
-use super::{Effect, Param, Problem, Proof, Spec, Tool, Via, pretty};
+use super::{Effect, Param, Problem, Proof, Spec, Tool, pretty};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Repair {
@@ -96,9 +94,11 @@ impl Repair {
         if (self.before.effect, self.after.effect) != (Effect::Read, Effect::Read) {
             return Some("it would be a write".to_owned());
         }
-        let mut known = origins(&self.before);
+        let mut known = self.before.origins();
         known.insert(entry.origin().ascii_serialization());
-        let added = origins(&self.after)
+        let added = self
+            .after
+            .origins()
             .into_iter()
             .find(|o| !known.contains(o));
         added.map(|origin| format!("it would add the origin {origin}"))
@@ -149,16 +149,6 @@ impl Tool {
         };
         self.request == other.request && bare(self) == bare(other)
     }
-}
-
-fn origins(tool: &Tool) -> BTreeSet<String> {
-    let page = match &tool.via {
-        Via::Fetch { page } => Some(page),
-        Via::Http | Via::Page { .. } => None,
-    };
-    let urls = tool.tokens.values().map(|token| &token.from).chain(page);
-    let others = urls.map(|url| url.origin().ascii_serialization());
-    others.chain([tool.request.origin.clone()]).collect()
 }
 
 #[cfg(test)]

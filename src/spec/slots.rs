@@ -63,7 +63,7 @@ impl Tool {
         request.map(|request| self.request = request).is_ok()
     }
 
-    /// Renames parameters or tokens, all at once. The request keeps its own keys.
+    /// Renames parameters or fetched values, all at once. The request keeps its own keys.
     pub fn rename_values(&mut self, names: &Renaming) {
         let new = |name: String| names.get(&name).cloned().unwrap_or(name);
         let params = std::mem::take(&mut self.params).into_iter();
@@ -74,9 +74,16 @@ impl Tool {
             let arguments = std::mem::take(call).into_iter();
             *call = arguments.map(|(name, value)| (new(name), value)).collect();
         }
-        let text = json!([self.request, self.via]).to_string();
+        for step in &mut self.steps {
+            for takes in [&mut step.take, &mut step.keep] {
+                let old = std::mem::take(takes).into_iter();
+                *takes = old.map(|(name, take)| (new(name), take)).collect();
+            }
+        }
+        let text = json!([self.request, self.via, self.steps]).to_string();
         let text = substitute(&text, |name| names.get(name).map(|new| placeholder(new)));
-        (self.request, self.via) = serde_json::from_str(&text).expect("legal names need no escape");
+        (self.request, self.via, self.steps) =
+            serde_json::from_str(&text).expect("legal names need no escape");
     }
 }
 

@@ -51,7 +51,7 @@ fn a_byte_order_mark_is_tolerated() {
 #[test]
 fn files_that_are_not_specs_say_what_they_are() {
     for (text, expected) in [
-        (r#"{"format_version": 2, "novel": 1}"#, "Upgrade wma."),
+        (r#"{"format_version": 3, "novel": 1}"#, "Upgrade wma."),
         (r#"{"log": {}}"#, "This is not a wma spec."),
         ("[]", "This is not a wma spec."),
         (

@@ -6,10 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{CURSOR, DRY_RUN, Extraction, FIELDS, Narrowing, Paging, Proof, REQUEST_ID, Verdict};
+use super::{
+    CURSOR, DRY_RUN, Extraction, FIELDS, Narrowing, Paging, Proof, REQUEST_ID, Step, Verdict,
+};
 use crate::target::Target;
 
-pub const FORMAT_VERSION: u32 = 1;
+/// Each version has only added to the one before, so all are read by the same types.
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Argument names that wma itself gives meaning to.
 pub const RESERVED_PARAMS: [&str; 4] = [CURSOR, FIELDS, DRY_RUN, REQUEST_ID];
@@ -57,6 +60,9 @@ pub struct Tool {
     /// Values fetched from the site when a call needs them. Templates refer to them as `{{name}}`.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub tokens: IndexMap<String, Token>,
+    /// Reads that are made in order for each call, after the tokens and before the request.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub via: Via,
     pub request: Request,
@@ -139,6 +145,11 @@ pub enum ParamType {
     Boolean,
     /// An array of strings.
     List,
+    /// An array of any JSON values.
+    Array,
+    /// A JSON object. Where a step keeps the record's own, it is laid over that, and a member that
+    /// is `null` is removed.
+    Object,
 }
 
 /// A value that the site hands out and later wants back, such as a CSRF token or a build id.
@@ -150,7 +161,7 @@ pub struct Token {
     pub take: Take,
 }
 
-/// Where a token is in the response that gives it.
+/// Where a value is in the response that gives it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Take {
@@ -162,6 +173,10 @@ pub enum Take {
     Pattern(String),
     /// The percent-decoded value of a cookie.
     Cookie(String),
+    /// The value of a header.
+    Header(String),
+    /// What the form control that matches a CSS selector would send.
+    Field(String),
 }
 
 /// How a request is made.
@@ -197,13 +212,15 @@ pub enum PageStep {
     },
 }
 
-/// A request template. Its strings may hold `{{name}}`: a parameter, a token, or `cursor` for the
-/// paging value. `{{}}` stands for nothing, so that `{{{{}}x}}` is the literal text `{{x}}`.
+/// A request template. Its strings may hold `{{name}}`: a parameter, a token, a step's value, or
+/// `cursor` for the paging value. `{{}}` stands for nothing, so that `{{{{}}x}}` is the literal
+/// text `{{x}}`.
 ///
 /// A string that is one placeholder and nothing else takes its value's JSON type. An object
 /// `{"$json": ...}` is sent as the JSON text of its contents, and `{"$form": {...}}` as their
 /// URL-encoded text. A member or item whose argument was omitted is left out, and so is an array,
-/// or an object in an array, that loses every placeholder.
+/// or an object in an array, that loses every placeholder. The member `"$members": "{{name}}"`
+/// stands for those members of the object `name` that are not set beside it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
@@ -280,5 +297,9 @@ impl Request {
             form_page: None,
             charset: None,
         }
+    }
+
+    pub fn sends_form(&self) -> bool {
+        matches!(self.body, Some(Body::Form(_) | Body::Multipart(_)))
     }
 }

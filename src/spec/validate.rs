@@ -7,6 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::validate_request::check_request;
+use super::validate_steps::check_steps;
 use super::{
     Dropped, Extraction, Format, MAX_TOOL_NAME, NextPage, Paging, Param, ParamType, Problem,
     RESERVED_PARAMS, Spec, Take, Tool,
@@ -116,6 +117,7 @@ fn check_tool(tool: &Tool, names: &mut HashSet<String>) -> Checked {
         check_url(&format!("{at}.from"), &token.from)?;
         check_take(&format!("{at}.take"), &token.take)?;
     }
+    check_steps(tool)?;
     check_request(tool)?;
     check_result(&tool.result)?;
     for pointer in tool
@@ -136,7 +138,7 @@ fn check_description(at: &str, text: &str) -> Checked {
     Err(Problem::new(at, message, "Shorten it."))
 }
 
-fn check_value_name(at: &str, name: &str) -> Checked {
+pub(super) fn check_value_name(at: &str, name: &str) -> Checked {
     let legal = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
     if RESERVED_PARAMS.contains(&name) {
         let fix =
@@ -181,15 +183,19 @@ pub(super) fn has_type(value: &Value, kind: ParamType) -> bool {
         ParamType::Integer => value.is_i64() || value.is_u64(),
         ParamType::Number => value.is_number(),
         ParamType::Boolean => value.is_boolean(),
+        ParamType::Array => value.is_array(),
+        ParamType::Object => value.is_object(),
     }
 }
 
-fn check_take(at: &str, take: &Take) -> Checked {
+pub(super) fn check_take(at: &str, take: &Take) -> Checked {
     match take {
-        Take::Attribute { at: selector, .. } => check_selector(at, selector),
+        Take::Attribute { at: selector, .. } | Take::Field(selector) => {
+            check_selector(at, selector)
+        }
         Take::Json(pointer) => check_pointer(at, pointer),
         Take::Pattern(pattern) => check_pattern(at, pattern),
-        Take::Cookie(_) => Ok(()),
+        Take::Cookie(_) | Take::Header(_) => Ok(()),
     }
 }
 

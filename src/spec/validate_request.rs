@@ -6,15 +6,30 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::validate::{Checked, check_url};
-use super::{Body, CURSOR, Effect, PageStep, Piece, Problem, Tool, Via, pieces, placeholders};
+use super::{
+    Body, CURSOR, Effect, MEMBERS, Piece, Problem, Request, Tool, Via, pieces, placeholders,
+};
 use crate::wording::{LONGEST_WORD, clip, nearest};
 
 pub(super) fn check_request(tool: &Tool) -> Checked {
-    let request = &tool.request;
     check_method(tool)?;
+    check_template(tool, &tool.request, tool.effect)?;
+    check_form_page(tool)?;
+    if let Via::Fetch { page } = &tool.via {
+        check_url("via.fetch.page", page)?;
+    }
+    for (index, step) in tool.steps.iter().enumerate() {
+        check_template(tool, &step.request, Effect::Read).map_err(|problem| Problem {
+            at: format!("steps[{index}].{}", problem.at),
+            ..problem
+        })?;
+    }
+    check_placeholders(tool)
+}
+
+fn check_template(tool: &Tool, request: &Request, effect: Effect) -> Checked {
     check_origin(&request.origin)?;
     check_path("request.path", &request.path)?;
-    check_form_page(tool)?;
     if let Some(label) = &request.charset
         && encoding_rs::Encoding::for_label(label.as_bytes()).is_none()
     {
@@ -25,17 +40,16 @@ pub(super) fn check_request(tool: &Tool) -> Checked {
             fix,
         ));
     }
-    if let Via::Fetch { page } = &tool.via {
-        check_url("via.fetch.page", page)?;
-    }
     for (name, template) in &request.headers {
-        check_header(tool, name, template)?;
+        check_header(tool, effect, name, template)?;
     }
     check_keys(tool, "request.query", &request.query)?;
-    if let Some(Body::Form(members) | Body::Multipart(members)) = &request.body {
-        check_keys(tool, "request.body", members)?;
+    match &request.body {
+        Some(Body::Form(members) | Body::Multipart(members)) => {
+            check_keys(tool, "request.body", members)
+        }
+        _ => Ok(()),
     }
-    check_placeholders(tool)
 }
 
 fn check_path(at: &str, path: &str) -> Checked {
@@ -51,8 +65,7 @@ fn check_form_page(tool: &Tool) -> Checked {
     let Some(page) = &tool.request.form_page else {
         return Ok(());
     };
-    let sends_form = matches!(tool.request.body, Some(Body::Form(_) | Body::Multipart(_)));
-    if tool.effect != Effect::Write || !sends_form {
+    if tool.effect != Effect::Write || !tool.request.sends_form() {
         let message = "Only a write with a `form` or `multipart` body has a form page.";
         return Err(Problem::new("request.form_page", message, "Remove it."));
     }
@@ -104,10 +117,10 @@ pub fn steers_a_request(name: &str) -> bool {
     routes || FRAMING.contains(&name) || METHOD_OVERRIDES.contains(&name)
 }
 
-fn check_header(tool: &Tool, name: &str, template: &str) -> Checked {
+fn check_header(tool: &Tool, effect: Effect, name: &str, template: &str) -> Checked {
     let lower = name.to_ascii_lowercase();
     let is = |names: &[&str]| names.contains(&lower.as_str());
-    let has_argument = placeholders(template).any(|name| !tool.tokens.contains_key(name));
+    let has_argument = placeholders(template).any(|name| !tool.is_fetched(name));
     let message = if HeaderName::try_from(name).is_err() || HeaderValue::try_from(template).is_err()
     {
         "This is not a legal HTTP header."
@@ -115,7 +128,7 @@ fn check_header(tool: &Tool, name: &str, template: &str) -> Checked {
         "wma sets this header itself."
     } else if has_argument && (is(&IDENTITY_AND_ROUTING) || is(&METHOD_OVERRIDES)) {
         "An argument cannot set this header."
-    } else if is(&METHOD_OVERRIDES) && tool.effect == Effect::Read && template != "GET" {
+    } else if is(&METHOD_OVERRIDES) && effect == Effect::Read && template != "GET" {
         "A read tool cannot override its method."
     } else {
         return Ok(());
@@ -132,6 +145,10 @@ fn check_keys(tool: &Tool, at: &str, members: &Map<String, Value>) -> Checked {
                 "An argument that takes any value cannot be a whole key.",
                 "Give the parameter an `enum`.",
             ),
+            [Piece::Text(MEMBERS)] if placeholders(&value.to_string()).any(is_open) => (
+                "An argument that takes any value cannot choose keys.",
+                "Give the parameter an `enum`.",
+            ),
             [Piece::Text("_method")] if placeholders(&value.to_string()).next().is_some() => (
                 "An argument cannot override the method.",
                 "Make one tool for each method.",
@@ -143,32 +160,27 @@ fn check_keys(tool: &Tool, at: &str, members: &Map<String, Value>) -> Checked {
     Ok(())
 }
 
-/// Every placeholder has a value, and every parameter a placeholder.
+/// Every placeholder has a value by the time that it is filled, and every parameter a placeholder.
 fn check_placeholders(tool: &Tool) -> Checked {
     let names = tool.params.keys().chain(tool.tokens.keys());
-    let known: Vec<&str> = names.map(String::as_str).chain([CURSOR]).collect();
-    let mut used = Vec::new();
-    for (at, template) in templates(tool) {
-        for name in placeholders(template) {
-            if !known.contains(&name) {
-                let fix = match nearest(name, known.iter().copied()) {
-                    Some(nearest) => format!("Did you mean `{nearest}`?"),
-                    None => "Add it to `params`.".to_owned(),
-                };
-                let message = format!(
-                    "`{}` is not a parameter or token.",
-                    clip(name, LONGEST_WORD)
-                );
-                return Err(Problem::new(at, message, fix));
-            }
-            used.push(name);
-        }
+    let mut known: Vec<&str> = names.map(String::as_str).collect();
+    let mut all = Vec::new();
+    for (index, step) in tool.steps.iter().enumerate() {
+        let own = step.request.templates().into_iter();
+        let own = own.map(|(at, template)| (format!("steps[{index}].{at}"), template));
+        let first = all.len();
+        all.extend(own);
+        check_known(&all[first..], &known)?;
+        known.extend(step.gives().map(String::as_str));
     }
-    match tool
-        .params
-        .keys()
-        .find(|name| !used.contains(&name.as_str()))
-    {
+    known.push(CURSOR);
+    all.extend(tool.templates());
+    check_known(&all, &known)?;
+    let is_used = |name: &str| {
+        let mut used = all.iter().flat_map(|(_, template)| placeholders(template));
+        used.any(|used| used == name)
+    };
+    match tool.params.keys().find(|name| !is_used(name)) {
         Some(name) => Err(Problem::new(
             format!("params.{name}"),
             "Nothing uses this parameter.",
@@ -178,60 +190,21 @@ fn check_placeholders(tool: &Tool) -> Checked {
     }
 }
 
-/// Each string of a tool that may hold placeholders, with its JSON path.
-fn templates(tool: &Tool) -> Vec<(String, &str)> {
-    let request = &tool.request;
-    let mut found = vec![("request.path".to_owned(), request.path.as_str())];
-    found.extend(
-        request
-            .fragment
-            .as_deref()
-            .map(|text| ("request.fragment".to_owned(), text)),
-    );
-    for (name, text) in &request.headers {
-        found.push((format!("request.headers.{name}"), text));
-    }
-    in_members("request.query", &request.query, &mut found);
-    if let Some(page) = &request.form_page {
-        found.push(("request.form_page.path".to_owned(), &page.path));
-        in_members("request.form_page.query", &page.query, &mut found);
-    }
-    match &request.body {
-        Some(Body::Json(value)) => in_value("request.body.json", value, &mut found),
-        Some(Body::Form(members)) => in_members("request.body.form", members, &mut found),
-        Some(Body::Multipart(members)) => in_members("request.body.multipart", members, &mut found),
-        Some(Body::Text(text)) => found.push(("request.body.text".to_owned(), text)),
-        None => {}
-    }
-    if let Via::Page { steps } = &tool.via {
-        for (index, step) in steps.iter().enumerate() {
-            if let PageStep::Type { text, .. } | PageStep::Choose { option: text, .. } = step {
-                found.push((format!("via.page.steps[{index}]"), text));
-            }
+fn check_known(templates: &[(String, &str)], known: &[&str]) -> Checked {
+    for (at, template) in templates {
+        if let Some(name) = placeholders(template).find(|name| !known.contains(name)) {
+            let fix = match nearest(name, known.iter().copied()) {
+                Some(nearest) => format!("Did you mean `{nearest}`?"),
+                None => "Add it to `params`.".to_owned(),
+            };
+            let message = format!(
+                "`{}` is not a parameter or token, and no earlier step gives it.",
+                clip(name, LONGEST_WORD)
+            );
+            return Err(Problem::new(at, message, fix));
         }
     }
-    found
-}
-
-fn in_members<'a>(at: &str, members: &'a Map<String, Value>, found: &mut Vec<(String, &'a str)>) {
-    for (key, value) in members {
-        let at = format!("{at}.{}", clip(key, LONGEST_WORD));
-        in_value(&at, value, found);
-        found.push((at, key));
-    }
-}
-
-fn in_value<'a>(at: &str, value: &'a Value, found: &mut Vec<(String, &'a str)>) {
-    match value {
-        Value::String(text) => found.push((at.to_owned(), text)),
-        Value::Object(members) => in_members(at, members, found),
-        Value::Array(items) => {
-            for (index, item) in items.iter().enumerate() {
-                in_value(&format!("{at}[{index}]"), item, found);
-            }
-        }
-        _ => {}
-    }
+    Ok(())
 }
 
 const FRAMING: [&str; 8] = [

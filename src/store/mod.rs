@@ -14,6 +14,7 @@ mod health;
 mod id;
 mod inspect;
 mod journal;
+pub mod lint;
 mod pauses;
 mod proofs;
 mod recordings;

@@ -11,7 +11,7 @@ use super::batch::Batch;
 use super::files::{self, Mode};
 use super::proofs::Proofs;
 use super::registry::{Entry, Registry};
-use super::{Error, Home, Original, Reason, SessionFile, leave_needed};
+use super::{Error, Home, Original, Reason, SessionFile, leave_needed, lint};
 use crate::digest::digest_bytes;
 use crate::egress::Grant;
 use crate::failure::{Code, Failure};
@@ -40,6 +40,8 @@ pub struct Site {
 impl Site {
     /// Refuses a request that could change the site, unless the user has agreed to exactly it.
     pub fn permit(&self, tool: &Tool) -> Result<(), Failure> {
+        self.check_sound(tool)
+            .map_err(|p| Failure::new(Code::Refused, p.message, p.fix))?;
         if leave_needed(tool).is_none_or(|digest| self.requests.contains(&digest)) {
             return Ok(());
         }
@@ -96,6 +98,9 @@ impl Site {
 
     /// Switches a tool on and approves its request, or switches it off and withdraws that.
     pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result<(), Problem> {
+        if enabled {
+            self.check_sound(self.spec.tool(name)?)?;
+        }
         self.spec.set_enabled(name, enabled)?;
         let tool = self.spec.tool(name)?;
         self.requests.extend(leave_needed(tool).filter(|_| enabled));
@@ -111,6 +116,10 @@ impl Site {
         self.local
             .retain(|old| local.iter().all(|new| new.origin != old.origin));
         self.local.extend_from_slice(local);
+    }
+
+    fn check_sound(&self, tool: &Tool) -> Result<(), Problem> {
+        lint::flaw(tool).map_or(Ok(()), |flaw| Err(flaw.problem(&tool.name, &self.handle())))
     }
 
     fn name(&self) -> String {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::values::{Values, as_text};
 use crate::failure::Failure;
-use crate::spec::{FORM_TEXT, JSON_TEXT, Piece, pieces, placeholders};
+use crate::spec::{FORM_TEXT, JSON_TEXT, MEMBERS, Piece, pieces, placeholders};
 
 /// A key and its value. A constant `null` gives a key with no value.
 pub type Pair = (String, Option<String>);
@@ -25,7 +25,14 @@ pub fn document(template: &Value, values: &Values) -> Result<Value, Failure> {
 pub fn pairs(members: &Map<String, Value>, values: &Values) -> Result<Vec<Pair>, Failure> {
     let mut pairs = Vec::new();
     for (key, template) in members {
-        if let (Some(key), Some(value)) = (values.text(key)?, expand(template, values)?) {
+        if key != MEMBERS
+            && let (Some(key), Some(value)) = (values.text(key)?, expand(template, values)?)
+        {
+            push_pairs(&mut pairs, &key, &value);
+        }
+    }
+    for (key, value) in added(members, values)? {
+        if pairs.iter().all(|(set, _)| *set != key) {
             push_pairs(&mut pairs, &key, &value);
         }
     }
@@ -38,7 +45,7 @@ pub fn pairs_over(
     members: &Map<String, Value>,
     values: &Values,
 ) -> Result<Vec<Pair>, Failure> {
-    let mut set = Vec::new();
+    let mut set: Vec<String> = added(members, values)?.keys().cloned().collect();
     for (key, template) in members {
         let mut strings = Vec::new();
         strings_with_placeholders(template, &mut strings);
@@ -79,7 +86,11 @@ fn expand(template: &Value, values: &Values) -> Result<Option<Value>, Failure> {
             }
             _ => Some(match members.get(FORM_TEXT) {
                 Some(Value::Object(inner)) if members.len() == 1 => form_text(inner, values)?,
-                _ => Value::Object(object(members, values)?),
+                _ => match (object(members, values)?, members.get(MEMBERS)) {
+                    // A record that has no such object is not given an empty one.
+                    (object, Some(added)) if object.is_empty() => return expand(added, values),
+                    (object, _) => Value::Object(object),
+                },
             }),
         },
         constant => Some(constant.clone()),
@@ -98,13 +109,24 @@ fn form_text(members: &Map<String, Value>, values: &Values) -> Result<Value, Fai
 }
 
 fn object(members: &Map<String, Value>, values: &Values) -> Result<Map<String, Value>, Failure> {
-    let mut object = Map::new();
-    for (key, template) in members {
+    let mut object = added(members, values)?;
+    for (key, template) in members.iter().filter(|(key, _)| *key != MEMBERS) {
         if let (Some(key), Some(value)) = (values.text(key)?, expand(template, values)?) {
             object.insert(key, value);
         }
     }
     Ok(object)
+}
+
+/// The members that `$members` stands for.
+fn added(members: &Map<String, Value>, values: &Values) -> Result<Map<String, Value>, Failure> {
+    let value = members
+        .get(MEMBERS)
+        .map(|template| expand(template, values));
+    Ok(match value.transpose()?.flatten() {
+        Some(Value::Object(added)) => added,
+        _ => Map::new(),
+    })
 }
 
 /// Whether a template has placeholders, and every string that holds one is left out.

@@ -17,7 +17,7 @@ use url::Url;
 use crate::failure::Failure;
 #[cfg(test)]
 use crate::spec::literal;
-use crate::spec::{PageStep, Request, Tool, Via};
+use crate::spec::{PageStep, Request, Step, Tool, Via};
 use values::{Values, refusal};
 
 pub use values::{as_text, on_the_wire};
@@ -41,40 +41,45 @@ pub struct Presets {
     pub body: Vec<(String, String)>,
 }
 
-/// Fills in a tool's request from its arguments, its tokens and the paging value.
+/// Fills in a tool's request from its arguments, its fetched values and the paging value.
 pub fn fill(
     tool: &Tool,
     arguments: &Map<String, Value>,
-    tokens: &Map<String, Value>,
+    fetched: &Map<String, Value>,
     cursor: Option<&Value>,
 ) -> Result<Filled, Failure> {
-    let values = Values::new(tool, arguments, tokens, cursor)?;
-    fill_with(tool, &values, &Presets::default())
+    let values = Values::new(tool, arguments, fetched, cursor)?;
+    fill_with(&tool.request, &tool.via, &values, &Presets::default())
 }
 
 /// Fills in a write's request over what its form holds now.
 pub fn fill_form(
     tool: &Tool,
     arguments: &Map<String, Value>,
-    tokens: &Map<String, Value>,
+    fetched: &Map<String, Value>,
     presets: &Presets,
 ) -> Result<Filled, Failure> {
-    fill_with(tool, &Values::new(tool, arguments, tokens, None)?, presets)
+    let values = Values::new(tool, arguments, fetched, None)?;
+    fill_with(&tool.request, &tool.via, &values, presets)
 }
 
-/// The address of the page that holds a write's form, if it has one.
-pub fn form_page(tool: &Tool, arguments: &Map<String, Value>) -> Result<Option<Url>, Failure> {
-    let (request, no_tokens) = (&tool.request, Map::new());
-    let Some(page) = &request.form_page else {
-        return Ok(None);
-    };
-    let values = Values::new(tool, arguments, &no_tokens, None)?;
-    let query = json::pairs(&page.query, &values)?;
-    location::url(request, &page.path, &query, &values).map(Some)
+/// Fills in the request of one of a tool's steps, from the values that have been fetched so far.
+pub fn fill_step(
+    tool: &Tool,
+    step: &Step,
+    arguments: &Map<String, Value>,
+    fetched: &Map<String, Value>,
+) -> Result<Filled, Failure> {
+    let values = Values::new(tool, arguments, fetched, None)?;
+    fill_with(&step.request, &Via::Http, &values, &Presets::default())
 }
 
-fn fill_with(tool: &Tool, values: &Values, presets: &Presets) -> Result<Filled, Failure> {
-    let request = &tool.request;
+fn fill_with(
+    request: &Request,
+    via: &Via,
+    values: &Values,
+    presets: &Presets,
+) -> Result<Filled, Failure> {
     let query = json::pairs_over(&presets.query, &request.query, values)?;
     let url = location::url(request, &request.path, &query, values)?;
     let mut headers = Vec::new();
@@ -92,7 +97,7 @@ fn fill_with(tool: &Tool, values: &Values, presets: &Presets) -> Result<Filled, 
         url,
         body: body.transpose()?,
         headers,
-        steps: steps(&tool.via, values)?,
+        steps: steps(via, values)?,
     })
 }
 

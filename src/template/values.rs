@@ -1,48 +1,81 @@
 //! What each placeholder stands for in one call, and how a value enters a longer string.
 
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
 use crate::failure::{Code, Failure};
-use crate::spec::{CURSOR, Param, Piece, Tool, pieces};
+use crate::spec::{CURSOR, Param, ParamType, Piece, Tool, pieces};
 
 /// Wire values by placeholder name. An omitted argument has none.
 pub struct Values<'a> {
     tool: &'a Tool,
     by_name: HashMap<&'a str, Value>,
+    /// The names whose value is sent even if it is `null` or an empty list.
+    exact: HashSet<&'a str>,
 }
 
 impl<'a> Values<'a> {
     pub fn new(
         tool: &'a Tool,
         arguments: &Map<String, Value>,
-        tokens: &'a Map<String, Value>,
+        fetched: &'a Map<String, Value>,
         cursor: Option<&Value>,
     ) -> Result<Self, Failure> {
-        let mut by_name = HashMap::new();
+        let (mut by_name, mut exact) = (HashMap::new(), HashSet::new());
+        let replaces = matches!(&*tool.request.method, "PUT" | "PATCH");
         for (name, param) in &tool.params {
-            // An empty list is how a form's choices are cleared.
-            let clears = |value: &Value| {
-                value.is_array() && tool.request.form_page.is_some() && !param.required
-            };
+            // An empty list is how a record's choices are cleared.
+            let clears = replaces || tool.keeps(name) || (tool.reads_form() && !param.required);
             let given = arguments
                 .get(name)
-                .filter(|value| !is_nothing(value) || clears(value));
-            match given.or(param.fallback()) {
-                Some(value) => drop(by_name.insert(name.as_str(), on_the_wire(param, value))),
-                None if param.required => return Err(missing(name)),
+                .filter(|value| !is_nothing(value) || (clears && value.is_array()));
+            let narrow = &param.narrow;
+            let chosen = given.or(narrow.fixed.as_ref()).or(narrow.default.as_ref());
+            let default = param.default.as_ref();
+            match chosen.or(default.filter(|_| !fetched.contains_key(name))) {
+                Some(value) => {
+                    let is_exact = clears && given.is_some_and(Value::is_array);
+                    exact.extend(is_exact.then_some(name.as_str()));
+                    by_name.insert(name.as_str(), sent(param, value, fetched.get(name)));
+                }
+                None if param.required && default.is_none() => return Err(missing(name)),
                 None => {}
             }
         }
-        by_name.extend(tokens.iter().map(|(name, v)| (name.as_str(), v.clone())));
+        for (name, value) in fetched {
+            let Entry::Vacant(entry) = by_name.entry(name.as_str()) else {
+                continue;
+            };
+            entry.insert(match (value, tool.params.get(name)) {
+                (Value::Bool(_), Some(param)) if !param.wire.is_empty() => {
+                    on_the_wire(param, value)
+                }
+                (Value::Null, Some(param))
+                    if param.kind == ParamType::Boolean && !param.wire.is_empty() =>
+                {
+                    on_the_wire(param, &false.into())
+                }
+                (Value::Null, _) if tool.request.sends_form() => "".into(),
+                _ => {
+                    exact.insert(name.as_str());
+                    value.clone()
+                }
+            });
+        }
         by_name.extend(cursor.map(|value| (CURSOR, value.clone())));
 
-        Ok(Self { tool, by_name })
+        Ok(Self {
+            tool,
+            by_name,
+            exact,
+        })
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.by_name.get(name).filter(|value| !is_nothing(value))
+        let is_sent = |value: &&Value| !is_nothing(value) || self.exact.contains(name);
+        self.by_name.get(name).filter(is_sent)
     }
 
     /// Also true of an argument that is sent as nothing, such as a box that is not ticked.
@@ -166,6 +199,20 @@ pub fn on_the_wire(param: &Param, value: &Value) -> Value {
         .get(&label)
         .or_else(|| any_case().map(|(_, v)| v));
     wire.unwrap_or(value).clone()
+}
+
+/// An object changes only the members that it names of the one that the record has.
+fn sent(param: &Param, value: &Value, kept: Option<&Value>) -> Value {
+    match (value, kept) {
+        (Value::Object(changes), Some(Value::Object(kept))) => {
+            let mut members = kept.clone();
+            members.extend(changes.clone());
+            members.retain(|key, _| changes.get(key).is_none_or(|change| !change.is_null()));
+            members.into()
+        }
+        _ if param.kind == ParamType::Array => value.clone(),
+        _ => on_the_wire(param, value),
+    }
 }
 
 fn is_nothing(value: &Value) -> bool {

@@ -23,6 +23,7 @@ mod cursors;
 
 mod dashboard;
 
+mod editing;
 mod exporting;
 
 #[cfg(unix)]
@@ -69,6 +70,7 @@ mod serving;
 
 mod sessions;
 
+mod steps;
 mod support;
 
 mod tokens;

@@ -1,7 +1,7 @@
 // Finds forms that are not searches, with or without a form element, and fills them in.
 
-/* exported drafts, enter, sender */
-/* global ancestry, describe, everywhere, finishAnimations, isVisible, nameOf */
+/* exported drafts, enter, foldedForms, sender, showValues, unfold */
+/* global ancestry, describe, everywhere, finishAnimations, isVisible, nameOf, selectorOf, squeeze */
 
 /** @typedef {{fields: HTMLElement[], button: Element}} Draft */
 
@@ -30,7 +30,8 @@ function drafts() {
   const rank = (/** @type {Element} */ button) =>
     (button.closest('dialog, [role="dialog"]') ? 0 : 4) +
     (isSubmit(button) ? 0 : 2) +
-    (SENDS.test(nameOf(button)) ? 0 : 1);
+    // A form's first button is the one that Enter presses, whatever the others are called.
+    (isSubmit(button) || SENDS.test(nameOf(button)) ? 0 : 1);
   const buttons = everywhere(DRAFT_BUTTONS)
     .filter((e) => isVisible(e) && (isSubmit(e) || SENDS.test(nameOf(e))))
     .filter((e) => !STEPS_ASIDE.test(nameOf(e)))
@@ -49,6 +50,70 @@ function drafts() {
       type: field instanceof HTMLInputElement ? field.type : takesText(field) ? "text" : "select",
     })),
   }));
+}
+
+/** The forms that a closed section or tab hides. A dialog's is told its record as it opens. */
+function folded() {
+  const isLayer = (/** @type {Element} */ e) =>
+    e.matches('dialog, [role$="dialog"], [class*="modal" i], [class*="dialog" i]') ||
+    /fixed|absolute/.test(getComputedStyle(e).position);
+  return everywhere("form").filter((form) => {
+    const fields = [...Element.prototype.querySelectorAll.call(form, DRAFT_FIELDS)];
+    const hiding = ancestry(form).filter((e) => !e.checkVisibility());
+    return (
+      hiding.length > 0 &&
+      !hiding.some(isLayer) &&
+      !Element.prototype.matches.call(form, '[method="get" i], [action]:not([method])') &&
+      fields.some((field) => takesText(field) && !field.matches(SEARCH_FIELD)) &&
+      !fields.some((field) => field.matches("[type=password]"))
+    );
+  });
+}
+
+/** For each folded form, what its button and its heading say, and its fields' names. */
+function foldedForms() {
+  return folded()
+    .slice(0, 12)
+    .map((form) => {
+      const all = (/** @type {string} */ css) => [...Element.prototype.querySelectorAll.call(form, css)];
+      const button = all(DRAFT_BUTTONS).find((e) => !e.matches("[type=button]"));
+      const headings = ancestry(form).map((e) => e.previousElementSibling);
+      const heading = headings.slice(0, 3).find((e) => e?.matches("h1, h2, h3, h4, summary, button"));
+      const said = [button?.getAttribute("value") ?? button?.textContent, heading?.textContent];
+      const names = all("[name]").map((field) => field.getAttribute("name"));
+      return {
+        css: selectorOf(form),
+        label: squeeze(said.join(" ")).slice(0, 80).toWellFormed(),
+        fields: names.slice(0, 8).join(" ").slice(0, 200).toWellFormed(),
+      };
+    });
+}
+
+/**
+ * Shows a folded form by its style alone, so that none of the page's own code is run.
+ * @param {string} css
+ */
+function unfold(css) {
+  for (const element of everywhere(css).slice(0, 1).flatMap(ancestry)) {
+    if (element instanceof HTMLDetailsElement) element.open = true;
+    if (element instanceof HTMLElement && getComputedStyle(element).display === "none") {
+      element.style.setProperty("display", "block", "important");
+    }
+  }
+}
+
+/** Puts the controls' present values in the markup, where a recording of the page has them. */
+function showValues() {
+  for (const field of everywhere("input:not([type=password], [type=file]), textarea, option")) {
+    if (field instanceof HTMLOptionElement) {
+      if (field.defaultSelected !== field.selected) field.defaultSelected = field.selected;
+    } else if (field instanceof HTMLInputElement && /^(checkbox|radio)$/.test(field.type)) {
+      field.defaultChecked = field.checked;
+    } else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+      if (field.defaultValue !== field.value) field.defaultValue = field.value;
+    }
+  }
+  document.documentElement.toggleAttribute("data-wma-values", true);
 }
 
 /** @param {Element} field */

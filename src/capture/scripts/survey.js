@@ -2,7 +2,7 @@
 
 /* exported survey, shownLinks, suggests */
 /* global Layout, POPUPS, ancestry, describe, everywhere, finishAnimations, isVisible, largestPane,
-   likenessOf, nameOf, namesOf, parentOf, squeeze, textOf */
+   foldedForms, likenessOf, nameOf, namesOf, parentOf, squeeze, textOf */
 
 const MOST_LINKS = 1500;
 const MOST_CONTROLS = 250;
@@ -30,6 +30,7 @@ function survey() {
     rows: (layout.lists.at(0) ?? []).slice(0, MOST_ROWS).map(piecesOf),
     scrolls: root.scrollHeight > root.clientHeight + 40 || largestPane() !== undefined,
     overlay: overlayOf(layout),
+    folded: foldedForms(),
   };
 }
 

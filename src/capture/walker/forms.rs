@@ -69,7 +69,7 @@ impl Walker<'_> {
         }
         let sight = match tried.is_empty() {
             true => {
-                self.open(Some(errand.from), &errand.url, &errand.label, false)
+                self.open(Some(errand.from), &errand.url, &errand.label, true)
                     .await?
             }
             false => self.load_warily(errand).await?,
@@ -79,16 +79,23 @@ impl Walker<'_> {
         }
         let mut step = sight.step;
         let mut drafts: Vec<Draft> = self.page.call("drafts", &[]).await?;
+        let mut shown_before = Vec::new();
+        if let Some(css) = &errand.folded {
+            self.page.call::<()>("unfold", &[json!(css)]).await?;
+            let unfolded = self.page.call("drafts", &[]).await?;
+            shown_before = std::mem::replace(&mut drafts, unfolded);
+            if drafts == shown_before {
+                shown_before.clear();
+            }
+        }
         // A button beside a field, such as "Add", sends it and opens nothing.
         let mut opener = errand
             .opener
             .clone()
             .filter(|o| drafts.iter().all(|d| d.button != *o));
-        let shown_before = if opener.is_some() {
-            drafts.clone()
-        } else {
-            Vec::new()
-        };
+        if opener.is_some() {
+            shown_before = drafts.clone();
+        }
         // A menu comes first, and then its item.
         for _ in 0..2 {
             let Some(click) = opener.take().map(|target| Action::Click { target }) else {
@@ -110,6 +117,12 @@ impl Walker<'_> {
         let chosen: Vec<usize> = (0..drafts.len())
             .filter(|at| is_new(&drafts[*at]))
             .collect();
+        if !chosen.is_empty() {
+            // Inference compares what the fields held with what the site had given.
+            self.page.call::<()>("showValues", &[]).await?;
+            let state = self.page.state().await?;
+            self.recorder.tape().recording.steps[step].page = Some(state);
+        }
         let documents = self.page.documents();
         for index in chosen.into_iter().take(DRAFTS_PER_PAGE) {
             if self.page.documents() == documents {

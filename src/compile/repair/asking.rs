@@ -100,6 +100,7 @@ impl Attempt<'_> {
             meter: None,
             params: Default::default(),
             tokens: Default::default(),
+            steps: Vec::new(),
             via: Via::Http,
             request,
             result: Extraction::default(),

@@ -137,7 +137,8 @@ impl<'a> Operation<'a> {
 fn obstacle(tool: &Tool) -> Option<&'static str> {
     let request = &tool.request;
     let spans = |name| tool.params.get(name).is_some_and(|p| p.spans_segments);
-    let has_open_key = |at: &String| placeholders(at).next().is_some();
+    let has_open_key =
+        |at: &String| placeholders(at).next().is_some() || at.ends_with(crate::spec::MEMBERS);
     Some(if tool.via != Via::Http {
         "Its request works only from inside the site's page."
     } else if !listed(METHODS, &request.method) {

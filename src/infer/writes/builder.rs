@@ -1,10 +1,12 @@
-//! A write tool in the making: its address, its parameters and its tokens.
+//! A write tool in the making: its address, its parameters, its tokens and its steps.
 
 use indexmap::IndexMap;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use url::Url;
 
-use super::naming;
+use super::members::defeats_caches;
+use super::{address, naming};
 use crate::extract::json::plain;
 use crate::infer::call::{BodyKind, Call, Part, Place, Segment, is_word};
 use crate::infer::endpoint::Key;
@@ -12,8 +14,13 @@ use crate::infer::inputs::{is_blank, names_id};
 use crate::infer::params::{free_name, is_safe, slot_name};
 use crate::infer::route::{Piece, is_id};
 use crate::infer::{Draft, Evidence, names, request, tokens};
+use crate::policy::carries_sample;
 use crate::secrets::holds_placeholder;
-use crate::spec::{Effect, Extraction, FormPage, Param, Proof, Token, Tool, Via, placeholder};
+use crate::spec::{
+    Effect, Extraction, FormPage, MEMBERS, Param, ParamType, Proof, Request, Step, Take, Token,
+    Tool, Verdict, Via, literal, placeholder, placeholders,
+};
+use crate::store::lint;
 use crate::words::{listed, mentions};
 
 pub struct Builder {
@@ -22,33 +29,52 @@ pub struct Builder {
     /// The name and label of the button that sends it.
     pub button: String,
     pub reason: String,
+    /// It is a PUT to a name that was typed, so its record may not be there yet.
+    pub may_create: bool,
     params: IndexMap<String, Param>,
     tokens: IndexMap<String, Token>,
+    steps: Vec<Step>,
     open: Vec<String>,
+    /// Each piece of the write's path, with its template if it is open.
+    path: Vec<(String, Option<String>)>,
     /// The values that name a record, each with its parameter's template.
     records: Vec<(String, String)>,
     form_page: Option<FormPage>,
     page_key: Option<Key>,
 }
 
+/// A value that a segment of a path is known to hold.
+pub struct Named {
+    /// What the request or the page calls it.
+    pub name: Option<String>,
+    pub value: String,
+    pub examples: Vec<Value>,
+}
+
+/// Says which segments hold values, beyond those that the site's routes show.
+pub type Namer<'a> = &'a dyn Fn(&str) -> Option<Named>;
+
 impl Builder {
     /// Begins with the call's path.
-    pub fn new(call: &Call, reason: &str, evidence: &Evidence<'_>) -> Self {
-        let (slots, button, params, tokens, open, records, form_page) = Default::default();
+    pub fn new(call: &Call, reason: &str, named: Namer<'_>, evidence: &Evidence<'_>) -> Self {
+        let (slots, button, params, tokens, steps, open, path, records) = Default::default();
         let (key, reason) = (Key::of(call, &evidence.router), reason.to_owned());
         let mut builder = Self {
             key,
             slots,
             button,
             reason,
+            may_create: false,
             params,
             tokens,
+            steps,
             open,
+            path,
             records,
-            form_page,
+            form_page: None,
             page_key: None,
         };
-        (builder.key.route, builder.open) = builder.route(call, evidence);
+        (builder.key.route, builder.open) = builder.route(call, named, evidence);
         builder
     }
 
@@ -60,7 +86,10 @@ impl Builder {
             let names_record = names_id(place)
                 || (is_id(&text) && !is_flag(value))
                 || listed("title page name", place.name());
-            if tokens::names_token(place.name()) || holds_placeholder(&text) {
+            if tokens::names_token(place.name())
+                || holds_placeholder(&text)
+                || defeats_caches(place, value)
+            {
                 continue;
             } else if names_record && !is_blank(value) && !place.names_action() {
                 slots.insert(place.clone(), self.record(&slot_name(place), &text).into());
@@ -74,7 +103,7 @@ impl Builder {
     /// Has each call fetch the form from this page, or from its like for another record.
     pub fn fetch_form_from(&mut self, page: &Url, evidence: &Evidence<'_>) {
         let call = Call::of(page, evidence.charset);
-        let (route, open) = self.route(&call, evidence);
+        let (route, open) = self.route(&call, &|_| None, evidence);
         let key = Key {
             route,
             ..Key::of(&call, &evidence.router)
@@ -99,6 +128,146 @@ impl Builder {
         known.map(|(_, template)| template.clone())
     }
 
+    /// As [`Self::known_record`], for a place where the value must keep its JSON type.
+    pub fn known_as(&mut self, value: &Value, place: &Place) -> Option<String> {
+        let template = self.known_record(&plain(value))?;
+        let as_text = format!("{template}{}", placeholder(""));
+        let name = placeholders(&template).next()?;
+        let param = self.params.get_mut(name)?;
+        if (value.is_u64() || value.is_i64()) && param.kind == ParamType::String {
+            param.kind = ParamType::Integer;
+            param.examples = vec![value.clone()];
+            param.default = param
+                .default
+                .as_ref()
+                .and_then(|text| plain(text).parse().ok());
+            let texts = self.slots.values_mut().filter(|slot| **slot == template);
+            texts.for_each(|slot| *slot = as_text.clone().into());
+        }
+        let is_text =
+            value.is_string() && param.kind == ParamType::Integer && place.part == Part::Body;
+        Some(if is_text { as_text } else { template })
+    }
+
+    /// The values that its addresses name records by.
+    pub fn ids(&self) -> impl Iterator<Item = String> {
+        self.records.iter().map(|(value, _)| value.clone())
+    }
+
+    /// The last of them, unless that is only the project which the capture began in.
+    pub fn own_id(&self) -> Option<&str> {
+        let (value, template) = self.records.last()?;
+        let param = self.params.get(placeholders(template).next()?)?;
+        param.required.then_some(value)
+    }
+
+    /// The template of the last of these segments, if the write's own path begins with them.
+    pub fn template_at(&self, segments: &[String]) -> Option<String> {
+        let own = self.path.get(..segments.len())?;
+        let is_same = own.iter().map(|(text, _)| text).eq(segments);
+        own.last()?.1.clone().filter(|_| is_same)
+    }
+
+    /// A GET of the write's own path, with the headers of a recorded read of that route.
+    pub fn own_address(&mut self, like: &Call, order: usize, evidence: &Evidence<'_>) -> Request {
+        let mut headers = like.clone();
+        headers.slots.retain(|place, _| place.part == Part::Header);
+        let read = address::template(self, &headers, order, evidence);
+        let own = request::build(&self.key, &self.open, &IndexMap::new(), evidence.charset);
+        Request {
+            path: own.path,
+            ..read
+        }
+    }
+
+    /// Returns the step's number. Values from one address share a step.
+    pub fn add_step(&mut self, name: &str, request: Request) -> usize {
+        let known = self.steps.iter().position(|step| step.request == request);
+        known.unwrap_or_else(|| {
+            let name = free_name(name, |name| self.steps.iter().any(|step| step.name == name));
+            let if_exists = self.may_create && name == "record";
+            self.steps.push(Step {
+                if_exists,
+                ..Step::new(&name, request)
+            });
+            self.steps.len() - 1
+        })
+    }
+
+    /// A value that a step keeps, and that the argument replaces if there is a parameter.
+    pub fn add_kept(
+        &mut self,
+        step: usize,
+        wanted: &str,
+        param: Option<Param>,
+        take: Take,
+    ) -> String {
+        let name = self.free(wanted);
+        self.params.extend(param.map(|param| (name.clone(), param)));
+        self.steps[step].keep.insert(name.clone(), take);
+        placeholder(&name)
+    }
+
+    /// Has an object of the body take its other members from the record's object at a pointer.
+    pub fn keep_others(&mut self, step: usize, object: &Place, pointer: &str) {
+        let wanted = format!(
+            "other_{}",
+            Some(object.name())
+                .filter(|name| !name.is_empty())
+                .unwrap_or("members")
+        );
+        let template = self.add_kept(step, &wanted, None, Take::Json(pointer.to_owned()));
+        let place = object.child(crate::infer::call::Key::Name(MEMBERS.to_owned()));
+        self.slots.insert(place, template.into());
+    }
+
+    /// A token, or a step's value where the page that gives it is the record's own.
+    pub fn add_fetched(&mut self, wanted: &str, token: Token, evidence: &Evidence<'_>) -> String {
+        let call = Call::of(&token.from, evidence.charset);
+        let ids = address::ids_in(&call, evidence);
+        if ids.is_empty() || !ids.iter().all(|id| self.known_record(id).is_some()) {
+            return self.add_token(wanted, token);
+        }
+        let request = address::template(self, &call, 0, evidence);
+        let (step, name) = (self.add_step("page", request), self.free(wanted));
+        self.steps[step].take.insert(name.clone(), token.take);
+        placeholder(&name)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.params.len() >= MAX_PARAMS
+    }
+
+    /// Adds the fields that the same form has for another kind of record. False for another form.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let is_plain = |builder: &Self| builder.form_page.is_some() && builder.steps.is_empty();
+        let shared = other
+            .slots
+            .keys()
+            .filter(|place| self.slots.contains_key(*place))
+            .count();
+        let together = self.slots.len() + other.slots.len() - shared;
+        let is_same_place = self.key.route == other.key.route
+            && self.key.actions == other.key.actions
+            && self.page_key == other.page_key;
+        if !is_plain(self) || !is_plain(other) || !is_same_place || shared * 2 <= together + 1 {
+            return false;
+        }
+        for (place, template) in &other.slots {
+            let name = placeholders(template.as_str().unwrap_or_default()).next();
+            let param = name.and_then(|name| other.params.get_key_value(name));
+            let Some((name, param)) = param.filter(|(_, p)| !p.required && p.default.is_none())
+            else {
+                continue;
+            };
+            if !self.slots.contains_key(place) && !self.is_full() {
+                let template = self.add_param(name, param.clone());
+                self.slots.insert(place.clone(), template.into());
+            }
+        }
+        true
+    }
+
     pub fn add_param(&mut self, wanted: &str, param: Param) -> String {
         let name = self.free(wanted);
         self.params.insert(name.clone(), param);
@@ -106,6 +275,9 @@ impl Builder {
     }
 
     pub fn add_token(&mut self, wanted: &str, token: Token) -> String {
+        if let Some((name, _)) = self.tokens.iter().find(|(_, known)| **known == token) {
+            return placeholder(name);
+        }
         let name = self.free(wanted);
         self.tokens.insert(name.clone(), token);
         placeholder(&name)
@@ -134,18 +306,39 @@ impl Builder {
     }
 
     pub fn finish(self, id: usize, evidence: &Evidence<'_>) -> Draft {
-        let noun = naming::noun(&self.key, self.page_key.as_ref(), &self.button);
+        let noun = naming::noun(
+            &self.key,
+            self.page_key.as_ref(),
+            &self.button,
+            self.may_create,
+            evidence.recording.goal.as_deref().unwrap_or_default(),
+        );
+        let mut tool = self.tool(evidence);
+        if let Some(flaw) = lint::flaw(&tool) {
+            tool.proof.verdict = Verdict::Failed;
+            tool.proof.reason = format!("it cannot be enabled: {flaw}");
+        }
+        Draft::new(id, tool, noun)
+    }
+
+    /// The tool so far, with no name.
+    pub fn tool(&self, evidence: &Evidence<'_>) -> Tool {
         let mut request = request::build(&self.key, &self.open, &self.slots, evidence.charset);
-        request.form_page = self.form_page;
-        let tool = Tool {
+        request.form_page = self.form_page.clone();
+        let steps = self
+            .steps
+            .iter()
+            .filter(|step| step.gives().next().is_some());
+        Tool {
             name: String::new(),
             description: String::new(),
             enabled: false,
             effect: Effect::Write,
             via: Via::Http,
             request,
-            params: self.params,
-            tokens: self.tokens,
+            params: self.params.clone(),
+            tokens: self.tokens.clone(),
+            steps: steps.cloned().collect(),
             result: Extraction::default(),
             paging: None,
             proof: Proof {
@@ -155,13 +348,17 @@ impl Builder {
             vanished: false,
             documentation: None,
             meter: None,
-            evidence: vec![format!("a write: {}", self.reason)],
-        };
-        Draft::new(id, tool, noun)
+            evidence: vec![format!("{}{}", lint::COMPILED, self.reason)],
+        }
     }
 
     /// A call's route, and the template for each piece of it that stays open.
-    fn route(&mut self, call: &Call, evidence: &Evidence<'_>) -> (Vec<Piece>, Vec<String>) {
+    fn route(
+        &mut self,
+        call: &Call,
+        named: Namer<'_>,
+        evidence: &Evidence<'_>,
+    ) -> (Vec<Piece>, Vec<String>) {
         let (routed, entry) = (
             evidence.router.route(call),
             evidence.router.route(&evidence.entry),
@@ -178,7 +375,26 @@ impl Builder {
             .map_or(0, |last| last + 1);
         let mut earlier = self.records.clone();
         let (mut route, mut open) = (routed.route.clone(), Vec::new());
+        let parts: Vec<String> = texts.iter().map(|(text, _)| text.clone()).collect();
         for (at, (value, spans)) in texts.iter().enumerate() {
+            let kind = at
+                .checked_sub(1)
+                .and_then(|before| names::kind_of(&parts[before]));
+            let is_value =
+                carries_sample(value) || (lint::may_name_record(&parts, at) && !is_id(value));
+            if let Some(named) = named(value).filter(|_| is_value) {
+                let (after, ending) = match &route[at] {
+                    Piece::Fixed(segment) => (segment.after, String::new()),
+                    Piece::Open { after, ending, .. } => (*after, ending.clone()),
+                };
+                route[at] = Piece::Open {
+                    after,
+                    ending,
+                    is_file: false,
+                };
+                open.push(self.named_record(value, named, kind, *spans));
+                continue;
+            }
             let Piece::Open { after, ending, .. } = &routed.route[at] else {
                 continue;
             };
@@ -210,9 +426,6 @@ impl Builder {
                     spans_segments: *spans,
                     ..Param::default()
                 };
-                let kind = at
-                    .checked_sub(1)
-                    .and_then(|before| names::kind_of(&texts[before].0));
                 let wanted = match (kind, is_id(value)) {
                     (Some(kind), true) => format!("{kind}_id"),
                     (Some(kind), false) => kind,
@@ -222,15 +435,53 @@ impl Builder {
                 open.push(self.new_record(&wanted, value, param));
             }
         }
+        if self.path.is_empty() {
+            let mut templates = open.iter().cloned();
+            let template =
+                |piece: &Piece| matches!(piece, Piece::Open { .. }).then(|| templates.next())?;
+            self.path = parts.into_iter().zip(route.iter().map(template)).collect();
+        }
         (route, open)
     }
 
+    /// The template of a segment that holds a value which the request or the page has too.
+    fn named_record(
+        &mut self,
+        segment: &str,
+        named: Named,
+        kind: Option<String>,
+        spans: bool,
+    ) -> String {
+        let template = self.known_record(&named.value).unwrap_or_else(|| {
+            let wanted = named.name.or(kind).unwrap_or("name".to_owned());
+            let (examples, spans_segments) = (named.examples, spans);
+            let param = Param {
+                examples,
+                spans_segments,
+                ..Param::default()
+            };
+            self.new_record(&wanted, &named.value, param)
+        });
+        let encode = |text| literal(&utf8_percent_encode(text, AROUND_A_VALUE).to_string());
+        let (before, after) = segment.split_once(&named.value).unwrap_or_default();
+        format!("{}{template}{}", encode(before), encode(after))
+    }
+
     fn new_record(&mut self, wanted: &str, value: &str, param: Param) -> String {
-        let example = param.default.clone().unwrap_or(value.into());
+        let value_seen = if carries_sample(value) {
+            "some-name"
+        } else {
+            value
+        };
+        let example = param.default.clone().unwrap_or(value_seen.into());
+        let examples = match param.examples.is_empty() {
+            true => vec![Some(example).filter(is_safe).unwrap_or("1".into())],
+            false => param.examples.clone(),
+        };
         let param = Param {
             description: "As in the site's addresses.".to_owned(),
             required: param.default.is_none(),
-            examples: vec![Some(example).filter(is_safe).unwrap_or("1".into())],
+            examples,
             ..param
         };
         let template = self.add_param(wanted, param);
@@ -240,7 +491,10 @@ impl Builder {
 
     fn free(&self, wanted: &str) -> String {
         free_name(wanted, |name| {
-            self.params.contains_key(name) || self.tokens.contains_key(name)
+            let mut given = self.steps.iter().flat_map(Step::gives);
+            self.params.contains_key(name)
+                || self.tokens.contains_key(name)
+                || given.any(|own| own == name)
         })
     }
 }
@@ -248,3 +502,6 @@ impl Builder {
 fn is_flag(value: &Value) -> bool {
     value == "0" || value == "1"
 }
+
+const MAX_PARAMS: usize = 40;
+const AROUND_A_VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');

@@ -27,7 +27,9 @@ pub fn param(field: &Field, form: &Form<'_>) -> Option<Param> {
         Kind::Line(kind) => {
             let format = FORMATS.iter().find(|(name, ..)| name == kind);
             param.description = format.map_or("", |(_, sentence, _)| sentence).to_owned();
-            let shown = preset.map(|text| json!(text)).filter(is_safe);
+            // One record's words are no example, though its date or number shows a format.
+            let shown = preset.filter(|text| !text.contains(char::is_alphabetic));
+            let shown = shown.map(|text| json!(text)).filter(is_safe);
             format
                 .map(|(.., example)| json!(example))
                 .or(shown)
@@ -65,6 +67,14 @@ pub fn param(field: &Field, form: &Form<'_>) -> Option<Param> {
             param.required = texts(form).next().is_none();
             json!("1")
         }
+        Kind::Fixed if field.is_labelled && !tokens::names_token(&field.name) => {
+            if preset.is_some_and(|value| value.starts_with(['{', '['])) {
+                param.description = "In the JSON format of the site's own editor.".to_owned();
+                return Some(param);
+            }
+            param.description = RECORD_ID.to_owned();
+            json!("1")
+        }
         Kind::Fixed | Kind::Button | Kind::Password | Kind::File => return None,
     };
     Some(Param {
@@ -88,7 +98,7 @@ pub fn texts<'a>(form: &'a Form<'_>) -> impl Iterator<Item = &'a Field> {
 }
 
 /// A few of the program's own words are an enum. Records are examples, taken by label or by id.
-fn with_options(mut param: Param, field: &Field) -> Param {
+pub fn with_options(mut param: Param, field: &Field) -> Param {
     let options: Vec<&(String, String)> = field
         .options
         .iter()

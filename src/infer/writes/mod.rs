@@ -1,9 +1,16 @@
 //! Write tools, from the forms that pages offer and the requests that were held. None is ever sent.
 
+mod address;
 mod builder;
+mod buttons;
 mod field;
+mod filling;
 mod form;
+mod matching;
+mod members;
 mod naming;
+mod record;
+mod scripted;
 mod sent;
 
 use std::cmp::Reverse;
@@ -16,7 +23,7 @@ use super::sample::{Sample, Write};
 use super::{Draft, Evidence, names};
 use crate::extract::forms::forms;
 use crate::policy::VIEWS;
-use crate::recording::{Exchange, Outcome, Recording, Step};
+use crate::recording::{Exchange, Kind, Outcome, Recording, Step};
 use crate::words::{listed, words};
 use builder::Builder;
 use form::Offered;
@@ -31,15 +38,17 @@ pub fn drafts(writes: &[Write], samples: &[Sample<'_>], evidence: &Evidence<'_>)
         .filter_map(|write| Sent::new(write, evidence.recording))
         .collect();
     // An autosave may go where the whole form later does.
-    sent.sort_by_key(|sent| Reverse(sent.entries_carried()));
+    sent.sort_by_key(|sent| {
+        Reverse((sent.entries_carried(), sent.exchange.kind == Kind::Document))
+    });
 
     let mut builders: Vec<Builder> = Vec::new();
     for sent in &sent {
         let sources = offered.iter().filter(|form| form.was_sent_as(sent));
         builders.push(
-            match sources.min_by_key(|form| Some(form.page) != sent.page) {
+            match sources.min_by_key(|form| Some(form.page) != sent.page.as_ref()) {
                 Some(form) => form.build(Some(sent), &offered, evidence),
-                None => sent.build(evidence),
+                None => scripted::build(sent, evidence),
             },
         );
     }
@@ -57,10 +66,17 @@ pub fn drafts(writes: &[Write], samples: &[Sample<'_>], evidence: &Evidence<'_>)
         builders.extend((!reads.contains(&builder.key)).then_some(builder));
     }
 
-    let mut known = HashSet::new();
-    builders
-        .retain(|builder| is_wanted(&builder.key, evidence) && known.insert(builder.identity()));
-    let numbered = builders.into_iter().enumerate();
+    let (mut known, mut distinct) = (HashSet::new(), Vec::<Builder>::new());
+    for builder in builders
+        .into_iter()
+        .filter(|builder| is_wanted(&builder.key, evidence))
+    {
+        let is_absorbed = distinct.iter_mut().any(|first| first.absorb(&builder));
+        if known.insert(builder.identity()) && !is_absorbed {
+            distinct.push(builder);
+        }
+    }
+    let numbered = distinct.into_iter().enumerate();
     let mut drafts: Vec<Draft> = numbered
         .map(|(at, builder)| builder.finish(usize::MAX - at, evidence))
         .collect();

@@ -6,7 +6,7 @@ use crate::infer::route::Piece;
 use crate::words::{listed, mentions, words};
 
 /// `page` is that of the form's page, whose address may say more than "submit".
-pub fn noun(key: &Key, page: Option<&Key>, button: &str) -> Noun {
+pub fn noun(key: &Key, page: Option<&Key>, button: &str, may_create: bool, goal: &str) -> Noun {
     let phrases = names::phrases(key);
     let is_verb = |word: &&String| listed(VERBS, word);
     let verb_of = |key: &Key| {
@@ -34,10 +34,11 @@ pub fn noun(key: &Key, page: Option<&Key>, button: &str) -> Noun {
     };
     let verb = match (named.as_deref(), key.method.as_str(), pressed.as_deref()) {
         (Some("new"), ..) => "create",
+        (None, "PUT", Some("add" | "create" | "new")) if may_create => "add",
         (Some("put" | "patch"), ..) | (None, "PUT" | "PATCH", _) => "update",
         (Some(verb), ..) => verb,
         (None, "DELETE", _) => "delete",
-        (None, _, Some("save")) if is_record => "update",
+        (None, _, None | Some("save" | "submit")) if is_record => "update",
         (None, "POST", None | Some("save" | "submit" | "new")) if is_collection => "create",
         (None, _, verb) => verb.unwrap_or("submit"),
     };
@@ -48,13 +49,22 @@ pub fn noun(key: &Key, page: Option<&Key>, button: &str) -> Noun {
         kept.cloned().collect::<Vec<_>>()
     });
     let mut things = things.filter(|phrase| !phrase.is_empty());
-    let mut words = things.next().unwrap_or(vec!["page".to_owned()]);
+    let asked = object_of(verb, goal);
+    let mut words = things
+        .next()
+        .or(asked.clone().map(|noun| vec![noun]))
+        .unwrap_or(vec!["page".to_owned()]);
     if let Some(last) = words.last_mut() {
         // `/newticket`, with the button "Create ticket".
         let bare = last
             .strip_prefix("new")
             .filter(|bare| mentions(button, bare));
         *last = names::singular(bare.unwrap_or(last));
+        // `/quickwatch`, with the button "Watch" and the goal "add watches".
+        if let Some(asked) = asked.filter(|asked| last.ends_with(asked) && mentions(button, asked))
+        {
+            *last = asked;
+        }
     }
     Noun {
         words,
@@ -63,6 +73,24 @@ pub fn noun(key: &Key, page: Option<&Key>, button: &str) -> Noun {
     }
 }
 
+/// What the goal says is to be added, for "add", or edited, for "edit".
+fn object_of(verb: &str, goal: &str) -> Option<String> {
+    let alike = [ADDING, EDITING]
+        .into_iter()
+        .find(|verbs| listed(verbs, verb))?;
+    let words = words(goal);
+    let mut after = words.iter().skip_while(|word| !listed(alike, word));
+    let is_noun = |word: &&String| {
+        word.is_ascii()
+            && ![ADDING, EDITING, "and or a an the my our new"]
+                .iter()
+                .any(|list| listed(list, word))
+    };
+    after.find(is_noun).map(|word| names::singular(word))
+}
+
+const ADDING: &str = "add create";
+const EDITING: &str = "edit update change";
 const VERBS: &str = "new add create save update edit delete remove send post put patch upload move \
     rename set toggle close open report submit logout confirm star unstar watch unwatch follow unfollow \
     subscribe unsubscribe publish launch";

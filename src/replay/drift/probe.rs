@@ -157,6 +157,7 @@ impl<'a> Probe<'a> {
             meter: None,
             params: Default::default(),
             tokens: Default::default(),
+            steps: Vec::new(),
             via: Via::Http,
             request: Request::get(&entry.origin().ascii_serialization(), entry.path()),
             result: Extraction::default(),

@@ -64,7 +64,7 @@ fn add_params(tool: &mut Tool, original: &Tool, new: &Tool) -> Vec<String> {
     let mut gains = Vec::new();
     for (name, param) in &new.params {
         let is_optional = !param.required && param.default.is_none();
-        let is_free = !tool.params.contains_key(name) && !tool.tokens.contains_key(name);
+        let is_free = !tool.params.contains_key(name) && !tool.is_fetched(name);
         let is_wanted = param.proof != Verdict::Failed && tool.params.len() < MAX_PARAMS;
         if is_optional && is_free && is_wanted && add_slot(tool, original, new, name) {
             tool.params.insert(name.clone(), param.clone());

@@ -83,6 +83,9 @@ pub fn merge(
         fates: Vec::new(),
         gains: Vec::new(),
     };
+    if theirs.iter().any(|tool| !tool.steps.is_empty()) {
+        merged.spec.format_version = super::FORMAT_VERSION;
+    }
     // A new tool holds its place at once, so that no other takes its name.
     for (index, tool) in theirs.iter().enumerate() {
         let fate = sides.fate(index, tool, &merged.spec);

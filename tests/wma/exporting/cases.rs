@@ -96,6 +96,10 @@ impl Outcome {
             arguments = (!cursor.is_empty()).then(|| json!({"cursor": cursor}));
             (result["truncated"], result["next_cursor"]) = (json!(note), json!(cursor.len()));
             result["error"]["suggestion"] = Value::Null;
+            // Only wma looks for a new record's id.
+            if result["data"]["outcome"] == "accepted" {
+                result["data"].as_object_mut().unwrap().shift_remove("id");
+            }
             results.push(result);
         }
         let mut requests = server.requests().split_off(before);

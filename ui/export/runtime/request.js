@@ -117,8 +117,10 @@ function pairsOver(presets, members, values) {
   /** @type {(entry: [string, Json]) => Pair[]} */
   const spread = ([key, value]) =>
     [value].flat(Infinity).map((item) => [key, item === null ? null : asText(item)]);
-  const kept = presets.filter(([key]) => !set.includes(key));
-  return [...kept, ...expandMembers(members, values).flatMap(spread)];
+  const own = expandMembers(members, values);
+  const added = addedMembers(members, values).filter(([key]) => own.every(([set]) => set !== key));
+  const kept = presets.filter(([key]) => !set.includes(key) && added.every(([set]) => set !== key));
+  return [...kept, ...[...own, ...added].flatMap(spread)];
 }
 
 /**
@@ -142,7 +144,7 @@ function expand(template, values) {
     const pairs = pairsOver([], template.$form, values).map(([key, text]) => [key, text ?? ""]);
     return String(new URLSearchParams(pairs)).replaceAll("+", "%20");
   }
-  return Object.fromEntries(expandMembers(template, values));
+  return Object.fromEntries([...addedMembers(template, values), ...expandMembers(template, values)]);
 }
 
 /** @type {(items: Json[], values: Values) => Json[]} */
@@ -153,9 +155,18 @@ function expandEach(items, values) {
 /** @type {(members: Row, values: Values) => [string, Json][]} */
 function expandMembers(members, values) {
   return membersOf(members).flatMap(([template, inner]) => {
+    if (template === "$members") return [];
     const [key, value] = [values.text(template), expand(inner, values)];
     return key === undefined || value === undefined ? [] : [[key, value]];
   });
+}
+
+/**
+ * The members that `$members` stands for.
+ * @type {(members: Row, values: Values) => [string, Json][]}
+ */
+function addedMembers(members, values) {
+  return Object.hasOwn(members, "$members") ? membersOf(expand(members.$members, values)) : [];
 }
 
 /**

@@ -18,10 +18,14 @@ export class Values {
     this.tool = tool;
     /** @type {Map<string, Json>} */
     this.byName = new Map(membersOf(tokens));
+    /** @type {Set<string>} The names whose value is sent even if it is an empty list. */
+    this.exact = new Set();
     for (const [name, param] of Object.entries(tool.params)) {
       const own = member(given, name);
-      // An empty list is how a form's choices are cleared.
-      const clears = Array.isArray(own) && tool.request.form_page && !param.required;
+      // An empty list is how a record's choices are cleared.
+      const replaces = ["PUT", "PATCH"].includes(tool.request.method);
+      const clears = Array.isArray(own) && (replaces || (tool.request.form_page && !param.required));
+      if (clears) this.exact.add(name);
       const value = isNothing(own) && !clears ? param.fallback : own;
       if (value !== null) this.byName.set(name, onTheWire(param, value));
       else if (param.required) {
@@ -34,7 +38,7 @@ export class Values {
   /** @param {string} name */
   get(name) {
     const value = this.byName.get(name);
-    return isNothing(value) ? undefined : value;
+    return isNothing(value) && !this.exact.has(name) ? undefined : value;
   }
 
   /** @param {string} template */

@@ -80,7 +80,8 @@ function noForm(wasRedirected) {
 }
 
 /** @param {Tool} tool */
-const sentNames = ({ request: { body } }) => Object.keys(body?.form ?? body?.multipart ?? {});
+const sentNames = ({ request: { body } }) => 
+  Object.keys(body?.form ?? body?.multipart ?? {}).filter((name) => name !== "$members");
 
 /**
  * The request as it would be sent, with stand-ins for its tokens.
