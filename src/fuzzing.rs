@@ -39,7 +39,7 @@ pub fn files(input: &[u8]) {
         if !cfg!(test) && !input.len().is_multiple_of(8) {
             return;
         }
-        let tools = infer::finish(&infer::infer(&recording).drafts);
+        let tools = infer::finish(&infer::infer(&recording, &policy::Audit::of(&recording)).drafts);
         assert!(
             tools
                 .iter()
@@ -154,8 +154,14 @@ fn as_a_request(url: &Url, label: &str, body: &str) {
             body: Some(body),
         };
         assert!(!policy::judge(&attempt, Cause::Form).reads() || method == "GET");
-        policy::judge(&attempt, Cause::Unknown);
+        policy::Memory::default().judge(&attempt, Cause::Unknown);
+        let method = policy::SOCKET;
+        policy::Memory::default().judge(&Attempt { method, ..attempt }, Cause::Load);
     }
+    if let Ok(page) = crate::extract::dom::parse(body) {
+        policy::Links::default().read(&page, url);
+    }
+    assert_eq!(policy::afterwards::in_list(body, body, Some(label)), None);
     policy::risky_link(url, label);
     Gesture {
         label,

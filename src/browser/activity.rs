@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use super::ledger::key;
+
 #[derive(Default)]
 pub struct Activity {
     flights: HashMap<String, Flight>,
@@ -29,6 +31,10 @@ type Likeness = u64;
 
 struct Flight {
     likeness: Likeness,
+    /// Its address, as the ledger writes it.
+    key: String,
+    /// wma itself is keeping it waiting.
+    is_set_aside: bool,
     loader: String,
     round: u32,
     is_data: bool,
@@ -71,6 +77,8 @@ impl Activity {
         self.stirred(now);
         let flight = Flight {
             likeness,
+            key: Url::parse(request.0).map_or_else(|_| String::new(), |url| key(&url)),
+            is_set_aside: false,
             loader,
             round,
             is_data,
@@ -83,7 +91,7 @@ impl Activity {
 
     pub fn progressed(&mut self, id: &str, now: Instant) {
         if let Some(flight) = self.flights.get_mut(id) {
-            flight.heard = Some(now);
+            (flight.heard, flight.is_set_aside) = (Some(now), false);
         }
     }
 
@@ -102,6 +110,18 @@ impl Activity {
 
     pub fn stirred(&mut self, now: Instant) {
         self.last_event = Some(now);
+    }
+
+    /// Says which requests wma is keeping waiting. Their time begins once they are let through.
+    pub fn set_aside(&mut self, addresses: &[Url], now: Instant) {
+        let mut keys: Vec<String> = addresses.iter().map(key).collect();
+        for flight in self.flights.values_mut().filter(|f| f.heard.is_none()) {
+            let at = keys.iter().position(|key| *key == flight.key);
+            if at.is_some() || flight.is_set_aside {
+                flight.began = now;
+            }
+            flight.is_set_aside = at.map(|at| keys.swap_remove(at)).is_some();
+        }
     }
 
     /// How long the network has been quiet; zero while an answer is due. A page that shows itself
@@ -124,7 +144,7 @@ impl Activity {
             !overdue && flight.heard.is_none_or(|heard| now - heard < STALLED)
         });
         match self.last_event {
-            _ if !self.flights.is_empty() => Duration::ZERO,
+            _ if self.flights.values().any(|flight| !flight.is_set_aside) => Duration::ZERO,
             Some(last) => now - last,
             None => Duration::MAX,
         }

@@ -32,7 +32,7 @@ use super::remote::Courier;
 use super::{Ledger, lock};
 
 pub struct Events {
-    ledger: Arc<Ledger>,
+    pub ledger: Arc<Ledger>,
     pub user_agent: OnceLock<String>,
     /// Present when the browser is steered.
     pub desk: Option<Arc<Desk>>,
@@ -304,7 +304,7 @@ fn track(source: &Attached, ledger: &Ledger, method: &str, event: Event) {
         "Page.frameRequestedNavigation" if is_top(&event.frame_id) => activity.stirred(now),
         "Page.frameNavigated" if is_top(&event.frame.id) => {
             activity.navigated(&event.frame.loader_id, now);
-            ledger.moved();
+            ledger.loaded();
         }
         "Page.navigatedWithinDocument" if is_top(&event.frame_id) => ledger.moved(),
         "Page.windowOpen" => activity.popup = Url::parse(&event.url).ok(),

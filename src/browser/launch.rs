@@ -85,7 +85,8 @@ impl Browser {
     pub(super) async fn blank_page(&self, scripts: &[&str]) -> Result<Page, Error> {
         let target = self.new_target().await?;
         let (session, activity) = self.events.page(&target).ok_or(Error::Crashed)?;
-        let page = Page::new(self.session.child(&session), target, activity);
+        let mut page = Page::new(self.session.child(&session), target, activity);
+        page.ledger = Arc::clone(&self.events.ledger);
         equip(&page.session, scripts);
         page.ready().await?;
         Ok(page)

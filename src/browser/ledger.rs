@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use url::{Position, Url};
 
 use super::lock;
+use super::waiting::Waiting;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -30,6 +31,9 @@ pub struct Ledger {
     /// The newer generation of entries, then the older one.
     generations: Mutex<[HashMap<String, Purpose>; 2]>,
     moves: AtomicUsize,
+    loads: AtomicUsize,
+    /// The requests that are to leave only if their page needs them.
+    pub(super) waiting: Waiting,
 }
 
 impl Ledger {
@@ -46,6 +50,16 @@ impl Ledger {
 
     pub fn moved(&self) {
         self.moves.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// How many documents tabs have loaded.
+    pub fn loads(&self) -> usize {
+        self.loads.load(Ordering::Relaxed)
+    }
+
+    pub fn loaded(&self) {
+        self.loads.fetch_add(1, Ordering::Relaxed);
+        self.moved();
     }
 
     pub fn announce(&self, url: &Url, resource_type: &str, is_top: bool) {
@@ -65,7 +79,7 @@ impl Ledger {
 }
 
 /// Chromium and the `url` crate escape a few characters differently.
-fn key(url: &Url) -> String {
+pub fn key(url: &Url) -> String {
     let decoded =
         percent_encoding::percent_decode_str(&url[Position::BeforeHost..Position::AfterQuery]);
     decoded.decode_utf8_lossy().into_owned()

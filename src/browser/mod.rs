@@ -21,6 +21,7 @@ mod screen;
 mod settle;
 mod steered;
 mod system;
+mod waiting;
 mod window;
 
 use std::path::PathBuf;

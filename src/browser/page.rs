@@ -22,7 +22,7 @@ use super::activity::Activity;
 use super::cdp::Session;
 use super::credentials::Credentials;
 use super::live::Desk;
-use super::{Error, lock};
+use super::{Error, Ledger, lock};
 use crate::recording::PageState;
 
 /// A tab, closed when dropped. No action waits for its effects: [`Page::settle`] does.
@@ -31,6 +31,7 @@ pub struct Page {
     /// Also the id of its top frame.
     pub(super) target: String,
     pub(super) activity: Arc<Mutex<Activity>>,
+    pub(super) ledger: Arc<Ledger>,
     /// Set once a spinner has outlasted the wait for it, as one that marks a running job does.
     pub(super) spinners_stay: AtomicBool,
     pub(super) credentials: Credentials,
@@ -125,6 +126,7 @@ impl Page {
             session,
             target,
             activity,
+            ledger: Arc::default(),
             spinners_stay: AtomicBool::new(false),
             credentials: Credentials::default(),
             desk: None,
@@ -263,9 +265,10 @@ fn allow(url: &Url) -> Result<(), Error> {
 }
 
 pub(super) const WORLD: &str = "wma";
-const SCRIPTS: [&str; 4] = [
+const SCRIPTS: [&str; 5] = [
     include_str!("scripts/elements.js"),
     include_str!("scripts/act.js"),
     include_str!("scripts/read.js"),
+    include_str!("scripts/shown.js"),
     include_str!("scripts/storage.js"),
 ];

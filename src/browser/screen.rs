@@ -1,23 +1,22 @@
 //! Which of a browser's requests may leave: the part of a proxy's gate that every caller shares.
 
-use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::{Method, header};
+use scraper::Html;
+use url::Url;
 
 use super::ledger::Purpose;
 use super::{Ledger, lock};
 use crate::egress::{self, Egress, Outgoing};
-use crate::policy::{self, AllowedPosts, Attempt, Cause, Judgement};
-use crate::recording::Kind;
+use crate::policy::{self, AllowedPosts, Attempt, Cause, Judgement, need};
+use crate::recording::{Change, Kind};
 
 pub struct Screen {
     egress: Egress,
     pub(super) ledger: Arc<Ledger>,
     state: Mutex<State>,
-    allowed_posts: AllowedPosts,
     is_attended: bool,
     sends_writes: bool,
 }
@@ -31,6 +30,8 @@ pub enum Ruling {
     Read(Kind),
     /// It might write.
     Held(Kind, &'static str),
+    /// It might write, and writes are being sent.
+    Sent(Kind, &'static str),
     Refused(Kind, egress::Error),
 }
 
@@ -38,73 +39,95 @@ struct State {
     cause: Cause,
     /// The ledger's count of moves when the current action began.
     moves: usize,
-    held: HashSet<u64>,
-    /// Requests other than GET that were let through, as a page may make them again at any time.
-    passed: HashSet<u64>,
-    muted: bool,
+    /// And its count of documents.
+    loads: usize,
 }
 
 impl Screen {
     pub fn new(egress: Egress) -> Self {
-        let state = State {
-            cause: Cause::Other,
-            moves: 0,
-            held: HashSet::new(),
-            passed: HashSet::new(),
-            muted: false,
-        };
-        Self {
+        let (cause, moves, loads) = (Cause::Other, 0, 0);
+        let screen = Self {
             egress,
             ledger: Arc::default(),
-            state: Mutex::new(state),
-            allowed_posts: AllowedPosts::default(),
+            state: Mutex::new(State {
+                cause,
+                moves,
+                loads,
+            }),
             is_attended: false,
             sends_writes: false,
-        }
+        };
+        screen.ledger.waiting.state().is_on = true;
+        screen
     }
 
     /// Lets these POSTs through, except while a form that is not a search is being filled.
     pub fn allowing(self, allowed_posts: AllowedPosts) -> Self {
-        Self {
-            allowed_posts,
-            ..self
-        }
+        self.ledger.waiting.state().memory.allowed = allowed_posts;
+        self
     }
 
     /// For what the user does or asks for: nothing is held, and robots.txt does not apply.
     pub fn attended(mut self) -> Self {
         self.is_attended = true;
+        self.ledger.waiting.state().is_on = false;
         self
     }
 
     /// Holds nothing. robots.txt still applies.
     pub fn sending_writes(mut self) -> Self {
         self.sends_writes = true;
+        self.ledger.waiting.state().is_on = false;
         self
     }
 
-    /// Says what is about to be done on the page. [`Cause::Unknown`] is for a click that may open
-    /// a route: it becomes [`Cause::Load`] once the page's address has changed.
+    /// Says what is about to be done on the page. [`Cause::Click`] and [`Cause::Unknown`] become
+    /// [`Cause::Load`] once the page's address has changed.
     pub fn expect(&self, cause: Cause) {
+        self.ledger.waiting.begin_action();
+        if cause == Cause::Load {
+            self.ledger.waiting.state().memory.turn_page();
+        }
         let mut state = lock(&self.state);
-        (state.cause, state.moves) = (cause, self.ledger.moves());
+        (state.cause, state.moves, state.loads) = (cause, self.ledger.moves(), self.ledger.loads());
     }
 
-    /// Whether the page may send on a WebSocket now. A page that was once stopped might send the
-    /// same message again, so it stays muted until another document is loaded.
-    pub fn may_send(&self) -> bool {
-        let mut state = lock(&self.state);
-        state.muted |= !matches!(state.cause, Cause::Load | Cause::Search);
-        self.is_attended || self.sends_writes || !state.muted
+    pub fn holds_writes(&self) -> bool {
+        !self.is_attended && !self.sends_writes
     }
 
-    pub fn is_muted(&self) -> bool {
-        lock(&self.state).muted
+    /// From now on, the addresses of this page's links that act are held.
+    pub fn read_links(&self, page: &Html, url: &Url) {
+        self.ledger.waiting.state().memory.links.read(page, url);
     }
 
-    /// Lets sockets speak again. For when the muted document is being replaced.
-    pub fn unmute(&self) {
-        lock(&self.state).muted = false;
+    pub fn is_known_read(&self, attempt: &Attempt<'_>) -> bool {
+        self.ledger.waiting.state().memory.is_known_read(attempt)
+    }
+
+    /// Takes in the status of a request that was forwarded as a read.
+    pub fn answered(&self, attempt: &Attempt<'_>, status: u16) {
+        let mut state = self.ledger.waiting.state();
+        if let Some(reason) = state
+            .memory
+            .answered(attempt, status)
+            .filter(|_| state.is_on)
+        {
+            state.note_change(attempt, reason);
+        }
+    }
+
+    pub fn note_change(&self, attempt: &Attempt<'_>, reason: &str) {
+        self.ledger.waiting.state().note_change(attempt, reason);
+    }
+
+    pub fn never_again(&self, attempt: &Attempt<'_>) {
+        self.ledger.waiting.state().memory.never_again(attempt);
+    }
+
+    /// What was forwarded as a read, and may have changed the site.
+    pub fn changes(&self) -> Vec<Change> {
+        self.ledger.waiting.state().changes.clone()
     }
 
     /// What a page asked for it for. `None` for a request of the browser's own.
@@ -121,8 +144,8 @@ impl Screen {
         let kind = match self.ledger.purpose(&request.url) {
             _ if request.is_websocket() => Kind::WebSocket,
             None => return Ruling::Background,
-            Some(_) if is_preflight => return Ruling::Asset,
-            Some(Purpose::Asset) if is_plain_asset(request) => return Ruling::Asset,
+            Some(_) if is_preflight => return self.as_asset(request),
+            Some(Purpose::Asset) if self.is_plain_asset(request) => return self.as_asset(request),
             Some(Purpose::Script) if self.renews_the_session(request) => return Ruling::Asset,
             Some(Purpose::Page | Purpose::Frame) => Kind::Document,
             Some(Purpose::Script) => Kind::Script,
@@ -131,67 +154,94 @@ impl Screen {
         if self.is_attended {
             return Ruling::Read(kind);
         }
-        let is_unsure = lock(&self.state).cause == Cause::Unknown && !self.sends_writes;
-        if request.method == Method::POST && is_unsure {
-            // The news of a new address can arrive just after the route's first request.
-            tokio::time::sleep(ROUTE_NEWS).await;
-        }
-        if !self.sends_writes
-            && let Judgement::Write(reason) = self.judge(request, kind)
-        {
+        let body = request.body.as_deref().map(String::from_utf8_lossy);
+        let objection = self.judge(&attempt(request, body.as_deref()), kind).await;
+        if let Some(reason) = objection.filter(|_| !self.sends_writes) {
             return Ruling::Held(kind, reason);
         }
-        match self.egress.robots(&request.url).await {
-            Ok(()) => Ruling::Read(kind),
-            Err(error) => Ruling::Refused(kind, error),
+        match (self.egress.robots(&request.url).await, objection) {
+            (Ok(()), None) => Ruling::Read(kind),
+            (Ok(()), Some(reason)) => Ruling::Sent(kind, reason),
+            (Err(error), _) => Ruling::Refused(kind, error),
+        }
+    }
+
+    /// Why a message on the WebSocket at `url` is held, if it is. A binary one has no text.
+    pub async fn rule_on_message(&self, url: &Url, text: Option<&str>) -> Option<&'static str> {
+        let (method, body) = (policy::SOCKET, text);
+        match self.holds_writes() {
+            true => {
+                self.judge(&Attempt { method, url, body }, Kind::WebSocket)
+                    .await
+            }
+            false => None,
+        }
+    }
+
+    fn as_asset(&self, request: &Outgoing) -> Ruling {
+        match self.egress.check_exclusions(&request.url) {
+            Ok(()) => Ruling::Asset,
+            Err(error) => Ruling::Refused(Kind::Beacon, error),
         }
     }
 
     /// No write, and no source of a tool. After a click, it may be one that replaces an API key.
     fn renews_the_session(&self, request: &Outgoing) -> bool {
-        let is_unasked = matches!(lock(&self.state).cause, Cause::Load | Cause::Search);
+        let cause = lock(&self.state).cause;
+        let is_unasked = matches!(cause, Cause::Load | Cause::Search | Cause::Filter);
         (is_unasked || self.is_attended) && self.egress.keyring().is_renewal(request)
     }
 
-    fn judge(&self, request: &Outgoing, kind: Kind) -> Judgement {
-        let mut state = lock(&self.state);
-        let digest = digest(request);
-        if state.held.contains(&digest) {
-            return Judgement::Write("a repeat of a request that was held");
+    /// Why it may be a write, if it may.
+    async fn judge(&self, attempt: &Attempt<'_>, kind: Kind) -> Option<&'static str> {
+        let may_route = matches!(lock(&self.state).cause, Cause::Click | Cause::Unknown);
+        if may_route && attempt.is_posted() && !self.is_known_read(attempt) {
+            // The news of a new address can arrive just after the route's first request.
+            tokio::time::sleep(ROUTE_NEWS).await;
         }
-        let cause = match state.cause {
+        let cause = self.cause(kind);
+        let judgement = {
+            let mut state = self.ledger.waiting.state();
+            state.requests += usize::from(kind != Kind::Beacon);
+            state.memory.judge(attempt, cause)
+        };
+        match judgement {
+            Judgement::Read(_) => None,
+            Judgement::Write(reason) => Some(reason),
+            // Its answer will show what it is.
+            Judgement::Unproved if self.sends_writes => None,
+            // A page that is being left cannot be looked at, and has no other way to its results.
+            Judgement::Unproved if kind == Kind::Document => {
+                let searches = matches!(cause, Cause::Search | Cause::Filter);
+                (!searches).then_some(judgement.reason())
+            }
+            Judgement::Unproved => {
+                let is_needed = self.ledger.waiting.wait(attempt, cause).await;
+                (!is_needed).then_some(need::UNNEEDED)
+            }
+        }
+    }
+
+    fn cause(&self, kind: Kind) -> Cause {
+        let state = lock(&self.state);
+        match state.cause {
             Cause::Form => Cause::Form,
             _ if kind == Kind::Beacon => Cause::Other,
-            _ if state.passed.contains(&digest) => Cause::Load,
-            Cause::Unknown if self.ledger.moves() != state.moves => Cause::Load,
+            Cause::Click | Cause::Unknown if self.ledger.moves() != state.moves => Cause::Load,
+            // What the page that a search led to sends by itself is no search.
+            Cause::Search if self.ledger.loads() != state.loads => Cause::Load,
             cause => cause,
-        };
-        let body = request.body.as_deref().map(String::from_utf8_lossy);
-        let attempt = attempt(request, body.as_deref());
-        if cause != Cause::Form && self.allowed_posts.cover(&attempt) {
-            return Judgement::Read("the user allowed it");
         }
-        let judgement = policy::judge(&attempt, cause);
-        if !judgement.reads() {
-            state.held.insert(digest);
-        } else if request.method != Method::GET {
-            state.passed.insert(digest);
-        }
-        judgement
     }
-}
 
-/// An image can point at `/logout`. A file named `reset.css` or `delete.png` does nothing.
-fn is_plain_asset(request: &Outgoing) -> bool {
-    let ending = request
-        .url
-        .path()
-        .rsplit_once('.')
-        .map(|(_, ending)| ending);
-    let is_file = ending.is_some_and(|ending| crate::words::listed(ASSET_ENDINGS, ending));
-    let reads = || policy::judge(&attempt(request, None), Cause::Other).reads();
-    request.method == Method::GET
-        && ((is_file && !policy::carries_sample(request.url.as_str())) || reads())
+    /// An image can point at `/logout`. A file named `reset.css` or `delete.png` does nothing.
+    fn is_plain_asset(&self, request: &Outgoing) -> bool {
+        let ending = request.url.path().rsplit_once('.');
+        let is_file = ending.is_some_and(|(_, end)| crate::words::listed(ASSET_ENDINGS, end));
+        request.method == Method::GET
+            && ((is_file && !policy::carries_sample(request.url.as_str()))
+                || self.is_known_read(&attempt(request, None)))
+    }
 }
 
 fn attempt<'a>(request: &'a Outgoing, body: Option<&'a str>) -> Attempt<'a> {
@@ -200,12 +250,6 @@ fn attempt<'a>(request: &'a Outgoing, body: Option<&'a str>) -> Attempt<'a> {
         url: &request.url,
         body,
     }
-}
-
-fn digest(request: &Outgoing) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (&request.method, &request.url, &request.body).hash(&mut hasher);
-    hasher.finish()
 }
 
 /// The endings of files that a page is built from.

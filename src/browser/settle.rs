@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use chromiumoxide_cdp::cdp::browser_protocol::page::StopLoadingParams;
 use serde::Deserialize;
 
+use super::waiting::Trial;
 use super::{Error, Page, lock};
 
 /// What was just done.
@@ -60,7 +61,7 @@ enum Wait {
 impl Page {
     /// Returns when the page is at rest, or has had as long as any page gets.
     pub async fn settle(&self, after: After) -> Result<(), Error> {
-        match tokio::time::timeout(LONGEST, self.rest(after)).await {
+        match tokio::time::timeout(LONGEST, self.rest_with_data(after)).await {
             Ok(outcome) => {
                 outcome?;
                 self.keep_storage().await;
@@ -74,6 +75,40 @@ impl Page {
         }
     }
 
+    /// Each time that the page comes to rest without its data, one waiting request is let through.
+    async fn rest_with_data(&self, after: After) -> Result<(), Error> {
+        let (waiting, mut trial) = (&self.ledger.waiting, None);
+        self.rest(after).await?;
+        while waiting.state().is_on {
+            let shown = match self.call("shown", &[]).await {
+                Ok(shown) => shown,
+                Err(error) if error.is_fatal() => return Err(error),
+                Err(_) => break,
+            };
+            let has_waiting = waiting.addresses().is_some();
+            trial = waiting.decide(shown, trial);
+            if trial.as_ref().is_some_and(Trial::is_on_a_socket) {
+                tokio::time::sleep(SOCKET_ANSWER).await;
+            }
+            // The page also has to hear of what was held.
+            if has_waiting {
+                self.rest(After::Input).await?;
+            }
+            if trial.is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether any request is being kept waiting.
+    fn set_waiting_aside(&self) -> bool {
+        let addresses = self.ledger.waiting.addresses();
+        let urls = addresses.as_deref().unwrap_or_default();
+        lock(&self.activity).set_aside(urls, Instant::now());
+        addresses.is_some()
+    }
+
     async fn rest(&self, after: After) -> Result<(), Error> {
         let (start, is_awaited) = (Instant::now(), self.desk.is_some());
         for round in 0.. {
@@ -81,12 +116,16 @@ impl Page {
                 tokio::time::sleep(if is_awaited { EAGER_POLL } else { POLL }).await;
             }
             self.await_network(start).await;
-            let signs = match self.watcher("globalThis.wmaWatcher?.signs()").await {
+            let mut signs = match self.watcher("globalThis.wmaWatcher?.signs()").await {
                 Ok(signs) => Option::<Signs>::unwrap_or_default(signs),
                 Err(error) if error.is_fatal() => return Err(error),
                 // One document is giving way to the next.
                 Err(_) => continue,
             };
+            // Content that wma itself is keeping back will not come by waiting.
+            if self.set_waiting_aside() {
+                (signs.blank, signs.spinner) = (false, false);
+            }
             let mut activity = lock(&self.activity);
             let spinners_stay = self.spinners_stay.load(Ordering::Relaxed);
             let loading = signs.blank || (signs.spinner && !spinners_stay);
@@ -109,6 +148,7 @@ impl Page {
     /// Asking a page how it is makes it lay itself out, so one that is loading is left to load.
     async fn await_network(&self, start: Instant) {
         let is_quiet = || {
+            self.set_waiting_aside();
             let quiet = lock(&self.activity).quiet_for(Instant::now(), true);
             quiet.min(start.elapsed()) >= SHORTEST_CALM.saturating_sub(POLL)
         };
@@ -158,6 +198,7 @@ const GLANCE: Duration = Duration::from_millis(4);
 const SHORTEST_CALM: Duration = Duration::from_millis(30);
 /// Less than the time after which an answer is taken for a long poll.
 const LEFT_ALONE: Duration = Duration::from_secs(3);
+const SOCKET_ANSWER: Duration = Duration::from_millis(300);
 const LONGEST: Duration = Duration::from_secs(20);
 
 #[cfg(test)]

@@ -84,6 +84,7 @@ impl Browser {
     pub fn adopt(&self, target: &str) -> Option<Tab> {
         let (desk, (session, activity)) = self.events.desk.clone().zip(self.events.page(target))?;
         let mut page = Page::new(self.session.child(&session), target.to_owned(), activity);
+        page.ledger = Arc::clone(&self.events.ledger);
         page.desk = Some(Arc::clone(&desk));
         Some(Tab::new(page, desk, Arc::clone(&self.events)))
     }

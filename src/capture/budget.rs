@@ -10,8 +10,8 @@ pub struct Budget {
     pub steps: usize,
     /// Page loads that are kept for forms, with the time for them.
     pub reserved: usize,
-    /// Time spent waiting for a turn at a public host, which is not counted.
-    pub paced: Duration,
+    /// Time spent waiting for a turn at a public host, or reading a list again.
+    pub uncounted: Duration,
     time: Duration,
 }
 
@@ -23,7 +23,7 @@ impl Budget {
             pages: 0,
             steps: 0,
             reserved: 0,
-            paced: Duration::ZERO,
+            uncounted: Duration::ZERO,
             time: if is_local { LOCAL_PAGE } else { PUBLIC_PAGE } * scale,
         }
     }
@@ -33,7 +33,7 @@ impl Budget {
     }
 
     pub fn time_left(&self, elapsed: Duration) -> Duration {
-        (self.time + self.paced).saturating_sub(elapsed + LOCAL_PAGE * self.reserved as u32)
+        (self.time + self.uncounted).saturating_sub(elapsed + LOCAL_PAGE * self.reserved as u32)
     }
 
     /// Which limit has been reached, if one has.
@@ -63,7 +63,7 @@ mod tests {
         let mut budget = Budget::new(60, true);
         let minute = Duration::from_secs(60);
         assert_eq!(budget.spent(minute), Some("the time limit was reached"));
-        budget.paced = minute / 2;
+        budget.uncounted = minute / 2;
         assert_eq!(budget.spent(minute), None);
     }
 }

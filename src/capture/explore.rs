@@ -25,6 +25,16 @@ pub struct Options {
     pub allowed_actions: policy::AllowedActions,
 }
 
+impl Options {
+    /// A recording with nothing in it yet.
+    pub(super) fn recording(&self) -> Recording {
+        Recording {
+            allowed_posts: self.allowed_posts.patterns().to_vec(),
+            ..Recording::new(self.entry.clone(), self.goal.clone())
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Progress {
     /// The browser runs without its sandbox, for this reason.
@@ -92,7 +102,7 @@ pub async fn revisit(
     progress: &(dyn Fn(Progress) + Send + Sync),
     stop: CancellationToken,
 ) -> Result<(Recording, Vec<Redone>), Error> {
-    let recording = Recording::new(options.entry.clone(), options.goal.clone());
+    let recording = options.recording();
     let screen = Screen::new(egress.clone()).allowing(options.allowed_posts.clone());
     let recorder = Arc::new(Recorder::new(screen, recording));
     let proxy = Proxy::start(egress.clone(), recorder.clone()).await?;
@@ -125,6 +135,6 @@ async fn check_entry(egress: &Egress, url: &Url) -> Result<(), Error> {
     };
     match policy::judge(&attempt, Cause::Load) {
         policy::Judgement::Write(reason) => Err(Error::Acts(reason)),
-        policy::Judgement::Read(_) => Ok(egress.robots(url).await?),
+        _ => Ok(egress.robots(url).await?),
     }
 }

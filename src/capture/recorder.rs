@@ -7,9 +7,11 @@ use encoding_rs::{Encoding, UTF_8};
 use futures_util::future::BoxFuture;
 use http::header::{self, HeaderMap, HeaderValue};
 use mime::Mime;
+use url::Url;
 
 use crate::browser::{ASSET_ENDINGS, Ruling, Screen, lock};
 use crate::egress::{self, Decision, Ending, Gate, Interest, Observer, Outgoing};
+use crate::policy::{Attempt, SOCKET};
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
 use crate::words::listed;
 
@@ -69,6 +71,7 @@ impl Recorder {
         let kept = tape.entries.iter().filter(|entry| !entry.is_asset);
         Recording {
             exchanges: kept.cloned().map(Entry::decoded).collect(),
+            changes: self.screen.changes(),
             ..tape.recording.clone()
         }
     }
@@ -93,6 +96,11 @@ impl Recorder {
                 let reason = reason.to_owned();
                 tape.add(step, kind, request, Outcome::Held { reason });
                 Decision::Hold
+            }
+            Ruling::Sent(kind, reason) => {
+                let reason = reason.to_owned();
+                tape.add(step, kind, request, Outcome::Sent { reason });
+                forward(None)
             }
             Ruling::Refused(kind, error) => {
                 let index = tape.add(step, kind, request, unanswered());
@@ -126,6 +134,30 @@ impl Tape {
             .iter()
             .filter(move |e| e.exchange.step == Some(step));
         caused.map(|entry| (&entry.exchange, entry.body.as_deref().unwrap_or_default()))
+    }
+
+    /// Whether a step other than these made the same request.
+    pub fn was_made_outside(&self, request: &Exchange, steps: &[usize]) -> bool {
+        let others = self.entries.iter().map(|entry| &entry.exchange);
+        let mut others = others.filter(|other| other.step.is_none_or(|at| !steps.contains(&at)));
+        others.any(|other| other.url == request.url && other.request.body == request.request.body)
+    }
+
+    /// Has what only these steps asked for count as writes, and forgets the pages that they showed.
+    pub fn mark_as_writes(&mut self, steps: &[usize], reason: &str) {
+        for at in 0..self.entries.len() {
+            let exchange = &self.entries[at].exchange;
+            if exchange.step.is_some_and(|step| steps.contains(&step))
+                && matches!(exchange.outcome, Outcome::Answered { .. })
+                && !self.was_made_outside(exchange, steps)
+            {
+                let reason = reason.to_owned();
+                self.entries[at].exchange.outcome = Outcome::Sent { reason };
+            }
+        }
+        for step in steps {
+            self.recording.steps[*step].page = None;
+        }
     }
 
     /// Notes the encoding in which the browser read the documents of a step.
@@ -163,13 +195,24 @@ impl Tape {
             },
             outcome,
         };
-        self.entries.push(Entry {
-            exchange,
-            body: None,
-            charset: None,
-            is_asset: false,
-        });
+        self.entries.push(Entry::of(exchange));
         self.entries.len() - 1
+    }
+
+    /// No tool sends on a socket, so the message itself is not kept.
+    fn add_held_message(&mut self, url: Url, reason: &str) {
+        let reason = reason.to_owned();
+        let exchange = Exchange {
+            step: self.step,
+            kind: Kind::WebSocket,
+            method: SOCKET.to_owned(),
+            url,
+            request: Message::default(),
+            outcome: Outcome::Held { reason },
+        };
+        if self.entries.len() < MOST_EXCHANGES {
+            self.entries.push(Entry::of(exchange));
+        }
     }
 
     fn fail(&mut self, index: usize, error: &egress::Error) {
@@ -183,6 +226,15 @@ impl Tape {
 }
 
 impl Entry {
+    fn of(exchange: Exchange) -> Self {
+        Self {
+            exchange,
+            body: None,
+            charset: None,
+            is_asset: false,
+        }
+    }
+
     fn decoded(mut self) -> Exchange {
         let (Outcome::Answered { response, .. }, Some(body)) =
             (&mut self.exchange.outcome, self.body)
@@ -211,6 +263,7 @@ impl Observer for Watch {
     fn head(&mut self, status: u16, headers: &mut HeaderMap) -> Interest {
         let mut tape = lock(&self.tape);
         let entry = &mut tape.entries[self.index];
+        self.screen.answered(&Attempt::of(&entry.exchange), status);
         let declared = headers
             .get(header::CONTENT_TYPE)
             .and_then(|value| value.to_str().ok());
@@ -251,8 +304,15 @@ impl Observer for Watch {
         }
     }
 
-    fn may_send(&mut self) -> bool {
-        self.screen.may_send()
+    fn may_send<'a>(&'a mut self, message: Option<&'a str>) -> BoxFuture<'a, bool> {
+        Box::pin(async move {
+            let url = lock(&self.tape).entries[self.index].exchange.url.clone();
+            let Some(reason) = self.screen.rule_on_message(&url, message).await else {
+                return true;
+            };
+            lock(&self.tape).add_held_message(url, reason);
+            false
+        })
     }
 }
 

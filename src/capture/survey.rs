@@ -41,6 +41,8 @@ pub struct Place {
     pub region: Region,
     /// The list in one of whose rows it is.
     pub list: Option<List>,
+    /// The index of that row, in the main list.
+    pub row: Option<usize>,
     /// Equal for the items of one menu, or for one column of a list.
     pub group: String,
 }

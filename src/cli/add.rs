@@ -5,6 +5,7 @@ use std::path::Path;
 use url::Url;
 
 use super::actions::AllowAction;
+use super::exclude::{self, Exclude};
 use super::interactive::Interactive;
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite, Product};
@@ -39,6 +40,8 @@ pub struct Args {
     #[arg(long, value_name = "PATTERN")]
     allow_post: Vec<String>,
     #[command(flatten)]
+    exclude: Exclude,
+    #[command(flatten)]
     adapter: adapter::Args,
     #[command(flatten)]
     interactive: Interactive,
@@ -58,6 +61,7 @@ impl Args {
             id: id.map(str::to_owned),
             max_pages: DEFAULT_MAX_PAGES,
             allow_post: Vec::new(),
+            exclude: Exclude::default(),
             adapter: adapter::Args::default(),
             interactive: Interactive::default(),
             local: AllowLocal::default(),
@@ -113,10 +117,13 @@ pub async fn capture(
         entry,
         goal: args.goal,
         max_pages: args.max_pages,
-        allowed_posts: AllowedPosts(args.allow_post),
+        allowed_posts: AllowedPosts::new(args.allow_post),
         allowed_actions: args.actions.allowed(),
     };
-    let (recording, stop) = if args.interactive.is_wanted {
+    let excluded = args.exclude.with_those_of(None);
+    // A person goes where they like. What follows does not.
+    let _exploring = (!args.interactive.is_wanted).then(|| exclude::enforce(&excluded, &egress));
+    let (mut recording, stop) = if args.interactive.is_wanted {
         let recording = args.interactive.record(&egress, options, &progress).await?;
         (recording, progress.stop())
     } else {
@@ -129,6 +136,8 @@ pub async fn capture(
     if !args.interactive.is_wanted {
         check_for_login(&recording, &typed, &egress, &progress)?;
     }
+    let _proving = exclude::enforce(&excluded, &egress);
+    recording.excluded = excluded;
     let runtime = Runtime::new(egress).allowing(args.actions.allowed());
     let compiled = site
         .compile(

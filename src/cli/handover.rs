@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::client::Launch;
 use super::new_site::{Compiled, Product};
+use super::safety_report::SafetyReport;
 use super::{Context, Error, Outcome, output, tools};
 use crate::recording::{self, Action, Recording};
 use crate::spec::{Effect, Spec, Tool, Verdict, pretty};
@@ -21,10 +22,11 @@ pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
     };
     let usable = site.filter(|site| site.spec.tools.iter().any(|tool| tool.enabled));
     let launch = usable.map(|site| Launch::of(site, context)).transpose()?;
+    let safety = SafetyReport::of(recording, &spec.dropped);
     let document = json!({
         "id": spec.id, "entry": spec.entry, "spec": site.map(|site| site.path.to_string_lossy()),
         "recording": compiled.saved_at.as_ref().map(|path| path.to_string_lossy()),
-        "covered": Covered::by(recording),
+        "covered": Covered::by(recording), "held": safety.held, "changed": safety.changed,
         "not_covered": recording.skipped, "tools": tools::documents(spec), "dropped": spec.dropped,
         "claude_code": launch.as_ref().map(Launch::claude_code),
         "claude_desktop": launch.as_ref().map(Launch::claude_desktop),
@@ -63,6 +65,9 @@ pub fn print_findings(compiled: &Compiled) {
         let (number, what) = (skipped.count, &skipped.what);
         output::line(format!("  {what}: {number}{}", example.unwrap_or_default()));
     }
+    let safety = SafetyReport::of(recording, &spec.dropped);
+    safety.print_held();
+    safety.print_changed();
     if !spec.tools.is_empty() {
         output::line("");
         tools::print_overview(spec);
@@ -112,7 +117,10 @@ pub fn nothing_usable(compiled: &Compiled) -> Error {
             in your browser and give its HAR file to `wma import`."
             .to_owned(),
     };
-    let message = format!("No usable tool: {}.", reason.trim_end_matches('.'));
+    let mut message = format!("No usable tool: {}.", reason.trim_end_matches('.'));
+    if let (Product::Nothing(_), Some(path)) = (&compiled.product, &compiled.saved_at) {
+        message += &format!(" Only the recording was saved, as {}.", path.display());
+    }
     Error::new("no_tools", message, suggestion)
 }
 

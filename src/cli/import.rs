@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
+use super::exclude::{self, Exclude};
 use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite};
 use super::progress::Progress;
@@ -38,6 +39,8 @@ pub struct Args {
     #[arg(long)]
     verify: bool,
     #[command(flatten)]
+    exclude: Exclude,
+    #[command(flatten)]
     local: AllowLocal,
 }
 
@@ -61,6 +64,7 @@ impl Args {
             entry,
             goal,
             verify,
+            exclude: Exclude::default(),
             local: AllowLocal::default(),
         }
     }
@@ -101,9 +105,15 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
             Err(error) => return Err(error.into()),
         }
     }
+    let excluded = args.exclude.with_those_of(match &content {
+        Content::Requests(recording, _) => Some(recording),
+        Content::Documented(_) => None,
+    });
+    let _kept_away = exclude::enforce(&excluded, &egress);
     let runtime = args.verify.then(|| Runtime::new(egress.clone()));
     let compiled = match content {
-        Content::Requests(recording, visitor) => {
+        Content::Requests(mut recording, visitor) => {
+            recording.excluded = excluded;
             let (runtime, stop) = (runtime.as_ref(), progress.stop());
             let compiling = site.compile(recording, visitor, grants, runtime, &progress, &stop);
             let compiled = compiling.await?;

@@ -83,6 +83,7 @@ impl<'a> NewSite<'a> {
         } else {
             visitor
         };
+        recording.is_logged_in |= self.is_logged_in();
         secrets::scrub(&mut recording, visitor);
         let saved_at = self.home.save_recording(&self.id, &recording)?;
         let report = |text: &str| progress.report(text);

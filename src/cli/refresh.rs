@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::actions::AllowAction;
+use super::exclude::{self, Exclude};
 use super::local::AllowLocal;
 use super::progress::Progress;
+use super::safety_report::SafetyReport;
 use super::{Context, Error, Outcome, add, output, table};
 use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
 use crate::compile::refresh::{Refresh, Refreshed, Report, State};
@@ -30,6 +32,8 @@ pub struct Args {
     /// Treat POSTs to this path or URL as reads; * matches anything (repeatable)
     #[arg(long, value_name = "PATTERN")]
     allow_post: Vec<String>,
+    #[command(flatten)]
+    exclude: Exclude,
     #[command(flatten)]
     local: AllowLocal,
     #[command(flatten)]
@@ -70,6 +74,9 @@ async fn refresh(
     if let Some(session) = context.home.session_of(site) {
         egress.keyring().open(session)?;
     }
+    let earlier = context.home.saved_recording(&site.spec.id);
+    let _kept_away = exclude::enforce(&args.exclude.with_those_of(earlier.as_ref()), &egress);
+    drop(earlier);
     let runtime = Runtime::new(egress.clone()).allowing(args.actions.allowed());
     let (base, pending) = (
         site.base()?,
@@ -99,7 +106,7 @@ async fn refresh(
         entry: entry.clone(),
         goal: site.spec.goal.clone(),
         max_pages: args.max_pages,
-        allowed_posts: AllowedPosts(args.allow_post.clone()),
+        allowed_posts: AllowedPosts::new(args.allow_post.clone()),
         allowed_actions: args.actions.allowed(),
     };
     let step = |event| progress.report(&add::describe(event));
@@ -111,7 +118,14 @@ async fn refresh(
         Some(_) => Visitor::MaybeLoggedIn,
         None => Visitor::LoggedOut,
     };
+    recording.is_logged_in = visitor == Visitor::MaybeLoggedIn;
     secrets::scrub(&mut recording, visitor);
+    for change in SafetyReport::of(&recording, &[]).changed {
+        let (request, reason) = (change.request, change.reason);
+        progress.report(&format!(
+            "warning: {request} may have changed the site: {reason}."
+        ));
+    }
     let finished = stop.run_until_cancelled(refresh.finish(&recording, redone));
     Ok(finished.await.ok_or_else(interrupted)??)
 }

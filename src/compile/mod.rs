@@ -12,9 +12,11 @@ mod trim;
 use tokio_util::sync::CancellationToken;
 
 use crate::infer::{self, Draft, Inference, Role};
+use crate::policy::Audit;
+use crate::policy::afterwards::CREATED_IN_PROOF;
 use crate::recording::Recording;
 use crate::replay::Runtime;
-use crate::spec::{Effect, FORMAT_VERSION, Spec, Verdict};
+use crate::spec::{Dropped, Effect, FORMAT_VERSION, Spec, Verdict};
 use crate::store::Original;
 use originals::Made;
 use prove::Prover;
@@ -45,12 +47,24 @@ async fn build(
     stop: &CancellationToken,
 ) -> (Spec, Vec<Made>) {
     progress("inferring tools");
-    let mut inference = infer::infer(recording);
+    let audit = Audit::of(recording);
+    let mut inference = infer::infer(recording, &audit);
     if let Some(runtime) = runtime {
+        // No new value of an argument may turn a read into one of the links that act.
+        let _kept_away = runtime.egress().exclude(move |url| audit.acts(url));
         let prover = Prover::new(runtime, &recording.entry, stop);
         prove_all(&mut inference, urgent, &prover, progress).await;
     }
     let mut drafts = inference.drafts;
+    let wrote = drafts.extract_if(.., |draft| draft.tool.proof.reason == CREATED_IN_PROOF);
+    inference.dropped.extend(wrote.map(|draft| {
+        let request = &draft.tool.request;
+        Dropped {
+            request: format!("{} {}{}", request.method, request.origin, request.path),
+            reason: CREATED_IN_PROOF.to_owned(),
+            count: 1,
+        }
+    }));
     drafts.iter_mut().for_each(trim::tidy);
     drafts.sort_by_key(|draft| {
         (

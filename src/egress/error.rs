@@ -46,6 +46,8 @@ pub enum Error {
     Leak { origin: String },
     #[error("{0}")]
     Session(String),
+    #[error("{origin}{path} is among the addresses that wma keeps away from.")]
+    Excluded { origin: String, path: String },
     #[error("The robots.txt of {origin} disallows {path}.")]
     Disallowed { origin: String, path: String },
     #[error("The robots.txt of {origin} answers with status {status}, so nothing may be fetched.")]
@@ -89,6 +91,7 @@ impl Error {
                 "A credential goes only where the site itself was seen to send it."
             }
             Self::Session(_) => "Log in again with `wma login`.",
+            Self::Excluded { .. } => "Use another address, or change the patterns of --exclude.",
             Self::Disallowed { .. } => {
                 "wma obeys robots.txt: use a part of the site that it allows, or ask the owner to allow `wma`."
             }
@@ -106,6 +109,7 @@ impl Error {
             Self::BadUrl(_)
             | Self::Denied { .. }
             | Self::OwnPort { .. }
+            | Self::Excluded { .. }
             | Self::BadGrant { .. }
             | Self::BadRedirect { .. }
             | Self::RedirectWithData { .. }

@@ -6,6 +6,7 @@ mod body;
 mod connector;
 mod cookies;
 mod error;
+mod exclusion;
 mod fetch;
 mod guard;
 mod headers;
@@ -28,6 +29,7 @@ use url::Url;
 
 pub use body::Ending;
 pub use error::Error;
+pub use exclusion::Exclusion;
 pub use fetch::{Fetched, MOST_REDIRECTS, Outgoing, Undelivered};
 pub use guard::Grant;
 pub use keyring::{Keyring, now};
@@ -122,6 +124,7 @@ impl Egress {
             guard,
             jar: Jar::default(),
             keyring: Keyring::new(settings.warn),
+            exclusions: exclusion::Exclusions::default(),
             robots: robots::Cache::default(),
             requests: Pacer::new(2, Duration::from_secs(1)),
             pages: Pacer::new(1, Duration::from_secs(2)),
@@ -135,6 +138,7 @@ struct Shared {
     upstream: Upstream,
     jar: Jar,
     keyring: Keyring,
+    exclusions: exclusion::Exclusions,
     robots: robots::Cache,
     requests: Pacer,
     pages: Pacer,

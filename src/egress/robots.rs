@@ -28,6 +28,7 @@ impl Egress {
     /// the error says that.
     pub async fn robots(&self, url: &Url) -> Result<(), Error> {
         endpoint(url)?;
+        self.check_exclusions(url)?;
         if url.path() == PATH || self.rules_for(url).await?.allow(url) {
             return Ok(());
         }

@@ -7,9 +7,10 @@ use super::markup::{Page, lists};
 use super::names::kind_of;
 use super::route::texts;
 use crate::extract::dom;
+use crate::policy::Audit;
 
 /// The paths that a page's lists link to, grouped by where in the rows the links are.
-pub fn of(page: &Page) -> Vec<Vec<Vec<String>>> {
+pub fn of(page: &Page, audit: &Audit) -> Vec<Vec<Vec<String>>> {
     let mut families: IndexMap<_, Vec<Vec<String>>> = IndexMap::new();
     for (index, list) in page
         .lists
@@ -23,7 +24,9 @@ pub fn of(page: &Page) -> Vec<Vec<Vec<String>>> {
                 let url = link
                     .attr("href")
                     .and_then(|href| dom::link(href, &page.base));
-                let Some(url) = url.filter(|url| url.origin() == page.url.origin()) else {
+                let Some(url) =
+                    url.filter(|url| url.origin() == page.url.origin() && !audit.acts(url))
+                else {
                     continue;
                 };
                 let way = std::iter::once(link)

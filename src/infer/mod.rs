@@ -49,6 +49,7 @@ pub use draft::{Arguments, Draft, Role};
 pub use grammar::{ascii_words, singular, tool_name};
 pub use param_names::free_name;
 
+use crate::policy::Audit;
 use crate::recording::Recording;
 use crate::spec::{Dropped, Via};
 use call::Call;
@@ -65,20 +66,21 @@ pub struct Inference {
     pub dropped: Vec<Dropped>,
 }
 
-pub fn infer(recording: &Recording) -> Inference {
+pub fn infer(recording: &Recording, audit: &Audit) -> Inference {
     let mut left = Leftovers::default();
-    let (mut samples, writes) = sample::sort(recording, &mut left);
+    let (mut samples, writes) = sample::sort(recording, audit, &mut left);
     let mut rendered = rendered::samples(recording);
+    rendered.retain(|sample| !audit.acts(&sample.url));
     for samples in [&mut samples, &mut rendered] {
         samples.retain(|sample| !writes::is_only_a_form(sample, recording));
     }
-    let evidence = Evidence::gather(recording, &samples);
+    let evidence = Evidence::gather(recording, audit, &samples);
     let mut drafts = reads(&samples, &evidence, &mut left);
     guess::add(&mut drafts);
 
     let drawn = reads(
         &rendered,
-        &Evidence::gather(recording, &rendered),
+        &Evidence::gather(recording, audit, &rendered),
         &mut Leftovers::default(),
     );
     let (needed, reserves): (Vec<Draft>, Vec<Draft>) = drawn
@@ -107,11 +109,11 @@ struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    fn gather(recording: &'a Recording, samples: &[Sample<'_>]) -> Self {
+    fn gather(recording: &'a Recording, audit: &Audit, samples: &[Sample<'_>]) -> Self {
         let charset = sample::charset(recording);
         let known = Known::of(samples);
-        let router = Router::learn(samples, &known);
-        let offers = offered::gather(samples, &router, charset);
+        let router = Router::learn(samples, &known, audit);
+        let offers = offered::gather(samples, audit, &router, charset);
         let entry = Call::of(&recording.entry, charset);
         Self {
             recording,

@@ -12,7 +12,7 @@ use super::inputs::is_blank;
 use super::markup::offers::{self, ControlKind, Form};
 use super::route::Router;
 use super::sample::Sample;
-use crate::policy;
+use crate::policy::{self, Audit};
 
 /// A request that a page offers, whether or not it was made.
 pub struct Offer {
@@ -34,7 +34,12 @@ pub struct Offered {
     pub control: Option<ControlKind>,
 }
 
-pub fn gather(samples: &[Sample<'_>], router: &Router, charset: &'static Encoding) -> Vec<Offer> {
+pub fn gather(
+    samples: &[Sample<'_>],
+    audit: &Audit,
+    router: &Router,
+    charset: &'static Encoding,
+) -> Vec<Offer> {
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     for page in samples.iter().filter_map(Sample::page) {
@@ -48,7 +53,7 @@ pub fn gather(samples: &[Sample<'_>], router: &Router, charset: &'static Encodin
         for link in offers::links(page) {
             let is_new = link.url.origin() == page.url.origin()
                 && seen.insert((link.url.clone(), link.label.clone()));
-            if is_new && policy::risky_link(&link.url, "").is_none() {
+            if is_new && policy::risky_link(&link.url, "").is_none() && !audit.avoids(&link.url) {
                 add(
                     Call::of(&link.url, charset),
                     How::Link { label: link.label },

@@ -10,6 +10,7 @@ use super::families;
 use super::known::Known;
 use super::sample::{Sample, Source};
 use crate::extract::walls;
+use crate::policy::Audit;
 use crate::words::{GROUPS, TREES, listed, words};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -46,13 +47,13 @@ pub struct Router {
 }
 
 impl Router {
-    pub fn learn(samples: &[Sample<'_>], known: &Known) -> Self {
+    pub fn learn(samples: &[Sample<'_>], known: &Known, audit: &Audit) -> Self {
         let mut router = Self::default();
         for sample in samples {
             router.learn_typed(sample);
             router.learn_listed(sample, known);
             if let Some(page) = sample.page() {
-                families::of(page)
+                families::of(page, audit)
                     .iter()
                     .for_each(|family| router.learn_family(family, samples));
             }

@@ -9,7 +9,7 @@ use super::call::{BodyKind, Call, Key, Part};
 use super::content::{self, Content};
 use super::markup::Page;
 
-use crate::policy::{self, Attempt, Cause};
+use crate::policy::{self, Audit, Finding};
 use crate::recording::{Action, Exchange, Kind, Message, Outcome, Recording};
 use crate::spec::Format;
 use crate::words::{listed, mentions};
@@ -76,14 +76,20 @@ pub fn charset(recording: &Recording) -> &'static Encoding {
     named.map_or(encoding_rs::UTF_8, Encoding::output_encoding)
 }
 
-pub fn sort<'a>(recording: &'a Recording, left: &mut Leftovers) -> (Vec<Sample<'a>>, Vec<Write>) {
+pub fn sort<'a>(
+    recording: &'a Recording,
+    audit: &Audit,
+    left: &mut Leftovers,
+) -> (Vec<Sample<'a>>, Vec<Write>) {
     let charset = charset(recording);
     let (mut samples, mut writes) = (Vec::new(), Vec::new());
     for (order, exchange) in recording.exchanges.iter().enumerate() {
         let call = Call::sent(&exchange.method, &exchange.url, &exchange.request, charset);
         if let Some(reason) = useless(exchange) {
             left.add(&call, reason);
-        } else if let Some(reason) = writes_because(recording, exchange) {
+        } else if let Finding::Aside(reason) = audit.findings[order] {
+            left.add(&call, reason);
+        } else if let Finding::Write(reason) = audit.findings[order].clone() {
             writes.push(Write {
                 order,
                 call,
@@ -145,25 +151,6 @@ fn useless(exchange: &Exchange) -> Option<&'static str> {
         }
         _ => None,
     }
-}
-
-fn writes_because(recording: &Recording, exchange: &Exchange) -> Option<String> {
-    if let Outcome::Held { reason } | Outcome::Sent { reason } = &exchange.outcome {
-        return Some(reason.clone());
-    }
-    let attempt = Attempt {
-        method: &exchange.method,
-        url: &exchange.url,
-        body: exchange.request.body.as_deref(),
-    };
-    // What an explorer forwarded has been judged with its cause already.
-    let cause = if recording.steps.is_empty() {
-        Cause::Unknown
-    } else {
-        Cause::Load
-    };
-    let judgement = policy::judge(&attempt, cause);
-    (!judgement.reads()).then(|| judgement.reason().to_owned())
 }
 
 fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, String> {

@@ -41,12 +41,19 @@ impl Operation {
     }
 }
 
+/// Whether a request is GraphQL, and all of it is queries.
+pub fn only_reads(url: &Url, body: Option<&str>) -> bool {
+    let operations = operations(url, body);
+    !operations.is_empty() && operations.iter().all(Operation::reads)
+}
+
 /// The operations in a request's URL and body. Empty when it is not GraphQL.
 pub fn operations(url: &Url, body: Option<&str>) -> Vec<Operation> {
     let mut requests = vec![members(url.query().unwrap_or_default())];
-    match body.map(|text| (text, serde_json::from_str(text))) {
+    match body.map(|text| (text, serde_json::from_str::<Value>(text))) {
         Some((_, Ok(Value::Array(batch)))) => requests.extend(batch),
-        Some((_, Ok(single))) => requests.push(single),
+        // On a socket, the request is the payload of a frame.
+        Some((_, Ok(single))) => requests.extend([single["payload"].clone(), single]),
         Some((text, Err(_))) => {
             requests.push(members(text));
             requests.push(serde_json::json!({ "query": text }));

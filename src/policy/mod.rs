@@ -1,18 +1,42 @@
-//! Whether a request reads or writes. Capture, proof and replay all ask here.
+//! Whether something reads or writes. The explorer, the proof, `check`, import, learning and the
+//! live browser all ask here.
+//!
+//! What is not known to be safe is held. Words may allow (`reading`) and may refuse (`signs`), but
+//! a request or a link that no word objects to still needs evidence: of its place in the page
+//! (`links`), of the page's need for it (`need`), or of what it did (`afterwards`).
 
 mod actions;
-mod allowed_posts;
+pub mod afterwards;
+mod audit;
 pub mod graphql;
+mod ids;
+mod links;
+mod memory;
+mod message;
+pub mod need;
+mod patterns;
+mod reading;
 mod signs;
+mod template;
 
 use url::Url;
 
 pub use actions::{ActionKind, AllowedActions, Gesture};
-pub use allowed_posts::AllowedPosts;
+pub use audit::{Audit, Finding};
+pub use links::{Doubt, Evidence, Links, Stance, Verdict};
+pub use memory::Memory;
+pub use patterns::{AllowedPosts, Excluded};
+pub use reading::is_viewing_label;
 pub use signs::{ACTION_KEYS, ACTS, ENDINGS, LISTS, VIEWS, risky_control, risky_link};
+
+use crate::recording::Exchange;
+use message::Message;
 
 /// Part of every text that the explorer types into a form that is not a search.
 pub const SAMPLE: &str = "wmasample";
+
+/// The method of an [`Attempt`] that is a message on an open WebSocket.
+pub const SOCKET: &str = "SOCKET";
 
 pub fn carries_sample(text: &str) -> bool {
     text.to_ascii_lowercase().contains(SAMPLE)
@@ -26,11 +50,33 @@ pub struct Attempt<'a> {
     pub body: Option<&'a str>,
 }
 
-impl Attempt<'_> {
+impl<'a> Attempt<'a> {
+    pub fn of(exchange: &'a Exchange) -> Self {
+        Self {
+            method: &exchange.method,
+            url: &exchange.url,
+            body: exchange.request.body.as_deref(),
+        }
+    }
+
     /// Whether it holds text that the explorer typed into a form. No such request may leave,
     /// however late it comes, as a saved draft does when the next page loads.
     pub fn carries_sample(&self) -> bool {
         carries_sample(self.url.as_str()) || self.body.is_some_and(carries_sample)
+    }
+
+    /// Whether its method alone says nothing of what it does.
+    pub fn is_posted(&self) -> bool {
+        self.method.eq_ignore_ascii_case("POST") || self.method == SOCKET
+    }
+
+    /// Its method and address, for the user. A query may hold secrets, and is left out.
+    pub fn outline(&self) -> String {
+        let (origin, path) = (self.url.origin().ascii_serialization(), self.url.path());
+        match self.method {
+            SOCKET => format!("a WebSocket message to {origin}{path}"),
+            method => format!("{method} {origin}{path}"),
+        }
     }
 }
 
@@ -39,13 +85,17 @@ impl Attempt<'_> {
 pub enum Cause {
     /// A page, or a route or tab of a single-page app, was loading.
     Load,
-    /// A search, filter or pager control was used.
+    /// A box that is plainly for searching was used.
     Search,
+    /// A filter or a pager was used, or a box that may be one.
+    Filter,
+    /// Something that may open a route was clicked. Unless it does, this is [`Self::Other`].
+    Click,
     /// Any other control was used.
     Other,
     /// A form that is not a search was being filled or sent.
     Form,
-    /// Nobody knows, as in an imported file.
+    /// A row was opened, or nobody knows, as in an imported file.
     Unknown,
 }
 
@@ -53,6 +103,8 @@ pub enum Cause {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Judgement {
     Read(&'static str),
+    /// A POST that is a read only if the page needs it, and its answer is the page's data.
+    Unproved,
     /// It writes, or might.
     Write(&'static str),
 }
@@ -63,44 +115,52 @@ impl Judgement {
     }
 
     pub fn reason(self) -> &'static str {
-        let (Self::Read(reason) | Self::Write(reason)) = self;
-        reason
+        match self {
+            Self::Read(reason) | Self::Write(reason) => reason,
+            Self::Unproved => NO_SIGN,
+        }
     }
 }
 
+/// Judges a request by itself. A [`Memory`] also knows what the site has shown so far.
 pub fn judge(attempt: &Attempt<'_>, cause: Cause) -> Judgement {
     use Judgement::{Read, Write};
 
-    let operations = graphql::operations(attempt.url, attempt.body);
-    if operations.iter().any(graphql::Operation::writes) {
-        return Write("a GraphQL mutation");
-    }
-    if attempt.carries_sample() {
-        return Write("it carries what wma typed into a form");
+    if let Some(reason) = signs::says_it_writes(attempt) {
+        return Write(reason);
     }
     let (label, destination) = ("", Some(attempt.url));
     match attempt.method.to_ascii_uppercase().as_str() {
-        "GET" | "HEAD" | "OPTIONS" if signs::url_acts(attempt.url) => {
-            Write("its URL names an action")
-        }
         "GET" if cause == Cause::Form && Gesture { label, destination }.kind().is_some() => {
-            Write("its URL names an action")
+            Write(signs::URL_ACTS)
         }
         "GET" | "HEAD" | "OPTIONS" => Read("its method only reads"),
-        "POST" if cause == Cause::Form => Write("sent by a form that is not a search"),
-        "POST" if !operations.is_empty() && operations.iter().all(graphql::Operation::reads) => {
-            Read("a GraphQL query")
-        }
-        "POST" if signs::post_writes(attempt) => Write("its path or body says that it writes"),
-        "POST" => match cause {
-            Cause::Load => Read("a POST made by loading a page"),
-            Cause::Search => Read("a POST made by a search, filter or pager"),
-            Cause::Unknown if signs::post_reads(attempt) => Read("its path or body names a read"),
-            _ => Write("a POST with no sign that it only reads"),
-        },
+        _ if attempt.is_posted() => posted(attempt, cause),
         _ => Write("its method writes"),
     }
 }
+
+/// A POST or a socket message in which nothing says that it writes.
+fn posted(attempt: &Attempt<'_>, cause: Cause) -> Judgement {
+    use Judgement::{Read, Unproved, Write};
+
+    let message = Message::of(attempt);
+    match cause {
+        _ if reading::is_greeting(attempt, &message) => Read("it only keeps a socket open"),
+        Cause::Form => Write("sent by a form that is not a search"),
+        _ if graphql::only_reads(attempt.url, attempt.body) => Read(GRAPHQL_QUERY),
+        Cause::Click | Cause::Other => Write(CLICKED),
+        _ if reading::is_named_a_read(attempt, &message) => Read("its name is that of a read"),
+        Cause::Load if reading::resumes_a_login(&message) => Read("a step of single sign-on"),
+        Cause::Load | Cause::Search => Unproved,
+        Cause::Filter | Cause::Unknown if reading::has_reading_members(&message) => Unproved,
+        Cause::Filter | Cause::Unknown => Write(NO_SIGN),
+    }
+}
+
+const GRAPHQL_QUERY: &str = "a GraphQL query";
+const CLICKED: &str = "a control sent it, and it is not known to read";
+const NO_SIGN: &str = "nothing shows that it only reads";
 
 #[cfg(test)]
 mod tests;

@@ -1,10 +1,11 @@
-//! The words by which a URL, a body or a label gives away that it changes something.
+//! The words that refuse: those by which a URL, a body or a label gives away that it changes
+//! something. They add to what is held. Nothing is sent merely for lacking them.
 
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
 use url::Url;
 
-use super::Attempt;
+use super::message::Message;
+use super::{Attempt, SOCKET, graphql};
 use crate::words::{listed, mentions, words};
 
 /// Query, form and JSON keys whose value says what the script is to do.
@@ -14,21 +15,24 @@ pub const ACTION_KEYS: &str = "do action act cmd command op operation method _me
 /// Why a link must not be followed, if it must not.
 pub fn risky_link(url: &Url, label: &str) -> Option<&'static str> {
     if url_acts(url) {
-        return Some("its URL names an action");
+        return Some(URL_ACTS);
     }
-    let guarded = url.query_pairs().any(|(key, value)| {
+    if is_guarded(url) {
+        return Some(GUARDED);
+    }
+    label_acts(label, false).then_some(LABEL_ACTS)
+}
+
+pub(super) fn is_guarded(url: &Url) -> bool {
+    url.query_pairs().any(|(key, value)| {
         let key = key.to_lowercase();
         value.len() >= 8 && GUARD_KEYS.iter().any(|sign| key.contains(sign))
-    });
-    if guarded {
-        return Some("it carries a token that guards an action");
-    }
-    label_acts(label, false).then_some("its label names an action")
+    })
 }
 
 /// Why a button must not be clicked, if it must not.
 pub fn risky_control(label: &str) -> Option<&'static str> {
-    label_acts(label, true).then_some("its label names an action")
+    label_acts(label, true).then_some(LABEL_ACTS)
 }
 
 /// Whether a URL names an action that no page is likely to be named after.
@@ -52,22 +56,47 @@ pub(super) fn url_acts(url: &Url) -> bool {
         || segments(url).iter().rev().take(3).any(|s| acts(s))
 }
 
-pub(super) fn post_writes(attempt: &Attempt<'_>) -> bool {
-    let members = members(attempt);
-    let secret = members.iter().any(|(key, _)| mentions(key, SECRET_KEYS));
-    let button = members.iter().any(|(key, _)| {
-        let words = words(key);
-        words.len() <= 2 && words.iter().any(|word| listed(WRITING_KEYS, word))
-    });
-    let overridden = members
-        .iter()
-        .any(|(key, value)| key == "_method" && !listed("get post", &value.to_lowercase()));
-    secret || button || overridden || names(attempt).iter().any(|name| names_a_write(name))
+/// Why a request is a write whatever caused it, if it is.
+pub(super) fn says_it_writes(attempt: &Attempt<'_>) -> Option<&'static str> {
+    let operations = graphql::operations(attempt.url, attempt.body);
+    if operations.iter().any(graphql::Operation::writes) {
+        Some("a GraphQL mutation")
+    } else if attempt.carries_sample() {
+        Some("it carries what wma typed into a form")
+    } else if attempt.is_posted() {
+        let is_query = graphql::only_reads(attempt.url, attempt.body);
+        (!is_query && post_writes(attempt)).then_some("its path or body says that it writes")
+    } else {
+        let only_reads = listed("GET HEAD OPTIONS", &attempt.method.to_ascii_uppercase());
+        (only_reads && url_acts(attempt.url)).then_some(URL_ACTS)
+    }
 }
 
-pub(super) fn post_reads(attempt: &Attempt<'_>) -> bool {
-    let searches = |(key, _): &(String, String)| listed(SEARCH_KEYS, &key.to_lowercase());
-    names(attempt).iter().any(|name| mentions(name, READS)) || members(attempt).iter().any(searches)
+fn post_writes(attempt: &Attempt<'_>) -> bool {
+    let message = Message::of(attempt);
+    let outermost = || message.members.iter().filter(|member| member.depth == 0);
+    let says_so = outermost().any(|member| {
+        let words = words(&member.key);
+        let is_button = words.len() <= 2 && words.iter().any(|word| listed(WRITING_KEYS, word));
+        let overrides =
+            member.key == "_method" && !listed("get post", &member.value.to_lowercase());
+        is_button || overrides || mentions(&member.key, SECRET_KEYS)
+    });
+    let mut names: Vec<String> = message.operations.clone();
+    if attempt.method == SOCKET {
+        // On a socket, to subscribe is to listen.
+        names.retain(|name| !mentions(name, "subscribe unsubscribe"));
+    } else {
+        names.extend(segments(attempt.url).into_iter().rev().take(3));
+    }
+    let actions = outermost().filter(|member| listed(ACTION_KEYS, &member.key));
+    names.extend(
+        actions
+            .filter(|_| attempt.method != SOCKET)
+            .map(|m| m.value.clone()),
+    );
+    let mut batched = names.iter().flat_map(|name| name.split(','));
+    says_so || batched.any(names_a_write)
 }
 
 /// Whether a route or operation name holds a writing verb, and does not begin with a reading one.
@@ -79,7 +108,7 @@ pub(super) fn names_a_write(name: &str) -> bool {
     writes(&words.concat()) || (!reads && words.iter().any(writes))
 }
 
-fn label_acts(label: &str, button: bool) -> bool {
+pub(super) fn label_acts(label: &str, button: bool) -> bool {
     let lower = label.to_lowercase();
     let words = words(&lower);
     if words.len() > 5 {
@@ -98,14 +127,6 @@ fn label_acts(label: &str, button: bool) -> bool {
             || (button && !about_filters && listed(BUTTONS, first)))
 }
 
-/// What a request is called: the end of its path, and the values of its action keys.
-fn names(attempt: &Attempt<'_>) -> Vec<String> {
-    let mut names: Vec<String> = segments(attempt.url).into_iter().rev().take(3).collect();
-    let actions = members(attempt).into_iter();
-    names.extend(actions.filter_map(|(key, value)| listed(ACTION_KEYS, &key).then_some(value)));
-    names
-}
-
 /// The path's segments, decoded and without file extensions.
 pub(super) fn segments(url: &Url) -> Vec<String> {
     let parts = url.path().split('/').filter(|part| !part.is_empty());
@@ -117,26 +138,9 @@ pub(super) fn segments(url: &Url) -> Vec<String> {
     decoded.map(bare).collect()
 }
 
-/// The top-level keys and values of the query and the body.
-fn members(attempt: &Attempt<'_>) -> Vec<(String, String)> {
-    let mut found: Vec<(String, String)> = attempt.url.query_pairs().into_owned().collect();
-    let body = attempt.body.unwrap_or_default();
-    match serde_json::from_str::<Value>(body) {
-        Ok(json) => {
-            let calls = json.as_array().map_or(std::slice::from_ref(&json), |a| a);
-            let members = calls.iter().filter_map(Value::as_object).flatten();
-            found.extend(members.map(|(k, v)| (k.clone(), v.as_str().unwrap_or("").to_owned())));
-        }
-        Err(_) if body.starts_with("--") => {
-            found.extend(body.split(" name=\"").skip(1).filter_map(|part| {
-                let value = part.split_once("\r\n\r\n")?.1.lines().next()?;
-                Some((part.split_once('"')?.0.to_owned(), value.to_owned()))
-            }));
-        }
-        Err(_) => found.extend(form_urlencoded::parse(body.as_bytes()).into_owned()),
-    }
-    found
-}
+pub(super) const GUARDED: &str = "it carries a token that guards an action";
+pub(super) const LABEL_ACTS: &str = "its label names an action";
+pub(super) const URL_ACTS: &str = "its URL names an action";
 
 /// Verbs that mean an action even in the URL of a GET.
 pub const ACTS: &str = "logout logoff signout signoff delete del destroy remove purge erase toggle \
@@ -180,5 +184,4 @@ const UNSPACED: [&str; 9] = [
 const GUARD_KEYS: [&str; 6] = ["csrf", "xsrf", "nonce", "sectok", "sesskey", "authenticity"];
 const SECRET_KEYS: &str = "password passwd pwd";
 const WRITING_KEYS: &str = "save delete destroy remove create update publish";
-const SEARCH_KEYS: &str = "q query search keyword keywords term";
 pub const ENDINGS: &str = "php asp aspx jsp do action cgi html htm json pl py";

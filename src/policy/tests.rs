@@ -16,8 +16,8 @@ fn requests_are_judged_by_method_cause_and_wording() {
     let says = Write("its path or body says that it writes");
     let acts = Write("its URL names an action");
     let plain = Read("its method only reads");
-    let no_sign = Write("a POST with no sign that it only reads");
-    let named = Read("its path or body names a read");
+    let (clicked, no_sign) = (Write(CLICKED), Write(NO_SIGN));
+    let named = Read("its name is that of a read");
     let table = [
         ("GET", "/items?q=delete", "", Other, plain),
         ("GET", "/blog/how-to-delete-a-file", "", Load, plain),
@@ -38,15 +38,95 @@ fn requests_are_judged_by_method_cause_and_wording() {
         ),
         ("PUT", "/search", "", Search, Write("its method writes")),
         ("DELETE", "/items/3", "", Load, Write("its method writes")),
+        ("POST", "/api/feed", "{}", Load, Unproved),
+        ("POST", "/api/feed", "{}", Other, clicked),
+        ("POST", "/api/feed", "{}", Unknown, no_sign),
+        ("POST", "/api/feed", "{}", Filter, no_sign),
+        ("POST", "/api/feed", r#"{"limit":20}"#, Filter, Unproved),
+        ("POST", "/api/messages/7/read", "{}", Load, Unproved),
+        ("POST", "/api/shopping-list", "{}", Unknown, no_sign),
+        ("POST", "/api/search", r#"{"name":"a"}"#, Click, clicked),
+        ("POST", "/api/runs/search", "{}", Load, named),
+        ("POST", "/rpc", r#"{"method":"torrent-get"}"#, Load, named),
+        ("POST", "/search", "action=merken", Load, Unproved),
         (
             "POST",
-            "/api/feed",
-            "{}",
+            "/rpc",
+            r#"[{"method":"a.get"},{"method":"a.lu"}]"#,
             Load,
-            Read("a POST made by loading a page"),
+            Unproved,
         ),
-        ("POST", "/api/feed", "{}", Other, no_sign),
-        ("POST", "/api/feed", "{}", Unknown, no_sign),
+        (
+            "POST",
+            "/jmap",
+            r#"{"calls":[["Email/get",{},"0"]]}"#,
+            Load,
+            named,
+        ),
+        (
+            "POST",
+            "/jmap",
+            r#"{"calls":[["Email/get",{},"0"],["Email/set",{},"1"]]}"#,
+            Load,
+            says,
+        ),
+        (
+            "POST",
+            "/kw",
+            r#"{"method":"call","params":{"method":"write"}}"#,
+            Load,
+            says,
+        ),
+        ("POST", "/trpc/note.list,note.archive", "{}", Load, says),
+        (
+            "POST",
+            "/RPC2",
+            "<methodCall><methodName>getAll</methodName></methodCall>",
+            Load,
+            named,
+        ),
+        (
+            SOCKET,
+            "/ws",
+            r#"{"type":"subscribe","to":"runs"}"#,
+            Load,
+            named,
+        ),
+        (
+            SOCKET,
+            "/ws",
+            r#"{"type":"subscribe","to":"runs"}"#,
+            Click,
+            clicked,
+        ),
+        (
+            SOCKET,
+            "/ws",
+            r#"{"type":"gelesen","id":7}"#,
+            Load,
+            Unproved,
+        ),
+        (
+            SOCKET,
+            "/ws",
+            r#"42["watch_operation",{"op":"x"}]"#,
+            Load,
+            says,
+        ),
+        (
+            SOCKET,
+            "/ws",
+            r#"{"payload":{"query":"mutation { a }"}}"#,
+            Load,
+            Write("a GraphQL mutation"),
+        ),
+        (
+            SOCKET,
+            "/ws",
+            "3",
+            Form,
+            Read("it only keeps a socket open"),
+        ),
         ("POST", "/api/getComment", "{}", Unknown, named),
         ("POST", "/1/indexes/x/queries", "{}", Unknown, named),
         ("POST", "/api/findOrCreate", "{}", Load, says),
@@ -141,5 +221,163 @@ fn links_and_buttons_that_act_are_recognized() {
     }
     for label in ["Filter", "Add filter", "Next", "Toggle navigation", "Runs"] {
         assert_eq!(risky_control(label), None, "{label}");
+    }
+}
+
+fn post<'a>(url: &'a Url, body: &'a str) -> Attempt<'a> {
+    let (method, body) = ("POST", Some(body));
+    Attempt { method, url, body }
+}
+
+#[test]
+fn a_known_read_vouches_only_for_what_asks_no_more() {
+    let (mut memory, api) = (Memory::default(), url("/api"));
+    memory.learn_read(&post(&api, r#"{"was":"liste","ordner":3,"page":1}"#));
+    for (body, cause, reads) in [
+        (r#"{"was":"liste","ordner":9,"page":2}"#, Cause::Click, true),
+        (r#"{"was":"liste","q":"kiln"}"#, Cause::Click, true),
+        (r#"{"was":"leeren","ordner":3}"#, Cause::Click, false),
+        (r#"{"was":"liste","titel":"kiln"}"#, Cause::Search, false),
+        (r#"{"was":"liste","ordner":4}"#, Cause::Form, false),
+    ] {
+        assert_eq!(
+            memory.judge(&post(&api, body), cause).reads(),
+            reads,
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn a_request_that_created_something_is_never_sent_again() {
+    let (mut memory, [first, second]) = (Memory::default(), ["/a/7/get", "/a/8/get"].map(url));
+    assert!(memory.judge(&post(&first, "{}"), Cause::Load).reads());
+    assert_eq!(memory.answered(&post(&first, "{}"), 200), None);
+    assert_eq!(
+        memory.answered(&post(&first, "{}"), 201),
+        Some(afterwards::CREATED)
+    );
+    assert!(!memory.judge(&post(&second, "{}"), Cause::Load).reads());
+}
+
+#[test]
+fn a_waiting_request_is_needed_only_by_a_page_that_lacks_its_data() {
+    let shown = |path: &str, text: &str, waits, has_gap| need::Shown {
+        url: url(path),
+        text: text.to_owned(),
+        rows: Vec::new(),
+        waits,
+        has_gap,
+    };
+    let api = url("/api");
+    let needed = |bodies: &[&'static str], now: &need::Shown, before: Option<&need::Shown>| {
+        let waiting: Vec<_> = bodies
+            .iter()
+            .map(|body| (post(&api, body), Cause::Load))
+            .collect();
+        need::needed(&waiting, now, before, &Memory::default())
+    };
+    let (about, other) = (r#"{"id":71}"#, r#"{"nr":71}"#);
+    let record = shown(
+        "/mail/71",
+        "Kiln repair mira@example.org The kiln is cold.",
+        false,
+        true,
+    );
+    let shell = shown("/mail/71", "Lädt…", false, true);
+    assert_eq!(needed(&[about], &record, None), None);
+    assert_eq!(needed(&[about], &shell, None), Some(0));
+    assert_eq!(needed(&[about, other], &shell, None), None);
+    assert_eq!(needed(&[about, r#"{"limit":20}"#], &shell, None), Some(1));
+    let old_route = need::Shown {
+        url: url("/mail"),
+        ..record.clone()
+    };
+    assert_eq!(needed(&[about], &record, Some(&old_route)), Some(0));
+    let intro = "Orders. These are the orders of the last thirty days.";
+    assert_eq!(
+        needed(&["{}"], &shown("/orders", intro, true, false), None),
+        Some(0)
+    );
+    assert_eq!(
+        needed(&["{}"], &shown("/orders", intro, false, false), None),
+        None
+    );
+}
+
+#[test]
+fn a_list_read_again_shows_what_became_of_a_row() {
+    use afterwards::Difference::*;
+    let table = |token: &str, second: &str| {
+        let row =
+            |id, title| format!("<tr><td><a href=/t/{id}>{title}</a><td>offen<td>3<td>{token}");
+        format!(
+            "<table>{}{second}{}{}</table>",
+            row(1, "Ofen"),
+            row(3, "Glasur"),
+            row(4, "Ton")
+        )
+    };
+    let row = |class, state, views, token| {
+        format!("<tr class={class}><td><a href=/t/2>Scheibe</a><td>{state}<td>{views}<td>{token}")
+    };
+    let before = table("abc", &row("neu", "offen", 3, "abc"));
+    for (second, expected) in [
+        (row("neu", "offen", 4, "xyz"), None),
+        (row("alt", "offen", 3, "xyz"), Some(Marked)),
+        (row("neu", "fertig", 3, "xyz"), Some(Changed)),
+        (String::new(), Some(Gone)),
+    ] {
+        let after = table("xyz", &second);
+        assert_eq!(
+            afterwards::in_list(&before, &after, Some("Scheibe")),
+            expected,
+            "{second}"
+        );
+    }
+    let json = |read| {
+        format!(r#"{{"a":[{{"id":1,"t":"Ofen","r":{read}}},{{"id":2,"t":"Ton","r":false}}]}}"#)
+    };
+    assert_eq!(
+        afterwards::in_list(&json(false), &json(true), Some("Ofen")),
+        Some(Marked)
+    );
+    assert_eq!(
+        afterwards::in_list(&json(false), &json(true), Some("Ton")),
+        None
+    );
+}
+
+#[test]
+fn a_redirect_back_to_the_list_is_told_from_a_spelling() {
+    for (asked, landing, expected) in [
+        ("/tasks/7/fertig", "/tasks/", true),
+        ("/tasks?fertig=7", "/tasks", true),
+        ("/alle-gelesen", "/tasks?ok=1", true),
+        ("/", "/tasks", false),
+        ("/tasks?page=1", "/tasks/", false),
+        ("/tasks/7", "/tasks/7-kiln", false),
+    ] {
+        let found = afterwards::is_sent_back(&url(asked), &url(landing), &url("/tasks"));
+        assert_eq!(found, expected, "{asked}");
+    }
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(13),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    /// Whatever a body says, a click's POST to an unknown route does not pass for a read.
+    #[test]
+    fn no_wording_gets_a_click_past(
+        path in "(/(search|list|get|query|read|[a-z]{1,5})){1,3}",
+        body in r#"[\[\]{}":,=&<>/ a-z0-9é-]{0,40}"#,
+    ) {
+        let url = url(&path);
+        let judgement = Memory::default().judge(&post(&url, &body), Cause::Click);
+        proptest::prop_assert!(!judgement.reads() || graphql::only_reads(&url, Some(&body)));
     }
 }

@@ -26,6 +26,26 @@ pub struct Recording {
     pub exchanges: Vec<Exchange>,
     /// What the capture saw and left out or left alone.
     pub skipped: Vec<Skipped>,
+    /// What the capture sent that may have changed the site.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// The patterns of the POSTs that the user said only read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allowed_posts: Vec<String>,
+    /// The patterns of the addresses that the user kept it away from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excluded: Vec<String>,
+    /// It was made in a session, or may have been.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_logged_in: bool,
+}
+
+/// A request that passed for a read, and then showed signs of a write.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// Its method and address, without the query.
+    pub request: String,
+    pub reason: String,
 }
 
 /// One thing done on a page, and how the page looked afterwards.
@@ -114,7 +134,7 @@ pub enum Outcome {
     Held {
         reason: String,
     },
-    /// It might have written, and a person sent it. Its answer is not kept.
+    /// It might have written, and it was sent. Its answer is not kept.
     Sent {
         reason: String,
     },
@@ -154,6 +174,10 @@ impl Recording {
             steps: Vec::new(),
             exchanges: Vec::new(),
             skipped: Vec::new(),
+            changes: Vec::new(),
+            allowed_posts: Vec::new(),
+            excluded: Vec::new(),
+            is_logged_in: false,
         }
     }
 

@@ -40,8 +40,8 @@ use crate::browser::Remote;
 use crate::egress::{self, Egress, Fetched, Outgoing};
 use crate::extract::{self, Extracted, Next, Response};
 use crate::failure::{Code, Failure};
-use crate::policy::AllowedActions;
-use crate::spec::{Effect, Tool, Via};
+use crate::policy::{AllowedActions, Attempt, afterwards};
+use crate::spec::{Effect, Shape, Tool, Via};
 use crate::template::{self, Filled};
 use in_browser::InBrowser;
 use recent::Recent;
@@ -149,6 +149,7 @@ impl Runtime {
         if !matches!(tool.via, Via::Page { .. }) {
             self.check_meter(tool)?;
             let mut fetched = self.send(tool, outgoing(&filled)?).await?;
+            check_that_it_read(tool, &filled, fetched.status)?;
             let quota = self.read_meter(tool, &mut fetched)?;
             return read(&fetched).map(|page| Extracted { quota, ..page });
         }
@@ -181,6 +182,28 @@ impl Runtime {
                 Ok(fetched?)
             }
         }
+    }
+}
+
+/// Fails with `outcome_unknown`, which no other read gives.
+fn check_that_it_read(tool: &Tool, sent: &Filled, status: u16) -> Result<(), Failure> {
+    if status != 201 {
+        return Ok(());
+    }
+    let body = sent.body.as_deref().map(String::from_utf8_lossy);
+    let (method, url, body) = (&*sent.method, &sent.url, body.as_deref());
+    let gives_rows = tool.result.shape == Shape::Rows;
+    match afterwards::in_status_of_tool(&Attempt { method, url, body }, status, gives_rows) {
+        false => Ok(()),
+        true => Err(Failure::new(
+            Code::OutcomeUnknown,
+            format!(
+                "{} is meant to read, but {}.",
+                tool.name,
+                afterwards::CREATED
+            ),
+            "Do not call it again. The user looks at the site, and switches the tool off.",
+        )),
     }
 }
 

@@ -15,15 +15,16 @@ use super::placeholder::holds_placeholder;
 use super::scan::{cookies, field_names, sightings};
 use super::spellings::spellings;
 use super::{body, texts::Form};
-use crate::policy::{self, ACTION_KEYS, Attempt, Cause, carries_sample};
+use crate::policy::{ACTION_KEYS, Audit, Finding, carries_sample};
 use crate::recording::{Action, Exchange, Message, Outcome, Recording};
 use crate::words::listed;
 
 /// To be run once named secrets are placeholders. Returns the withheld values that are distinct
 /// enough to be looked for everywhere else.
 pub fn withhold(recording: &mut Recording) -> Vec<String> {
+    let findings = Audit::of_requests(recording);
     let roles: Vec<Role> = (0..recording.exchanges.len())
-        .map(|at| role(recording, at))
+        .map(|at| role(recording, at, findings[at] != Finding::Read))
         .collect();
     let mut sent = candidates(recording, &roles);
     look_for(&mut sent, recording, &roles);
@@ -74,17 +75,8 @@ impl Sent {
     }
 }
 
-fn role(recording: &Recording, at: usize) -> Role {
+fn role(recording: &Recording, at: usize, writes: bool) -> Role {
     let exchange = &recording.exchanges[at];
-    let attempt = Attempt {
-        method: &exchange.method,
-        url: &exchange.url,
-        body: exchange.request.body.as_deref(),
-    };
-    let writes = match &exchange.outcome {
-        Outcome::Held { .. } | Outcome::Sent { .. } => true,
-        _ => !policy::judge(&attempt, Cause::Unknown).reads(),
-    };
     if exchange.method == "GET" || exchange.method == "POST" && answers_with_rows(exchange) {
         Role::Other
     } else if gets_a_session(&recording.exchanges[at..], writes) {

@@ -45,6 +45,8 @@ mod manual;
 
 mod narrowing;
 
+mod not_writing;
+
 mod offering;
 
 mod outcomes;

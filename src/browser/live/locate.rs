@@ -58,6 +58,8 @@ pub enum FieldKind {
 enum CauseName {
     Load,
     Search,
+    Filter,
+    Click,
     Other,
     Form,
     Unknown,

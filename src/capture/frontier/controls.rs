@@ -4,7 +4,7 @@ use super::shape::Address;
 use super::vocabulary::{self as words, means_next, says};
 use super::{Act, Frontier, Lead, Role, Seen, Sight, filter_bonus, scores};
 use crate::capture::survey::{Control, Form, List, Region, Sort};
-use crate::policy::{Cause, risky_control, risky_link};
+use crate::policy::{Cause, Stance, is_viewing_label, risky_control, risky_link};
 use crate::recording::Action;
 use crate::words::listed;
 
@@ -35,7 +35,7 @@ impl Frontier {
             .any(|link| link.next || means_next(&link.label));
         if sight.survey.scrolls && sight.survey.rows.len() >= 8 && !has_pager && !links_on {
             let (kind, scroll) = (format!("scroll {}", page.kind), Act::Do(Action::Scroll));
-            leads.push(page.lead(sight.step, Role::Scroll, kind, scroll, Cause::Search));
+            leads.push(page.lead(sight.step, Role::Scroll, kind, scroll, Cause::Filter));
         }
         leads
     }
@@ -83,9 +83,26 @@ impl Frontier {
             return None;
         }
         let is_site_wide = matches!(control.place.region, Region::Nav | Region::Footer);
+        // A box that only has "search" somewhere near it may name a search that is to be saved.
+        let is_plain_search = is_alone
+            && (control.target.role == "searchbox"
+                || listed(words::SEARCH_KEYS, &control.key)
+                || says(
+                    name.split_whitespace().next().unwrap_or_default(),
+                    words::SEARCH,
+                )
+                || says(&control.key, words::SEARCH)
+                || form.is_some_and(|form| form.hints.split(' ').any(|hint| hint == "search")));
+        let searching = if is_plain_search {
+            Cause::Search
+        } else {
+            Cause::Filter
+        };
         let (role, cause) = match form {
-            _ if searches && is_site_wide => (Role::SiteSearch, Cause::Search),
-            _ if searches => (Role::Search, Cause::Search),
+            _ if searches && is_site_wide => (Role::SiteSearch, searching),
+            _ if searches => (Role::Search, searching),
+            // A form may add a record by GET.
+            Some(_) if self.stance == Stance::LoggedIn => return None,
             Some(_) if is_get && is_alone && !name.is_empty() => (Role::Search, Cause::Other),
             Some(_) if is_get && (is_alone || !name.is_empty()) => (Role::Field, Cause::Other),
             None if page.has_list && !page.is_record => (Role::Field, Cause::Other),
@@ -134,6 +151,13 @@ impl Frontier {
     ) -> Option<Lead> {
         let (role, cause) = button_role(control, page, sight, has_pager)?;
         let name = uncounted(&control.target.name);
+        // A button may act by GET, so in an account one of unknown purpose is left alone.
+        let navigates =
+            control.opens || control.place.region == Region::Nav || is_viewing_label(&name);
+        let is_unknown = (role == Role::Button && !navigates) || role == Role::Submit;
+        if is_unknown && self.stance == Stance::LoggedIn {
+            return None;
+        }
         let group = format!("{} {}", page.kind, control.place.group);
         let (kind, identity) = match role {
             Role::Pager => (format!("next {}", page.kind), sight.step.to_string()),
@@ -165,6 +189,7 @@ impl Frontier {
         }
         Some(Lead {
             identity: Some(format!("{kind} {identity}")),
+            row: super::row_title(&control.place, &sight.survey),
             traits,
             ..page
                 .lead(sight.step, role, kind, click(control), cause)
@@ -187,7 +212,11 @@ pub fn item_leads(via: &Lead, fresh: &[&Control], page: &Seen, from: usize) -> V
         let names_value =
             !name.is_empty() && !says(name, words::NO_CHOICE) && !says(name, words::APPLY);
         let is_button = matches!(control.sort, Sort::Button | Sort::Row) && !control.selected;
-        is_button && is_safe && in_place && names_value && (picks || via.cause == Cause::Search)
+        is_button
+            && is_safe
+            && in_place
+            && names_value
+            && (picks || matches!(via.cause, Cause::Filter | Cause::Search))
     };
     let menu = format!("{} > {}", via.kind, via.describe());
     let lead = |control: &&Control| {
@@ -240,7 +269,7 @@ pub fn apply_lead(via: &Lead, page: &Seen, sight: &Sight) -> Option<Lead> {
             (None, None) => {
                 control.sort == Sort::Button
                     && says(name, words::APPLY)
-                    && via.cause == Cause::Search
+                    && via.cause == Cause::Filter
             }
             _ => false,
         }
@@ -279,7 +308,7 @@ fn select_leads(control: &Control, page: &Seen, from: usize) -> Vec<Lead> {
         return Vec::new();
     }
     let cause = if filters {
-        Cause::Search
+        Cause::Filter
     } else {
         Cause::Unknown
     };
@@ -336,7 +365,7 @@ fn button_role(
         && !in_rows
         && form.is_none_or(|form| form.is_get() || form.texts == 0)
     {
-        return Some((Role::Pager, Cause::Search));
+        return Some((Role::Pager, Cause::Filter));
     }
     if control.submits || form.is_some_and(|form| form.method == "post") {
         return None;
@@ -350,7 +379,7 @@ fn button_role(
     } else if in_rows {
         None
     } else if is_short && says(&own, words::FILTER) && page.has_list {
-        Some((Role::Filter, Cause::Search))
+        Some((Role::Filter, Cause::Filter))
     } else if is_short && says(&own, words::SEARCH) && form.is_none() {
         Some((Role::Reveal, Cause::Other))
     } else if !page.has_list
@@ -361,7 +390,7 @@ fn button_role(
         None
     } else if is_short && first_word != name && listed("all any", &first_word.to_lowercase()) {
         // "All tags" is a filter that is not yet set.
-        Some((Role::Filter, Cause::Search))
+        Some((Role::Filter, Cause::Filter))
     } else if says(&control.around, words::FILTER) {
         Some((
             if control.opens {
@@ -369,7 +398,7 @@ fn button_role(
             } else {
                 Role::Choice
             },
-            Cause::Search,
+            Cause::Filter,
         ))
     } else if role == "combobox" || (says(name, words::COMMON_FILTERS) && first_word == name) {
         Some((Role::Filter, Cause::Other))

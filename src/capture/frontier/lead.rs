@@ -18,6 +18,10 @@ pub struct Lead {
     pub act: Act,
     /// What the write gate is told while it is followed.
     pub cause: Cause,
+    /// The title of the row of the main list that offered it.
+    pub row: Option<String>,
+    /// It is in the content of a page with a list, and leads elsewhere.
+    pub is_beside_list: bool,
     /// Leads of one kind are expected to teach the same thing.
     pub(super) kind: String,
     /// Of the leads with one identity, only one is followed.
@@ -74,6 +78,8 @@ impl Seen {
             role,
             act,
             cause,
+            row: None,
+            is_beside_list: false,
             kind,
             identity: None,
             traits: Vec::new(),
@@ -86,6 +92,10 @@ impl Seen {
 }
 
 impl Lead {
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
     pub fn describe(&self) -> String {
         match &self.act {
             Act::Do(action) => describe(action),

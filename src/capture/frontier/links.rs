@@ -10,7 +10,7 @@ use super::vocabulary::{self as words, means_next, says};
 use super::{Act, Frontier, LONG_LIST, Lead, Role, Seen, Sight, scores};
 use crate::browser::ASSET_ENDINGS;
 use crate::capture::survey::{Link, List, Region};
-use crate::policy::{Cause, risky_link};
+use crate::policy::{Cause, Doubt, Evidence, Stance, Verdict, risky_link};
 use crate::recording::Action;
 use crate::words::listed;
 
@@ -43,10 +43,51 @@ impl Frontier {
             )
         });
         let has_next = offers.iter().any(|offer| is_next(offer, page));
-        offers
-            .iter()
-            .filter_map(|offer| self.link_lead(offer, page, sight.step, has_next))
-            .collect()
+        let mut leads = Vec::new();
+        for offer in &offers {
+            let Some(mut lead) = self.link_lead(offer, page, sight.step, has_next) else {
+                continue;
+            };
+            if !self.navigates(offer, lead.role, sight.in_app) {
+                self.leave_alone(MIGHT_CHANGE, offer.url.as_str());
+                continue;
+            }
+            let place = &offer.link.place;
+            if !lead.role.stays() {
+                lead.row = super::row_title(place, &sight.survey);
+                lead.is_beside_list =
+                    page.has_list && matches!(place.region, Region::Main | Region::Bar);
+            }
+            leads.push(lead);
+        }
+        leads
+    }
+
+    /// Whether there is evidence enough that a link only opens a page.
+    fn navigates(&self, offer: &Offer<'_>, role: Role, in_app: bool) -> bool {
+        let is_route = in_app || offer.url.fragment().is_some();
+        let verdict = match self.links.verdict(&offer.url) {
+            // A list or a menu on a record's page may be of things to do with that record.
+            Some(Verdict::Navigates(Evidence::Title | Evidence::Menu | Evidence::Prose))
+                if role == Role::Part
+                    && self.stance == Stance::LoggedIn
+                    && offer.link.place.region != Region::Nav =>
+            {
+                Verdict::Unknown(Doubt::AboutTheRecord)
+            }
+            Some(verdict) => verdict,
+            // The markup that was read leaves out the items of closed menus.
+            None if offer.link.place.list.is_some() => Verdict::Unknown(Doubt::Control),
+            None if offer.link.place.region == Region::Nav => Verdict::Navigates(Evidence::Menu),
+            None => Verdict::Unknown(Doubt::Plain),
+        };
+        // A route of an app is shown by its script, whose requests are each judged.
+        let stance = if is_route {
+            Stance::Visitor
+        } else {
+            self.stance
+        };
+        verdict.objection(stance).is_none()
     }
 
     fn admit<'a>(&mut self, link: &'a Link, in_app: bool) -> Option<Offer<'a>> {
@@ -63,8 +104,11 @@ impl Frontier {
         let is_title = link.place.list.is_some() && link.label.split_whitespace().count() > 2;
         let reason = if url.origin() != self.entry.origin() {
             "links to other origins"
-        } else if link.acts || risky_link(&url, if is_title { "" } else { &link.label }).is_some() {
-            "links that might change something"
+        } else if link.acts
+            || risky_link(&url, if is_title { "" } else { &link.label }).is_some()
+            || matches!(self.links.verdict(&url), Some(Verdict::Acts(_)))
+        {
+            MIGHT_CHANGE
         } else if link.download || (is_file(&address) && !is_viewer(&address)) {
             "links to files and feeds"
         } else {
@@ -357,3 +401,5 @@ fn is_file(address: &Address) -> bool {
             .any(|part| listed("raw download rss feeds", part))
         || address.query.iter().any(asks)
 }
+
+const MIGHT_CHANGE: &str = "links that might change something";

@@ -17,6 +17,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use indexmap::IndexSet;
+use scraper::Html;
 use url::Url;
 
 pub use goal::Goal;
@@ -24,7 +25,8 @@ pub use lead::{Act, Lead, describe};
 pub use scores::Role;
 pub use vocabulary::least_consent;
 
-use super::survey::{Control, Survey};
+use super::survey::{Control, Place, Survey};
+use crate::policy::{Links, Stance};
 use lead::Seen;
 use shape::{Address, Shapes};
 use vocabulary::says;
@@ -55,6 +57,8 @@ pub struct Frontier {
     entry: Url,
     subtree: Vec<String>,
     goal: Goal,
+    stance: Stance,
+    links: Links,
     shapes: Shapes,
     /// The kinds of page on which a list has been seen.
     listings: HashSet<String>,
@@ -68,6 +72,8 @@ pub struct Frontier {
     uses: HashMap<String, i32>,
     /// The identities of the leads followed, and the URLs seen.
     done: HashSet<String>,
+    /// The shapes of address that have shown signs of writing.
+    given_up: HashSet<String>,
     /// The site's best words so far, and the weight of the page that gave them.
     terms: (i32, Vec<String>),
     /// Whether a list has been seen that is too long to be a menu.
@@ -90,11 +96,13 @@ struct Tally {
 }
 
 impl Frontier {
-    pub fn new(entry: &Url, goal: Option<&str>) -> Self {
+    pub fn new(entry: &Url, goal: Option<&str>, stance: Stance) -> Self {
         Self {
             entry: entry.clone(),
             subtree: Vec::new(),
             goal: goal.map(Goal::new).unwrap_or_default(),
+            stance,
+            links: Links::default(),
             shapes: Shapes::default(),
             listings: HashSet::new(),
             pages: HashMap::new(),
@@ -103,10 +111,23 @@ impl Frontier {
             traits: HashMap::new(),
             uses: HashMap::new(),
             done: HashSet::from([entry.to_string()]),
+            given_up: HashSet::new(),
             terms: (i32::MIN, Vec::new()),
             has_long_list: false,
             left_alone: IndexSet::new(),
         }
+    }
+
+    /// Takes in what a page's markup says of its links. It comes before the page's sight.
+    pub fn read_links(&mut self, page: &Html, url: &Url) {
+        self.links.read(page, url);
+    }
+
+    /// Follows no more leads of this one's kind.
+    pub fn give_up(&mut self, lead: &Lead) {
+        self.kinds.entry(lead.kind.clone()).or_default().followed = EXHAUSTED;
+        let shape = lead.url().map(|url| self.shapes.of(&Address::of(url)));
+        self.given_up.extend(shape);
     }
 
     /// Takes in the entry page, wherever redirects have put it.
@@ -260,6 +281,10 @@ impl Frontier {
         {
             return None;
         }
+        let has_given_up = |url| self.given_up.contains(&self.shapes.of(&Address::of(url)));
+        if !self.given_up.is_empty() && lead.url().is_some_and(has_given_up) {
+            return None;
+        }
         let tally = self.kinds.get(&lead.kind);
         let (followed, submenus) = tally.map_or((0, 0), |tally| (tally.followed, tally.submenus));
         let points = lead.role.points().get(followed)?;
@@ -409,6 +434,16 @@ impl Frontier {
     fn leave_alone(&mut self, why: &'static str, url: &str) {
         self.left_alone.insert((why, url.to_owned()));
     }
+}
+
+/// The title of the row of the main list that an element is in: the longest of its first texts.
+fn row_title(place: &Place, survey: &Survey) -> Option<String> {
+    let pieces = survey.rows.get(place.row?)?;
+    let is_own =
+        |piece: &&String| survey.rows.iter().filter(|row| row.contains(piece)).count() == 1;
+    let own = pieces.iter().filter(is_own).take(3);
+    own.max_by_key(|piece| piece.chars().filter(|c| c.is_alphabetic()).count())
+        .cloned()
 }
 
 fn control_key(control: &Control) -> (String, String, String) {

@@ -50,7 +50,9 @@ impl Frontier {
         };
         let same = leads.iter().find(|lead| lead.url() == Some(url));
         let unlinked = || {
-            let is_safe = url.origin() == self.entry.origin() && risky_link(url, "").is_none();
+            let is_safe = url.origin() == self.entry.origin()
+                && risky_link(url, "").is_none()
+                && self.links.objection(url).is_none();
             let (url, label) = (url.clone(), label.to_owned());
             let (kind, act) = (url.to_string(), Act::Do(Action::Open { url, label }));
             is_safe.then(|| page.lead(sight.step, Role::Section, kind, act, Cause::Load))
@@ -82,7 +84,7 @@ impl Frontier {
 }
 
 /// A button or an option that the explorer would have passed over, as a person may not have.
-/// Whatever POST it makes is held, unless that names a read.
+/// Whatever POST it makes is held, unless it is known to read.
 fn unoffered(page: &Seen, sight: &Sight, action: &Action) -> Option<Lead> {
     let (sort, wanted, label) = match action {
         Action::Click { target } => (Sort::Button, target, &target.name),
@@ -94,7 +96,7 @@ fn unoffered(page: &Seen, sight: &Sight, action: &Action) -> Option<Lead> {
         control.sort == sort && is_plain && is_named_alike(&control.target, wanted)
     })?;
     let (kind, act) = (control.target.css.clone(), Act::Do(action.clone()));
-    let lead = page.lead(sight.step, Role::Button, kind, act, Cause::Unknown);
+    let lead = page.lead(sight.step, Role::Button, kind, act, Cause::Click);
     risky_control(label).is_none().then_some(lead)
 }
 

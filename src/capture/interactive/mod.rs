@@ -38,7 +38,7 @@ pub async fn record(
     let (entry, keyring) = (&options.entry, egress.keyring());
     let first = keyring.session().unwrap_or_else(|| Session::new(entry));
     keyring.attend(first.clone());
-    let recording = Recording::new(entry.clone(), options.goal.clone());
+    let recording = options.recording();
     let screen = Screen::new(egress.clone()).attended();
     let recorder = Arc::new(Recorder::new(screen, recording));
     let diary = Arc::new(Diary::new(recorder.clone()));

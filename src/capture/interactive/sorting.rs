@@ -63,7 +63,8 @@ pub fn sort(
                 cause
             };
             match judge(&exchange, cause, allowed) {
-                Judgement::Read(_) => drop(reads.insert(request)),
+                // The answer of one that is unproved will show what it is.
+                Judgement::Read(_) | Judgement::Unproved => drop(reads.insert(request)),
                 Judgement::Write(reason) => {
                     let reason = reason.to_owned();
                     exchange.outcome = Outcome::Sent { reason };
@@ -115,11 +116,7 @@ fn cause(step: &Step, intent: Intent, steps: &[Step]) -> Cause {
 }
 
 fn judge(exchange: &Exchange, cause: Cause, allowed: &AllowedPosts) -> Judgement {
-    let attempt = Attempt {
-        method: &exchange.method,
-        url: &exchange.url,
-        body: exchange.request.body.as_deref(),
-    };
+    let attempt = Attempt::of(exchange);
     // The explorer would not have followed such a link, and a proof must not either.
     let link = policy::risky_link(&exchange.url, "").filter(|_| exchange.kind == Kind::Document);
     match link {

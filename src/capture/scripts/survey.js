@@ -73,6 +73,7 @@ function placeFacts(element, layout) {
   return {
     region: layout.regionOf(element),
     list: row ? (row.list === 0 ? "main" : "other") : null,
+    row: row?.list === 0 ? row.index : null,
     group: [element.localName, ...chain.slice(1).map(step)].join("<"),
   };
 }

@@ -11,6 +11,7 @@ use crate::browser::{self, After, Key};
 use crate::capture::Progress;
 use crate::capture::frontier::{Sight, describe, least_consent};
 use crate::capture::survey::Survey;
+use crate::extract::dom;
 use crate::policy::Cause;
 use crate::recording::{Action, Kind, Outcome, Step};
 
@@ -30,7 +31,7 @@ impl Walker<'_> {
             let can_route = self.in_app || (same_document(here) && url.fragment().is_some());
             can_route && here.shown != *url && here.shown.origin() == url.origin()
         };
-        let trusted = self.routes_ignored < MOST_IGNORED && !self.recorder.screen.is_muted();
+        let trusted = self.routes_ignored < MOST_IGNORED;
         let Some(here) = here.filter(|here| trusted && routes(here)) else {
             return self.load(after, url, label).await;
         };
@@ -161,7 +162,7 @@ impl Walker<'_> {
         if std::mem::replace(&mut self.paced_at, exchanges) != exchanges {
             let began = Instant::now();
             self.egress.pace_page(&self.entry).await;
-            self.budget.paced += began.elapsed();
+            self.budget.uncounted += began.elapsed();
         }
     }
 
@@ -170,7 +171,6 @@ impl Walker<'_> {
         self.budget.pages += 1;
         let documents = self.page.documents() + 1;
         self.page.open(url).await?;
-        self.recorder.screen.unmute();
         self.page.settle(After::Load).await?;
         let mut sight = self.look(step, documents, Cause::Load).await?;
         let Some(target) = least_consent(&sight.survey.overlay).cloned() else {
@@ -279,6 +279,9 @@ impl Walker<'_> {
             took: self.step_began.elapsed(),
             survey,
         };
+        if let Ok(page) = dom::parse(&state.html) {
+            self.frontier.read_links(&page, &state.url);
+        }
         taken.page = Some(state);
         self.errands.note(&sight, &self.entry);
         Ok(sight)

@@ -4,8 +4,10 @@ mod acting;
 mod forms;
 mod limits;
 mod redoing;
+mod rereading;
 mod returning;
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
@@ -17,8 +19,8 @@ use super::frontier::{Act, Frontier, Lead, Sight};
 use super::recorder::Recorder;
 use super::{Error, Options, Progress, Redone};
 use crate::browser::{self, Page};
-use crate::egress::Egress;
-use crate::policy::AllowedActions;
+use crate::egress::{self, Egress};
+use crate::policy::{AllowedActions, Stance};
 use crate::recording::{Action, Trail};
 use returning::Place;
 
@@ -30,6 +32,9 @@ pub struct Walker<'a> {
     frontier: Frontier,
     errands: Errands,
     allowed_actions: AllowedActions,
+    stance: Stance,
+    /// The steps that leads of each kind have led to.
+    steps_by_kind: HashMap<String, Vec<usize>>,
     budget: Budget,
     started: Instant,
     step_began: Instant,
@@ -56,12 +61,16 @@ impl<'a> Walker<'a> {
         options: &Options,
         progress: &'a (dyn Fn(Progress) + Send + Sync),
     ) -> Self {
+        let is_logged_in = egress.keyring().session().is_some();
+        let stance = Stance::new(is_logged_in, egress.is_local(&options.entry));
         Self {
+            stance,
+            steps_by_kind: HashMap::new(),
             egress,
             page,
             recorder,
             progress,
-            frontier: Frontier::new(&options.entry, options.goal.as_deref()),
+            frontier: Frontier::new(&options.entry, options.goal.as_deref(), stance),
             errands: Errands::new(options.goal.as_deref(), options.max_pages),
             allowed_actions: options.allowed_actions.clone(),
             budget: Budget::new(options.max_pages, egress.is_local(&options.entry)),
@@ -166,11 +175,17 @@ impl<'a> Walker<'a> {
                 }
             }
         };
+        let list = self.list_before(lead).await;
         let sights = self.take(lead, action).await;
         if !matches!(&sights, Ok(Some(sights)) if !sights.is_empty()) {
             self.frontier.take_back_example(lead);
         }
         let sights = sights?;
+        if let Some(last) = sights.iter().flatten().last()
+            && self.wrote(lead, last, list).await
+        {
+            return Ok(true);
+        }
         for sight in sights.iter().flatten() {
             self.frontier.observe(lead, sight);
         }
@@ -188,11 +203,19 @@ impl<'a> Walker<'a> {
     }
 
     async fn visit(&mut self, lead: &Lead, url: &Url, label: &str) -> Walked<bool> {
-        if self.egress.robots(url).await.is_err() {
-            self.skip("links that robots.txt disallows", url.as_str());
+        if let Err(error) = self.egress.robots(url).await {
+            let what = match error {
+                egress::Error::Excluded { .. } => "links that --exclude covers",
+                _ => "links that robots.txt disallows",
+            };
+            self.skip(what, url.as_str());
             return Ok(false);
         }
+        let list = self.list_before(lead).await;
         let sight = self.open(Some(lead.from), url, label, true).await?;
+        if self.wrote(lead, &sight, list).await {
+            return Ok(true);
+        }
         // A wall has few links, so the many pages that have more need not be parsed here.
         if sight.survey.links.len() < LINKS_OF_A_WALL
             && let Some(barrier) = self.barrier(sight.step)

@@ -6,7 +6,7 @@ mod paging;
 mod params;
 mod records;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
@@ -18,6 +18,7 @@ use super::trim;
 use crate::extract::{Data, Extracted, Next};
 use crate::failure::{Code, Failure};
 use crate::infer::{Arguments, Draft, Role};
+use crate::policy::afterwards::CREATED_IN_PROOF;
 use crate::replay::Runtime;
 use crate::spec::{Shape, Tool, Verdict, Via};
 
@@ -33,7 +34,7 @@ pub struct Prover<'a> {
     deadline: Option<Instant>,
 }
 
-/// The budget has run out, or the user has asked to stop.
+/// The budget has run out, the user has asked to stop, or the tool has written.
 struct Halt;
 
 type Answer = Result<Extracted, Failure>;
@@ -50,6 +51,7 @@ impl<'a> Prover<'a> {
     }
 
     /// Records what could be shown in the draft's tool, and cuts the tool down to what matters.
+    /// One that turns out to write fails with the reason [`CREATED_IN_PROOF`].
     pub async fn prove(&self, draft: &mut Draft) {
         let limit = (self.spent.load(Ordering::Relaxed) + PER_TOOL).min(BUDGET);
         let mut run = Run {
@@ -62,13 +64,19 @@ impl<'a> Prover<'a> {
                 .map(|end| end.min(Instant::now() + LOCAL_TIME / 2)),
             answers: Vec::new(),
             volatile: Volatile::default(),
+            wrote: AtomicBool::new(false),
         };
         let outcome = run.all().await;
         let Run {
-            answers, volatile, ..
+            answers,
+            volatile,
+            wrote,
+            ..
         } = run;
         let proof = &mut draft.tool.proof;
-        if outcome.is_err() && proof.verdict == Verdict::Observed {
+        if wrote.into_inner() {
+            (proof.verdict, proof.reason) = (Verdict::Failed, CREATED_IN_PROOF.to_owned());
+        } else if outcome.is_err() && proof.verdict == Verdict::Observed {
             proof.reason = "the proof was stopped, or its budget ran out".to_owned();
         }
         baseline::keep(draft, &answers, &volatile);
@@ -86,6 +94,7 @@ struct Run<'a> {
     /// The calls that gave data, the plainest first.
     answers: Vec<(Arguments, Data)>,
     volatile: Volatile,
+    wrote: AtomicBool,
 }
 
 impl Run<'_> {
@@ -241,11 +250,13 @@ impl Run<'_> {
             self.prover.runtime.sit_out_pause(self.prover.entry).await;
             self.prover.runtime.page(tool, arguments, next).await
         };
-        self.prover
-            .stop
-            .run_until_cancelled(answer)
-            .await
-            .ok_or(Halt)
+        match self.prover.stop.run_until_cancelled(answer).await {
+            Some(Err(failure)) if failure.code == Code::OutcomeUnknown => {
+                self.wrote.store(true, Ordering::Relaxed);
+                Err(Halt)
+            }
+            answer => answer.ok_or(Halt),
+        }
     }
 
     fn conclude(&mut self, verdict: Verdict, reason: &str) {

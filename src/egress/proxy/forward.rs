@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue};
+use http::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue, SEC_WEBSOCKET_EXTENSIONS};
 use http::{Method, Request, Response, StatusCode};
 use http_body_util::{BodyExt, Either, Full, Limited};
 use hyper::body::Incoming;
@@ -79,6 +79,8 @@ async fn forward(
     mut observer: Option<Box<dyn Observer>>,
     context: &Context,
 ) -> Reply {
+    // A compressed message could not be read.
+    request.headers.remove(SEC_WEBSOCKET_EXTENSIONS);
     let mut response = match send(&mut request, context).await {
         Ok(response) => response,
         Err(error) => {

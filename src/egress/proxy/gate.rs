@@ -43,9 +43,10 @@ pub trait Observer: Send + 'static {
     /// The decompressed body, at most 16 MiB of it. Called before the browser gets the last byte.
     fn body(&mut self, body: Bytes, ending: Ending);
 
-    /// Asked whenever the page sends on a WebSocket. `false` closes the socket, with nothing sent.
-    fn may_send(&mut self) -> bool {
-        true
+    /// Asked for each message that the page sends on a WebSocket, with its text unless it is
+    /// binary. `false` drops it. Later messages wait for the answer.
+    fn may_send<'a>(&'a mut self, _message: Option<&'a str>) -> BoxFuture<'a, bool> {
+        Box::pin(async { true })
     }
 }
 

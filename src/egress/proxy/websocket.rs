@@ -1,10 +1,13 @@
-//! Carries an open WebSocket's bytes both ways, for as long as its observer lets the page send.
+//! Carries an open WebSocket's messages both ways. Its observer may hold any that the page sends.
 
 use std::io;
 
+use futures_util::{SinkExt, StreamExt};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, split};
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::protocol::Role;
+use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::Observer;
 
@@ -14,23 +17,40 @@ pub async fn relay(
     mut observer: Option<Box<dyn Observer>>,
 ) -> io::Result<()> {
     let (browser, site) = tokio::try_join!(browser, site).map_err(io::Error::other)?;
-    let (mut from_browser, mut to_browser) = split(TokioIo::new(browser));
-    let (mut from_site, mut to_site) = split(TokioIo::new(site));
+    let open = |stream, role| WebSocketStream::from_raw_socket(TokioIo::new(stream), role, None);
+    let (mut to_browser, mut from_browser) = open(browser, Role::Server).await.split();
+    let (mut to_site, mut from_site) = open(site, Role::Client).await.split();
+
     let outgoing = async {
-        let mut buffer = vec![0; BUFFER_SIZE];
-        loop {
-            let length = from_browser.read(&mut buffer).await?;
-            if length == 0 || observer.as_mut().is_some_and(|o| !o.may_send()) {
-                return Ok(());
+        while let Some(message) = from_browser.next().await.transpose()? {
+            let may_send = match (&message, &mut observer) {
+                (Message::Text(text), Some(observer)) => observer.may_send(Some(text)).await,
+                (Message::Binary(bytes), Some(observer)) => {
+                    observer.may_send(str::from_utf8(bytes).ok()).await
+                }
+                _ => !is_answered_here(&message),
+            };
+            if may_send {
+                to_site.send(message).await?;
             }
-            to_site.write_all(&buffer[..length]).await?;
-            to_site.flush().await?;
         }
+        Ok::<_, Error>(())
     };
-    tokio::select! {
+    let incoming = async {
+        while let Some(message) = from_site.next().await.transpose()? {
+            if !is_answered_here(&message) {
+                to_browser.send(message).await?;
+            }
+        }
+        Ok(())
+    };
+    let ended = tokio::select! {
         sent = outgoing => sent,
-        received = tokio::io::copy(&mut from_site, &mut to_browser) => received.map(drop),
-    }
+        received = incoming => received,
+    };
+    ended.map_err(io::Error::other)
 }
 
-const BUFFER_SIZE: usize = 16 * 1024;
+fn is_answered_here(message: &Message) -> bool {
+    matches!(message, Message::Ping(_) | Message::Pong(_))
+}

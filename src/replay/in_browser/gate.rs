@@ -69,13 +69,16 @@ impl Warden {
 
     /// Says what is about to be done, and for which kind of tool.
     pub fn begin(&self, cause: Cause, effect: Effect) {
-        self.screen.expect(cause);
+        // A write tool's requests are sent whatever they are, so none is kept waiting.
+        self.screen.expect(match effect {
+            Effect::Read => cause,
+            Effect::Write => Cause::Other,
+        });
         lock(&self.state).writes = effect == Effect::Write;
     }
 
     /// Forgets the last page.
     pub fn forget(&self) {
-        self.screen.unmute();
         *lock(&self.state) = State::default();
     }
 
@@ -137,7 +140,7 @@ impl Warden {
         match ruling {
             Ruling::Background => Decision::Drop,
             Ruling::Asset => forward(None),
-            Ruling::Read(kind) => forward(watch(kind)),
+            Ruling::Read(kind) | Ruling::Sent(kind, _) => forward(watch(kind)),
             Ruling::Held(..) => {
                 lock(&self.state).held_a_document |= is_top;
                 Decision::Hold
@@ -232,8 +235,10 @@ impl Observer for Watch {
         Interest::HeadOnly
     }
 
-    fn may_send(&mut self) -> bool {
-        lock(&self.state).writes || self.screen.may_send()
+    fn may_send<'a>(&'a mut self, message: Option<&'a str>) -> BoxFuture<'a, bool> {
+        let writes = lock(&self.state).writes;
+        let objection = self.screen.rule_on_message(&self.request, message);
+        Box::pin(async move { writes || objection.await.is_none() })
     }
 
     fn body(&mut self, body: Bytes, ending: Ending) {

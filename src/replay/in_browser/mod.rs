@@ -102,7 +102,11 @@ impl InBrowser {
             if warden.document().transpose()?.is_some_and(is_error) {
                 break;
             }
-            warden.begin(Cause::Search, effect);
+            let cause = match step {
+                PageStep::Type { .. } => Cause::Search,
+                PageStep::Click { .. } | PageStep::Choose { .. } => Cause::Filter,
+            };
+            warden.begin(cause, effect);
             let taken = steps::take(&page, step, effect, allowed).await;
             warden.begin(Cause::Other, Effect::Read);
             taken?;

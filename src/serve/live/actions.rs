@@ -146,7 +146,7 @@ impl Driver {
         to: Option<Direction>,
     ) -> Result<(), Failure> {
         let found = self.optional(at).await?;
-        self.begin(turn, Some(Action::Scroll), Cause::Search)
+        self.begin(turn, Some(Action::Scroll), Cause::Filter)
             .await?;
         let percent = self.tab().scroll(found.as_ref(), to).await?;
         turn.said.push(format!("Scrolled to {percent}%."));

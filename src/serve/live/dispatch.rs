@@ -64,6 +64,9 @@ impl Dispatcher {
                 report => listed.extend(report?),
             }
         }
+        if let Some(driver) = &self.driver {
+            driver.tell_held(turn, None);
+        }
         room = room.min(MOST_BYTES.saturating_sub(turn.summary().len() + 1));
         match &request.operation {
             Operation::Snapshot {

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::driver::Driver;
-use super::gate::{Fate, Passage};
+use super::gate::{self, Fate, Passage};
 use super::turn::{Acting, Turn};
-use super::{shown_url, view};
+use super::view;
 use crate::browser::live::Document;
 use crate::browser::{self, After, Purpose};
 use crate::extract::barrier::Barrier;
@@ -43,6 +43,11 @@ impl Driver {
         turn.said.extend(news);
         let passages = self.keeper.since(acting.mark);
         turn.said.extend(self.new_downloads(SOON).await);
+        let held = self.tell_held(
+            turn,
+            passages.iter().rfind(|one| one.purpose == Purpose::Page),
+        );
+        turn.held = held.or(turn.held.take());
         account(&passages, turn)?;
         if self.desk.dialog().is_none() {
             self.record(acting, &passages).await;
@@ -64,6 +69,20 @@ impl Driver {
             Some(Barrier::Login) | None => Ok(()),
             Some(barrier) => Err(barrier.into()),
         }
+    }
+
+    /// Names what has been held since the last result, except a `page` whose being held is the
+    /// call's own failure. Returns that as a failure.
+    pub fn tell_held(&self, turn: &mut Turn, page: Option<&Passage>) -> Option<Failure> {
+        let mut names = self.keeper.take_held();
+        let page = page.filter(|page| matches!(page.fate, Fate::Held));
+        names.retain(|name| page.is_none_or(|page| *name != gate::named(&page.method, &page.url)));
+        let more = names.len().saturating_sub(MOST_HELD);
+        names.truncate(MOST_HELD);
+        names.extend((more > 0).then(|| count(more, "more request")));
+        let failure = (!names.is_empty()).then(|| held(&names))?;
+        turn.said.push(failure.to_string());
+        Some(failure)
     }
 
     /// Waits for text to be shown, or for `gone=TEXT` or `url=PART` to hold.
@@ -130,7 +149,6 @@ impl Driver {
     async fn record(&mut self, acting: Acting, passages: &[Passage]) {
         let is_new = self.tab().page.documents() != acting.documents;
         if is_new {
-            self.keeper.screen.unmute();
             let first = passages.iter().find(|one| one.purpose == Purpose::Page);
             self.pane_mut().mark = first.map_or(acting.mark, |first| first.number);
         }
@@ -138,9 +156,18 @@ impl Driver {
             self.pane_mut().barrier = None;
             return;
         };
-        if is_new || self.pane().barrier.is_some() {
-            let parsed = dom::parse(&state.html).ok();
-            self.pane_mut().barrier = parsed.and_then(|html| Barrier::in_page(&html, &state.url));
+        let may_be_wall = is_new || self.pane().barrier.is_some();
+        let holds = self.keeper.screen.holds_writes();
+        {
+            let parsed = (may_be_wall || holds).then(|| dom::parse(&state.html).ok());
+            let parsed = parsed.flatten();
+            if let Some(page) = parsed.as_ref().filter(|_| holds) {
+                self.keeper.screen.read_links(page, &state.url);
+            }
+            if may_be_wall {
+                self.pane_mut().barrier =
+                    parsed.and_then(|html| Barrier::in_page(&html, &state.url));
+            }
         }
         if let Some(step) = acting.step {
             let recorder = self.keeper.recorder();
@@ -156,23 +183,26 @@ fn is_error_page(passages: &[Passage]) -> bool {
     page.is_some_and(|page| matches!(page.fate, Fate::Answered { status: 400.., .. }))
 }
 
+fn held(names: &[String]) -> Failure {
+    let verb = if names.len() == 1 { "was" } else { "were" };
+    let subject = if names.len() == 1 { "it" } else { "each" };
+    Failure::new(
+        Code::Refused,
+        format!(
+            "{} {verb} held and not sent, since {subject} might change something.",
+            names.join(", ")
+        ),
+        "In a saved session, the user allows that with --allow-browser-writes. browser_learn can make a tool of a request.",
+    )
+}
+
 /// Says which of an action's requests went wrong. It fails if the one for its page did.
 fn account(passages: &[Passage], turn: &mut Turn) -> Result<(), Failure> {
-    let named = |one: &Passage| format!("{} {}", one.method, shown_url(one.url.as_str()));
-    let held = |one: &Passage| {
-        Failure::new(
-            Code::Refused,
-            format!(
-                "{} was held and not sent, since it might change something.",
-                named(one)
-            ),
-            "In a saved session, the user allows that with --allow-browser-writes. browser_learn can make a tool of it.",
-        )
-    };
+    let named = |one: &Passage| gate::named(&one.method, &one.url);
     if let Some(page) = passages.iter().rfind(|one| one.purpose == Purpose::Page) {
         match &page.fate {
             Fate::Failed(failure) => return Err(failure.clone()),
-            Fate::Held => return Err(held(page)),
+            Fate::Held => return Err(held(&[named(page)])),
             Fate::Answered {
                 status: 301..=303 | 307 | 308,
                 ..
@@ -198,13 +228,12 @@ fn account(passages: &[Passage], turn: &mut Turn) -> Result<(), Failure> {
         .filter(|one| matches!(one.purpose, Purpose::Script | Purpose::Frame))
     {
         troubles.push(match &one.fate {
-            Fate::Held => turn.held.insert(held(one)).to_string(),
             Fate::Failed(failure) => format!("{} failed. {}", named(one), failure.message),
             Fate::Answered {
                 status: status @ 400..,
                 ..
             } => format!("{} got status {status}.", named(one)),
-            Fate::Answered { .. } | Fate::Waiting => continue,
+            Fate::Answered { .. } | Fate::Waiting | Fate::Held => continue,
         });
     }
     troubles.dedup();
@@ -221,4 +250,5 @@ const LATE_CONTENT: Duration = Duration::from_secs(2);
 const POSTCONDITION: Duration = Duration::from_secs(5);
 /// How long an action waits for a download that it began.
 const SOON: Duration = Duration::from_secs(3);
+const MOST_HELD: usize = 8;
 const MOST_TROUBLES: usize = 2;

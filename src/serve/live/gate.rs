@@ -8,11 +8,13 @@ use std::time::Instant;
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use http::header::{CONTENT_TYPE, HeaderMap, LOCATION};
+use indexmap::IndexSet;
 use url::{Position, Url};
 
 use super::bounds::Bounds;
 use super::caps::network::{Archive, Rules, Slip, Verdict};
 use super::fence::Fence;
+use super::shown_url;
 use crate::browser::{Purpose, Screen, lock};
 use crate::capture::Recorder;
 use crate::egress::{self, Decision, Egress, Ending, Gate, Interest, Observer, Outgoing};
@@ -75,13 +77,16 @@ struct Log {
     navigations: usize,
     /// Where the last page redirected to. A request for that is the same navigation.
     next_hop: Option<Url>,
+    /// What was held, and has not been named in a result yet.
+    untold: IndexSet<String>,
 }
 
 struct Logged {
     log: Arc<Mutex<Log>>,
     number: usize,
-    /// The URL, if it is that of a tab's document.
-    page: Option<Url>,
+    url: Url,
+    /// It is a tab's document.
+    is_page: bool,
     slip: Slip,
     inner: Option<Box<dyn Observer>>,
     inner_interest: Interest,
@@ -130,6 +135,11 @@ impl Keeper {
             .filter(|one| one.number >= mark)
             .cloned()
             .collect()
+    }
+
+    /// What has been held since this was last asked.
+    pub fn take_held(&self) -> Vec<String> {
+        lock(&self.log).untold.drain(..).collect()
     }
 
     async fn admit(&self, request: &Outgoing) -> Decision {
@@ -186,7 +196,8 @@ impl Keeper {
                 let logged = Logged {
                     log: Arc::clone(&self.log),
                     number,
-                    page: is_page.then(|| request.url.clone()),
+                    url: request.url.clone(),
+                    is_page,
                     slip,
                     inner,
                     inner_interest: Interest::HeadOnly,
@@ -195,7 +206,9 @@ impl Keeper {
                 Ok(Decision::Forward { headers, observer })
             }
             unsent @ (Decision::Hold | Decision::Answer(_)) => {
-                lock(&self.log).settle(number, Fate::Held);
+                let mut log = lock(&self.log);
+                log.settle(number, Fate::Held);
+                log.note_held(named(request.method.as_str(), &request.url));
                 Ok(unsent)
             }
             // The rules are cached, and only they can say what kind of failure it is.
@@ -258,6 +271,12 @@ impl Log {
         self.count - 1
     }
 
+    fn note_held(&mut self, what: String) {
+        if self.untold.len() < MOST_PASSAGES {
+            self.untold.insert(what);
+        }
+    }
+
     fn settle(&mut self, number: usize, fate: Fate) {
         if let Some(passage) = self.passages.iter_mut().rfind(|one| one.number == number) {
             passage.fate = fate;
@@ -275,9 +294,9 @@ impl Observer for Logged {
 
     fn head(&mut self, status: u16, headers: &mut HeaderMap) -> Interest {
         lock(&self.log).settle(self.number, answered(status, headers));
-        if let Some(page) = &self.page {
+        if self.is_page {
             let location = headers.get(LOCATION).and_then(|value| value.to_str().ok());
-            lock(&self.log).next_hop = location.and_then(|location| page.join(location).ok());
+            lock(&self.log).next_hop = location.and_then(|location| self.url.join(location).ok());
         }
         let own = self.slip.head(headers);
         if let Some(inner) = &mut self.inner {
@@ -296,9 +315,24 @@ impl Observer for Logged {
         }
     }
 
-    fn may_send(&mut self) -> bool {
-        self.inner.as_mut().is_none_or(|inner| inner.may_send())
+    fn may_send<'a>(&'a mut self, message: Option<&'a str>) -> BoxFuture<'a, bool> {
+        Box::pin(async move {
+            let may_send = match &mut self.inner {
+                Some(inner) => inner.may_send(message).await,
+                None => true,
+            };
+            if !may_send {
+                let socket = shown_url(self.url.as_str());
+                lock(&self.log).note_held(format!("A WebSocket message to {socket}"));
+            }
+            may_send
+        })
     }
+}
+
+/// A request, as a result names it.
+pub fn named(method: &str, url: &Url) -> String {
+    format!("{method} {}", shown_url(url.as_str()))
 }
 
 fn answered(status: u16, headers: &HeaderMap) -> Fate {

@@ -205,6 +205,7 @@ fn lesson(driver: &Driver, goal: Option<String>) -> Result<Recording, Failure> {
         .into_iter()
         .for_each(|step| recording.steps[step].page = None);
     let is_anonymous = driver.session.is_none() && driver.settings.window.profile.is_none();
+    recording.is_logged_in = !is_anonymous;
     secrets::scrub(
         &mut recording,
         if is_anonymous {

@@ -115,13 +115,32 @@ function kindOf(element) {
 
 /** @param {Element} element */
 function causeOf(element) {
-  if (element.closest("[role=tab]") || linkOf(element)) return "load";
+  if (element.closest("[role=tab]")) return "load";
+  if (linkOf(element)) return "click";
   const isInput = kindOf(element) !== "other" || (formOf(element) && element.closest(SUBMITTERS));
   const isPager = /^(next|previous|older|newer|(load|show) more|\d+$)/i.test(
     identify(element).name,
   );
-  if (isInput) return isSearch(element) ? "search" : "form";
-  return isPager || isSearch(element) ? "search" : "unknown";
+  if (isInput && isSearch(element)) return sendsPlainSearch(element) ? "search" : "filter";
+  if (isInput) return "form";
+  return isPager || element.closest("search, [role=search]") ? "filter" : "click";
+}
+
+/**
+ * Whether it is a box that is for searching alone, or the first button of one's form. Another
+ * button there may save the search.
+ * @param {Element} element
+ */
+function sendsPlainSearch(element) {
+  const form = formOf(element);
+  const fields = [...(form?.querySelectorAll("input") ?? [element])].filter(isShown);
+  const [box, other] = fields.filter((field) => kindOf(field) === "line");
+  if (!box || other || (element !== box && element !== form?.querySelector(SUBMITTERS))) {
+    return false;
+  }
+  const names = [identify(box).name, box.getAttribute("name") ?? ""];
+  const isDeclared = box.closest("search, [role=search], [type=search], [role=searchbox]");
+  return isDeclared !== null || names.some((name) => /^(search|find|q$|query$)/i.test(name));
 }
 
 /** @param {Element} element */

@@ -1,6 +1,5 @@
 //! A proxy with a scripted gate, and the browser's side of a connection to it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use base64::Engine;
@@ -30,7 +29,6 @@ pub struct Rig {
 #[derive(Clone, Default)]
 pub struct Script {
     log: Arc<Mutex<Vec<String>>>,
-    pub holding: Arc<AtomicBool>,
 }
 
 impl Rig {
@@ -143,8 +141,8 @@ impl Observer for Script {
         lock(&self.log).push(format!("{ending:?} {} {opening}", body.len()));
     }
 
-    fn may_send(&mut self) -> bool {
-        !self.holding.load(Ordering::SeqCst)
+    fn may_send<'a>(&'a mut self, message: Option<&'a str>) -> BoxFuture<'a, bool> {
+        Box::pin(async move { message != Some("write") })
     }
 }
 

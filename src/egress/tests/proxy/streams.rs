@@ -1,5 +1,3 @@
-use std::sync::atomic::Ordering;
-
 use bytes::Bytes;
 use futures_util::{SinkExt, StreamExt, stream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -66,7 +64,7 @@ async fn a_huge_request_is_refused() {
 }
 
 #[tokio::test]
-async fn a_websocket_carries_messages_until_they_are_held() {
+async fn a_websocket_carries_every_message_but_those_that_are_held() {
     let (listener, address) = listen().await;
     let echo = tokio::spawn(async move {
         let mut socket = accept_async(listener.accept().await.unwrap().0)
@@ -88,9 +86,11 @@ async fn a_websocket_carries_messages_until_they_are_held() {
     let (mut socket, _) = open("ws://site.test/live").await.unwrap();
     socket.send(Message::text("read")).await.unwrap();
     assert_eq!(socket.next().await.unwrap().unwrap(), Message::text("read"));
-    rig.gate.holding.store(true, Ordering::SeqCst);
     socket.send(Message::text("write")).await.unwrap();
-    assert_eq!(echo.await.unwrap(), ["read"]);
+    socket.send(Message::text("more")).await.unwrap();
+    assert_eq!(socket.next().await.unwrap().unwrap(), Message::text("more"));
+    drop(socket);
+    assert_eq!(echo.await.unwrap(), ["read", "more"]);
 }
 
 #[tokio::test]

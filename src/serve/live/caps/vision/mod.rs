@@ -80,7 +80,7 @@ pub async fn perform(
         }
         Operation::Move { x, y } => {
             driver.tab().demand_in_window((x, y)).await?;
-            driver.begin(turn, None, Cause::Unknown).await?;
+            driver.begin(turn, None, Cause::Click).await?;
             let aim = driver.tab().aim_at((x, y)).await?;
             turn.said
                 .push(format!("The mouse is on {}.", aim.found.facts.label));
@@ -134,7 +134,7 @@ async fn wheel(driver: &mut Driver, turn: &mut Turn, at: Point, by: Point) -> Re
     }
     driver.tab().demand_in_window(at).await?;
     driver
-        .begin(turn, Some(Action::Scroll), Cause::Search)
+        .begin(turn, Some(Action::Scroll), Cause::Filter)
         .await?;
     let aim = driver.tab().aim_at(at).await?;
     let (x, y) = driver.tab().wheel(&aim, by).await?;

@@ -1,0 +1,271 @@
+//! The verdict on each link of one page.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use ego_tree::NodeId;
+use url::Url;
+
+use super::facts::Link;
+use super::{Doubt, Evidence, Verdict};
+use crate::policy::reading::{is_viewing_address, is_viewing_label};
+use crate::policy::{ACTION_KEYS, ids, signs};
+use crate::words::listed;
+
+pub const REPEATS: &str = "its link repeats down the rows, as an action does";
+
+pub fn judge(links: &[Link], page: &Url) -> Vec<Verdict> {
+    let view = View::of(links, page);
+    let mut verdicts: Vec<Verdict> = (0..links.len()).map(|at| view.verdict(at)).collect();
+    if verdicts.contains(&Verdict::Acts(REPEATS)) {
+        let plain = verdicts.iter_mut();
+        let plain = plain.filter(|verdict| **verdict == Verdict::Unknown(Doubt::Plain));
+        plain.for_each(|verdict| *verdict = Verdict::Unknown(Doubt::AmongActions));
+    }
+    verdicts
+}
+
+/// The links of a page, and which of them go together.
+struct View<'a> {
+    links: &'a [Link],
+    page: &'a Url,
+    /// The id of the record on show.
+    own_id: Option<String>,
+    captions: Vec<String>,
+    patterns: Vec<String>,
+    by_caption: HashMap<(u64, String), Set>,
+    by_pattern: HashMap<(u64, String), Set>,
+    by_column: HashMap<u64, Set>,
+    by_group: HashMap<NodeId, Set>,
+    /// For each key of the page's own query, the values that links offer.
+    choices: HashMap<String, HashSet<String>>,
+}
+
+/// What some links have between them.
+#[derive(Default)]
+struct Set {
+    urls: HashSet<String>,
+    captions: HashSet<String>,
+    parents: HashSet<NodeId>,
+    leads_here: bool,
+    has_current: bool,
+    has_other_than_viewing: bool,
+}
+
+impl<'a> View<'a> {
+    fn of(links: &'a [Link], page: &'a Url) -> Self {
+        let captions: Vec<String> = (0..links.len()).map(|at| caption(links, at)).collect();
+        let patterns: Vec<String> = links.iter().map(|link| ids::pattern(&link.url)).collect();
+        let all = (links, &captions[..], page);
+        let mut choices: HashMap<String, HashSet<String>> = HashMap::new();
+        for link in links.iter().filter(|link| link.url.path() == page.path()) {
+            for (key, value) in link.url.query_pairs().into_owned() {
+                choices.entry(key).or_default().insert(value);
+            }
+        }
+        Self {
+            links,
+            page,
+            own_id: ids::ids(page).pop(),
+            by_caption: sets(all, |at| (links[at].column, captions[at].clone())),
+            by_pattern: sets(all, |at| (links[at].column, patterns[at].clone())),
+            by_column: sets(all, |at| links[at].column),
+            by_group: sets(all, |at| links[at].group),
+            captions,
+            patterns,
+            choices,
+        }
+    }
+
+    fn verdict(&self, at: usize) -> Verdict {
+        let link = &self.links[at];
+        let is_title = self.is_title(at);
+        // The title of a record may well begin with a verb.
+        let says_so = signs::label_acts(&link.name, false)
+            && !(is_title && link.text.split_whitespace().count() > 2);
+        if link.is_marked_as_action {
+            return Verdict::Acts("its link asks for confirmation, or for another method");
+        } else if says_so {
+            return Verdict::Acts(signs::LABEL_ACTS);
+        } else if self.repeats(at) {
+            return self.verdict_on_repeated(at);
+        }
+        let is_about = self.is_about_the_record(link);
+        let has_words = !link.text.is_empty();
+        let is_plain = has_words && !link.is_button && !is_about;
+        let evidence = [
+            (Evidence::ViewingWord, is_viewing(link)),
+            (Evidence::Tab, has_words && self.is_tab(link)),
+            (Evidence::Pager, link.is_pager || self.is_page_number(link)),
+            (Evidence::Title, is_title && !is_about),
+            (
+                Evidence::Place,
+                self.leads_up(link) || (is_plain && self.is_choice(link)),
+            ),
+            (Evidence::Menu, link.is_in_menu && has_words && !is_about),
+            (Evidence::Prose, link.is_in_prose && is_plain),
+        ];
+        match evidence.into_iter().find(|(_, holds)| *holds) {
+            Some((evidence, _)) => Verdict::Navigates(evidence),
+            None if signs::is_guarded(&link.url) => Verdict::Acts(signs::GUARDED),
+            None if is_about => Verdict::Unknown(Doubt::AboutTheRecord),
+            None if is_plain => Verdict::Unknown(Doubt::Plain),
+            None => Verdict::Unknown(Doubt::Control),
+        }
+    }
+
+    /// A "Show" that is "Hide" in other rows is a switch.
+    fn verdict_on_repeated(&self, at: usize) -> Verdict {
+        let link = &self.links[at];
+        let below = link
+            .url
+            .path()
+            .strip_prefix(self.page.path().trim_end_matches('/'));
+        let below = below.map(|rest| rest.trim_matches('/'));
+        if link.is_pager || self.is_page_number(link) {
+            Verdict::Navigates(Evidence::Pager)
+        } else if is_viewing_address(&link.url) || !self.kin(at).has_other_than_viewing {
+            Verdict::Navigates(Evidence::ViewingWord)
+        } else if link.url.query().is_none() && below.is_some_and(is_one_id) {
+            Verdict::Navigates(Evidence::Title)
+        } else {
+            Verdict::Acts(REPEATS)
+        }
+    }
+
+    /// Whether its caption stands for what it does, and not for where it goes.
+    fn repeats(&self, at: usize) -> bool {
+        let same = &self.by_caption[&(self.links[at].column, self.captions[at].clone())];
+        let (addresses, captions) = (self.kin(at).urls.len(), self.kin(at).captions.len());
+        // Two rows may share a title, and one row of many may have the other side of a switch.
+        match addresses {
+            0..=3 => same.urls.len() > 1,
+            _ => captions * 2 <= addresses,
+        }
+    }
+
+    fn is_title(&self, at: usize) -> bool {
+        let link = &self.links[at];
+        let column = &self.by_column[&link.column];
+        let has_kin = self.kin(at).urls.len() > 1;
+        let is_listed = column.parents.len() >= 3 && column.urls.len() >= 3;
+        // An action would need each row's id, so what several rows link to alike is none.
+        let same = &self.by_caption[&(link.column, self.captions[at].clone())];
+        let is_shared = same.urls.len() == 1 && same.parents.len() >= 3;
+        let is_in_row = link.opens_row || link.is_heading || is_shared;
+        let is_named = !self.captions[at].is_empty() && self.captions[at] != NUMBER;
+        is_named
+            && (has_kin || (!link.is_button && !link.text.is_empty() && (is_listed || is_in_row)))
+    }
+
+    fn is_tab(&self, link: &Link) -> bool {
+        let set = &self.by_group[&link.group];
+        let is_row_of_links = set.urls.len() <= MOST_TABS;
+        let has_the_page = set.leads_here || (set.has_current && !link.is_button);
+        link.is_tab || (is_row_of_links && has_the_page && self.is_beside_the_page(link))
+    }
+
+    /// A group may be all of a page's content, whose one other link is its own title.
+    fn is_beside_the_page(&self, link: &Link) -> bool {
+        let is_here = |other: &&Link| other.is_current || other.url == *self.page;
+        let peers = self.links.iter().filter(|other| other.group == link.group);
+        let mut peers = peers.take(MOST_TABS * 2).filter(is_here);
+        peers.any(|here| !here.is_heading && here.is_button == link.is_button)
+    }
+
+    fn is_page_number(&self, link: &Link) -> bool {
+        let number = link.text.parse::<u16>().is_ok();
+        let stays = link
+            .url
+            .path()
+            .starts_with(self.page.path().trim_end_matches('/'));
+        let mut keys = link.url.query_pairs();
+        number && stays && keys.any(|(key, _)| crate::policy::reading::is_paging_key(&key))
+    }
+
+    fn leads_up(&self, link: &Link) -> bool {
+        let own: Vec<&str> = ids::segments(&link.url).collect();
+        let here: Vec<&str> = ids::segments(self.page).collect();
+        link.url == *self.page || (link.url.query().is_none() && here.starts_with(&own))
+    }
+
+    /// Whether it sets only keys of the page's query for which there is a choice.
+    fn is_choice(&self, link: &Link) -> bool {
+        let here: Vec<_> = self.page.query_pairs().collect();
+        let mut changed = link.url.query_pairs().filter(|pair| !here.contains(pair));
+        link.url.path() == self.page.path()
+            && changed.all(|(key, _)| {
+                let is_offered = self.choices.get(&*key).is_some_and(|all| all.len() > 1)
+                    || here.iter().any(|(own, _)| *own == key)
+                    || crate::policy::reading::is_reading_key(&key);
+                is_offered && !listed(ACTION_KEYS, &key)
+            })
+    }
+
+    /// Whether the last id in its address is that of the record on show.
+    fn is_about_the_record(&self, link: &Link) -> bool {
+        let last = ids::ids(&link.url).pop();
+        let stays = link.url.path() == self.page.path() && ids::ids(self.page).len() == 1;
+        let narrows = stays && ids::segments(self.page).any(ids::is_id) && self.is_choice(link);
+        last.is_some() && last == self.own_id && !narrows
+    }
+
+    /// The links of its column whose addresses differ from its own only in their ids.
+    fn kin(&self, at: usize) -> &Set {
+        &self.by_pattern[&(self.links[at].column, self.patterns[at].clone())]
+    }
+}
+
+fn sets<K: Hash + Eq>(
+    (links, captions, page): (&[Link], &[String], &Url),
+    key: impl Fn(usize) -> K,
+) -> HashMap<K, Set> {
+    let mut sets: HashMap<K, Set> = HashMap::new();
+    for (at, link) in links.iter().enumerate() {
+        let set = sets.entry(key(at)).or_default();
+        set.urls.insert(link.url.to_string());
+        set.captions.insert(captions[at].clone());
+        set.parents.insert(link.parent);
+        set.leads_here |= link.url == *page;
+        set.has_current |= link.is_current;
+        set.has_other_than_viewing |= !is_viewing(link) && !is_viewing_label(&captions[at]);
+    }
+    sets
+}
+
+/// What a link shows, apart from its row's title: "Archive" for "Archive Kiln repair".
+fn caption(links: &[Link], at: usize) -> String {
+    let link = &links[at];
+    if link.text.is_empty() {
+        return link.icon.clone();
+    }
+    // A number that is not in the address is a count, as beside a vote.
+    if link.text.chars().all(|c| c.is_ascii_digit()) && !link.url.as_str().contains(&link.text) {
+        return NUMBER.to_owned();
+    }
+    let near = &links[at.saturating_sub(ROW_LINKS)..links.len().min(at + ROW_LINKS)];
+    let own_ids = ids::ids(&link.url);
+    let is_title = |other: &&Link| {
+        other.text.len() >= 3
+            && other.text != link.text
+            && other.url != link.url
+            && link.text.contains(&other.text)
+            && ids::ids(&other.url).last() == own_ids.last()
+    };
+    match near.iter().find(is_title) {
+        Some(title) => link.text.replace(&title.text, ""),
+        None => link.text.clone(),
+    }
+}
+
+fn is_viewing(link: &Link) -> bool {
+    is_viewing_label(&link.name) || is_viewing_address(&link.url)
+}
+
+fn is_one_id(path: &str) -> bool {
+    !path.contains('/') && ids::is_id(path)
+}
+
+const NUMBER: &str = "#";
+const MOST_TABS: usize = 30;
+const ROW_LINKS: usize = 8;
