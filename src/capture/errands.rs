@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use url::Url;
 
 use super::frontier::{Goal, Sight};
@@ -21,6 +21,8 @@ pub struct Errand {
     pub opener: Option<Target>,
     /// A CSS selector for a form that a closed section hides.
     pub folded: Option<String>,
+    /// For an edit that the goal asks for, how many links of its kind its page had.
+    peers: usize,
     score: i32,
 }
 
@@ -31,8 +33,6 @@ pub struct Errands {
     most: usize,
     /// The best of each kind.
     by_kind: IndexMap<String, Errand>,
-    /// For a kind of edit page, the paths of the pages that link to one.
-    sources: IndexMap<String, IndexSet<String>>,
 }
 
 impl Errands {
@@ -44,19 +44,17 @@ impl Errands {
             aim: Goal::new(&said[verb.unwrap_or(said.len())..].join(" ")),
             most: max_pages / if verb.is_some() { 7 } else { 12 },
             by_kind: IndexMap::new(),
-            sources: IndexMap::new(),
         }
     }
 
     /// How many page loads to keep for them.
     pub fn len(&self) -> usize {
-        self.by_kind.len().min(self.most)
+        self.ranked().len().min(self.most)
     }
 
     /// Those to run, best first, and those that the budget leaves out.
     pub fn plan(&self) -> (Vec<Errand>, Vec<Errand>) {
-        let mut all: Vec<Errand> = self.by_kind.values().cloned().collect();
-        all.sort_by_key(|errand| Reverse(errand.score));
+        let mut all = self.ranked();
         let left = all.split_off(self.len());
         (all, left)
     }
@@ -72,16 +70,15 @@ impl Errands {
             label: label.to_owned(),
             opener,
             folded: None,
+            peers: 0,
             score,
         };
-        for link in &sight.survey.links {
-            if let Some(url) =
-                form_page(link, &sight.survey.links).filter(|url| url.origin() == entry.origin())
-            {
-                let score = LINK + if link.hidden { HIDDEN } else { 0 };
-                self.offer_link(&sight.url, errand(&url, &link.label, None, score));
-            }
-        }
+        let links = sight.survey.links.iter().filter_map(|link| {
+            let url = form_page(link, &sight.survey.links)?;
+            let score = LINK + if link.hidden { HIDDEN } else { 0 };
+            (url.origin() == entry.origin()).then(|| errand(&url, &link.label, None, score))
+        });
+        self.offer_links(&sight.url, links.collect());
         for form in &sight.survey.folded {
             let errand = Errand {
                 folded: Some(form.css.clone()),
@@ -93,7 +90,13 @@ impl Errands {
             let name = &control.target.name;
             if let Some(score) = sends_a_form(control) {
                 self.offer(kind_of(&sight.url), errand(&sight.url, name, None, score));
-            } else if opens_a_form(control) {
+            } else if opens_a_form(control)
+                && !sight
+                    .survey
+                    .folded
+                    .iter()
+                    .any(|form| form.label.ends_with(name))
+            {
                 let opener = Some(control.target.clone());
                 self.offer(
                     format!("button {name}"),
@@ -114,27 +117,41 @@ impl Errands {
         }
     }
 
-    /// Records of different lists may have different forms at one kind of address, so a form that
-    /// the goal asks for is opened from a few of the pages that link to it.
-    fn offer_link(&mut self, from: &Url, mut errand: Errand) {
-        let mut kind = kind_of(&errand.url);
-        let is_edit = names(&errand.url).iter().any(|name| name == "edit");
-        if is_edit && self.aim.is_in(&kind.replace("edit", "")) {
-            let sources = self.sources.entry(kind.clone()).or_default();
-            let (rank, _) = sources.insert_full(from.path().to_owned());
-            if rank >= MOST_OF_A_KIND {
-                return;
+    /// Records of different lists may have different forms at one kind of address, so an edit that
+    /// the goal asks for is kept once for each page that links to it.
+    fn offer_links(&mut self, from: &Url, links: Vec<Errand>) {
+        let kinds: Vec<String> = links.iter().map(|link| kind_of(&link.url)).collect();
+        for (mut errand, kind) in links.into_iter().zip(&kinds) {
+            let is_edit = kind.split('/').any(|name| name == "edit");
+            if is_edit && self.aim.is_in(&kind.replace("edit", "")) {
+                errand.peers = kinds.iter().filter(|other| *other == kind).count();
+                self.offer(format!("{kind} {}", from.path()), errand);
+            } else {
+                self.offer(kind.clone(), errand);
             }
-            errand.score += ANOTHER * rank as i32;
-            kind = format!("{kind} {rank}");
         }
-        if self
-            .by_kind
-            .values()
-            .all(|known| known.url != errand.url || known.opener.is_some())
-        {
-            self.offer(kind, errand);
+    }
+
+    /// The best first. Of the edits of one kind, only those from the longest lists are kept.
+    fn ranked(&self) -> Vec<Errand> {
+        let mut all: Vec<Errand> = self.by_kind.values().cloned().collect();
+        all.sort_by_key(|errand| Reverse(errand.peers));
+        let mut ranked: Vec<Errand> = Vec::new();
+        for mut errand in all {
+            let is_kin =
+                |other: &&Errand| other.peers > 0 && kind_of(&other.url) == kind_of(&errand.url);
+            let kin: Vec<&Errand> = ranked
+                .iter()
+                .filter(|_| errand.peers > 0)
+                .filter(is_kin)
+                .collect();
+            if kin.len() < MOST_OF_A_KIND && kin.iter().all(|other| other.url != errand.url) {
+                errand.score += ANOTHER * kin.len() as i32;
+                ranked.push(errand);
+            }
         }
+        ranked.sort_by_key(|errand| Reverse(errand.score));
+        ranked
     }
 
     fn offer(&mut self, kind: String, mut errand: Errand) {
@@ -151,7 +168,7 @@ impl Errands {
             .url
             .path()
             .rsplit('/')
-            .filter(|part| !part.is_empty());
+            .filter(|part| !part.is_empty() && part.parse::<u64>().is_err());
         let end = segments.take(2).collect::<Vec<_>>().join(" ");
         let matches = [
             (self.goal.is_in(&text), GOAL),

@@ -1,18 +1,21 @@
-//! The id of the record that a write made, where its answer gives evidence of one. Pure.
+//! The id of the record that a write made, where its answer gives evidence of one.
 
 use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use scraper::{ElementRef, Html};
 use serde_json::Value;
 use url::Url;
 
-use super::{Arguments, response};
-use crate::egress::Fetched;
+use super::{Arguments, Runtime, response, session};
+use crate::egress::{Fetched, Outgoing};
 use crate::extract::json::plain;
 use crate::extract::notes::FLASH;
-use crate::extract::{dom, formats};
+use crate::extract::{dom, formats, next};
+use crate::policy::{Attempt, Cause, judge};
 use crate::spec::Tool;
+use crate::store::lint;
 use crate::words::{listed, mentions, squeeze, words};
 
 /// A write that was sent.
@@ -24,11 +27,44 @@ pub struct Written<'a> {
     pub form_page: Option<&'a Fetched>,
 }
 
+impl Runtime {
+    /// A list may put a new row on any page. An older row there may have the same text, so past the
+    /// page that was seen before, the list is read to its end.
+    pub(super) async fn new_id(&self, written: &Written<'_>, answer: Fetched) -> Option<Value> {
+        let mut page = session::redacted(answer);
+        let stated = written.stated_id(&page);
+        if stated.is_some() || !written.returned_to_list(&page) {
+            return stated;
+        }
+        let mut ids = BTreeSet::new();
+        for number in 1..=MOST_PAGES {
+            let (found, next) = written.in_list(&page, number);
+            ids.extend(found);
+            let Some(url) = next.filter(|_| number > 1 || ids.is_empty()) else {
+                return only(ids).map(Value::from);
+            };
+            let (method, body) = ("GET", None);
+            let is_read = judge(
+                &Attempt {
+                    method,
+                    url: &url,
+                    body,
+                },
+                Cause::Unknown,
+            )
+            .reads();
+            let request = (is_read && number < MOST_PAGES).then(|| Outgoing::get(url))?;
+            let next = tokio::time::timeout(TIME_FOR_A_PAGE, self.send(written.tool, request));
+            page = session::redacted(next.await.ok()?.ok().filter(|page| page.status == 200)?);
+        }
+        None
+    }
+}
+
 impl Written<'_> {
-    pub fn new_id(&self, answer: &Fetched) -> Option<Value> {
+    fn stated_id(&self, answer: &Fetched) -> Option<Value> {
         let is_created = answer.status == 201;
-        let edits = self.tool.steps.iter().any(|step| !step.keep.is_empty());
-        if !is_created && (edits || self.tool.request.method != "POST") {
+        if !is_created && !self.may_create() {
             return None;
         }
         let response = response(answer);
@@ -86,7 +122,7 @@ impl Written<'_> {
         None
     }
 
-    /// The page is the record's own, or has a new link to it.
+    /// The page is the record's own, or has a message that links to it.
     fn in_page(&self, page: &Html, url: &Url) -> Option<String> {
         let root = page.root_element();
         let mut headings = dom::tagged(root, &["title", "h1", "h2"]);
@@ -96,29 +132,66 @@ impl Written<'_> {
         if let Some(id) = self.id_in(url).filter(|_| is_own) {
             return Some(id);
         }
-        // An older record may have the same title, so a row counts only if it was not there before.
-        let before = self
-            .form_page
-            .filter(|before| before.url.path() == url.path());
-        let before = before.map(|before| String::from_utf8_lossy(&before.body));
-        let ids = dom::tagged(root, &["a"]).filter_map(|link| {
-            let to = dom::link(link.attr("href")?, url).filter(|to| to.origin() == url.origin())?;
-            let id = self.id_in(&to)?;
+        let told = dom::tagged(root, &["a"]).filter(|link| {
             let is_message = |e: &ElementRef<'_>| {
                 let marks = ["class", "role"].map(|name| e.attr(name).unwrap_or_default());
                 mentions(&marks.join(" "), FLASH) || marks[1] == "status"
             };
-            let message = dom::ancestors(link).take(5).find(is_message);
-            let row =
-                dom::ancestors(link).find(|e| matches!(dom::tag(*e), "tr" | "li" | "article"));
-            let is_new = before
-                .as_ref()
-                .is_some_and(|html| !html.contains(link.attr("href").unwrap_or_default()));
-            let around = message.or(Some(row.unwrap_or(link)).filter(|_| is_new))?;
-            self.is_in(around).then_some(id)
+            let message = dom::ancestors(*link).take(5).find(is_message);
+            message.is_some_and(|message| self.is_in(message))
         });
-        let mut ids: BTreeSet<String> = ids.collect();
-        ids.pop_first().filter(|_| ids.is_empty())
+        only(told.filter_map(|link| self.id_of(link, url)).collect())
+    }
+
+    /// Whether the write was made from a list, and led back to it.
+    fn returned_to_list(&self, answer: &Fetched) -> bool {
+        let is_back = self
+            .form_page
+            .is_some_and(|page| page.url.path() == answer.url.path());
+        is_back && self.may_create() && !lint::edits(self.tool) && self.texts().next().is_some()
+    }
+
+    /// The new ids of the rows that have a text which was sent, and the list's next page.
+    fn in_list(&self, list: &Fetched, number: usize) -> (BTreeSet<String>, Option<Url>) {
+        let Ok(page) = dom::parse(&response(list).text(self.tool.request.charset.as_deref()))
+        else {
+            return Default::default();
+        };
+        let (root, url) = (page.root_element(), &list.url);
+        let before = self
+            .form_page
+            .map(|page| String::from_utf8_lossy(&page.body));
+        let is_sent = |text: &str| self.texts().any(|sent| squeeze(sent) == squeeze(text));
+        let ids = dom::tagged(root, &["a"]).filter_map(|link| {
+            let row =
+                dom::ancestors(link).find(|e| matches!(dom::tag(*e), "tr" | "li" | "article"))?;
+            let mut targets = dom::tagged(row, &["a"]).filter_map(|link| link.attr("href"));
+            let id = (row.text().any(is_sent) || targets.any(is_sent))
+                .then(|| self.id_of(link, url))??;
+            // A row also links to other records, such as its author.
+            let is_own = link.text().any(is_sent) || row.html().matches(&id).count() > 2;
+            let is_old = before
+                .as_ref()?
+                .contains(&format!("{}\"", link.attr("href")?));
+            (is_own && !is_old).then_some(id)
+        });
+        let label = (number + 1).to_string();
+        let numbered = dom::tagged(root, &["a"]).filter(|link| dom::text(*link) == label);
+        let numbered = numbered.filter_map(|link| dom::link(link.attr("href")?, url));
+        let mut next = next::marked_next(&page, url).into_iter().chain(numbered);
+        let is_same_list =
+            |to: &Url| to != url && to.origin() == url.origin() && to.path() == url.path();
+        (ids.collect(), next.find(is_same_list))
+    }
+
+    fn may_create(&self) -> bool {
+        let keeps = self.tool.steps.iter().any(|step| !step.keep.is_empty());
+        self.tool.request.method == "POST" && !keeps
+    }
+
+    fn id_of(&self, link: ElementRef<'_>, page: &Url) -> Option<String> {
+        let to = dom::link(link.attr("href")?, page)?;
+        self.id_in(&to).filter(|_| to.origin() == page.origin())
     }
 
     /// The one part of an address that looks like an id, and that the write did not have already.
@@ -166,6 +239,10 @@ impl Written<'_> {
     }
 }
 
+fn only(mut ids: BTreeSet<String>) -> Option<String> {
+    ids.pop_first().filter(|_| ids.is_empty())
+}
+
 fn parts(url: &Url) -> Vec<String> {
     let parts = url.path().split('/').filter(|part| !part.is_empty());
     let decoded = parts.map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned());
@@ -174,4 +251,6 @@ fn parts(url: &Url) -> Vec<String> {
 
 const OWN_IDS: [&str; 6] = ["id", "_id", "ID", "Id", "uuid", "pk"];
 const NOT_RECORDS: &str = "request trace correlation session client mutation job task transaction";
+const MOST_PAGES: usize = 5;
+const TIME_FOR_A_PAGE: Duration = Duration::from_secs(5);
 const DEEPEST: usize = 5;

@@ -9,7 +9,7 @@ use super::created::Written;
 use super::journaled::Journaled;
 use super::outcome::{Answer, ROOM, bounded};
 use super::steps::Gathered;
-use super::{Arguments, Envelope, Runtime, outgoing, session, steps};
+use super::{Arguments, Envelope, Runtime, outgoing, steps};
 use crate::egress::{Fetched, Outgoing, Undelivered};
 use crate::extract::notes::Notes;
 use crate::failure::Failure;
@@ -66,12 +66,15 @@ impl Runtime {
             url: &ready.url,
             form_page: ready.form_page.as_ref(),
         };
-        let id = match &answer {
-            Answer::Came { fetched, .. } => written.new_id(&session::redacted((**fetched).clone())),
-            _ => None,
+        let came = match &answer {
+            Answer::Came { fetched, .. } => Some(Fetched::clone(fetched)),
+            Answer::Lost(_) => None,
         };
         let record = self.judge(tool, &arguments, &draft.url, &ready.notes, answer);
-        let record = record.await.map(|record| with_id(record, id));
+        let record = match (record.await, came) {
+            (Ok(record), Some(came)) => Ok(with_id(record, self.new_id(&written, came).await)),
+            (record, _) => record,
+        };
         claim.finish(record.map(|record| bounded(record, ROOM)))
     }
 

@@ -41,7 +41,10 @@ pub fn flaw(tool: &Tool) -> Option<Flaw> {
 }
 
 pub fn is_compiled(tool: &Tool) -> bool {
-    tool.evidence.iter().any(|line| line.starts_with(COMPILED))
+    // The spec of a logged-in site has no evidence once it is copied to another machine.
+    let is_described =
+        tool.documentation.is_none() && tool.description.starts_with("Changes the site: ");
+    is_described || tool.evidence.iter().any(|line| line.starts_with(COMPILED))
 }
 
 /// Whether a request's own shape shows that it changes a record which is already there.

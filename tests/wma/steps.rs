@@ -231,3 +231,38 @@ async fn a_create_returns_the_new_records_id_where_the_answer_shows_it() {
         assert_eq!(result["data"]["id"], *id, "{result}");
     }
 }
+
+#[tokio::test]
+async fn a_new_row_is_found_on_a_later_page_of_its_list_unless_it_has_a_twin() {
+    let server = Server::start(|request| {
+        let row = |id: u32, title| {
+            format!(r#"<li><a href="/pots/{id}">{title}</a> <a href="/users/9{id}">Ida</a>"#)
+        };
+        Reply::html(match (request.method.as_str(), request.target.as_str()) {
+            ("POST", _) => return Reply::html("").status(303).header("location", "/"),
+            (_, "/") => format!(
+                "<form method=post><input name=title></form>{}<p><a href=?page=2>2</a>",
+                row(1, "Jug")
+            ),
+            _ => [
+                row(2, "Bowl"),
+                row(3, "Bowl"),
+                row(4, "Tall jug"),
+                row(5, "Jug"),
+            ]
+            .concat(),
+        })
+    })
+    .await;
+    let tool = json!({
+        "name": "add", "effect": "write", "params": {"title": {"type": "string"}},
+        "request": {"method": "POST", "path": "/", "form_page": {"path": "/"}, "body": {"form": {"title": "{{title}}"}}},
+    });
+    let client = serve(&server, [tool]).await;
+    for (title, id) in [("Jug", json!("5")), ("Bowl", Value::Null)] {
+        assert_eq!(
+            client.call("add", json!({"title": title})).await["data"]["id"],
+            id
+        );
+    }
+}

@@ -49,6 +49,10 @@ pub fn template(
         .iter()
         .filter(|(place, value)| !defeats_caches(place, value))
     {
+        // A header that repeats a part of the address is that record's, and the address says it.
+        if place.part == Part::Header && (is_blank(value) || parts.contains(&plain(value))) {
+            continue;
+        }
         let known = may_be_id(place, value).then(|| builder.known_as(value, place));
         let template = match known.flatten() {
             Some(template) => template.into(),

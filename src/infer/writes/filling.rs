@@ -122,6 +122,7 @@ fn member(field: &Field, sent: Option<&Sent<'_>>) -> Member {
             place,
             value: field.value(),
             before: None,
+            kind: None,
         };
     };
     let values = match sent.write.call.slots.get(&place) {
@@ -155,6 +156,7 @@ fn member(field: &Field, sent: Option<&Sent<'_>>) -> Member {
         place,
         value,
         before,
+        kind: None,
     }
 }
 

@@ -178,7 +178,7 @@ fn wholes(
     found
 }
 
-/// An array is one value, unless it only wraps one object.
+/// An array is one value: its first item is not the same one for every record.
 fn gather<'a>(value: &'a Value, pointer: String, names: Vec<String>, nodes: &mut Vec<Node<'a>>) {
     if nodes.len() >= MOST_NODES {
         return;
@@ -188,17 +188,9 @@ fn gather<'a>(value: &'a Value, pointer: String, names: Vec<String>, nodes: &mut
         names: names.clone(),
         value,
     });
-    match value {
-        Value::Object(members) => {
-            for (key, member) in members {
-                let names = [&names[..], &[normal(key)]].concat();
-                gather(member, child(&pointer, key), names, nodes);
-            }
-        }
-        Value::Array(items) if names.is_empty() && items.len() == 1 => {
-            gather(&items[0], child(&pointer, "0"), names, nodes);
-        }
-        _ => {}
+    for (key, member) in value.as_object().into_iter().flatten() {
+        let names = [&names[..], &[normal(key)]].concat();
+        gather(member, child(&pointer, key), names, nodes);
     }
 }
 

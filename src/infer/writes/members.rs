@@ -6,6 +6,7 @@ use super::sent::Sent;
 use crate::extract::json::plain;
 use crate::infer::call::{BodyKind, Key, Part, Place, is_word};
 use crate::policy::carries_sample;
+use crate::spec::ParamType;
 use crate::store::lint;
 
 #[derive(Clone)]
@@ -14,6 +15,8 @@ pub struct Member {
     pub value: Value,
     /// What it was before anything was entered on the page, if that is known.
     pub before: Option<Value>,
+    /// Its type, where it is `null` and the record showed one.
+    pub kind: Option<ParamType>,
 }
 
 /// An object whose keys were typed is one member. So, with `whole_arrays`, is an array of objects,
@@ -53,6 +56,7 @@ pub fn of(sent: &Sent<'_>, whole_arrays: bool) -> Vec<Member> {
             members.push(Member {
                 place: place.clone(),
                 value: value.clone(),
+                kind: None,
                 before: sent
                     .before(value)
                     .filter(|was| is_scalar(value) || was == value),
@@ -96,6 +100,16 @@ impl Member {
             Value::Array(items) => !items.iter().all(Value::is_string),
             value => value.is_object(),
         }
+    }
+}
+
+pub fn kind_of(value: &Value) -> ParamType {
+    match value {
+        Value::Bool(_) => ParamType::Boolean,
+        Value::Number(number) if number.is_f64() => ParamType::Number,
+        Value::Number(_) => ParamType::Integer,
+        Value::Array(_) => ParamType::List,
+        _ => ParamType::String,
     }
 }
 

@@ -37,6 +37,19 @@ pub fn drafts(writes: &[Write], samples: &[Sample<'_>], evidence: &Evidence<'_>)
         .iter()
         .filter_map(|write| Sent::new(write, evidence.recording))
         .collect();
+    // Suggestions that a field asked for come late, in the step that sent its form.
+    let is_get = |sent: &Sent<'_>| sent.write.call.method == "GET";
+    let sending = sent
+        .iter()
+        .filter(|sent| !is_get(sent) && sent.entries_carried() > 0);
+    let sending: HashSet<usize> = sending.filter_map(|sent| sent.exchange.step).collect();
+    sent.retain(|sent| {
+        !is_get(sent)
+            || sent
+                .exchange
+                .step
+                .is_none_or(|step| !sending.contains(&step))
+    });
     // An autosave may go where the whole form later does.
     sent.sort_by_key(|sent| {
         Reverse((sent.entries_carried(), sent.exchange.kind == Kind::Document))

@@ -34,6 +34,7 @@ pub fn noun(key: &Key, page: Option<&Key>, button: &str, may_create: bool, goal:
     };
     let verb = match (named.as_deref(), key.method.as_str(), pressed.as_deref()) {
         (Some("new"), ..) => "create",
+        (None, "PUT", _) if may_create && mentions(button, EDITING) => "set",
         (None, "PUT", Some("add" | "create" | "new")) if may_create => "add",
         (Some("put" | "patch"), ..) | (None, "PUT" | "PATCH", _) => "update",
         (Some(verb), ..) => verb,

@@ -7,7 +7,7 @@ use url::Url;
 use super::builder::Builder;
 use super::field::own_name;
 use super::matching::{self, Matching};
-use super::members::Member;
+use super::members::{Member, kind_of};
 use crate::extract::forms::{self, Kind};
 use crate::extract::json::plain;
 use crate::extract::{dom, formats};
@@ -16,7 +16,7 @@ use crate::infer::call::{Call, Place};
 use crate::infer::route::texts;
 use crate::policy::{Attempt, Cause, judge};
 use crate::recording::{Exchange, Message, Outcome};
-use crate::spec::Take;
+use crate::spec::{ParamType, Take};
 
 /// A read that gives some of a write's members.
 pub struct Record<'a> {
@@ -25,6 +25,8 @@ pub struct Record<'a> {
     pub response: &'a Message,
     /// Where each member is in its answer.
     pub takes: IndexMap<Place, Take>,
+    /// The types of those that are numbers or flags there.
+    pub kinds: IndexMap<Place, ParamType>,
     /// The objects that the write sends back with all their members, each with its pointer.
     pub wholes: Vec<(Place, String)>,
     /// It is a read of the write's own address, for some other record.
@@ -39,7 +41,7 @@ pub struct Search<'a> {
     /// The values that may name its record.
     pub ids: Vec<String>,
     pub page: Option<&'a Url>,
-    /// Reads after this exchange are only a second choice.
+    /// The write's place in the recording.
     pub order: usize,
 }
 
@@ -48,7 +50,7 @@ impl Search<'_> {
     pub fn in_json<'a>(&self, evidence: &Evidence<'a>) -> Option<Record<'a>> {
         let candidates = answers(evidence).filter_map(|(order, exchange, response)| {
             let body = response.body.as_deref()?;
-            if !body.trim_start().starts_with(['{', '[']) || body.len() > LARGEST_RECORD {
+            if !body.trim_start().starts_with('{') || body.len() > LARGEST_RECORD {
                 return None;
             }
             let call = Call::sent(
@@ -67,9 +69,8 @@ impl Search<'_> {
                 true => self.members.iter().map(unseen).collect(),
                 false => self.members.to_vec(),
             };
-            let found = matching::find(&members, &formats::json(body)?, &self.ids)?;
-            // A list has a row like the record, and that row is not the same one for every id.
-            let is_row = |at: &String| at.split('/').any(|key| key.parse::<usize>().is_ok());
+            let answer = formats::json(body)?;
+            let found = matching::find(&members, &answer, &self.ids)?;
             let is_page_own = exchange
                 .request
                 .header("referer")
@@ -78,7 +79,8 @@ impl Search<'_> {
                 true => found.pointers.len() * 2 >= members.len(),
                 false => found.is_convincing() || (is_page_own && found.is_likely(&members)),
             };
-            let fits = is_proved && (self.is_about(&call) || !found.pointers.values().any(is_row));
+            // A record that was read only after a POST may have been made by it.
+            let fits = is_proved && (order < self.order || is_same || self.call.method != "POST");
             let rank = (
                 !is_sibling,
                 found.pointers.len(),
@@ -88,6 +90,13 @@ impl Search<'_> {
             let Matching {
                 pointers, wholes, ..
             } = found;
+            let kinds = pointers.iter().filter_map(|(place, at)| {
+                let value = answer
+                    .pointer(at)
+                    .filter(|v| v.is_number() || v.is_boolean())?;
+                Some((place.clone(), kind_of(value)))
+            });
+            let kinds = kinds.collect();
             let takes = pointers
                 .into_iter()
                 .map(|(place, at)| (place, Take::Json(at)))
@@ -99,6 +108,7 @@ impl Search<'_> {
                     order,
                     response,
                     takes,
+                    kinds,
                     wholes,
                     is_sibling,
                 },
@@ -151,6 +161,7 @@ impl Search<'_> {
             order,
             response,
             takes,
+            kinds: IndexMap::new(),
             wholes,
             is_sibling,
         })

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::address;
 use super::builder::{Builder, Named};
 use super::field::{own_name, with_options};
-use super::members::{self, Member, outline, untyped};
+use super::members::{self, Member, kind_of, outline, untyped};
 use super::record::{Search, id_of, named_by};
 use super::sent::{Entry, Sent};
 use crate::extract::forms::{Field, Kind};
@@ -21,6 +21,7 @@ use crate::infer::supply::as_argument;
 use crate::infer::tokens::{self, Trace};
 use crate::infer::{Evidence, names, request};
 use crate::policy::{ACTION_KEYS, carries_sample};
+use crate::recording::Outcome;
 use crate::spec::{Param, ParamType, Take, literal};
 use crate::store::lint;
 use crate::words::{listed, words};
@@ -59,7 +60,9 @@ impl<'a> Scripted<'a> {
         builder.button = sent.button.to_owned();
         let is_typed =
             |part: &String| sent.was_entered(&json!(part)) && !crate::infer::route::is_id(part);
-        builder.may_create = call.method == "PUT" && texts(call).iter().any(is_typed);
+        let was_created = matches!(sent.exchange.outcome, Outcome::Answered { status: 201, .. });
+        builder.may_create =
+            call.method == "PUT" && (was_created || texts(call).iter().any(is_typed));
         let (may_create, kept, typed) = (builder.may_create, Vec::new(), Vec::new());
         let mut scripted = Self {
             sent,
@@ -152,6 +155,10 @@ impl<'a> Scripted<'a> {
                 self.kept
                     .push((condition, step, Take::Header("etag".to_owned())));
             }
+            // Where the page sent nothing, the record shows the type.
+            for member in self.members.iter_mut().filter(|m| m.value.is_null()) {
+                member.kind = record.kinds.get(&member.place).copied();
+            }
             wanted.retain(|member| !record.takes.contains_key(&member.place));
             self.kept.extend(
                 record
@@ -223,24 +230,27 @@ impl<'a> Scripted<'a> {
     /// The argument that already names the record, if this member is the same value.
     fn as_record(&mut self, member: &Member, is_kept: bool) -> Option<String> {
         let text = plain(&member.value);
-        let template = self
-            .builder
-            .known_record(&text)
-            .filter(|_| member.place.part != Part::Header)?;
-        // Small numbers are equal by chance, so only the outermost id is the record's.
+        let template = self.builder.known_record(&text)?;
+        // Small numbers are equal by chance, and a title may happen to be the name.
         let is_distinct = text.len() > 6 || text.parse::<f64>().is_err();
         let is_own = |place: &Place| {
             let name = words(place.name()).join("_");
             listed("id uuid pk", &name) || template == crate::spec::placeholder(&name)
         };
-        let own = self
+        let equal = self
             .members
             .iter()
-            .filter(|m| plain(&m.value) == text && is_own(&m.place));
-        let outermost = own.map(|m| m.place.keys.len()).min();
-        let is_outermost = is_own(&member.place) && outermost == Some(member.place.keys.len());
-        let is_frame = !member.is_data(self.sent) && member.place.part == Part::Body;
-        let is_same = !is_frame && (is_distinct || (is_outermost && !is_kept));
+            .filter(|m| plain(&m.value) == text && m.is_data(self.sent));
+        let first = equal.min_by_key(|m| (!is_own(&m.place), m.place.keys.len()));
+        let is_first = first.is_some_and(|first| first.place == member.place);
+        let is_same = match member.place.part {
+            _ if carries_sample(&text) => true,
+            _ if is_kept && !self.may_create => is_first && is_distinct && is_own(&member.place),
+            _ if member.is_data(self.sent) => is_first && (is_distinct || is_own(&member.place)),
+            Part::Query => is_distinct || is_own(&member.place),
+            Part::Header => is_distinct && text.len() > 1,
+            Part::Body | Part::Page => false,
+        };
         is_same.then(|| self.builder.known_as(&member.value, &member.place))?
     }
 
@@ -467,7 +477,7 @@ impl<'a> Scripted<'a> {
                 ..Param::default()
             };
         }
-        let kind = kind_of(value);
+        let kind = member.kind.unwrap_or(kind_of(value));
         let param = Param {
             kind,
             ..Param::default()
@@ -501,6 +511,12 @@ impl<'a> Scripted<'a> {
 
     /// What the page sends for a new record when it is left alone.
     fn default(&self, member: &Member, param: &Param) -> Option<Value> {
+        // What a person sent, or a filled form held, is one record's.
+        if self.is_edit
+            && (self.sent.entries_carried() == 0 || self.sent.was_blank() == Some(false))
+        {
+            return None;
+        }
         if member.is_structured() {
             return untyped(&member.value);
         }
@@ -631,16 +647,6 @@ pub fn add_fixed(
                 Trace::Plain => request::constant(value),
             };
         builder.slots.insert(place.clone(), template);
-    }
-}
-
-fn kind_of(value: &Value) -> ParamType {
-    match value {
-        Value::Bool(_) => ParamType::Boolean,
-        Value::Number(number) if number.is_f64() => ParamType::Number,
-        Value::Number(_) => ParamType::Integer,
-        Value::Array(_) => ParamType::List,
-        _ => ParamType::String,
     }
 }
 
