@@ -17,7 +17,7 @@ use crate::policy::afterwards::CREATED_IN_PROOF;
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::spec::{Dropped, Effect, FORMAT_VERSION, Spec, Verdict};
-use crate::store::Original;
+use crate::store::{Original, TAKEN_FOR_A_READ};
 use originals::Made;
 use prove::Prover;
 
@@ -88,6 +88,14 @@ async fn build(
         tools: infer::finish(&drafts),
         dropped: inference.dropped,
     };
+    let reads = spec
+        .tools
+        .iter_mut()
+        .filter(|tool| tool.effect == Effect::Read);
+    for tool in reads.filter(|tool| tool.request.method == "POST") {
+        let why = "it is a query, is named a read, or gave the page its data";
+        tool.evidence.push(format!("{TAKEN_FOR_A_READ}{why}"));
+    }
     prove::baseline::complete(&mut spec.tools, &drafts);
     let pairs = spec.tools.iter().zip(drafts);
     let mut made: Vec<Made> = pairs

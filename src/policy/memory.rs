@@ -127,7 +127,7 @@ impl Memory {
 }
 
 /// Equal for the requests that do one thing, to whichever record.
-pub(super) fn identity(attempt: &Attempt<'_>) -> String {
+pub fn identity(attempt: &Attempt<'_>) -> String {
     match attempt.is_posted() {
         true => Template::of(attempt).identity(),
         false => format!("{} {}", attempt.method, super::ids::pattern(attempt.url)),

@@ -24,7 +24,7 @@ use url::Url;
 pub use actions::{ActionKind, AllowedActions, Gesture};
 pub use audit::{Audit, Finding};
 pub use links::{Doubt, Evidence, Links, Stance, Verdict};
-pub use memory::Memory;
+pub use memory::{Memory, identity};
 pub use patterns::{AllowedPosts, Excluded};
 pub use reading::is_viewing_label;
 pub use signs::{ACTION_KEYS, ACTS, ENDINGS, LISTS, VIEWS, risky_control, risky_link};

@@ -11,7 +11,8 @@ pub use trail::Trail;
 
 use crate::target::Target;
 
-pub const FORMAT_VERSION: u32 = 1;
+/// Version 1 differs only in that what it holds was let through by words alone.
+pub const FORMAT_VERSION: u32 = 2;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Recording {

@@ -11,7 +11,7 @@ use super::fields::Choice;
 use super::{Arguments, Envelope, Runtime, arguments, invalid, prepare, steps};
 use crate::digest::digest;
 use crate::extract::{Data, Extracted, Next};
-use crate::failure::Failure;
+use crate::failure::{Code, Failure};
 use crate::spec::{CURSOR, Effect, FIELDS, Tool};
 use crate::store::Site;
 
@@ -30,7 +30,7 @@ impl Runtime {
         {
             outcome = self.run(site, tool, arguments).await;
         }
-        outcome.map_err(|failure| self.with_login_advice(site, failure))
+        outcome.map_err(|failure| self.concluded(site, tool, failure))
     }
 
     /// As [`Self::page`], with the site's session renewed if need be.
@@ -48,7 +48,18 @@ impl Runtime {
         {
             outcome = self.page(tool, arguments, next).await;
         }
-        outcome.map_err(|failure| self.with_login_advice(site, failure))
+        outcome.map_err(|failure| self.concluded(site, tool, failure))
+    }
+
+    /// A read's outcome is unknown only when it has written.
+    fn concluded(&self, site: &Site, tool: &Tool, mut failure: Failure) -> Failure {
+        if tool.effect == Effect::Read
+            && failure.code == Code::OutcomeUnknown
+            && let Err(error) = site.note_that_it_wrote(tool)
+        {
+            failure.message += &format!(" That could not be noted for later calls: {error}");
+        }
+        self.with_login_advice(site, failure)
     }
 
     async fn run(

@@ -6,6 +6,7 @@ mod baselines;
 mod bases;
 mod batch;
 mod documented;
+mod doubted_reads;
 mod downloads;
 mod error;
 mod exports;

@@ -1,6 +1,7 @@
 //! Saved recordings, from which a site can be compiled again.
 
-use std::io::BufRead;
+use std::fs::File;
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Staged};
@@ -13,6 +14,14 @@ impl Home {
         let path = self.recording_path(id);
         Staged::stored(&path, FORMAT_VERSION.into(), recording)?.put_in_place()?;
         Ok(path)
+    }
+
+    /// The size of a site's recording, if it is of version 1.
+    pub(super) fn size_of_unjudged_recording(&self, id: &str) -> Option<u64> {
+        const BEGINNING: &[u8; 20] = b"{\"format_version\":1,";
+        let (mut file, mut first) = (File::open(self.recording_path(id)).ok()?, [0; 20]);
+        file.read_exact(&mut first).ok()?;
+        (first == *BEGINNING).then_some(file.metadata().ok()?.len())
     }
 
     /// The recording that a site was compiled from, if it is here and can be read.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use super::batch::Batch;
+use super::doubted_reads::vouching;
 use super::files::{self, Mode};
 use super::proofs::Proofs;
 use super::registry::{Entry, Registry};
@@ -42,6 +43,17 @@ impl Site {
     pub fn permit(&self, tool: &Tool) -> Result<(), Failure> {
         self.check_sound(tool)
             .map_err(|p| Failure::new(Code::Refused, p.message, p.fix))?;
+        let is_vouched_for = |_: &String| self.requests.contains(&vouching(tool));
+        if let Some(reason) = self.doubt(tool).filter(|reason| !is_vouched_for(reason)) {
+            let (name, site) = (&tool.name, self.handle());
+            return Err(Failure::new(
+                Code::Refused,
+                format!("{name} is stored as a read, but may write: {reason}."),
+                format!(
+                    "The user removes it with: wma disable {site} {name}. If they know that it only reads, they run: wma enable {site} {name}"
+                ),
+            ));
+        }
         if leave_needed(tool).is_none_or(|digest| self.requests.contains(&digest)) {
             return Ok(());
         }
@@ -104,8 +116,11 @@ impl Site {
         self.spec.set_enabled(name, enabled)?;
         let tool = self.spec.tool(name)?;
         self.requests.extend(leave_needed(tool).filter(|_| enabled));
+        let is_doubted = enabled && self.doubt(tool).is_some();
+        self.requests.extend(is_doubted.then(|| vouching(tool)));
         let in_use = self.spec.tools.iter().filter(|tool| tool.enabled);
-        let in_use: BTreeSet<String> = in_use.filter_map(leave_needed).collect();
+        let in_use = in_use.flat_map(|tool| leave_needed(tool).into_iter().chain([vouching(tool)]));
+        let in_use: BTreeSet<String> = in_use.collect();
         self.requests.retain(|digest| in_use.contains(digest));
         Ok(())
     }

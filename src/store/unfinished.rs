@@ -104,6 +104,7 @@ const OWN_FOLDERS: [&str; 13] = [
     "baselines",
     "bases",
     "captures",
+    "doubts",
     "downloads",
     "health",
     "journal",

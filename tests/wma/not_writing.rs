@@ -7,6 +7,7 @@ use http_body_util::BodyExt;
 use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};
 
+use crate::release_1::Release1;
 use crate::support::{Client, Reply, Request, Secure, Server, Workspace, assert_contains};
 
 const TITLES: [&str; 9] = [
@@ -418,4 +419,76 @@ async fn the_live_browser_holds_and_names_what_a_click_sends_under_any_name() {
     }
     assert_eq!(sent(&server, |r| r.method == "POST"), [""; 0]);
     assert_eq!(*site.messages.lock().unwrap(), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_stored_read_that_writes_is_not_sent_until_the_user_says_that_it_reads() {
+    let old = Release1::open().await;
+    let call = ["call", "contacts", "get_contact_read", "id=301"];
+    let error = &old.run(&call).await.exited(1).json()["error"];
+    assert_contains(&error["message"], "is stored as a read, but may write");
+    old.run(&["check", "contacts"]).await;
+    assert_eq!(sent(&old.proxy, |r| r.method == "POST"), [""; 0]);
+
+    // Without its recording, the tool itself shows as much.
+    std::fs::remove_file(old.workspace.path("home/captures/contacts.json")).unwrap();
+    assert_contains(old.run(&call).await.exited(1).stdout, "may write");
+    old.run(&["enable", "contacts", "get_contact_read"])
+        .await
+        .succeeded();
+    old.run(&call).await;
+    assert_eq!(sent(&old.proxy, |r| r.method == "POST").len(), 1);
+}
+
+#[tokio::test]
+async fn a_stored_read_of_a_link_that_acts_or_of_what_creates_is_not_sent() {
+    let server =
+        Server::start(|r| Reply::json(json!({"id": 7})).status(if acts(r) { 200 } else { 201 }))
+            .await;
+    let workspace = Workspace::new();
+    let tool = |name: &str, path: &str| {
+        json!({
+            "name": name, "params": {"id": {"type": "integer", "required": true, "examples": [101]}},
+            "request": {"path": path}, "result": {"shape": "record"},
+        })
+    };
+    let tools = [
+        tool("get_bin", "/x/b/{{id}}"),
+        tool("get_copy", "/kopio/{{id}}"),
+    ];
+    workspace.write(
+        "site.json",
+        crate::support::spec(&server.origin, tools).to_string(),
+    );
+    workspace
+        .run(&["add", "site.json", "--allow-local", &server.origin])
+        .await
+        .succeeded();
+    let (list, link) = (
+        format!("{}/", server.origin),
+        format!("{}/x/b/101", server.origin),
+    );
+    let html = table(|_| "<a href=/x/b/{id}>🗑️</a>".into());
+    let recording = json!({
+        "format_version": 1, "entry": list, "skipped": [],
+        "steps": [{"action": {"open": {"url": list, "label": ""}}, "page": {"url": list, "title": "", "text": "", "html": html}}],
+        "exchanges": [{
+            "kind": "document", "method": "GET", "url": link, "request": {"headers": []},
+            "outcome": {"answered": {"status": 200, "response": {"headers": []}}},
+        }],
+    });
+    std::fs::create_dir_all(workspace.path("home/captures")).unwrap();
+    workspace.write("home/captures/site.json", recording.to_string());
+
+    let call = async |tool| {
+        workspace
+            .run(&["call", "site", tool, "id=104"])
+            .await
+            .exited(1)
+            .stdout
+    };
+    assert_contains(call("get_bin").await, "its link repeats down the rows");
+    assert_contains(call("get_copy").await, "outcome_unknown");
+    assert_contains(call("get_copy").await, "may write");
+    assert_eq!(server.targets(), ["/kopio/104"]);
 }
