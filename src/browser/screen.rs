@@ -84,7 +84,9 @@ impl Screen {
     /// Says what is about to be done on the page. [`Cause::Click`] and [`Cause::Unknown`] become
     /// [`Cause::Load`] once the page's address has changed.
     pub fn expect(&self, cause: Cause) {
-        self.ledger.waiting.begin_action();
+        // Typing and then Enter are one search.
+        let goes_on = cause == Cause::Search && lock(&self.state).cause == cause;
+        self.ledger.waiting.begin_action(goes_on);
         if cause == Cause::Load {
             self.ledger.waiting.state().memory.turn_page();
         }
@@ -229,7 +231,7 @@ impl Screen {
             _ if kind == Kind::Beacon => Cause::Other,
             Cause::Click | Cause::Unknown if self.ledger.moves() != state.moves => Cause::Load,
             // What the page that a search led to sends by itself is no search.
-            Cause::Search if self.ledger.loads() != state.loads => Cause::Load,
+            Cause::Search | Cause::Filter if self.ledger.loads() != state.loads => Cause::Load,
             cause => cause,
         }
     }

@@ -69,10 +69,12 @@ impl Waiting {
     }
 
     /// Holds what is still waiting, since another action begins.
-    pub fn begin_action(&self) {
+    pub fn begin_action(&self, continues_the_last: bool) {
         let mut state = self.state();
         state.hold_all();
-        state.before = state.last.clone();
+        if !continues_the_last {
+            state.before = state.last.clone();
+        }
     }
 
     /// The addresses of the HTTP requests that are waiting, or none if nothing is.

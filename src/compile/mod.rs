@@ -50,6 +50,14 @@ async fn build(
     let audit = Audit::of(recording);
     let mut inference = infer::infer(recording, &audit);
     if let Some(runtime) = runtime {
+        let all = inference.drafts.iter_mut().chain(&mut inference.reserves);
+        let marks = |step: &usize| recording.marking_steps.contains(step);
+        for draft in all.filter(|draft| draft.steps.iter().any(marks)) {
+            draft.trials.clear();
+            let ids = draft.untried.iter_mut();
+            let ids = ids.filter(|(name, _)| draft.roles.get(*name) == Some(&Role::Id));
+            ids.for_each(|(_, values)| values.clear());
+        }
         // No new value of an argument may turn a read into one of the links that act.
         let _kept_away = runtime.egress().exclude(move |url| audit.acts(url));
         let prover = Prover::new(runtime, &recording.entry, stop);

@@ -129,7 +129,9 @@ impl Row {
     fn add(&mut self, path: &str, is_text: bool, value: String) {
         let path = path.to_owned();
         let place = Place { path, is_text };
-        self.cells.entry(place).or_default().push(value);
+        // A site may list a row's tags in any order.
+        let values = self.cells.entry(place).or_default();
+        values.insert(values.partition_point(|known| *known < value), value);
     }
 }
 

@@ -150,11 +150,17 @@ fn posted(attempt: &Attempt<'_>, cause: Cause) -> Judgement {
         Cause::Form => Write("sent by a form that is not a search"),
         _ if graphql::only_reads(attempt.url, attempt.body) => Read(GRAPHQL_QUERY),
         Cause::Click | Cause::Other => Write(CLICKED),
+        // A button beside a filter may save it, under the same name and with the same words.
+        Cause::Filter
+            if !reading::asks_for_a_page(&message)
+                && !reading::is_named_a_get(attempt, &message) =>
+        {
+            Write(NO_SIGN)
+        }
         _ if reading::is_named_a_read(attempt, &message) => Read("its name is that of a read"),
         Cause::Load if reading::resumes_a_login(&message) => Read("a step of single sign-on"),
-        Cause::Load | Cause::Search => Unproved,
-        Cause::Filter | Cause::Unknown if reading::has_reading_members(&message) => Unproved,
-        Cause::Filter | Cause::Unknown => Write(NO_SIGN),
+        Cause::Unknown if !reading::has_reading_members(&message) => Write(NO_SIGN),
+        Cause::Load | Cause::Search | Cause::Filter | Cause::Unknown => Unproved,
     }
 }
 

@@ -55,7 +55,7 @@ pub fn needed(
     // A page with an id in its address is that record's, however little there is to say of it.
     let is_introduction = length < SLIGHT && now.rows.is_empty() && ids::ids(&now.url).is_empty();
     let is_needed = |at: &usize| match sorts[*at] {
-        Sort::Search => !is_answered(&waiting[*at].0, now, memory),
+        Sort::Search => !is_answered(&waiting[*at].0, now, before, memory),
         Sort::Rows => is_empty || now.waits || now.has_gap || length < SLIGHT,
         Sort::Plain => is_empty || (is_introduction && now.has_gap),
         Sort::Record => is_empty && !is_ambiguous,
@@ -103,9 +103,11 @@ enum Sort {
 
 impl Sort {
     fn of((attempt, cause): &Candidate<'_>, now: &Shown) -> Self {
+        let message = Message::of(attempt);
         match cause {
-            Cause::Search | Cause::Filter => Self::Search,
-            _ if reading::asks_for_rows(&Message::of(attempt)) => Self::Rows,
+            Cause::Search if message.texts().next().is_some() => Self::Search,
+            Cause::Filter => Self::Search,
+            _ if reading::asks_for_rows(&message) => Self::Rows,
             Cause::Unknown => Self::Record,
             _ if is_about_the_page(attempt, &now.url) => Self::Record,
             _ => Self::Plain,
@@ -115,7 +117,12 @@ impl Sort {
 
 /// Whether the words of a search have been looked for already, by a read or by the page itself.
 /// What sends them once more is then no search: it keeps them, or makes something of them.
-fn is_answered(attempt: &Attempt<'_>, now: &Shown, memory: &Memory) -> bool {
+fn is_answered(
+    attempt: &Attempt<'_>,
+    now: &Shown,
+    before: Option<&Shown>,
+    memory: &Memory,
+) -> bool {
     let message = Message::of(attempt);
     let mut texts = message.texts().peekable();
     let is_in_rows = |word: &str| {
@@ -127,7 +134,9 @@ fn is_answered(attempt: &Attempt<'_>, now: &Shown, memory: &Memory) -> bool {
                 .all(|row| row.to_lowercase().contains(&word))
     };
     let is_only_words = texts.peek().is_some() && !reading::asks_for_rows(&message);
-    is_only_words && texts.any(|text| memory.was_asked(&text.value) || is_in_rows(&text.value))
+    let has_narrowed = before.is_some_and(|old| old.rows.len() > now.rows.len()) && !now.waits;
+    let was_sought = |word: &str| memory.was_asked(word) || is_in_rows(word);
+    is_only_words && (has_narrowed || texts.any(|text| was_sought(&text.value)))
 }
 
 /// Fewer characters than this are a heading or a "Loading", and no data.

@@ -35,12 +35,16 @@ pub(super) fn is_named_a_get(attempt: &Attempt<'_>, message: &Message) -> bool {
 
 /// Whether it says what to search for, or which page of a list it wants.
 pub(super) fn has_reading_members(message: &Message) -> bool {
+    asks_for_a_page(message) || message.members.iter().any(|m| is_reading_key(&m.key))
+}
+
+pub(super) fn asks_for_a_page(message: &Message) -> bool {
     let turns_page = |value: &str| {
         let words = words(value);
         (1..=4).contains(&words.len()) && words.iter().any(|word| listed("page next pager", word))
     };
     let mut members = message.members.iter();
-    members.any(|member| is_reading_key(&member.key) || turns_page(&member.value))
+    members.any(|member| is_paging_key(&member.key) || turns_page(&member.value))
 }
 
 /// Whether it says how many rows it wants.

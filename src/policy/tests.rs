@@ -43,6 +43,8 @@ fn requests_are_judged_by_method_cause_and_wording() {
         ("POST", "/api/feed", "{}", Unknown, no_sign),
         ("POST", "/api/feed", "{}", Filter, no_sign),
         ("POST", "/api/feed", r#"{"limit":20}"#, Filter, Unproved),
+        ("POST", "/api/filter", r#"{"query":"a"}"#, Filter, no_sign),
+        ("POST", "/api/filter", r#"{"page":2}"#, Filter, named),
         ("POST", "/api/messages/7/read", "{}", Load, Unproved),
         ("POST", "/api/shopping-list", "{}", Unknown, no_sign),
         ("POST", "/api/search", r#"{"name":"a"}"#, Click, clicked),

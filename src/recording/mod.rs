@@ -30,6 +30,9 @@ pub struct Recording {
     /// What the capture sent that may have changed the site.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
+    /// The steps that opened a record, and so marked it. A proof opens no other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marking_steps: Vec<usize>,
     /// The patterns of the POSTs that the user said only read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allowed_posts: Vec<String>,
@@ -176,6 +179,7 @@ impl Recording {
             exchanges: Vec::new(),
             skipped: Vec::new(),
             changes: Vec::new(),
+            marking_steps: Vec::new(),
             allowed_posts: Vec::new(),
             excluded: Vec::new(),
             is_logged_in: false,

@@ -99,7 +99,7 @@ fn is_abandoned(file: &File) -> bool {
 
 const PREFIX: &str = ".wma-";
 const SUFFIX: &str = ".unfinished";
-const OWN_FOLDERS: [&str; 13] = [
+const OWN_FOLDERS: [&str; 14] = [
     "",
     "baselines",
     "bases",

@@ -437,7 +437,8 @@ async fn a_stored_read_that_writes_is_not_sent_until_the_user_says_that_it_reads
         .await
         .succeeded();
     old.run(&call).await;
-    assert_eq!(sent(&old.proxy, |r| r.method == "POST").len(), 1);
+    let posts = sent(&old.proxy, |r| r.method == "POST");
+    assert_contains(&posts[0], "/api/contacts/301/read");
 }
 
 #[tokio::test]
@@ -491,4 +492,39 @@ async fn a_stored_read_of_a_link_that_acts_or_of_what_creates_is_not_sent() {
     assert_contains(call("get_copy").await, "outcome_unknown");
     assert_contains(call("get_copy").await, "may write");
     assert_eq!(server.targets(), ["/kopio/104"]);
+}
+
+#[tokio::test]
+async fn with_no_session_a_title_that_only_marks_its_row_gives_a_tool_and_marks_one() {
+    let opened = Arc::new(Mutex::new(Vec::new()));
+    let marks = opened.clone();
+    let server = Server::start(move |request| {
+        let mut opened = marks.lock().unwrap();
+        opened.extend(task(request));
+        let dot = |at| {
+            format!(
+                "<i class={}></i>",
+                if opened.contains(&at) {
+                    "vanha"
+                } else {
+                    "uusi"
+                }
+            )
+        };
+        task(request).map_or_else(|| page("Viestit", &table(dot)), |at| record(at, ""))
+    })
+    .await;
+    let workspace = Workspace::new();
+    let report = workspace
+        .run(&[&server.origin, "--id", "site", "--json"])
+        .await
+        .succeeded()
+        .json();
+    workspace.run(&["check", "site"]).await.succeeded();
+    assert_contains(&report["changed"][0]["reason"], "was marked");
+    assert_eq!(enabled(&workspace), ["/", "/t/{{id}}"]);
+    assert!(
+        opened.lock().unwrap().iter().all(|at| *at == 0),
+        "{opened:?}"
+    );
 }

@@ -34,6 +34,7 @@ NOT_CONTENT = {
     "cache/*": "caches",
     "index/*": "the search index, which is brought up to date as pages are viewed",
     "meta/*.indexed": "marks of that index",
+    "meta/*.trimmed": "marks of when its own housekeeping last ran",
     "meta/*.meta": "a cache of what rendering a page found",
     "meta/_htcookiesalt*": "signs sessions, and is made on first use",
     "log/*": "error logs",

@@ -30,7 +30,7 @@ impl Walker<'_> {
     }
 
     /// Returns whether following the lead showed signs of a write. If so, the steps of its kind
-    /// give no read tool, and no more of them are taken.
+    /// give no read tool. After any sign at all, no more of them are taken.
     pub(super) async fn wrote(
         &mut self,
         lead: &Lead,
@@ -45,6 +45,15 @@ impl Walker<'_> {
             && let Some(after) = self.read_list(&before.request).await
         {
             difference = afterwards::in_list(&before.answer, &after, lead.row.as_deref());
+            // A row that goes on changing with nothing done to it shows nothing.
+            if difference.is_some() {
+                let again = self.read_list(&before.request).await;
+                difference.take_if(|_| {
+                    again.is_some_and(|again| {
+                        afterwards::in_list(&after, &again, lead.row.as_deref()).is_some()
+                    })
+                });
+            }
         }
         let sent_back = self
             .was_sent_back(lead, sight)
@@ -63,10 +72,11 @@ impl Walker<'_> {
             && difference == Some(Difference::Marked)
             && self.stance != Stance::LoggedIn
             && matches!(lead.role, Role::Record | Role::Row);
+        self.frontier.give_up(lead);
         if only_opens {
+            self.recorder.tape().recording.marking_steps.extend(own);
             return false;
         }
-        self.frontier.give_up(lead);
         self.recorder.screen.never_again(&Attempt::of(&cause));
         let steps = self.steps_by_kind[lead.kind()].clone();
         self.recorder.tape().mark_as_writes(&steps, reason);

@@ -93,8 +93,11 @@ impl<'a> View<'a> {
         let is_about = self.is_about_the_record(link);
         let has_words = !link.text.is_empty();
         let is_plain = has_words && !link.is_button && !is_about;
+        // A site may remember another way of showing the same record.
+        let sets_the_view =
+            self.own_id.is_some() && link.url.path() == self.page.path() && !has_words;
         let evidence = [
-            (Evidence::ViewingWord, is_viewing(link)),
+            (Evidence::ViewingWord, is_viewing(link) && !sets_the_view),
             (Evidence::Tab, has_words && self.is_tab(link)),
             (Evidence::Pager, link.is_pager || self.is_page_number(link)),
             (Evidence::Title, is_title && !is_about),

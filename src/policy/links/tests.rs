@@ -98,19 +98,20 @@ fn one_side_of_a_switch_is_no_title_and_no_view() {
 fn a_link_about_the_record_on_show_needs_more_than_a_menu() {
     let html = "<div class=menu><a href=/t/5/valmis>Valmis</a></div><h1>Uuni</h1>\
         <ul><li><a href=/arkisto/5>Arkistoi</a><li><a href=/kopio/5>Kopioi</a><li><a href=/?pois=5>Pois</a></ul>\
-        <div role=tablist><a href=/t/5/viestit>Viestit</a></div>\
+        <a href=/t/5?tyyli=2 title='Split view'><i></i></a><div role=tablist><a href=/t/5/viestit>Viestit</a></div>\
         <dl><dd><a href=/t>Kaikki</a></dl><p>Tämä tehtävä kuuluu kevään suureen hankkeeseen <a href=/p/8>Paja</a>.";
     let all = [
         "/t/5/valmis",
         "/arkisto/5",
         "/kopio/5",
         "/?pois=5",
+        "/t/5?tyyli=2",
         "/t/5/viestit",
         "/t",
         "/p/8",
     ];
     for stance in [Stance::LoggedIn, Stance::Operator] {
-        assert_eq!(followed("/t/5", html, stance, &all), all[4..]);
+        assert_eq!(followed("/t/5", html, stance, &all), all[5..]);
     }
 }
 
