@@ -136,10 +136,17 @@ impl Row {
 }
 
 fn rows(answer: &str) -> Vec<Row> {
-    match json_in(answer) {
+    let mut rows = match json_in(answer) {
         Some(json) => json_rows(&json),
         None => dom::parse(answer).map_or_else(|_| Vec::new(), |page| html_rows(&page)),
+    };
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    for row in &mut rows {
+        let twins = seen.entry(row.key.clone()).or_default();
+        row.key = format!("{twins} {}", row.key);
+        *twins += 1;
     }
+    rows
 }
 
 /// The objects of its longest array.
@@ -209,8 +216,8 @@ fn html_rows(page: &Html) -> Vec<Row> {
         let mut links = element
             .descendent_elements()
             .filter(|e| dom::tag(*e) == "a");
-        let href = links.find_map(|a| a.attr("href").filter(|href| !href.starts_with('#')))?;
-        Some(href.to_owned())
+        let link = links.find(|a| a.attr("href").is_some_and(|href| !href.starts_with('#')))?;
+        Some(format!("{} {}", link.attr("href")?, dom::text(link)))
     };
     let lists = page.root_element().descendent_elements().map(|parent| {
         let first = parent.child_elements().last().map(dom::tag);

@@ -337,6 +337,12 @@ fn a_list_read_again_shows_what_became_of_a_row() {
             "{second}"
         );
     }
+    let one_address = before.replace("/t/", "/t#");
+    let one_address = one_address.replace(char::is_numeric, "");
+    assert_eq!(
+        afterwards::in_list(&one_address, &one_address, Some("Ofen")),
+        None
+    );
     let json = |read| {
         format!(r#"{{"a":[{{"id":1,"t":"Ofen","r":{read}}},{{"id":2,"t":"Ton","r":false}}]}}"#)
     };

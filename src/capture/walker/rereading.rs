@@ -9,7 +9,7 @@ use crate::capture::frontier::{Act, Lead, Role, Sight};
 use crate::egress::Outgoing;
 use crate::policy::afterwards::{self, Difference};
 use crate::policy::{Attempt, Stance};
-use crate::recording::{Action, Exchange, Kind, Outcome};
+use crate::recording::{Action, Exchange, Kind, Outcome, PageState};
 
 /// The request that gave a list, and its answer just before one of the list's links was followed.
 pub struct ListBefore {
@@ -125,9 +125,16 @@ impl Walker<'_> {
         let mut pages = pages
             .take(2)
             .filter_map(|at| tape.recording.steps[at].page.as_ref());
+        // One script may serve every page of a site, its login among them.
+        let is_back_on = |page: &PageState| {
+            let landed = tape.recording.steps[sight.step].page.as_ref();
+            let name = |page: &PageState| page.title.replace(|c: char| !c.is_alphabetic(), "");
+            afterwards::is_sent_back(url, &sight.url, &page.url)
+                && landed.is_some_and(|landed| name(landed) == name(page))
+        };
         lead.role != Role::NextLink
             && tape.of_step(sight.step).any(redirects)
-            && pages.any(|page| afterwards::is_sent_back(url, &sight.url, &page.url))
+            && pages.any(is_back_on)
     }
 
     /// The last read of the lead's page that holds its row, or else that page's document.
