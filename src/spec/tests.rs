@@ -178,6 +178,43 @@ fn an_argument_cannot_choose_the_host_identity_framing_or_method() {
 }
 
 #[test]
+fn steps_are_few_only_read_and_use_only_earlier_values() {
+    let step = |name: &str, method: &str, path: &str| {
+        let request = json!({"method": method, "origin": "https://site.test", "path": path});
+        json!({"name": name, "request": request, "take": {name: {"json": "/id"}}})
+    };
+    let many: Vec<Value> = (0..9).map(|n| step(&format!("s{n}"), "GET", "/")).collect();
+    let mut keeping = step("a", "GET", "/");
+    keeping["keep"] = json!({"b": {"json": ""}});
+    for (steps, expected) in [
+        (json!(many), "at most 8 steps"),
+        (
+            json!([step("a", "PUT", "/")]),
+            "steps[0].request.method: A step only reads",
+        ),
+        (
+            json!([step("a", "GET", "/{{b}}"), step("b", "GET", "/")]),
+            "no earlier step gives it",
+        ),
+        (
+            json!([step("a", "GET", "/"), step("a", "GET", "/")]),
+            "Two steps have this name",
+        ),
+        (
+            json!([step("a", "GET", "no-slash")]),
+            "steps[0].request.path",
+        ),
+        (json!([keeping]), "Only a write"),
+    ] {
+        let problem = problem(json!({"steps": steps}));
+        assert!(problem.contains(expected), "{problem}");
+    }
+    let open =
+        json!({"params": {"q": {"type": "object"}}, "request": {"query": {"$members": "{{q}}"}}});
+    assert!(problem(open).contains("cannot choose keys"));
+}
+
+#[test]
 fn f4_an_id_cannot_be_a_path_or_an_option() {
     for id in ["../x", "a/b", "", "-x", "A", "a.b", "twenty-one-characters"] {
         assert!(check_id(id).is_err(), "{id}");

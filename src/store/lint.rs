@@ -110,8 +110,8 @@ impl Flaw {
             }
         };
         let fix = format!(
-            "To learn it anew, run `wma disable {site} {tool}` and `wma refresh {site}`. Or edit \
-             the spec: {by_hand}. Then enable it."
+            "To learn it anew, run `wma disable {site} {tool}` and `wma refresh {site}`, and \
+             enable the tool that this updates or adds. Or edit the spec: {by_hand}."
         );
         Problem::new("tools", format!("{tool} cannot run: {self}."), fix)
     }

@@ -216,6 +216,23 @@ proptest! {
     }
 
     #[test]
+    fn what_a_step_kept_is_sent_back_as_it_was(text in HOSTILE, key in HOSTILE, odd in 0..5usize, gives: bool) {
+        let odd = [json!(null), json!([]), json!({}), json!(false), json!([{"$json": "{{q}}"}])][odd].clone();
+        let mut record = json!({"q": text, "odd": odd, format!("x{key}"): "{{q}}"});
+        let keep = json!({"all": {"json": ""}, "q": {"json": "/q"}, "odd": {"json": "/odd"}});
+        let read = json!({"method": "GET", "origin": "https://site.test", "path": "/"});
+        let tool = tool(json!({
+            "params": {"q": {"type": "string"}}, "steps": [{"name": "record", "request": read, "keep": keep}],
+            "request": {"body": {"json": {"$members": "{{all}}", "q": "{{q}}", "odd": "{{odd}}"}}},
+        }));
+        let kept = json!({"all": record, "q": text, "odd": odd});
+        let arguments = Map::from_iter(gives.then(|| ("q".to_owned(), json!("new"))));
+        let sent = body(fill(&tool, &arguments, kept.as_object().unwrap(), None));
+        record.as_object_mut().unwrap().extend(arguments);
+        prop_assert_eq!(serde_json::from_str::<Value>(&sent).unwrap(), record);
+    }
+
+    #[test]
     fn an_accepted_path_value_changes_only_its_own_segment(q in HOSTILE) {
         if let Ok(filled) = with_q(json!({"path": "/a/{{q}}/b"}), q.clone()) {
             let rest = filled.url.as_str().strip_prefix("https://site.test/a/").unwrap();

@@ -75,10 +75,14 @@ function foldedForms() {
   return folded()
     .slice(0, 12)
     .map((form) => {
-      const all = (/** @type {string} */ css) => [...Element.prototype.querySelectorAll.call(form, css)];
+      const all = (/** @type {string} */ css) => [
+        ...Element.prototype.querySelectorAll.call(form, css),
+      ];
       const button = all(DRAFT_BUTTONS).find((e) => !e.matches("[type=button]"));
       const headings = ancestry(form).map((e) => e.previousElementSibling);
-      const heading = headings.slice(0, 3).find((e) => e?.matches("h1, h2, h3, h4, summary, button"));
+      const heading = headings
+        .slice(0, 3)
+        .find((e) => e?.matches("h1, h2, h3, h4, summary, button"));
       const said = [button?.getAttribute("value") ?? button?.textContent, heading?.textContent];
       const names = all("[name]").map((field) => field.getAttribute("name"));
       return {

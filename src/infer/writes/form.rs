@@ -17,7 +17,7 @@ use crate::extract::dom;
 use crate::extract::forms::{self, Field, Form, Kind};
 use crate::extract::json::plain;
 use crate::infer::call::{BodyKind, Call, Part, Place};
-use crate::infer::inputs::names_id;
+use crate::infer::inputs::{is_blank, names_id};
 use crate::infer::route::is_id;
 use crate::infer::{Evidence, request, tokens};
 use crate::policy::carries_sample;
@@ -173,6 +173,7 @@ impl Offered<'_> {
             .filter(|other| other.page == self.page && other.names().eq(self.names()))
             .collect();
         let fillings = filling::find(&mut builder, (&self.form, self.page), &call, sent, evidence);
+        builder.reads_record = !fillings.is_empty() || texts(&self.form).any(|f| f.value() != "");
         for field in &self.form.fields {
             let place = Place::named(Part::Body, &field.name);
             let filling = fillings.get(&field.name).filter(|_| !self.is_twin(field));
@@ -279,10 +280,9 @@ impl Offered<'_> {
             let text = plain(value);
             let is_added =
                 place.part == Part::Body && !self.has(place) && !builder.slots.contains_key(place);
-            let is_shown = sent
-                .controls
-                .iter()
-                .any(|shown| shown.name == place.name() && shown.kind != Kind::Fixed);
+            let is_shown = sent.controls.iter().any(|shown| {
+                shown.name == place.name() && shown.kind != Kind::Fixed && !is_blank(&shown.value())
+            });
             if is_added && is_shown && !text.is_empty() && !holds_placeholder(&text) {
                 let kind = if value.is_array() {
                     ParamType::List

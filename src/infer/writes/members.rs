@@ -15,7 +15,7 @@ pub struct Member {
     pub value: Value,
     /// What it was before anything was entered on the page, if that is known.
     pub before: Option<Value>,
-    /// Its type, where it is `null` and the record showed one.
+    /// Its type, where it is `null` and the record shows one, or the page made no number of a word.
     pub kind: Option<ParamType>,
 }
 
@@ -56,7 +56,8 @@ pub fn of(sent: &Sent<'_>, whole_arrays: bool) -> Vec<Member> {
             members.push(Member {
                 place: place.clone(),
                 value: value.clone(),
-                kind: None,
+                kind: (value.is_null() && sent.was_typed_in(place.name()))
+                    .then_some(ParamType::Number),
                 before: sent
                     .before(value)
                     .filter(|was| is_scalar(value) || was == value),
@@ -84,7 +85,7 @@ impl Member {
             self.place.keys.len() == 1 && call.slots.keys().any(|place| place.name() == "jsonrpc");
         let is_frame =
             lint::is_frame_key(&call.method, call.body != BodyKind::Json, self.place.name())
-                && self.value.as_str().is_some_and(|text| is_word(text))
+                && self.value.as_str().is_some_and(is_word)
                 && !sent.was_entered(&self.value);
         let is_carried = match self.place.part {
             Part::Body => true,

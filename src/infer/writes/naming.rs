@@ -1,12 +1,13 @@
 //! The verb and the noun of a write. Of a button's label, only a word from a fixed list is used.
 
+use super::builder::Builder;
 use crate::infer::endpoint::Key;
 use crate::infer::names::{self, Noun};
 use crate::infer::route::Piece;
 use crate::words::{listed, mentions, words};
 
-/// `page` is that of the form's page, whose address may say more than "submit".
-pub fn noun(key: &Key, page: Option<&Key>, button: &str, may_create: bool, goal: &str) -> Noun {
+pub fn noun(write: &Builder, goal: &str) -> Noun {
+    let (key, page, button) = (&write.key, write.page_key.as_ref(), &write.button);
     let phrases = names::phrases(key);
     let is_verb = |word: &&String| listed(VERBS, word);
     let verb_of = |key: &Key| {
@@ -34,12 +35,13 @@ pub fn noun(key: &Key, page: Option<&Key>, button: &str, may_create: bool, goal:
     };
     let verb = match (named.as_deref(), key.method.as_str(), pressed.as_deref()) {
         (Some("new"), ..) => "create",
-        (None, "PUT", _) if may_create && mentions(button, EDITING) => "set",
-        (None, "PUT", Some("add" | "create" | "new")) if may_create => "add",
+        (None, "PUT", _) if write.may_create && mentions(button, EDITING) => "set",
+        (None, "PUT", Some("add" | "create" | "new")) if write.may_create => "add",
         (Some("put" | "patch"), ..) | (None, "PUT" | "PATCH", _) => "update",
         (Some(verb), ..) => verb,
         (None, "DELETE", _) => "delete",
-        (None, _, None | Some("save" | "submit")) if is_record => "update",
+        (None, _, Some("save")) if is_record => "update",
+        (None, _, None | Some("submit")) if is_record && write.reads_record => "update",
         (None, "POST", None | Some("save" | "submit" | "new")) if is_collection => "create",
         (None, _, verb) => verb.unwrap_or("submit"),
     };

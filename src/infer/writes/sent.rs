@@ -75,6 +75,17 @@ impl<'a> Sent<'a> {
         self.entry_in(value).is_some()
     }
 
+    /// Whether sample text was typed in a control of this name.
+    pub fn was_typed_in(&self, name: &str) -> bool {
+        let typed = self
+            .entries
+            .iter()
+            .filter(|entry| carries_sample(entry.text));
+        typed
+            .flat_map(|entry| &entry.control)
+            .any(|control| control.name == name)
+    }
+
     /// How many of its values were typed on the page.
     pub fn entries_carried(&self) -> usize {
         let call = &self.write.call;

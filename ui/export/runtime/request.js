@@ -144,7 +144,10 @@ function expand(template, values) {
     const pairs = pairsOver([], template.$form, values).map(([key, text]) => [key, text ?? ""]);
     return String(new URLSearchParams(pairs)).replaceAll("+", "%20");
   }
-  return Object.fromEntries([...addedMembers(template, values), ...expandMembers(template, values)]);
+  return Object.fromEntries([
+    ...addedMembers(template, values),
+    ...expandMembers(template, values),
+  ]);
 }
 
 /** @type {(items: Json[], values: Values) => Json[]} */

@@ -24,7 +24,8 @@ export class Values {
       const own = member(given, name);
       // An empty list is how a record's choices are cleared.
       const replaces = ["PUT", "PATCH"].includes(tool.request.method);
-      const clears = Array.isArray(own) && (replaces || (tool.request.form_page && !param.required));
+      const clears =
+        Array.isArray(own) && (replaces || (tool.request.form_page && !param.required));
       if (clears) this.exact.add(name);
       const value = isNothing(own) && !clears ? param.fallback : own;
       if (value !== null) this.byName.set(name, onTheWire(param, value));

@@ -80,7 +80,7 @@ function noForm(wasRedirected) {
 }
 
 /** @param {Tool} tool */
-const sentNames = ({ request: { body } }) => 
+const sentNames = ({ request: { body } }) =>
   Object.keys(body?.form ?? body?.multipart ?? {}).filter((name) => name !== "$members");
 
 /**

@@ -1,27 +1,29 @@
 //! A write tool in the making: its address, its parameters, its tokens and its steps.
 
+mod path;
+mod steps;
+
 use indexmap::IndexMap;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use url::Url;
 
 use super::members::defeats_caches;
-use super::{address, naming};
+use super::naming;
 use crate::extract::json::plain;
-use crate::infer::call::{BodyKind, Call, Part, Place, Segment, is_word};
+use crate::infer::call::{BodyKind, Call, Part, Place};
 use crate::infer::endpoint::Key;
 use crate::infer::inputs::{is_blank, names_id};
 use crate::infer::params::{free_name, is_safe, slot_name};
-use crate::infer::route::{Piece, is_id};
-use crate::infer::{Draft, Evidence, names, request, tokens};
+use crate::infer::route::is_id;
+use crate::infer::{Draft, Evidence, request, tokens};
 use crate::policy::carries_sample;
 use crate::secrets::holds_placeholder;
 use crate::spec::{
-    Effect, Extraction, FormPage, MEMBERS, Param, ParamType, Proof, Request, Step, Take, Token,
-    Tool, Verdict, Via, literal, placeholder, placeholders,
+    Effect, Extraction, FormPage, Param, ParamType, Proof, Step, Token, Tool, Verdict, Via,
+    placeholder, placeholders,
 };
 use crate::store::lint;
-use crate::words::{listed, mentions};
+use crate::words::listed;
 
 pub struct Builder {
     pub key: Key,
@@ -31,6 +33,8 @@ pub struct Builder {
     pub reason: String,
     /// It is a PUT to a name that was typed, so its record may not be there yet.
     pub may_create: bool,
+    /// It begins from the values that a record has.
+    pub reads_record: bool,
     params: IndexMap<String, Param>,
     tokens: IndexMap<String, Token>,
     steps: Vec<Step>,
@@ -40,7 +44,8 @@ pub struct Builder {
     /// The values that name a record, each with its parameter's template.
     records: Vec<(String, String)>,
     form_page: Option<FormPage>,
-    page_key: Option<Key>,
+    /// That of the form's page, whose address may say more than "submit".
+    pub page_key: Option<Key>,
 }
 
 /// A value that a segment of a path is known to hold.
@@ -65,6 +70,7 @@ impl Builder {
             button,
             reason,
             may_create: false,
+            reads_record: false,
             params,
             tokens,
             steps,
@@ -168,72 +174,6 @@ impl Builder {
         own.last()?.1.clone().filter(|_| is_same)
     }
 
-    /// A GET of the write's own path, with the headers of a recorded read of that route.
-    pub fn own_address(&mut self, like: &Call, order: usize, evidence: &Evidence<'_>) -> Request {
-        let mut headers = like.clone();
-        headers.slots.retain(|place, _| place.part == Part::Header);
-        let read = address::template(self, &headers, order, evidence);
-        let own = request::build(&self.key, &self.open, &IndexMap::new(), evidence.charset);
-        Request {
-            path: own.path,
-            ..read
-        }
-    }
-
-    /// Returns the step's number. Values from one address share a step.
-    pub fn add_step(&mut self, name: &str, request: Request) -> usize {
-        let known = self.steps.iter().position(|step| step.request == request);
-        known.unwrap_or_else(|| {
-            let name = free_name(name, |name| self.steps.iter().any(|step| step.name == name));
-            let if_exists = self.may_create && name == "record";
-            self.steps.push(Step {
-                if_exists,
-                ..Step::new(&name, request)
-            });
-            self.steps.len() - 1
-        })
-    }
-
-    /// A value that a step keeps, and that the argument replaces if there is a parameter.
-    pub fn add_kept(
-        &mut self,
-        step: usize,
-        wanted: &str,
-        param: Option<Param>,
-        take: Take,
-    ) -> String {
-        let name = self.free(wanted);
-        self.params.extend(param.map(|param| (name.clone(), param)));
-        self.steps[step].keep.insert(name.clone(), take);
-        placeholder(&name)
-    }
-
-    /// Has an object of the body take its other members from the record's object at a pointer.
-    pub fn keep_others(&mut self, step: usize, object: &Place, pointer: &str) {
-        let wanted = format!(
-            "other_{}",
-            Some(object.name())
-                .filter(|name| !name.is_empty())
-                .unwrap_or("members")
-        );
-        let template = self.add_kept(step, &wanted, None, Take::Json(pointer.to_owned()));
-        let place = object.child(crate::infer::call::Key::Name(MEMBERS.to_owned()));
-        self.slots.insert(place, template.into());
-    }
-
-    /// A token, or a step's value where the page that gives it is the record's own.
-    pub fn add_fetched(&mut self, wanted: &str, token: Token, evidence: &Evidence<'_>) -> String {
-        let call = Call::of(&token.from, evidence.charset);
-        let ids = address::ids_in(&call, evidence);
-        if ids.is_empty() || !ids.iter().all(|id| self.known_record(id).is_some()) {
-            return self.add_token(wanted, token);
-        }
-        let request = address::template(self, &call, 0, evidence);
-        let (step, name) = (self.add_step("page", request), self.free(wanted));
-        self.steps[step].take.insert(name.clone(), token.take);
-        placeholder(&name)
-    }
-
     pub fn is_full(&self) -> bool {
         self.params.len() >= MAX_PARAMS
     }
@@ -307,10 +247,7 @@ impl Builder {
 
     pub fn finish(self, id: usize, evidence: &Evidence<'_>) -> Draft {
         let noun = naming::noun(
-            &self.key,
-            self.page_key.as_ref(),
-            &self.button,
-            self.may_create,
+            &self,
             evidence.recording.goal.as_deref().unwrap_or_default(),
         );
         let mut tool = self.tool(evidence);
@@ -352,121 +289,6 @@ impl Builder {
         }
     }
 
-    /// A call's route, and the template for each piece of it that stays open.
-    fn route(
-        &mut self,
-        call: &Call,
-        named: Namer<'_>,
-        evidence: &Evidence<'_>,
-    ) -> (Vec<Piece>, Vec<String>) {
-        let (routed, entry) = (
-            evidence.router.route(call),
-            evidence.router.route(&evidence.entry),
-        );
-        let mut values = routed.values.iter();
-        let text = |piece: &Piece| match piece {
-            Piece::Fixed(segment) => (segment.text(), false),
-            Piece::Open { .. } => values.next().cloned().unwrap_or_default(),
-        };
-        let texts: Vec<(String, bool)> = routed.route.iter().map(text).collect();
-        let length = texts
-            .iter()
-            .rposition(|(text, _)| !text.is_empty())
-            .map_or(0, |last| last + 1);
-        let mut earlier = self.records.clone();
-        let (mut route, mut open) = (routed.route.clone(), Vec::new());
-        let parts: Vec<String> = texts.iter().map(|(text, _)| text.clone()).collect();
-        for (at, (value, spans)) in texts.iter().enumerate() {
-            let kind = at
-                .checked_sub(1)
-                .and_then(|before| names::kind_of(&parts[before]));
-            let is_value =
-                carries_sample(value) || (lint::may_name_record(&parts, at) && !is_id(value));
-            if let Some(named) = named(value).filter(|_| is_value) {
-                let (after, ending) = match &route[at] {
-                    Piece::Fixed(segment) => (segment.after, String::new()),
-                    Piece::Open { after, ending, .. } => (*after, ending.clone()),
-                };
-                route[at] = Piece::Open {
-                    after,
-                    ending,
-                    is_file: false,
-                };
-                open.push(self.named_record(value, named, kind, *spans));
-                continue;
-            }
-            let Piece::Open { after, ending, .. } = &routed.route[at] else {
-                continue;
-            };
-            // In `/orders/new`, `/orders/7` and `/add_order`, other words would lead to other forms.
-            let names_form = match texts[..length].get(at + 1) {
-                Some((next, _)) => {
-                    listed("new add create", next)
-                        || (is_id(next) && value.chars().all(|c| c.is_ascii_lowercase()))
-                }
-                None => mentions(value, "new add create edit update delete"),
-            };
-            if names_form && is_word(value) && !is_id(value) {
-                route[at] = Piece::Fixed(Segment {
-                    after: *after,
-                    raw: format!("{value}{ending}"),
-                });
-            } else if let Some(known) = earlier.iter().position(|(known, _)| known == value) {
-                open.push(earlier.remove(known).1);
-            } else {
-                // Where the capture began is a fair default for a project, and never for the record.
-                let is_context =
-                    at + 2 < length && entry.route.get(..=at) == routed.route.get(..=at);
-                let number = routed.route[..at]
-                    .iter()
-                    .filter(|p| matches!(p, Piece::Open { .. }))
-                    .count();
-                let param = Param {
-                    default: is_context.then(|| entry.values[number].0.as_str().into()),
-                    spans_segments: *spans,
-                    ..Param::default()
-                };
-                let wanted = match (kind, is_id(value)) {
-                    (Some(kind), true) => format!("{kind}_id"),
-                    (Some(kind), false) => kind,
-                    (None, true) => "id".to_owned(),
-                    (None, false) => "name".to_owned(),
-                };
-                open.push(self.new_record(&wanted, value, param));
-            }
-        }
-        if self.path.is_empty() {
-            let mut templates = open.iter().cloned();
-            let template =
-                |piece: &Piece| matches!(piece, Piece::Open { .. }).then(|| templates.next())?;
-            self.path = parts.into_iter().zip(route.iter().map(template)).collect();
-        }
-        (route, open)
-    }
-
-    /// The template of a segment that holds a value which the request or the page has too.
-    fn named_record(
-        &mut self,
-        segment: &str,
-        named: Named,
-        kind: Option<String>,
-        spans: bool,
-    ) -> String {
-        let template = self.known_record(&named.value).unwrap_or_else(|| {
-            let wanted = named.name.or(kind).unwrap_or("name".to_owned());
-            let (examples, spans_segments) = (named.examples, spans);
-            let param = Param {
-                examples,
-                spans_segments,
-                ..Param::default()
-            };
-            self.new_record(&wanted, &named.value, param)
-        });
-        let encode = |text| literal(&utf8_percent_encode(text, AROUND_A_VALUE).to_string());
-        let (before, after) = segment.split_once(&named.value).unwrap_or_default();
-        format!("{}{template}{}", encode(before), encode(after))
-    }
-
     fn new_record(&mut self, wanted: &str, value: &str, param: Param) -> String {
         let value_seen = if carries_sample(value) {
             "some-name"
@@ -504,4 +326,3 @@ fn is_flag(value: &Value) -> bool {
 }
 
 const MAX_PARAMS: usize = 40;
-const AROUND_A_VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
