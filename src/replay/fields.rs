@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Arguments, invalid};
 use crate::extract::Row;
 use crate::failure::Failure;
+use crate::secrets::is_plainly_credential;
 use crate::spec::{ALL_FIELDS, Extraction, FIELDS, Format, Shape};
 use crate::wording::{LONGEST_WORD, clip, list};
 
@@ -61,14 +62,16 @@ impl<'a> Choice<'a> {
     }
 
     pub fn apply(&self, row: &Row) -> Row {
-        let kept = row.iter().filter(|(name, _)| self.keeps(name));
+        let kept = row.iter().filter(|(name, value)| self.keeps(name, value));
         kept.map(|(name, value)| (name.clone(), value.clone()))
             .collect()
     }
 
-    fn keeps(&self, name: &str) -> bool {
+    fn keeps(&self, name: &str, value: &Value) -> bool {
         if self.named.is_empty() {
-            return self.result.returns(name);
+            let is_listed = || self.result.fields.contains_key(name);
+            return self.result.returns(name)
+                && (!is_plainly_credential(name, value) || is_listed());
         }
         self.named.contains(&ALL_FIELDS) || self.named.contains(&name)
     }

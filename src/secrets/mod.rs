@@ -22,4 +22,4 @@ pub use session::{
     Cookie, SESSION_FORMAT, Session, StateError, Storage, names_a_credential, read_storage_state,
     secrets_in_item,
 };
-pub use stored::{holds_credential, is_credential};
+pub use stored::{holds_credential, is_credential, is_plainly_credential};

@@ -18,6 +18,12 @@ pub fn is_credential(text: &str) -> bool {
     FORM.is_match(text)
 }
 
+/// Whether a value is plainly one, so that it is no default field even where no capture saw it.
+pub fn is_plainly_credential(name: &str, value: &Value) -> bool {
+    let text = value.as_str().filter(|text| text.len() >= SHORTEST_HASH);
+    text.is_some_and(|text| is_credential(text) || sort_of(name) == Some(Sort::Password))
+}
+
 /// Whether a field holds a credential at any depth: by the form of its value, or else by its name.
 /// `is_id` says whether the site was seen to take a text as a record's id.
 pub fn holds_credential(name: &str, value: &Value, is_id: &dyn Fn(&str) -> bool) -> bool {
@@ -54,6 +60,7 @@ fn is_random(text: &str) -> bool {
         && share(u8::is_ascii_digit) > 0
 }
 
+const SHORTEST_HASH: usize = 20;
 const FORMS: [&str; 7] = [
     // crypt(3) and its successors: bcrypt, Argon2, phpass.
     r"\$[0-9A-Za-z][\w-]{0,14}\$[\w./+=,$-]{20,}$",

@@ -9,7 +9,10 @@ from common import Command, Site
 
 PORT = 18106
 
-NOT_CONTENT = {"daemon_heartbeats": "heartbeats"}
+NOT_CONTENT = {
+    "daemon_heartbeats": "heartbeats",
+    "alembic_version": "the schema's version, which a run's own file gets when it is first read",
+}
 
 
 def install(site: Site) -> None:

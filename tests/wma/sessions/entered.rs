@@ -110,3 +110,20 @@ async fn hashes_and_keys_in_a_sites_data_are_returned_only_when_chosen() {
 }
 
 const JSON: &str = "application/json";
+
+/// A tool from an OpenAPI document, or written by hand, may list no fields.
+#[tokio::test]
+async fn a_hash_that_no_capture_saw_is_no_default_field_either() {
+    let user = json!({
+        "name": "Ada", "commit": "1f3c9a1be07d4c5f8a2b6e90d1c7f34a5b8e2d60",
+        "kennung": "$2b$12$Qx7Lp2Vb8Kz3Wp6Yd1Hn4Gs0Jf5Rt", "password_hash": "Zk8Qw2Lp7Vx4Nb9Rt3Ym6Hs1",
+    });
+    let server = Server::start(move |_| Reply::json(json!([user]))).await;
+    let client = crate::support::serve(&server, [json!({})]).await;
+    let keys = async |arguments| {
+        let row = client.call("list_items", arguments).await["data"][0].clone();
+        Vec::from_iter(row.as_object().unwrap().keys().cloned())
+    };
+    assert_eq!(keys(json!({})).await, ["name", "commit"]);
+    assert_eq!(keys(json!({"fields": ["kennung"]})).await, ["kennung"]);
+}
