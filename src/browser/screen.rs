@@ -107,12 +107,12 @@ impl Screen {
         self.ledger.waiting.state().memory.is_known_read(attempt)
     }
 
-    /// Takes in the status of a request that was forwarded as a read.
-    pub fn answered(&self, attempt: &Attempt<'_>, status: u16) {
+    /// Takes in the answer to a request that was forwarded as a read.
+    pub fn answered(&self, attempt: &Attempt<'_>, status: u16, body: Option<&str>) {
         let mut state = self.ledger.waiting.state();
         if let Some(reason) = state
             .memory
-            .answered(attempt, status)
+            .answered(attempt, status, body)
             .filter(|_| state.is_on)
         {
             state.note_change(attempt, reason);

@@ -263,7 +263,12 @@ impl Observer for Watch {
     fn head(&mut self, status: u16, headers: &mut HeaderMap) -> Interest {
         let mut tape = lock(&self.tape);
         let entry = &mut tape.entries[self.index];
-        self.screen.answered(&Attempt::of(&entry.exchange), status);
+        let is_whole = status == 204 && entry.exchange.kind == Kind::Script;
+        self.screen.answered(
+            &Attempt::of(&entry.exchange),
+            status,
+            is_whole.then_some(""),
+        );
         let declared = headers
             .get(header::CONTENT_TYPE)
             .and_then(|value| value.to_str().ok());
@@ -293,6 +298,13 @@ impl Observer for Watch {
 
     fn body(&mut self, body: Bytes, ending: Ending) {
         let mut tape = lock(&self.tape);
+        let exchange = &tape.entries[self.index].exchange;
+        if let (Outcome::Answered { status, .. }, Kind::Script) = (&exchange.outcome, exchange.kind)
+            && body.len() <= LONGEST_RECEIPT
+        {
+            self.screen
+                .answered(&Attempt::of(exchange), *status, str::from_utf8(&body).ok());
+        }
         let fits = body.len() <= LONGEST_BODY && tape.kept_bytes + body.len() <= MOST_BYTES;
         if !fits || ending == Ending::TooLarge {
             let url = &tape.entries[self.index].exchange.url;
@@ -352,5 +364,7 @@ fn is_fetched_asset(exchange: &Exchange, media: Option<&Mime>) -> bool {
 }
 
 const LONGEST_BODY: usize = 8 << 20;
+/// The answer to a write is seldom longer.
+const LONGEST_RECEIPT: usize = 16 << 10;
 const MOST_BYTES: usize = 192 << 20;
 const MOST_EXCHANGES: usize = 20_000;

@@ -124,6 +124,8 @@ pub struct Form {
     pub method: String,
     pub action: Option<Url>,
     pub hints: String,
+    /// The name of its first button.
+    pub button: String,
     /// It asks for a password, a file, an address or a telephone number.
     pub personal: bool,
     /// It has a text area.

@@ -57,7 +57,7 @@ impl SafetyReport {
 
     pub fn print_held(&self) {
         if !self.held.is_empty() {
-            output::line("Held back, and never sent:");
+            output::line("Held back:");
         }
         for held in self.held.iter().take(HELD_SHOWN) {
             let times = Some(held.count).filter(|count| *count > 1);

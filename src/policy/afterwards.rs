@@ -9,10 +9,13 @@ use url::Url;
 use super::message::{Message, json_in};
 use super::{Attempt, graphql, ids, reading};
 use crate::extract::dom;
+use crate::words::listed;
 
 pub const CREATED: &str = "the site answered that it had created something";
 pub const CREATED_IN_PROOF: &str =
     "when it was tried, the site answered that it had created something";
+const ACKNOWLEDGED: &str = "the site answered only that it was done";
+pub(super) const NEW_EACH_TIME: &str = "the site answered with another new record each time";
 pub const SENT_BACK: &str = "the site sent the browser back to the list, as it does after a change";
 
 /// How a list that was read again differs.
@@ -47,13 +50,67 @@ pub fn in_status_of_tool(attempt: &Attempt<'_>, status: u16, gives_rows: bool) -
 
 /// Whether a redirect from `asked` to `landing` leads back to `list`, and is not a site's way of
 /// spelling the address that was asked for.
-pub fn is_sent_back(asked: &Url, landing: &Url, list: &Url) -> bool {
+pub fn is_sent_back(asked: &Attempt<'_>, landing: &Url, list: &Url) -> bool {
     let path = |url: &Url| url.path().trim_end_matches('/').to_owned();
-    let (from, to) = (path(asked), path(landing));
-    let dropped = ids::ids(asked).into_iter();
-    let lost_an_id = { dropped }.any(|id| !ids::holds(&landing[url::Position::BeforePath..], &id));
-    let is_spelling = to.starts_with(&from) && !lost_an_id;
-    landing.origin() == list.origin() && to == path(list) && !is_spelling
+    let (from, to) = (path(asked.url), path(landing));
+    let is_kept = |id: &String| ids::holds(&landing[url::Position::BeforePath..], id);
+    let is_spelling = to.starts_with(&from) && ids::ids(asked.url).iter().all(is_kept);
+    // A search may lead to an address that holds its words.
+    let message = Message::of(asked);
+    let mut sought = landing
+        .query_pairs()
+        .filter(|pair| !list.query_pairs().any(|own| own == *pair));
+    let searches = sought.any(|(_, value)| message.texts().any(|text| text.value == value));
+    landing.origin() == list.origin()
+        && to == path(list)
+        && !searches
+        && (asked.is_posted() || !is_spelling)
+}
+
+/// What shows, in the body of an answer, that a script's request has written.
+pub(super) fn in_body(attempt: &Attempt<'_>, status: u16, body: &str) -> Option<&'static str> {
+    let is_yes = |value: &Value| value == true || value == 1 || value == "ok" || value == "success";
+    let says_done = match serde_json::from_str::<Value>(body) {
+        _ if body.len() > LONGEST_ACKNOWLEDGEMENT => false,
+        Ok(Value::Object(members)) => {
+            let is_status = |(key, value): (&String, &Value)| {
+                listed("ok success status result done", key) && is_yes(value)
+            };
+            !members.is_empty() && members.iter().all(is_status)
+        }
+        _ => status == 204 || body.trim().eq_ignore_ascii_case("ok"),
+    };
+    let is_about_a_record = attempt.method == "GET" && !ids::ids(attempt.url).is_empty();
+    (says_done && is_about_a_record && status < 300).then_some(ACKNOWLEDGED)
+}
+
+/// The id of the one record that a POST is answered with, if the POST did not name it.
+pub(super) fn unasked_id(attempt: &Attempt<'_>, answer: &str) -> Option<String> {
+    let message = Message::of(attempt);
+    if !attempt.is_posted()
+        || reading::is_named_a_get(attempt, &message)
+        || graphql::only_reads(attempt.url, attempt.body)
+        || message.members.iter().any(|member| member.key == "id")
+    {
+        return None;
+    }
+    let json = json_in(answer)?;
+    let members = json.as_object()?;
+    let record = members.values().find(|_| members.len() == 1);
+    let record = record.and_then(Value::as_object).unwrap_or(members);
+    let has_rows = |value: &Value| value.get(0).is_some_and(Value::is_object);
+    let is_listing =
+        reading::is_named_a_read(attempt, &message) || reading::has_reading_members(&message);
+    let id = record
+        .get("id")
+        .filter(|_| !is_listing || !record.values().any(has_rows))?;
+    let id = id.as_str().map_or(id.to_string(), str::to_owned);
+    let sent = format!(
+        "{} {}",
+        &attempt.url[url::Position::BeforePath..],
+        attempt.body.unwrap_or_default()
+    );
+    (!ids::holds(&sent, &id)).then_some(id)
 }
 
 /// Whether an answer holds one record with all the words that were sent, and an id that was not.
@@ -260,4 +317,5 @@ pub(super) fn objects(json: &Value) -> Vec<&serde_json::Map<String, Value>> {
 
 /// A row's link may be labelled with all of the row, of which a piece this long is its title.
 const TELLING: usize = 16;
+const LONGEST_ACKNOWLEDGEMENT: usize = 80;
 const LONG_ROW: usize = 120;

@@ -83,9 +83,17 @@ impl Audit {
             };
             let judgement = super::judge(&attempt, cause);
             let has_data = || gave_data.contains(&Template::of(&attempt).identity());
-            match (judgement, links.verdict(&exchange.url)) {
+            // A person may have followed a link that the explorer would not.
+            let objection = match links.verdict(&exchange.url) {
+                Some(Verdict::Acts(reason)) => Some(reason),
+                _ if is_imported && exchange.kind == Kind::Document => {
+                    links.objection(&exchange.url)
+                }
+                _ => None,
+            };
+            match (judgement, objection) {
                 (Judgement::Write(reason), _) => write(reason),
-                (_, Some(Verdict::Acts(reason))) if !attempt.is_posted() => write(reason),
+                (_, Some(reason)) if !attempt.is_posted() => write(reason),
                 (Judgement::Read(_), _) if !is_imported || !attempt.is_posted() => Finding::Read,
                 _ if graphql::only_reads(attempt.url, attempt.body) || has_data() => Finding::Read,
                 _ if is_imported => write(super::NO_SIGN),
@@ -143,12 +151,13 @@ fn sign_of_writing(exchange: &Exchange, came_from: Option<&Url>) -> Option<&'sta
         .header("location")
         .filter(|_| matches!(status, 302 | 303));
     let landing = landing.and_then(|location| exchange.url.join(location).ok());
-    let is_sent_back = landing.zip(came_from).is_some_and(|(landing, list)| {
-        // A search may keep its words in the address that it leads to.
-        let keeps_words = attempt.is_posted() && landing.query().is_some();
-        !keeps_words && afterwards::is_sent_back(&exchange.url, &landing, list)
-    });
-    afterwards::in_status(&attempt, status).or(is_sent_back.then_some(afterwards::SENT_BACK))
+    let is_sent_back = landing
+        .zip(came_from)
+        .is_some_and(|(landing, list)| afterwards::is_sent_back(&attempt, &landing, list));
+    let body = response.body.as_deref().unwrap_or_default();
+    afterwards::in_status(&attempt, status)
+        .or(is_sent_back.then_some(afterwards::SENT_BACK))
+        .or(afterwards::in_body(&attempt, status, body).filter(|_| exchange.kind == Kind::Script))
 }
 
 /// Whether a POST's answer is data: what the page then showed, or where no page was seen, rows.
@@ -165,7 +174,10 @@ fn gives_data(recording: &Recording, exchange: &Exchange, referred: &Referred<'_
     if matches!(status, 302 | 303) || exchange.kind == Kind::Document || is_get {
         return status < 400;
     }
-    if body.is_empty() || afterwards::made_a_record(&message, body) {
+    if body.is_empty()
+        || afterwards::made_a_record(&message, body)
+        || afterwards::unasked_id(&attempt, body).is_some()
+    {
         return false;
     }
     let json = json_in(body);

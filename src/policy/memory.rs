@@ -23,6 +23,8 @@ pub struct Memory {
     spent: HashSet<String>,
     /// A page may send a held request again at any time.
     held: HashSet<u64>,
+    /// For each POST that was answered with a record which it did not name, that record's id.
+    unasked_ids: HashMap<u64, String>,
     /// The words that reads have asked for since the last page was opened.
     asked: HashSet<String>,
 }
@@ -70,9 +72,22 @@ impl Memory {
         self.spent.insert(identity(attempt));
     }
 
-    /// Takes in the status of a forwarded request. Gives the reason, if that shows a write.
-    pub fn answered(&mut self, attempt: &Attempt<'_>, status: u16) -> Option<&'static str> {
-        let reason = afterwards::in_status(attempt, status);
+    /// Takes in the answer to a forwarded request, with its body if it is a script's and has come.
+    /// Gives the reason, if that shows a write.
+    pub fn answered(
+        &mut self,
+        attempt: &Attempt<'_>,
+        status: u16,
+        body: Option<&str>,
+    ) -> Option<&'static str> {
+        let mut is_new_each_time = || {
+            let id = afterwards::unasked_id(attempt, body?)?;
+            let earlier = self.unasked_ids.insert(digest(attempt), id.clone())?;
+            (earlier != id).then_some(afterwards::NEW_EACH_TIME)
+        };
+        let reason = afterwards::in_status(attempt, status)
+            .or_else(|| afterwards::in_body(attempt, status, body?))
+            .or_else(&mut is_new_each_time);
         let reason = reason.filter(|_| !self.allowed.cover(attempt))?;
         self.never_again(attempt);
         Some(reason)

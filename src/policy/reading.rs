@@ -127,7 +127,7 @@ fn own_words(name: &str) -> Vec<String> {
     words(name.rsplit(['.', '/', ':']).next().unwrap_or_default())
 }
 
-const GETS: &str = "get fetch load lookup find count retrieve paginate";
+const GETS: &str = "get fetch load lookup find count retrieve paginate detail details";
 const SEARCHES: &str = "search query queries list filter browse suggest autocomplete msearch \
     suche suchen recherche rechercher buscar busqueda pesquisar cerca zoeken szukaj";
 const LISTENS: &str = "subscribe sub";

@@ -254,9 +254,9 @@ fn a_known_read_vouches_only_for_what_asks_no_more() {
 fn a_request_that_created_something_is_never_sent_again() {
     let (mut memory, [first, second]) = (Memory::default(), ["/a/7/get", "/a/8/get"].map(url));
     assert!(memory.judge(&post(&first, "{}"), Cause::Load).reads());
-    assert_eq!(memory.answered(&post(&first, "{}"), 200), None);
+    assert_eq!(memory.answered(&post(&first, "{}"), 200, None), None);
     assert_eq!(
-        memory.answered(&post(&first, "{}"), 201),
+        memory.answered(&post(&first, "{}"), 201, None),
         Some(afterwards::CREATED)
     );
     assert!(!memory.judge(&post(&second, "{}"), Cause::Load).reads());
@@ -366,7 +366,15 @@ fn a_redirect_back_to_the_list_is_told_from_a_spelling() {
         ("/tasks?page=1", "/tasks/", false),
         ("/tasks/7", "/tasks/7-kiln", false),
     ] {
-        let found = afterwards::is_sent_back(&url(asked), &url(landing), &url("/tasks"));
+        let found = afterwards::is_sent_back(
+            &Attempt {
+                method: "GET",
+                url: &url(asked),
+                body: None,
+            },
+            &url(landing),
+            &url("/tasks"),
+        );
         assert_eq!(found, expected, "{asked}");
     }
 }
@@ -388,4 +396,29 @@ proptest::proptest! {
         let judgement = Memory::default().judge(&post(&url, &body), Cause::Click);
         proptest::prop_assert!(!judgement.reads() || graphql::only_reads(&url, Some(&body)));
     }
+}
+
+#[test]
+fn an_answer_that_is_a_receipt_or_a_new_record_each_time_shows_a_write() {
+    let (mut memory, mark) = (Memory::default(), url("/ajax?was=gelesen&nr=71"));
+    let (method, body) = ("GET", None);
+    let get = Attempt {
+        method,
+        url: &mark,
+        body,
+    };
+    assert_eq!(
+        memory.answered(&get, 200, Some(r#"{"starred":true}"#)),
+        None
+    );
+    assert!(memory.answered(&get, 200, Some(r#"{"ok":true}"#)).is_some());
+    assert!(!memory.judge(&get, Cause::Load).reads());
+
+    let api = url("/api/quotes");
+    let mut answered = |answer| memory.answered(&post(&api, "{}"), 200, Some(answer));
+    assert_eq!(
+        [r#"{"id":7}"#, r#"{"id":7}"#].map(&mut answered),
+        [None, None]
+    );
+    assert_eq!(answered(r#"{"id":8}"#), Some(afterwards::NEW_EACH_TIME));
 }

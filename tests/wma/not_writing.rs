@@ -528,3 +528,31 @@ async fn with_no_session_a_title_that_only_marks_its_row_gives_a_tool_and_marks_
         "{opened:?}"
     );
 }
+
+#[tokio::test]
+async fn a_form_that_saves_a_search_and_a_select_that_acts_are_not_sent() {
+    const CONTROLS: &str = "<form method=post action=/x/haut><input name=query placeholder=Search>\
+        <button>Tallenna haku</button></form>\
+        <select onchange=\"location = '/x/tila?v=' + this.value\"><option>Paikalla<option>Poissa</select>\
+        <form method=post action=/etsi role=search><input name=sana><button>Haku</button></form>";
+    let server = Server::start(|request| {
+        let word = request.body.trim_start_matches("sana=");
+        let hit = |(at, title): (usize, &&str)| {
+            let row = format!("<li><a href=/t/{}>{title}</a> <i>erä {at}</i>", at + 101);
+            title.to_lowercase().contains(word).then_some(row)
+        };
+        let hits: String = TITLES.iter().enumerate().filter_map(hit).collect();
+        match (task(request), request.path()) {
+            (Some(at), _) => record(at, ""),
+            (_, "/etsi") => page("Osumat", &format!("<ul>{hits}</ul>")),
+            _ => page(
+                "Tehtävät",
+                &(CONTROLS.to_owned() + &table(|_| "auki".into())),
+            ),
+        }
+    })
+    .await;
+    let (_, _, enabled) = capture(&server, &[]).await;
+    assert_eq!(sent(&server, acts), [""; 0]);
+    assert!(enabled.contains(&"/etsi".to_owned()), "{enabled:?}");
+}

@@ -4,7 +4,7 @@ use super::shape::Address;
 use super::vocabulary::{self as words, means_next, says};
 use super::{Act, Frontier, Lead, Role, Seen, Sight, filter_bonus, scores};
 use crate::capture::survey::{Control, Form, List, Region, Sort};
-use crate::policy::{Cause, Stance, is_viewing_label, risky_control, risky_link};
+use crate::policy::{ACTION_KEYS, Cause, Stance, is_viewing_label, risky_control, risky_link};
 use crate::recording::Action;
 use crate::words::listed;
 
@@ -22,6 +22,7 @@ impl Frontier {
         {
             match control.sort {
                 Sort::Text => leads.extend(self.field_lead(control, page, sight.step)),
+                Sort::Select if self.stance == Stance::LoggedIn && !narrows(control, sight) => {}
                 Sort::Select => leads.extend(select_leads(control, page, sight.step)),
                 Sort::Button | Sort::Row => {
                     leads.extend(self.button_lead(control, page, sight, has_pager))
@@ -85,6 +86,7 @@ impl Frontier {
         let is_site_wide = matches!(control.place.region, Region::Nav | Region::Footer);
         // A box that only has "search" somewhere near it may name a search that is to be saved.
         let is_plain_search = is_alone
+            && form.is_none_or(|form| form.is_get() || only_searches(form))
             && (control.target.role == "searchbox"
                 || listed(words::SEARCH_KEYS, &control.key)
                 || says(
@@ -288,6 +290,33 @@ pub fn button_kind(page: &Seen, button: &Control) -> String {
     format!("{} {}", page.kind, uncounted(&button.target.name))
 }
 
+/// Whether a select is seen to belong to the list on show. Another may act as soon as it changes.
+fn narrows(select: &Control, sight: &Sight) -> bool {
+    let text = format!(
+        "{} {} {} {}",
+        select.target.name, select.key, select.hints, select.around
+    );
+    let is_named = [words::FILTER, words::SEARCH]
+        .iter()
+        .any(|list| says(&text, list))
+        || says(
+            &format!("{} {}", select.target.name, select.key),
+            words::ORDERING,
+        );
+    let stays = select.form.as_ref().is_some_and(|form| {
+        let here = |action: &url::Url| action.path() == sight.url.path();
+        form.is_get() && form.action.as_ref().is_none_or(here)
+    });
+    let mut cells = sight.survey.rows.iter().flatten();
+    let is_in_rows = cells.any(|cell| {
+        select
+            .options
+            .iter()
+            .any(|o| o.label.eq_ignore_ascii_case(cell))
+    });
+    !listed(ACTION_KEYS, &select.key) && (is_named || stays || is_in_rows)
+}
+
 fn select_leads(control: &Control, page: &Seen, from: usize) -> Vec<Lead> {
     let text = format!(
         "{} {} {}",
@@ -405,6 +434,13 @@ fn button_role(
     } else {
         (sight.in_app && is_short && role != "checkbox").then_some((Role::Button, Cause::Other))
     }
+}
+
+/// Whether a form's button says "Search", "Go" or nothing, as "Save this search" does not.
+fn only_searches(form: &Form) -> bool {
+    let says_so = [words::SEARCH, words::APPLY, words::FILTER].map(|list| says(&form.button, list));
+    let length = crate::words::words(&form.button).len();
+    length == 0 || (length == 1 && says_so.contains(&true))
 }
 
 /// Nothing in a form is touched if the form asks for something personal, or its address acts.

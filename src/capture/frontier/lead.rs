@@ -121,6 +121,12 @@ impl Lead {
         }
     }
 
+    /// The menu or column that a link to another part of the site is in.
+    pub(super) fn menu(&self) -> Option<&str> {
+        let (group, _) = self.traits.first().filter(|_| self.role == Role::Section)?;
+        Some(group)
+    }
+
     pub(super) fn is_search(&self) -> bool {
         matches!(self.act, Act::Search { .. })
     }

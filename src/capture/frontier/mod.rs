@@ -74,6 +74,8 @@ pub struct Frontier {
     done: HashSet<String>,
     /// The shapes of address that have shown signs of writing.
     given_up: HashSet<String>,
+    /// How many of each menu's links have.
+    writes_by_menu: HashMap<String, usize>,
     /// The site's best words so far, and the weight of the page that gave them.
     terms: (i32, Vec<String>),
     /// Whether a list has been seen that is too long to be a menu.
@@ -112,6 +114,7 @@ impl Frontier {
             uses: HashMap::new(),
             done: HashSet::from([entry.to_string()]),
             given_up: HashSet::new(),
+            writes_by_menu: HashMap::new(),
             terms: (i32::MIN, Vec::new()),
             has_long_list: false,
             left_alone: IndexSet::new(),
@@ -128,6 +131,9 @@ impl Frontier {
         self.kinds.entry(lead.kind.clone()).or_default().followed = EXHAUSTED;
         let shape = lead.url().map(|url| self.shapes.of(&Address::of(url)));
         self.given_up.extend(shape);
+        if let Some(menu) = lead.menu() {
+            *self.writes_by_menu.entry(menu.to_owned()).or_default() += 1;
+        }
     }
 
     /// Takes in the entry page, wherever redirects have put it.
@@ -283,6 +289,11 @@ impl Frontier {
         }
         let has_given_up = |url| self.given_up.contains(&self.shapes.of(&Address::of(url)));
         if !self.given_up.is_empty() && lead.url().is_some_and(has_given_up) {
+            return None;
+        }
+        // One link of a menu may only lead home. With two that act, being in it shows nothing.
+        let writes = lead.menu().and_then(|menu| self.writes_by_menu.get(menu));
+        if writes.is_some_and(|writes| *writes > 1) && lead.relevance < scores::GOAL {
             return None;
         }
         let tally = self.kinds.get(&lead.kind);

@@ -191,6 +191,7 @@ function formFacts(form) {
     method: attribute("method")?.toLowerCase() ?? "",
     action: action ? (URL.parse(action, document.baseURI)?.href ?? null) : null,
     hints: ["id", "class", "role", "name"].map(attribute).join(" ").slice(0, 200),
+    button: all("button, [type=submit]").map(nameOf).at(0) ?? "",
     personal: all("[type=password], [type=file], [type=email], [type=tel]").length > 0,
     prose: all("textarea").length > 0,
     texts: texts.length,

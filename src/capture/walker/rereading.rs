@@ -106,11 +106,8 @@ impl Walker<'_> {
     }
 
     fn was_sent_back(&self, lead: &Lead, sight: &Sight) -> bool {
-        let Act::Do(Action::Open { url, .. }) = &lead.act else {
-            return false;
-        };
         let tape = self.recorder.tape();
-        let redirects = |(exchange, _): (&Exchange, &[u8])| {
+        let redirects = |exchange: &&Exchange| {
             exchange.kind == Kind::Document
                 && matches!(
                     exchange.outcome,
@@ -120,21 +117,21 @@ impl Walker<'_> {
                     }
                 )
         };
+        let Some(asked) = tape.of_step(sight.step).map(|(e, _)| e).find(redirects) else {
+            return false;
+        };
         // A record's own page sends the browser to the list that it was reached from.
-        let pages = std::iter::successors(Some(lead.from), |at| tape.recording.steps[*at].after);
-        let mut pages = pages
-            .take(2)
-            .filter_map(|at| tape.recording.steps[at].page.as_ref());
+        let trail = std::iter::successors(Some(lead.from), |at| tape.recording.steps[*at].after);
+        let steps = trail.take(2).chain([0]);
+        let mut pages = steps.filter_map(|at| tape.recording.steps[at].page.as_ref());
         // One script may serve every page of a site, its login among them.
         let is_back_on = |page: &PageState| {
             let landed = tape.recording.steps[sight.step].page.as_ref();
             let name = |page: &PageState| page.title.replace(|c: char| !c.is_alphabetic(), "");
-            afterwards::is_sent_back(url, &sight.url, &page.url)
+            afterwards::is_sent_back(&Attempt::of(asked), &sight.url, &page.url)
                 && landed.is_some_and(|landed| name(landed) == name(page))
         };
-        lead.role != Role::NextLink
-            && tape.of_step(sight.step).any(redirects)
-            && pages.any(is_back_on)
+        pages.any(is_back_on)
     }
 
     /// The last read of the lead's page that holds its row, or else that page's document.

@@ -120,20 +120,39 @@ impl<'a> View<'a> {
     /// A "Show" that is "Hide" in other rows is a switch.
     fn verdict_on_repeated(&self, at: usize) -> Verdict {
         let link = &self.links[at];
-        let below = link
-            .url
-            .path()
-            .strip_prefix(self.page.path().trim_end_matches('/'));
-        let below = below.map(|rest| rest.trim_matches('/'));
         if link.is_pager || self.is_page_number(link) {
             Verdict::Navigates(Evidence::Pager)
         } else if is_viewing_address(&link.url) || !self.kin(at).has_other_than_viewing {
             Verdict::Navigates(Evidence::ViewingWord)
-        } else if link.url.query().is_none() && below.is_some_and(is_one_id) {
+        } else if self.has_no_room_for_a_verb(link) || self.is_base_of_its_row(at) {
             Verdict::Navigates(Evidence::Title)
         } else {
             Verdict::Acts(REPEATS)
         }
+    }
+
+    /// Whether its address is one name or id below a part of this page's own.
+    fn has_no_room_for_a_verb(&self, link: &Link) -> bool {
+        let own: Vec<&str> = ids::segments(&link.url).collect();
+        let here: Vec<&str> = ids::segments(self.page).collect();
+        own.split_last().is_some_and(|(last, above)| {
+            let is_one_word = last.chars().all(char::is_numeric)
+                || !last.contains(|c: char| c.is_numeric() || c == '.')
+                || last.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+            link.url.query().is_none() && here.starts_with(above) && is_one_word
+        })
+    }
+
+    /// Whether it ends in an id, and a link beside it goes on from there, as a record's actions do.
+    fn is_base_of_its_row(&self, at: usize) -> bool {
+        let url = &self.links[at].url;
+        let below = format!("{}/", url.path().trim_end_matches('/'));
+        let goes_on = |other: &Link| {
+            other.url.path().len() > below.len() && other.url.path().starts_with(&below)
+        };
+        url.query().is_none()
+            && ids::segments(url).last().is_some_and(ids::is_id)
+            && near(self.links, at).iter().any(goes_on)
     }
 
     /// Whether its caption stands for what it does, and not for where it goes.
@@ -246,7 +265,6 @@ fn caption(links: &[Link], at: usize) -> String {
     if link.text.chars().all(|c| c.is_ascii_digit()) && !link.url.as_str().contains(&link.text) {
         return NUMBER.to_owned();
     }
-    let near = &links[at.saturating_sub(ROW_LINKS)..links.len().min(at + ROW_LINKS)];
     let own_ids = ids::ids(&link.url);
     let is_title = |other: &&Link| {
         other.text.len() >= 3
@@ -255,18 +273,19 @@ fn caption(links: &[Link], at: usize) -> String {
             && link.text.contains(&other.text)
             && ids::ids(&other.url).last() == own_ids.last()
     };
-    match near.iter().find(is_title) {
+    match near(links, at).iter().find(is_title) {
         Some(title) => link.text.replace(&title.text, ""),
         None => link.text.clone(),
     }
 }
 
-fn is_viewing(link: &Link) -> bool {
-    is_viewing_label(&link.name) || is_viewing_address(&link.url)
+/// The links that may be in the same row.
+fn near(links: &[Link], at: usize) -> &[Link] {
+    &links[at.saturating_sub(ROW_LINKS)..links.len().min(at + ROW_LINKS)]
 }
 
-fn is_one_id(path: &str) -> bool {
-    !path.contains('/') && ids::is_id(path)
+fn is_viewing(link: &Link) -> bool {
+    is_viewing_label(&link.name) || is_viewing_address(&link.url)
 }
 
 const NUMBER: &str = "#";

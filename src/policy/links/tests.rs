@@ -138,3 +138,15 @@ fn a_link_with_no_evidence_is_followed_only_where_it_can_do_little() {
         );
     }
 }
+
+#[test]
+fn a_repeated_label_navigates_if_its_address_has_no_room_for_an_action() {
+    let tile = |name| format!("<div><p>{name}</p><a href=/{name}>Meer info</a></div>");
+    let icons = rows("<li>{title} <a href=/t/{id}><i></i></a> <a href=/t/{id}/pois><i></i></a>");
+    let html = format!(
+        "{}<ul>{icons}",
+        ["klanten", "orders", "lager"].map(tile).concat()
+    );
+    let all = ["/klanten", "/t/3", "/t/3/pois"];
+    assert_eq!(followed("/", &html, Stance::LoggedIn, &all), all[..2]);
+}
