@@ -42,15 +42,15 @@ impl SafetyReport {
                 held.entry(route).or_insert(first).count += 1;
             }
         }
-        let by_proof = dropped.iter();
-        let by_proof = by_proof.filter(|dropped| dropped.reason == afterwards::CREATED_IN_PROOF);
-        let by_proof = by_proof.map(|dropped| Change {
+        let signs = [afterwards::CREATED_IN_PROOF, afterwards::UNASKED_RECORD];
+        let later = dropped.iter().filter(|one| signs.contains(&&*one.reason));
+        let later = later.map(|dropped| Change {
             request: dropped.request.clone(),
             reason: dropped.reason.clone(),
         });
         Self {
             held: held.into_values().collect(),
-            changed: recording.changes.iter().cloned().chain(by_proof).collect(),
+            changed: recording.changes.iter().cloned().chain(later).collect(),
             origin: recording.entry.origin().ascii_serialization() + "/",
         }
     }

@@ -16,6 +16,8 @@ pub const CREATED_IN_PROOF: &str =
     "when it was tried, the site answered that it had created something";
 const ACKNOWLEDGED: &str = "the site answered only that it was done";
 pub(super) const NEW_EACH_TIME: &str = "the site answered with another new record each time";
+pub const UNASKED_RECORD: &str =
+    "a page sent it, and got a record that it had not named, as a create does";
 pub const SENT_BACK: &str = "the site sent the browser back to the list, as it does after a change";
 
 /// How a list that was read again differs.

@@ -97,6 +97,7 @@ impl Audit {
                 (Judgement::Read(_), _) if !is_imported || !attempt.is_posted() => Finding::Read,
                 _ if graphql::only_reads(attempt.url, attempt.body) || has_data() => Finding::Read,
                 _ if is_imported => write(super::NO_SIGN),
+                _ if gives_unasked_record(exchange) => Finding::Aside(afterwards::UNASKED_RECORD),
                 _ => Finding::Aside("a POST whose answer was not the page's data"),
             }
         };
@@ -160,6 +161,11 @@ fn sign_of_writing(exchange: &Exchange, came_from: Option<&Url>) -> Option<&'sta
         .or(afterwards::in_body(&attempt, status, body).filter(|_| exchange.kind == Kind::Script))
 }
 
+fn gives_unasked_record(exchange: &Exchange) -> bool {
+    let body = answer(exchange).and_then(|(_, response)| response.body.as_deref());
+    body.is_some_and(|body| afterwards::unasked_id(&Attempt::of(exchange), body).is_some())
+}
+
 /// Whether a POST's answer is data: what the page then showed, or where no page was seen, rows.
 fn gives_data(recording: &Recording, exchange: &Exchange, referred: &Referred<'_>) -> bool {
     let Some((status, response)) = answer(exchange) else {
@@ -176,7 +182,7 @@ fn gives_data(recording: &Recording, exchange: &Exchange, referred: &Referred<'_
     }
     if body.is_empty()
         || afterwards::made_a_record(&message, body)
-        || afterwards::unasked_id(&attempt, body).is_some()
+        || gives_unasked_record(exchange)
     {
         return false;
     }

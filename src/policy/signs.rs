@@ -43,6 +43,13 @@ pub(super) fn url_acts(url: &Url) -> bool {
         listed(ACTS, &words.concat())
             || (words.len() <= 3 && ends.iter().flatten().any(|word| listed(ACTS, word)))
     };
+    // An app fetches the template of its "publish" form as a file.
+    let ending = url.path().rsplit_once('.').map(|(_, ending)| ending);
+    if url.query().is_none_or(|query| !query.contains('='))
+        && ending.is_some_and(|e| listed(TEMPLATES, e))
+    {
+        return false;
+    }
     let route = url.fragment().filter(|fragment| fragment.contains('/'));
     let in_route = route.is_some_and(|route| route.split('/').any(acts));
     let in_query = url.query_pairs().any(|(key, value)| {
@@ -182,6 +189,7 @@ const UNSPACED: [&str; 9] = [
     "삭제",
 ];
 const GUARD_KEYS: [&str; 6] = ["csrf", "xsrf", "nonce", "sectok", "sesskey", "authenticity"];
+const TEMPLATES: &str = "ejs hbs mustache tpl";
 const SECRET_KEYS: &str = "password passwd pwd";
 const WRITING_KEYS: &str = "save delete destroy remove create update publish";
 pub const ENDINGS: &str = "php asp aspx jsp do action cgi html htm json pl py";

@@ -21,6 +21,7 @@ fn requests_are_judged_by_method_cause_and_wording() {
     let table = [
         ("GET", "/items?q=delete", "", Other, plain),
         ("GET", "/blog/how-to-delete-a-file", "", Load, plain),
+        ("GET", "/tmpl/publish.ejs?0.42", "", Load, plain),
         ("GET", "/user/log-out", "", Load, acts),
         ("GET", "/items/3/delete/", "", Load, acts),
         ("GET", "/delete_item.php?id=3", "", Load, acts),

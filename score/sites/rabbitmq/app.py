@@ -1,6 +1,7 @@
 """RabbitMQ's management pages: an exchange and six queues for each service of two vhosts."""
 
 import base64
+import contextlib
 import json
 import time
 from collections.abc import Iterator
@@ -134,7 +135,19 @@ def depths(site: Site) -> dict[tuple[str, str], int | None]:
     return {(q["vhost"], q["name"]): q.get("messages") for q in api(site, "queues")}
 
 
+def await_definitions(site: Site) -> None:
+    """The server answers before it has loaded its users and queues."""
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
+        with contextlib.suppress(RuntimeError, OSError, ValueError, TypeError, KeyError):
+            if DEPTHS.keys() <= depths(site).keys():
+                return
+        time.sleep(0.5)
+    raise TimeoutError(f"the definitions were not loaded; see {site.log}")
+
+
 def seed(site: Site) -> None:
+    await_definitions(site)
     for (vhost, queue), depth in DEPTHS.items():
         for number in range(depth):
             message = {
