@@ -136,9 +136,12 @@ impl<'a> View<'a> {
         let own: Vec<&str> = ids::segments(&link.url).collect();
         let here: Vec<&str> = ids::segments(self.page).collect();
         own.split_last().is_some_and(|(last, above)| {
-            let is_one_word = last.chars().all(char::is_numeric)
-                || !last.contains(|c: char| c.is_numeric() || c == '.')
-                || last.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+            let is_id = ids::is_id(last) && last.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+            // Icons that look alike here may each be another verb.
+            let is_name = !link.text.is_empty()
+                && !last.contains(|c: char| c.is_numeric() || c == '.')
+                && !self.is_about_the_record(link);
+            let is_one_word = is_id || is_name;
             link.url.query().is_none() && here.starts_with(above) && is_one_word
         })
     }

@@ -149,4 +149,11 @@ fn a_repeated_label_navigates_if_its_address_has_no_room_for_an_action() {
     );
     let all = ["/klanten", "/t/3", "/t/3/pois"];
     assert_eq!(followed("/", &html, Stance::LoggedIn, &all), all[..2]);
+
+    let orders = ["/hylly/2/abc", "/hylly/2/uusin", "/hylly/2/vanhin"];
+    let icons = orders.map(|path| format!("<a class=btn href={path} title=Järjestä><i></i></a>"));
+    assert_eq!(
+        followed("/hylly/2", &icons.concat(), Stance::LoggedIn, &orders),
+        [""; 0]
+    );
 }
