@@ -8,7 +8,7 @@ use url::Url;
 
 use super::facts::Link;
 use super::{Doubt, Evidence, Verdict};
-use crate::policy::reading::{is_viewing_address, is_viewing_label};
+use crate::policy::reading::{is_paging_key, is_reading_key, is_viewing_address, is_viewing_label};
 use crate::policy::{ACTION_KEYS, ids, signs};
 use crate::words::listed;
 
@@ -82,7 +82,8 @@ impl<'a> View<'a> {
         let is_title = self.is_title(at);
         // The title of a record may well begin with a verb.
         let says_so = signs::label_acts(&link.name, false)
-            && !(is_title && link.text.split_whitespace().count() > 2);
+            && !(is_title
+                && (link.opens_row || link.is_heading || link.text.split_whitespace().count() > 2));
         if link.is_marked_as_action {
             return Verdict::Acts("its link asks for confirmation, or for another method");
         } else if says_so {
@@ -205,7 +206,7 @@ impl<'a> View<'a> {
             .path()
             .starts_with(self.page.path().trim_end_matches('/'));
         let mut keys = link.url.query_pairs();
-        number && stays && keys.any(|(key, _)| crate::policy::reading::is_paging_key(&key))
+        number && stays && keys.any(|(key, _)| is_paging_key(&key))
     }
 
     fn leads_up(&self, link: &Link) -> bool {
@@ -214,24 +215,36 @@ impl<'a> View<'a> {
         link.url == *self.page || (link.url.query().is_none() && here.starts_with(&own))
     }
 
-    /// Whether it sets only keys of the page's query for which there is a choice.
-    fn is_choice(&self, link: &Link) -> bool {
+    /// The keys to which it gives other values, if it stays on this page's path.
+    fn changed_keys(&self, link: &Link) -> Option<Vec<String>> {
         let here: Vec<_> = self.page.query_pairs().collect();
-        let mut changed = link.url.query_pairs().filter(|pair| !here.contains(pair));
-        link.url.path() == self.page.path()
-            && changed.all(|(key, _)| {
-                let is_offered = self.choices.get(&*key).is_some_and(|all| all.len() > 1)
-                    || here.iter().any(|(own, _)| *own == key)
-                    || crate::policy::reading::is_reading_key(&key);
-                is_offered && !listed(ACTION_KEYS, &key)
-            })
+        let pairs = link.url.query_pairs();
+        let changed = pairs.filter(|pair| !pair.1.is_empty() && !here.contains(pair));
+        (link.url.path() == self.page.path()).then(|| changed.map(|(key, _)| key.into()).collect())
     }
 
-    /// Whether the last id in its address is that of the record on show.
+    /// Whether it sets only keys of the page's query for which there is a choice.
+    fn is_choice(&self, link: &Link) -> bool {
+        let is_offered = |key: &String| {
+            self.choices.get(key).is_some_and(|all| all.len() > 1)
+                || self.page.query_pairs().any(|(own, _)| own == *key)
+                || sets_a_view(key)
+        };
+        let is_choice = |key: &String| is_offered(key) && !listed(ACTION_KEYS, key);
+        self.changed_keys(link)
+            .is_some_and(|keys| keys.iter().all(is_choice))
+    }
+
+    /// Whether the last id in its address is that of the record on show. Where a query names the
+    /// record, another key of it may name what to do.
     fn is_about_the_record(&self, link: &Link) -> bool {
         let last = ids::ids(&link.url).pop();
-        let stays = link.url.path() == self.page.path() && ids::ids(self.page).len() == 1;
-        let narrows = stays && ids::segments(self.page).any(ids::is_id) && self.is_choice(link);
+        let narrows = match ids::segments(self.page).any(ids::is_id) {
+            true => self.is_choice(link),
+            false => self
+                .changed_keys(link)
+                .is_some_and(|keys| keys.iter().all(|key| sets_a_view(key))),
+        };
         last.is_some() && last == self.own_id && !narrows
     }
 
@@ -285,6 +298,10 @@ fn caption(links: &[Link], at: usize) -> String {
 /// The links that may be in the same row.
 fn near(links: &[Link], at: usize) -> &[Link] {
     &links[at.saturating_sub(ROW_LINKS)..links.len().min(at + ROW_LINKS)]
+}
+
+fn sets_a_view(key: &str) -> bool {
+    is_reading_key(key) || listed("order ordering dir direction", key)
 }
 
 fn is_viewing(link: &Link) -> bool {

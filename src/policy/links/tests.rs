@@ -157,3 +157,19 @@ fn a_repeated_label_navigates_if_its_address_has_no_room_for_an_action() {
         [""; 0]
     );
 }
+
+#[test]
+fn a_filtered_list_may_be_sorted_and_a_title_may_begin_with_a_verb() {
+    let html = "<table><tr><th><a href=/?tag=4711&sort=nimi&q=>Nimi</a>\
+        <tr><td><a href=/kirjailijat/twain>Mark Twain</a></table>\
+        <p><a href=/?tag=4711&tee=pois>Pois</a> <a href=/?tag=4711&tee=kiinni>Kiinni</a>";
+    let all = [
+        "/?tag=4711&sort=nimi&q=",
+        "/kirjailijat/twain",
+        "/?tag=4711&tee=pois",
+    ];
+    assert_eq!(
+        followed("/?tag=4711", html, Stance::LoggedIn, &all),
+        all[..2]
+    );
+}
