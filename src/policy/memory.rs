@@ -7,6 +7,7 @@ use super::message::Message;
 use super::template::Template;
 use super::{
     AllowedPosts, Attempt, CLICKED, Cause, GRAPHQL_QUERY, Judgement, Links, NO_SIGN, afterwards,
+    reading,
 };
 
 #[derive(Default)]
@@ -128,12 +129,16 @@ impl Memory {
         }
         let template = Template::of(attempt);
         let mut known = self.reads.get(&template.route).into_iter().flatten();
+        let is_named = || reading::is_named_a_read(attempt, &Message::of(attempt));
         match cause {
             _ if known.clone().any(|read| read.covers(&template, cause)) => {
                 Read("the same request has been seen to read")
             }
             Cause::Load if self.preludes.contains(&template.route) => {
                 Read("a page has needed it before")
+            }
+            Cause::Filter if known.clone().next().is_some() && is_named() => {
+                Read("it is named a read, and its route has been seen to read")
             }
             Cause::Filter if known.any(|read| read.is_narrowed_by(&template)) => Unproved,
             _ => alone,
