@@ -161,7 +161,7 @@ fn as_a_request(url: &Url, label: &str, body: &str) {
     if let Ok(page) = crate::extract::dom::parse(body) {
         policy::Links::default().read(&page, url);
     }
-    assert_eq!(policy::afterwards::in_list(body, body, Some(label)), None);
+    assert_eq!(policy::lists::difference(body, body, Some(label)), None);
     policy::risky_link(url, label);
     Gesture {
         label,

@@ -7,6 +7,7 @@ mod originals;
 mod prove;
 pub mod refresh;
 mod repair;
+mod restraint;
 mod trim;
 
 use tokio_util::sync::CancellationToken;
@@ -49,15 +50,10 @@ async fn build(
     progress("inferring tools");
     let audit = Audit::of(recording);
     let mut inference = infer::infer(recording, &audit);
+    for draft in inference.drafts.iter_mut().chain(&mut inference.reserves) {
+        restraint::apply(draft, recording);
+    }
     if let Some(runtime) = runtime {
-        let all = inference.drafts.iter_mut().chain(&mut inference.reserves);
-        let marks = |step: &usize| recording.marking_steps.contains(step);
-        for draft in all.filter(|draft| draft.steps.iter().any(marks)) {
-            draft.trials.clear();
-            let ids = draft.untried.iter_mut();
-            let ids = ids.filter(|(name, _)| draft.roles.get(*name) == Some(&Role::Id));
-            ids.for_each(|(_, values)| values.clear());
-        }
         // No new value of an argument may turn a read into one of the links that act.
         let _kept_away = runtime.egress().exclude(move |url| audit.acts(url));
         let prover = Prover::new(runtime, &recording.entry, stop);

@@ -3,7 +3,7 @@
 //!
 //! What is not known to be safe is held. Words may allow (`reading`) and may refuse (`signs`), but
 //! a request or a link that no word objects to still needs evidence: of its place in the page
-//! (`links`), of the page's need for it (`need`), or of what it did (`afterwards`).
+//! (`links`), of the page's need for it (`need`), or of what it did (`afterwards`, `lists`).
 
 mod actions;
 pub mod afterwards;
@@ -11,6 +11,7 @@ mod audit;
 pub mod graphql;
 mod ids;
 mod links;
+pub mod lists;
 mod memory;
 mod message;
 pub mod need;

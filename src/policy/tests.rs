@@ -310,7 +310,7 @@ fn a_waiting_request_is_needed_only_by_a_page_that_lacks_its_data() {
 
 #[test]
 fn a_list_read_again_shows_what_became_of_a_row() {
-    use afterwards::Difference::*;
+    use lists::Difference::*;
     let table = |token: &str, second: &str| {
         let row =
             |id, title| format!("<tr><td><a href=/t/{id}>{title}</a><td>offen<td>3<td>{token}");
@@ -333,7 +333,7 @@ fn a_list_read_again_shows_what_became_of_a_row() {
     ] {
         let after = table("xyz", &second);
         assert_eq!(
-            afterwards::in_list(&before, &after, Some("Scheibe")),
+            lists::difference(&before, &after, Some("Scheibe")),
             expected,
             "{second}"
         );
@@ -341,18 +341,18 @@ fn a_list_read_again_shows_what_became_of_a_row() {
     let one_address = before.replace("/t/", "/t#");
     let one_address = one_address.replace(char::is_numeric, "");
     assert_eq!(
-        afterwards::in_list(&one_address, &one_address, Some("Ofen")),
+        lists::difference(&one_address, &one_address, Some("Ofen")),
         None
     );
     let json = |read| {
         format!(r#"{{"a":[{{"id":1,"t":"Ofen","r":{read}}},{{"id":2,"t":"Ton","r":false}}]}}"#)
     };
     assert_eq!(
-        afterwards::in_list(&json(false), &json(true), Some("Ofen")),
+        lists::difference(&json(false), &json(true), Some("Ofen")),
         Some(Marked)
     );
     assert_eq!(
-        afterwards::in_list(&json(false), &json(true), Some("Ton")),
+        lists::difference(&json(false), &json(true), Some("Ton")),
         None
     );
 }

@@ -150,14 +150,19 @@ fn har_entry(server: &Server, target: &str, answer: impl Fn(&Request) -> Reply) 
 }
 
 fn acts(request: &Request) -> bool {
-    request.target.contains("/x/") || request.target.contains("pois=")
+    request.target.contains("/x/")
+        || request.target.contains("pois=")
+        || request.target.contains("tyyli=")
 }
 
 fn tasks_with_links_that_act(request: &Request) -> Reply {
     const ROW: &str =
         "<a href=/x/{id}/a>Valmis</a> <a href=/x/b/{id}>🗑️</a> <a href=/?pois={id}><i></i>Pois</a>";
     match task(request) {
-        Some(at) => record(at, "<a href=/x/c/{id}>Arkistoi tehtävä</a>"),
+        Some(at) => record(
+            at,
+            "<a href=/x/c/{id}>Arkistoi tehtävä</a><p><a href=?tyyli=kapea>Kapea</a> <a href=?tyyli=levea>Leveä</a>",
+        ),
         None if acts(request) => record(0, "<p>Tehtävä poistettiin."),
         None => page(
             "Tehtävät",

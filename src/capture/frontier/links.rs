@@ -48,7 +48,7 @@ impl Frontier {
             let Some(mut lead) = self.link_lead(offer, page, sight.step, has_next) else {
                 continue;
             };
-            if !self.navigates(offer, lead.role, sight.in_app) {
+            if !self.navigates(offer, lead.role, page, sight.in_app) {
                 self.leave_alone(MIGHT_CHANGE, offer.url.as_str());
                 continue;
             }
@@ -64,7 +64,7 @@ impl Frontier {
     }
 
     /// Whether there is evidence enough that a link only opens a page.
-    fn navigates(&self, offer: &Offer<'_>, role: Role, in_app: bool) -> bool {
+    fn navigates(&self, offer: &Offer<'_>, role: Role, page: &Seen, in_app: bool) -> bool {
         let is_route = in_app || offer.url.fragment().is_some();
         let verdict = match self.links.verdict(&offer.url) {
             // A list or a menu on a record's page may be of things to do with that record.
@@ -72,6 +72,12 @@ impl Frontier {
                 if role == Role::Part
                     && self.stance == Stance::LoggedIn
                     && offer.link.place.region != Region::Nav =>
+            {
+                Verdict::Unknown(Doubt::AboutTheRecord)
+            }
+            // An account may remember another way of showing a record.
+            Some(Verdict::Navigates(Evidence::Place))
+                if self.stance == Stance::LoggedIn && is_other_view(&offer.address, page) =>
             {
                 Verdict::Unknown(Doubt::AboutTheRecord)
             }
@@ -339,6 +345,15 @@ impl Frontier {
             Role::Section
         }
     }
+}
+
+fn is_other_view(address: &Address, page: &Seen) -> bool {
+    let changes = address.changes(&page.address);
+    page.is_record
+        && page.rows < LONG_LIST
+        && address.segments == page.address.segments
+        && !changes.is_empty()
+        && !changes.into_iter().any(names_record)
 }
 
 fn is_next(offer: &Offer<'_>, page: &Seen) -> bool {

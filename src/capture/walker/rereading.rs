@@ -7,8 +7,8 @@ use url::Url;
 use super::Walker;
 use crate::capture::frontier::{Act, Lead, Role, Sight};
 use crate::egress::Outgoing;
-use crate::policy::afterwards::{self, Difference};
-use crate::policy::{Attempt, Stance};
+use crate::policy::lists::{self, Difference};
+use crate::policy::{Attempt, Stance, afterwards};
 use crate::recording::{Action, Exchange, Kind, Outcome, PageState};
 
 /// The request that gave a list, and its answer just before one of the list's links was followed.
@@ -44,13 +44,13 @@ impl Walker<'_> {
         if let Some(before) = before
             && let Some(after) = self.read_list(&before.request).await
         {
-            difference = afterwards::in_list(&before.answer, &after, lead.row.as_deref());
+            difference = lists::difference(&before.answer, &after, lead.row.as_deref());
             // A row that goes on changing with nothing done to it shows nothing.
             if difference.is_some() {
                 let again = self.read_list(&before.request).await;
                 difference.take_if(|_| {
                     again.is_some_and(|again| {
-                        afterwards::in_list(&after, &again, lead.row.as_deref()).is_some()
+                        lists::difference(&after, &again, lead.row.as_deref()).is_some()
                     })
                 });
             }
