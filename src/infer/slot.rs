@@ -115,7 +115,9 @@ impl Slot<'_> {
                 }
             }
             // Without it, a site may answer with everything that it has.
-            _ if listed(SIZE_NAMES, &name) && values.len() == 1 && self.mostly_sent() => constant(),
+            _ if listed(SIZE_NAMES, &name) && values.len() == 1 && self.is_usual_size() => {
+                constant()
+            }
             _ if listed(SIZE_NAMES, &name)
                 || name.ends_with("limit")
                 || self.place.name().contains('[')
@@ -281,6 +283,13 @@ impl Slot<'_> {
             .names()
             .any(|name| mentions(name, "time date since until after before from to start end"));
         is_bound && (is_date || json::time(value).is_some())
+    }
+
+    /// Other pages may ask for the listing with no size, or for one row, to count.
+    fn is_usual_size(&self) -> bool {
+        let sizes = self.sent.iter().flatten();
+        let pages = sizes.filter(|size| plain(size).parse::<u64>().is_ok_and(|rows| rows >= 10));
+        self.mostly_sent() || pages.count() >= 2
     }
 
     fn mostly_sent(&self) -> bool {

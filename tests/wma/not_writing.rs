@@ -190,7 +190,7 @@ async fn a_link_that_acts_in_an_imported_file_is_no_read_and_is_not_tried() {
     let server = Server::start(tasks_with_links_that_act).await;
     let targets = ["/", "/t/101", "/t/102", "/x/b/101", "/x/b/102"];
     let tour = targets.map(|target| har_entry(&server, target, tasks_with_links_that_act));
-    let workspace = Workspace::new();
+    let workspace = logged_in(&server).await;
     workspace.write("site.har", json!({"log": {"entries": tour}}).to_string());
     let import = [
         "import",

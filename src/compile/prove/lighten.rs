@@ -134,15 +134,6 @@ impl Run<'_> {
                 .all(|name| self.draft.tool.params.contains_key(name))
         });
         let mut checks: Vec<(Arguments, Data)> = known.take(2).cloned().collect();
-        // A page size makes no difference to a search that has few hits.
-        let params = &self.draft.tool.params;
-        let mut plainest = self.answers[0].0.clone();
-        plainest.retain(|name, _| params.get(name).is_some_and(|param| param.required));
-        let is_checked = checks.iter().any(|(arguments, _)| *arguments == plainest);
-        if self.draft.tool.paging.is_some() && !all.is_empty() && !is_checked {
-            let data = self.answer(&plainest).await?;
-            checks.extend(data.map(|data| (plainest, data)));
-        }
         if let Some(arguments) = self.whole_title().filter(|_| !all.is_empty()) {
             let data = self.answer(&arguments).await?;
             checks.extend(data.map(|data| (arguments, data)));

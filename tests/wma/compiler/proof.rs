@@ -72,7 +72,7 @@ async fn a_filter_that_was_always_sent_hides_no_rows_unless_the_entry_url_has_it
 }
 
 #[tokio::test]
-async fn a_page_size_that_most_requests_had_is_kept() {
+async fn a_page_size_that_other_requests_lacked_is_kept() {
     let tour = Tour::of(|r| {
         let mut items = matching(r.query("q"));
         items.truncate(number(r.query("limit"), 99));
@@ -85,6 +85,9 @@ async fn a_page_size_that_most_requests_had_is_kept() {
         "limit=10&q=cedar",
         "limit=10&q=loom",
         "q=kiln",
+        "q=sextant",
+        "q=easel",
+        "q=basalt",
     ] {
         tour = tour.gets(&format!("/api/items?{query}"));
     }
