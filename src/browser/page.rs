@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetFocusEmulationEnabledParams;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
@@ -50,11 +51,19 @@ impl Page {
         }
         allow(url)?;
         lock(&self.activity).reset();
+        let moves = self.ledger.moves();
         let navigated: Navigated = self.ask(NavigateParams::new(url.as_str())).await?;
         match (navigated.error_text, navigated.loader_id) {
             (Some(error), _) if !error.is_empty() => Err(Error::Load(error)),
             // Only the fragment differed, so the old document is still there.
-            (_, None) => self.ask::<Value>(ReloadParams::default()).await.map(drop),
+            (_, None) => {
+                // Until the browser has taken in the new address, it would load the old one.
+                let began = Instant::now();
+                while self.ledger.moves() == moves && began.elapsed() < FRAGMENT_NEWS {
+                    tokio::time::sleep(Duration::from_millis(5)).await;
+                }
+                self.ask::<Value>(ReloadParams::default()).await.map(drop)
+            }
             _ => Ok(()),
         }
     }
@@ -264,6 +273,7 @@ fn allow(url: &Url) -> Result<(), Error> {
     }
 }
 
+const FRAGMENT_NEWS: Duration = Duration::from_secs(2);
 pub(super) const WORLD: &str = "wma";
 const SCRIPTS: [&str; 5] = [
     include_str!("scripts/elements.js"),

@@ -304,3 +304,16 @@ async fn a_very_large_page_gives_bounded_results_and_ways_on(engine: Engine) {
     let link = ref_of(&found, "link \"Pot number 1876\"");
     assert_contains(agent.click(&link).await, "Answer of /pots/1876");
 }
+
+#[tokio::test]
+async fn another_route_of_the_same_page_is_opened_though_its_script_is_busy() {
+    let app = "<h1></h1><script>
+        (onhashchange = () => document.querySelector('h1').textContent = 'Route ' + location.hash)();
+        setInterval(() => { for (const end = Date.now() + 40; Date.now() < end;); }, 50);</script>";
+    let site = crate::support::Server::start(move |_| crate::support::Reply::html(app)).await;
+    let agent = super::Agent::with(site, crate::support::Workspace::new(), &[]).await;
+    for route in ["#/kilns", "#/glazes", "#/clays", "#/wheels"] {
+        let page = agent.open(&format!("/{route}")).await;
+        crate::support::assert_contains(page, &format!("Route {route}"));
+    }
+}

@@ -138,7 +138,8 @@ function sendsPlainSearch(element) {
   if (!box || other || (element !== box && element !== form?.querySelector(SUBMITTERS))) {
     return false;
   }
-  const button = form?.method === "post" ? form.querySelector(SUBMITTERS) : null;
+  const posts = /post/i.test(form?.getAttribute("method") ?? "");
+  const button = posts ? form?.querySelector(SUBMITTERS) : null;
   if (button && !/^(\P{L}*|search|find|go)$/iu.test(identify(button).name)) return false;
   const names = [identify(box).name, box.getAttribute("name") ?? ""];
   const isDeclared = box.closest("search, [role=search], [type=search], [role=searchbox]");
