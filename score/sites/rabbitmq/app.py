@@ -139,7 +139,9 @@ def await_definitions(site: Site) -> None:
     """The server answers before it has loaded its users and queues."""
     deadline = time.monotonic() + 60
     while time.monotonic() < deadline:
-        with contextlib.suppress(RuntimeError, OSError, ValueError, TypeError, KeyError):
+        with contextlib.suppress(
+            RuntimeError, OSError, ValueError, TypeError, KeyError
+        ):
             if DEPTHS.keys() <= depths(site).keys():
                 return
         time.sleep(0.5)

@@ -144,7 +144,7 @@ async fn a_spec_that_changed_on_disk_is_not_overwritten_and_no_edit_is_lost() {
     tab.eval("document.querySelector('#save').remove(), location.reload()")
         .await;
     tab.click("#save").await;
-    tab.sees(".banner", "changed on disk").await;
+    tab.sees(".banner", "so nothing was saved").await;
     assert_eq!(saved(&workspace), on_disk);
 
     tab.click("#reload").await;
