@@ -30,6 +30,8 @@ mod loopback;
 
 mod loose_json;
 
+mod note;
+
 mod openapi;
 
 mod pointer;

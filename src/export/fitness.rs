@@ -2,7 +2,7 @@
 
 use encoding_rs::UTF_8;
 
-use super::{Grants, pattern, reached_by, site};
+use super::{Grants, beyond, pattern, reached_by, site};
 use crate::secrets::{holds_placeholder, redact};
 use crate::spec::{ParamType, Take, Tool, Via, placeholders};
 use crate::template::charset;
@@ -18,6 +18,9 @@ pub fn for_any(tool: &Tool, grants: &Grants) -> Fit {
     for origin in reached_by(tool) {
         of_origin(&origin, grants)?;
     }
+    if let Some(feature) = beyond::reading(tool).or_else(|| beyond::asking(tool)) {
+        return Err(format!("It {feature}, which only wma does."));
+    }
     let text = site::tool(tool).to_string();
     let is_credential = |name: &String| listed(CREDENTIALS, &name.to_ascii_lowercase());
     let reason = if matches!(tool.via, Via::Page { .. }) {
@@ -30,12 +33,6 @@ pub fn for_any(tool: &Tool, grants: &Grants) -> Fit {
         .any(|param| matches!(param.kind, ParamType::Array | ParamType::Object))
     {
         "One of its arguments is a JSON object or array, which only wma takes."
-    } else if tool
-        .tokens
-        .values()
-        .any(|token| matches!(token.take, Take::Field(_) | Take::Header(_)))
-    {
-        "One of its tokens is taken from a header or a form's control, which only wma does."
     } else if redact(&text).to_string() != text {
         "It holds a secret of the site's session."
     } else if tool.request.headers.keys().any(is_credential) {

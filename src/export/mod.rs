@@ -1,5 +1,6 @@
 //! A spec becomes files for other programs: an OpenAPI document, a WebMCP script or an extension.
 
+mod beyond;
 mod extension;
 mod fitness;
 mod openapi;

@@ -25,6 +25,7 @@ pub use page::prose;
 pub use tokens::{Source, token};
 
 use crate::failure::Failure;
+use crate::note::Note;
 use crate::spec::{Extraction, Format, Shape, Tool};
 
 pub type Row = Map<String, Value>;
@@ -46,6 +47,22 @@ pub struct Extracted {
     pub next: Option<Next>,
     /// The calls that a metered API has left.
     pub quota: Option<u64>,
+    /// The number of rows on all pages, where the site states it.
+    pub total: Option<u64>,
+    pub notes: Vec<Note>,
+}
+
+impl Extracted {
+    /// Data that stands alone, with no doubt about it.
+    pub fn of(data: Data) -> Self {
+        Self {
+            data,
+            next: None,
+            quota: None,
+            total: None,
+            notes: Vec::new(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -122,11 +139,9 @@ pub fn read(
         }
     };
     let next = next::find(tool, &source, response, data.rows().len(), current);
-    let data = relabelled(how, data);
     Ok(Extracted {
-        data,
         next,
-        quota: None,
+        ..Extracted::of(relabelled(how, data))
     })
 }
 

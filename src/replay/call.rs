@@ -160,7 +160,7 @@ pub(super) fn bound(
         tool,
         at,
         after,
-        quota: page.quota,
+        page,
     };
     match &page.data {
         Data::Rows(_) if repeats => Ok(Envelope::new(json!([]))),

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use super::cursor::{Cursor, MAX_CURSOR};
 use super::split::{size, take};
-use crate::extract::Row;
+use crate::extract::{Extracted, Row};
 use crate::failure::{Code, Failure};
+use crate::note::Note;
 use crate::spec::Tool;
 use crate::wording::list;
 
@@ -15,6 +16,11 @@ use crate::wording::list;
 pub struct Envelope {
     status: Status,
     pub data: Value,
+    /// The number of rows on all pages, where the site states it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
     /// What was left out, and how to get it.
@@ -43,7 +49,7 @@ pub struct Bounder<'a> {
     pub tool: &'a Tool,
     pub at: &'a Cursor,
     pub after: After,
-    pub quota: Option<u64>,
+    pub page: &'a Extracted,
 }
 
 impl Bounder<'_> {
@@ -51,7 +57,7 @@ impl Bounder<'_> {
         let first = self.at.row.min(rows.len());
         match rows.get(first) {
             Some(row) if !self.at.within.is_empty() => self.part_of(row, true),
-            _ => fit(self.quota, |room| {
+            _ => fit(self.page, |room| {
                 let mut used = 1;
                 let fitting = rows[first..].iter().take_while(|row| {
                     used += size(row) + 1;
@@ -88,7 +94,7 @@ impl Bounder<'_> {
 
     fn part_of(&self, record: &Row, is_row: bool) -> Result<Envelope, Failure> {
         let record = Value::Object(record.clone());
-        fit(self.quota, |room| {
+        fit(self.page, |room| {
             let part = take(&record, &self.at.within, room)?;
             let data = if is_row {
                 json!([part.value])
@@ -149,6 +155,8 @@ impl Envelope {
         Self {
             status: Status::Ok,
             data,
+            total: None,
+            notes: Vec::new(),
             next_cursor: None,
             truncated: None,
             quota_remaining: None,
@@ -165,10 +173,12 @@ impl Envelope {
 }
 
 /// Cursors and notes depend on where the data ends, so the data's room shrinks until all fits.
-fn fit(quota: Option<u64>, build: impl Fn(usize) -> Option<Envelope>) -> Result<Envelope, Failure> {
+fn fit(page: &Extracted, build: impl Fn(usize) -> Option<Envelope>) -> Result<Envelope, Failure> {
     let mut room = MAX_RESULT;
     while let Some(mut envelope) = build(room) {
-        envelope.quota_remaining = quota;
+        envelope.quota_remaining = page.quota;
+        envelope.total = page.total;
+        envelope.notes.clone_from(&page.notes);
         let Some(excess) = size(&envelope).checked_sub(MAX_RESULT) else {
             return Ok(envelope);
         };

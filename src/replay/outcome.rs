@@ -63,11 +63,7 @@ impl Runtime {
             false => Notes::default(),
         };
         let read = acceptance::read(&response, &text, &Sent { later, ..sent });
-        let read = read.map(|record| Extracted {
-            data: Data::Record(record),
-            next: None,
-            quota: None,
-        });
+        let read = read.map(|record| Extracted::of(Data::Record(record)));
         let record = session::redact_outcome(read)?.data.rows()[0].clone();
         Ok(record.into())
     }

@@ -1,9 +1,8 @@
-//! The part of a spec that says how to read a response: its data, and its next page.
+//! The part of a spec that says how a response becomes data.
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::types::is_default;
 
@@ -19,6 +18,9 @@ pub struct Extraction {
     /// Where the data is: a CSS selector for `html` and `table`, otherwise a JSON pointer.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub at: String,
+    /// The answer's encoding, where its `Content-Type` does not name it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub charset: Option<String>,
     /// A CSS selector for the script element that holds the JSON, when a page embeds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub script: Option<String>,
@@ -31,6 +33,10 @@ pub struct Extraction {
     /// The heading of the page that the site serves, as a success, for a record that is missing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing: Option<String>,
+    /// What the site shows when nothing matches. An answer that has it has no rows, whatever else
+    /// it lists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_results: Option<Marker>,
     /// The result's fields by name. Tables and pages add those that they label themselves.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub fields: IndexMap<String, Field>,
@@ -44,6 +50,17 @@ pub struct Extraction {
     /// Fields that a table or page adds, and that are returned only when `fields` asks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub extra: Vec<String>,
+}
+
+/// Something that an answer has or lacks.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Marker {
+    /// A CSS selector for a page, otherwise a JSON pointer.
+    pub at: String,
+    /// Text that it must hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 impl Extraction {
@@ -91,6 +108,9 @@ pub struct Field {
     /// The HTML attribute to read instead of the text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attribute: Option<String>,
+    /// Reads the element's text without that of its child elements.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub own_text: bool,
     /// A regular expression whose first group is the value. A link is matched in absolute form,
     /// and the group is percent-decoded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -101,6 +121,9 @@ pub struct Field {
     pub link: Option<String>,
     #[serde(rename = "type", default, skip_serializing_if = "is_default")]
     pub kind: FieldType,
+    /// Makes the field rows of its own, one for each element or item at `at`, with these fields.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub fields: IndexMap<String, Field>,
     /// Returned only when `fields` asks for it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub extra: bool,
@@ -126,39 +149,4 @@ pub enum FieldType {
     Markdown,
     /// A Unix time in seconds or milliseconds, as an RFC 3339 time.
     Time,
-}
-
-/// How to reach the next page. The paging value fills `{{cursor}}` in the request.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Paging {
-    pub next: NextPage,
-    /// The paging value of the first page. Without one, the first request leaves it out.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub first: Option<Value>,
-    /// A JSON pointer to a flag that says whether there are more rows.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub more: Option<String>,
-    /// The number of rows on a full page. A shorter page is the last.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub size: Option<usize>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum NextPage {
-    /// One more than the last page's number. `start` is the number of the first page.
-    Page { start: u64 },
-    /// The number of rows so far.
-    Offset,
-    /// The value at this JSON pointer in the response.
-    Token(String),
-    /// The value at this JSON pointer in the last row.
-    LastRow(String),
-    /// This query parameter of the link that the page offers to its next page.
-    LinkParam(String),
-    /// The URL that the page's next link or the `Link` header gives.
-    Link,
-    /// The URL at this JSON pointer in the response.
-    LinkAt(String),
 }

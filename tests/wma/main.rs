@@ -6,6 +6,8 @@ mod actions;
 
 mod adapters;
 
+mod answers;
+
 mod arguments;
 
 mod bad_input;

@@ -234,6 +234,7 @@ impl<'a> Spot<'a> {
             link: None,
             kind,
             extra: false,
+            ..Field::default()
         }
     }
 

@@ -11,5 +11,5 @@ mod paging;
 mod proof;
 mod schemas;
 mod selection;
-mod stock;
-mod tour;
+pub mod stock;
+pub mod tour;

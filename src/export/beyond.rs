@@ -1,0 +1,35 @@
+//! What a spec can say and an export cannot do. Each reason follows the word "It".
+
+use crate::spec::{Field, Take, Tool};
+
+/// In how a tool reads its answer.
+pub fn reading(tool: &Tool) -> Option<&'static str> {
+    let result = &tool.result;
+    let any_field = |has: fn(&Field) -> bool| result.fields.values().any(has);
+    let reasons = [
+        (
+            result.charset.is_some(),
+            "reads its answer in an encoding that the spec names",
+        ),
+        (
+            any_field(|field| !field.fields.is_empty()),
+            "has rows within its rows",
+        ),
+    ];
+    first(reasons)
+}
+
+/// In how a tool makes its request.
+pub fn asking(tool: &Tool) -> Option<&'static str> {
+    let mut takes = tool.tokens.values().map(|token| &token.take);
+    let reasons = [(
+        takes.any(|take| matches!(take, Take::Field(_) | Take::Header(_))),
+        "takes a token from a header or a form's control",
+    )];
+    first(reasons)
+}
+
+fn first(reasons: impl IntoIterator<Item = (bool, &'static str)>) -> Option<&'static str> {
+    let mut reasons = reasons.into_iter();
+    reasons.find_map(|(applies, reason)| applies.then_some(reason))
+}

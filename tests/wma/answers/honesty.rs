@@ -1,0 +1,1 @@
+//! No filter or ended session hides in an answer.

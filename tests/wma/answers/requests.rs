@@ -1,0 +1,1 @@
+//! Tools whose requests need steps, encodings or optional clauses.

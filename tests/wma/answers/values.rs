@@ -1,0 +1,1 @@
+//! Values come back as the site gave them.

@@ -1,0 +1,1 @@
+//! A listing gives each row once, or says that it cannot.
