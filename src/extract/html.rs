@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Compiling a pattern takes longer than reading a page with it, so each is compiled once.
-fn compiled(pattern: &str) -> Result<Arc<Regex>, regex::Error> {
+pub fn compiled(pattern: &str) -> Result<Arc<Regex>, regex::Error> {
     static KNOWN: LazyLock<Mutex<HashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if known.len() >= MOST_PATTERNS {

@@ -13,9 +13,11 @@ mod page;
 mod sparse;
 pub mod table;
 mod tokens;
+pub mod total;
 pub mod walls;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use http::HeaderMap;
 use serde_json::{Map, Value};
@@ -44,12 +46,27 @@ pub struct Response<'a> {
 pub struct Extracted {
     /// With every field, extra ones included.
     pub data: Data,
+    /// The next page, where the site says that there is one, or this one is full.
     pub next: Option<Next>,
+    /// Where the next page would be, when nothing shows whether there is one.
+    pub beyond: Option<Next>,
+    /// The site itself says that more rows follow.
+    pub says_more: bool,
     /// The calls that a metered API has left.
     pub quota: Option<u64>,
     /// The number of rows on all pages, where the site states it.
     pub total: Option<u64>,
     pub notes: Vec<Note>,
+    /// What it was read from, so that a proof can try another reading with no further request.
+    pub answer: Option<Arc<Answer>>,
+}
+
+/// A [`Response`] that is kept.
+#[derive(Debug, PartialEq)]
+pub struct Answer {
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: bytes::Bytes,
 }
 
 impl Extracted {
@@ -58,6 +75,9 @@ impl Extracted {
         Self {
             data,
             next: None,
+            beyond: None,
+            says_more: false,
+            answer: None,
             quota: None,
             total: None,
             notes: Vec::new(),
@@ -138,9 +158,13 @@ pub fn read(
             (data, next::Source::Json(value))
         }
     };
-    let next = next::find(tool, &source, response, data.rows().len(), current);
+    let onward = next::find(tool, &source, response, data.rows().len(), current);
+    let total = how.total.as_ref();
     Ok(Extracted {
-        next,
+        next: onward.next,
+        beyond: onward.beyond,
+        says_more: onward.says_more,
+        total: total.and_then(|total| total::stated(total, &source, response.headers)),
         ..Extracted::of(relabelled(how, data))
     })
 }

@@ -14,61 +14,120 @@ pub(super) enum Source {
     Json(Value),
 }
 
+/// What one answer shows of the page after it.
+#[derive(Default)]
+pub(super) struct Onward {
+    pub next: Option<Next>,
+    pub beyond: Option<Next>,
+    pub says_more: bool,
+}
+
+/// `current` is the paging value that asked for the answer, which has `rows` rows.
 pub(super) fn find(
     tool: &Tool,
     source: &Source,
     response: &Response<'_>,
     rows: usize,
     current: Option<&Value>,
-) -> Option<Next> {
-    let paging = tool
-        .paging
-        .as_ref()
-        .filter(|paging| !ended(paging, source, rows))?;
-    let position = current.or(paging.first.as_ref()).and_then(whole);
-    // A site that sends its page numbers as text gets them back as text.
-    let counted = |n: u64| match &paging.first {
-        Some(Value::String(_)) => Value::from(n.to_string()),
-        _ => Value::from(n),
+) -> Onward {
+    let Some(paging) = &tool.paging else {
+        return Onward::default();
     };
-    let value = match (&paging.next, source) {
-        (NextPage::Page { start }, _) => {
-            let number = position.unwrap_or(*start).checked_add(1)?;
-            let offered = match source {
-                Source::Html(page) if paging.size.is_none() => {
-                    offers_page(page, response.url, number)
-                }
-                _ => true,
-            };
-            offered.then(|| counted(number))?
+    let flag = match (source, &paging.more) {
+        (Source::Json(body), Some(at)) => body.pointer(at).and_then(Value::as_bool),
+        _ => None,
+    };
+    if flag == Some(false) {
+        return Onward::default();
+    }
+    let current = current.or(paging.first.as_ref());
+    let is_new = |next: &Next| !matches!(next, Next::Value(v) if Some(v) == current || v == false);
+    let given = given(paging, source, response, current).filter(is_new);
+    let says_more = flag == Some(true) || given.is_some();
+    let size = match paging.next {
+        NextPage::Limit => current.and_then(whole).map(|limit| limit as usize),
+        _ => paging.size,
+    };
+    let is_full = rows >= size.unwrap_or(1).max(1);
+    let counted = || counted(tool, paging, source, rows, current).map(Next::Value);
+    let (next, beyond) = match (&paging.next, source) {
+        _ if says_more => (given.or_else(counted).filter(is_new), None),
+        // A page with a pager would have offered the next one. Only its total can say otherwise.
+        (NextPage::Page { .. }, Source::Html(_)) if size.is_none() => {
+            (None, tool.result.total.as_ref().and_then(|_| counted()))
         }
-        (NextPage::Offset, _) => counted(position.unwrap_or(0).checked_add(rows as u64)?),
+        _ if is_full => (counted().filter(is_new), None),
+        // A longer page from the same start would hold no more.
+        (NextPage::Limit, _) => (None, None),
+        _ => (None, counted().filter(is_new)),
+    };
+    Onward {
+        next,
+        beyond,
+        says_more,
+    }
+}
+
+/// The next page that the answer itself leads to.
+fn given(
+    paging: &Paging,
+    source: &Source,
+    response: &Response<'_>,
+    current: Option<&Value>,
+) -> Option<Next> {
+    let (url, position) = (response.url, current.and_then(whole));
+    let in_header = || in_header(response.header("link")?, url, "next");
+    let value = match (&paging.next, source) {
+        (NextPage::Page { start }, Source::Html(page)) => {
+            let number = position.unwrap_or(*start).checked_add(1)?;
+            offers_page(page, url, number).then(|| spelt(paging, number))?
+        }
         (NextPage::Token(at), Source::Json(body)) => json::tidy(body.pointer(at)?)?,
-        (NextPage::LastRow(at), Source::Json(body)) => body
-            .pointer(&tool.result.at)?
-            .as_array()?
-            .last()?
-            .pointer(at)?
-            .clone(),
         (NextPage::LinkParam(key), Source::Html(page)) => {
-            link_param(page, response.url, key, position.unwrap_or(0))?.into()
+            link_param(page, url, key, position.unwrap_or(0))?.into()
         }
         (NextPage::LinkAt(at), Source::Json(body)) => {
-            return dom::link(body.pointer(at)?.as_str()?, response.url).map(Next::Url);
+            return dom::link(body.pointer(at)?.as_str()?, url).map(Next::Url);
         }
-        (NextPage::Link, _) => {
-            let header = response
-                .header("link")
-                .and_then(|h| in_header(h, response.url, "next"));
-            let marked = || match source {
-                Source::Html(page) => marked_next(page, response.url).into_iter().next(),
-                Source::Json(_) => None,
-            };
-            return header.or_else(marked).map(Next::Url);
+        (NextPage::Link, Source::Json(_)) => return in_header().map(Next::Url),
+        (NextPage::Link, Source::Html(page)) => {
+            let marked = || marked_next(page, url).into_iter().next();
+            let link = in_header().or_else(marked);
+            return link.or_else(|| numbered_next(page, url)).map(Next::Url);
         }
         _ => return None,
     };
-    (Some(&value) != current && value != false).then_some(Next::Value(value))
+    Some(Next::Value(value))
+}
+
+/// The paging value that wma can work out, whether or not the site has such a page.
+fn counted(
+    tool: &Tool,
+    paging: &Paging,
+    source: &Source,
+    rows: usize,
+    current: Option<&Value>,
+) -> Option<Value> {
+    let position = current.and_then(whole);
+    let number = match (&paging.next, source) {
+        (NextPage::Page { start }, _) => position.unwrap_or(*start).checked_add(1)?,
+        (NextPage::Offset, _) => position.unwrap_or(0).checked_add(rows.max(1) as u64)?,
+        (NextPage::Limit, _) => position?.checked_mul(2)?,
+        (NextPage::LastRow(at), Source::Json(body)) => {
+            let last = body.pointer(&tool.result.at)?.as_array()?.last()?;
+            return last.pointer(at).cloned();
+        }
+        _ => return None,
+    };
+    Some(spelt(paging, number))
+}
+
+/// A site that sends its page numbers as text gets them back as text.
+pub fn spelt(paging: &Paging, number: u64) -> Value {
+    match (&paging.first, &paging.next) {
+        (Some(Value::String(_)), _) | (_, NextPage::LinkParam(_)) => number.to_string().into(),
+        _ => number.into(),
+    }
 }
 
 /// The target of a `Link` header's entry that has this relation.
@@ -99,12 +158,30 @@ pub fn says_next(label: &str) -> bool {
     worded || (!label.is_empty() && label.chars().all(|c| "›»>→❯ ".contains(c)))
 }
 
-fn ended(paging: &Paging, source: &Source, rows: usize) -> bool {
-    let flag = match (source, &paging.more) {
-        (Source::Json(body), Some(at)) => body.pointer(at).and_then(Value::as_bool),
-        _ => None,
-    };
-    rows == 0 || flag.map_or(paging.size.is_some_and(|size| rows < size), |more| !more)
+/// In a pager of numbers alone, the link that raises one number of the query by the least.
+fn numbered_next(page: &Html, url: &Url) -> Option<Url> {
+    let own: Vec<_> = url.query_pairs().collect();
+    let later = links(page, url).filter_map(|(link, target)| {
+        let is_here = target.origin() == url.origin() && target.path() == url.path();
+        let label: u64 = is_here.then(|| dom::text(link))?.parse().ok()?;
+        let mut added = target.query_pairs().filter(|pair| !own.contains(pair));
+        let (key, value) = added.find(|(_, value)| value.parse::<u64>().is_ok())?;
+        let number: u64 = value.parse().ok()?;
+        let before = own.iter().find(|(name, _)| *name == key);
+        let before = before.map_or(Some(0), |(_, before)| before.parse::<u64>().ok())?;
+        let mut kept = own
+            .iter()
+            .filter(|(name, value)| *name != key && !value.is_empty());
+        let keeps_all = kept.all(|pair| target.query_pairs().any(|other| other == *pair));
+        let step = number.checked_sub(before).filter(|step| *step > 0)?;
+        // A link labelled 50 sets a page's size, and one labelled 2019 chooses a year.
+        let follows = match before {
+            0 => label == 2,
+            _ => step == 1 || label.saturating_sub(1).checked_mul(step) == Some(number),
+        };
+        (keeps_all && follows).then(|| (number, target.clone()))
+    });
+    later.min_by_key(|(number, _)| *number).map(|(_, url)| url)
 }
 
 fn links<'a>(page: &'a Html, url: &Url) -> impl Iterator<Item = (ElementRef<'a>, Url)> + 'a {
@@ -175,7 +252,7 @@ fn link_param(page: &Html, url: &Url, key: &str, position: u64) -> Option<String
         })
 }
 
-fn whole(value: &Value) -> Option<u64> {
+pub fn whole(value: &Value) -> Option<u64> {
     value.as_u64().or_else(|| value.as_str()?.parse().ok())
 }
 

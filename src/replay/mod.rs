@@ -140,11 +140,10 @@ impl Runtime {
         let read = |fetched: &Fetched| {
             session::check_landing(&filled.url, fetched.url.path())?;
             let fetched = session::redacted(fetched.clone());
-            session::redact_outcome(extract::read(
-                tool,
-                &response(&fetched),
-                paging_value(tool, next),
-            ))
+            let page = extract::read(tool, &response(&fetched), paging_value(tool, next));
+            let (url, headers, body) = (fetched.url, fetched.headers, fetched.body);
+            let answer = Some(Arc::new(extract::Answer { url, headers, body }));
+            session::redact_outcome(page.map(|page| Extracted { answer, ..page }))
         };
         if !matches!(tool.via, Via::Page { .. }) {
             self.check_meter(tool)?;

@@ -15,7 +15,7 @@ pub struct Paging {
     /// A JSON pointer to a flag that says whether there are more rows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub more: Option<String>,
-    /// The number of rows on a full page. A shorter page is the last.
+    /// The number of rows on a full page. After a shorter one, wma looks whether any follow.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub size: Option<usize>,
 }
@@ -27,6 +27,8 @@ pub enum NextPage {
     Page { start: u64 },
     /// The number of rows so far.
     Offset,
+    /// The number of rows to give from the start, which is `first` and then doubles.
+    Limit,
     /// The value at this JSON pointer in the response.
     Token(String),
     /// The value at this JSON pointer in the last row.
@@ -37,4 +39,34 @@ pub enum NextPage {
     Link,
     /// The URL at this JSON pointer in the response.
     LinkAt(String),
+}
+
+/// Where an answer states the number of rows on all of its pages.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Total {
+    /// A JSON pointer.
+    Json(String),
+    /// The number that ends this header's value.
+    Header(String),
+    /// The first group of a regular expression, in the text of an element that matches a CSS
+    /// selector.
+    Text { at: String, pattern: String },
+}
+
+impl Paging {
+    pub fn by(next: NextPage) -> Self {
+        Self {
+            next,
+            first: None,
+            more: None,
+            size: None,
+        }
+    }
+
+    /// Whether wma works out the next page by itself, without the site's word that there is one.
+    pub fn is_counted(&self) -> bool {
+        use NextPage::{LastRow, Limit, Offset, Page};
+        matches!(self.next, Page { .. } | Offset | Limit | LastRow(_)) && self.more.is_none()
+    }
 }

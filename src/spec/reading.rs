@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Total;
 use super::types::is_default;
 
 /// Where the value goes in a field's `link`.
@@ -37,6 +38,13 @@ pub struct Extraction {
     /// it lists.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub no_results: Option<Marker>,
+    /// Where the answer states the number of rows on all pages.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<Total>,
+    /// The most rows that the site gives for a listing with no paging. An answer that has this
+    /// many, and no total, is noted as partial.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_rows: Option<usize>,
     /// The result's fields by name. Tables and pages add those that they label themselves.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub fields: IndexMap<String, Field>,

@@ -10,7 +10,7 @@ use super::validate_request::check_request;
 use super::validate_steps::check_steps;
 use super::{
     Dropped, Extraction, Format, MAX_TOOL_NAME, NextPage, Paging, Param, ParamType, Problem,
-    RESERVED_PARAMS, Spec, Take, Tool,
+    RESERVED_PARAMS, Spec, Take, Tool, Total,
 };
 use crate::wording::{LONGEST_WORD, clip};
 
@@ -217,6 +217,14 @@ fn check_result(result: &Extraction) -> Checked {
         "result.markup",
         result.markup.as_deref().unwrap_or_default(),
     )?;
+    match &result.total {
+        Some(Total::Json(at)) => check_pointer("result.total", at)?,
+        Some(Total::Text { at, pattern }) => {
+            check_selector("result.total", at)?;
+            check_pattern("result.total", pattern)?;
+        }
+        Some(Total::Header(_)) | None => {}
+    }
     for (index, selector) in result.without.iter().enumerate() {
         check_selector(&format!("result.without[{index}]"), selector)?;
     }
@@ -233,6 +241,17 @@ fn check_result(result: &Extraction) -> Checked {
 fn check_paging(paging: &Paging) -> Checked {
     if let NextPage::Token(at) | NextPage::LastRow(at) | NextPage::LinkAt(at) = &paging.next {
         check_pointer("paging.next", at)?;
+    }
+    let first = paging.first.as_ref().map(|first| first.to_string());
+    let is_counted =
+        first.is_some_and(|first| first.trim_matches('"').parse().is_ok_and(|n: u32| n > 0));
+    if paging.next == NextPage::Limit && !is_counted {
+        let message = "Paging by `limit` needs the first page's number of rows.";
+        return Err(Problem::new(
+            "paging.first",
+            message,
+            "Write one such as 20.",
+        ));
     }
     check_pointer("paging.more", paging.more.as_deref().unwrap_or_default())
 }
