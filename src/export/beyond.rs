@@ -1,6 +1,6 @@
 //! What a spec can say and an export cannot do. Each reason follows the word "It".
 
-use crate::spec::{Field, Take, Tool};
+use crate::spec::{Field, Layer, Take, Tool};
 
 /// In how a tool reads its answer.
 pub fn reading(tool: &Tool) -> Option<&'static str> {
@@ -22,10 +22,20 @@ pub fn reading(tool: &Tool) -> Option<&'static str> {
 /// In how a tool makes its request.
 pub fn asking(tool: &Tool) -> Option<&'static str> {
     let mut takes = tool.tokens.values().map(|token| &token.take);
-    let reasons = [(
-        takes.any(|take| matches!(take, Take::Field(_) | Take::Header(_))),
-        "takes a token from a header or a form's control",
-    )];
+    let is_wrapped = |at: &String| {
+        let mut layers = at.split('/').filter_map(Layer::named);
+        layers.any(|layer| !matches!(layer, Layer::Json | Layer::Form))
+    };
+    let reasons = [
+        (
+            takes.any(|take| matches!(take, Take::Field(_) | Take::Header(_))),
+            "takes a token from a header or a form's control",
+        ),
+        (
+            !tool.request.encoded.is_empty() || tool.slots().keys().any(is_wrapped),
+            "sends its values inside an encoding such as base64",
+        ),
+    ];
     first(reasons)
 }
 

@@ -72,6 +72,7 @@ const MODULES: &[(&str, &str)] = modules![
     "export/runtime/acceptance.js",
     "export/runtime/arguments.js",
     "export/runtime/barrier.js",
+    "export/runtime/clauses.js",
     "export/runtime/cursor.js",
     "export/runtime/data.js",
     "export/runtime/dom.js",

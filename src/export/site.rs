@@ -47,6 +47,7 @@ fn param(param: &Param) -> Value {
     json!({
         "required": param.required, "fallback": param.fallback(), "wire": param.wire,
         "spans_segments": param.spans_segments, "restricted": param.is_restricted(),
+        "joined_by": param.joined_by, "fixed": param.narrow.fixed.is_some(),
     })
 }
 

@@ -9,6 +9,8 @@ use url::Url;
 use crate::extract::json::plain;
 use crate::policy::{ACTION_KEYS, graphql};
 use crate::recording::Message;
+use crate::spec::Layer;
+use crate::spec::codec::grouped;
 use crate::words::{listed, namespaced};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -45,6 +47,8 @@ pub enum Part {
     Query,
     Body,
     Header,
+    /// Inside an encoded segment of the path.
+    Path,
     /// Typed or chosen on the page, and sent nowhere.
     Page,
 }
@@ -187,14 +191,11 @@ impl Call {
             }
             Value::Object(_) if place.keys.is_empty() && place.part == Part::Query => {}
             Value::String(text) if room && let Some(json) = structured(text) => {
-                self.add(place.child(Key::Name("$json".into())), &json);
+                self.add(place.child(Key::of(Layer::Json)), &json);
             }
             Value::String(text) if room && self.body == BodyKind::Json && is_encoded(text) => {
                 let members = grouped(pairs(text, encoding_rs::UTF_8));
-                self.add(
-                    place.child(Key::Name("$form".into())),
-                    &Value::Object(members),
-                );
+                self.add(place.child(Key::of(Layer::Form)), &Value::Object(members));
             }
             _ => drop(self.slots.insert(place, value.clone())),
         }
@@ -225,6 +226,13 @@ impl Segment {
     }
 }
 
+impl Key {
+    /// The way into an encoding.
+    pub fn of(layer: Layer) -> Self {
+        Self::Name(layer.key().to_owned())
+    }
+}
+
 impl Place {
     pub fn named(part: Part, name: &str) -> Self {
         Self {
@@ -236,7 +244,7 @@ impl Place {
     /// The keys that are the site's own names, outermost first.
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.keys.iter().filter_map(|key| match key {
-            Key::Name(name) if name != "$json" && name != "$form" => Some(name.as_str()),
+            Key::Name(name) if Layer::named(name).is_none() => Some(name.as_str()),
             _ => None,
         })
     }
@@ -338,20 +346,6 @@ fn parts(body: &str) -> Vec<(String, String)> {
         (!head.contains("filename=")).then(|| (name.to_owned(), value.to_owned()))
     });
     parts.collect()
-}
-
-/// Pairs as an object, in which a repeated key has an array.
-fn grouped(pairs: Vec<(String, String)>) -> Map<String, Value> {
-    let mut members = Map::new();
-    for (key, value) in pairs {
-        match members.get_mut(&key) {
-            Some(Value::Array(items)) => items.push(value.into()),
-            Some(first) if *first == value => {}
-            Some(first) => *first = Value::Array(vec![first.take(), value.into()]),
-            None => drop(members.insert(key, value.into())),
-        }
-    }
-    members
 }
 
 fn structured(text: &str) -> Option<Value> {

@@ -64,6 +64,7 @@ pub fn build(
             .map(|(name, value)| (name.clone(), plain(value)))
             .collect(),
         body,
+        encoded: members(Part::Path),
         form_page: None,
         charset: (charset != encoding_rs::UTF_8).then(|| charset.name().to_owned()),
     }

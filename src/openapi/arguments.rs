@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::schema::{Resolver, Schema};
 use crate::extract::json::{number, plain};
 use crate::infer::free_name;
-use crate::spec::{Param, ParamType, literal, placeholder};
+use crate::spec::{Param, ParamType, literal, placeholder, placeholders};
 use crate::wording::{LONGEST_WORD, clip, is_invisible};
 
 pub struct Arguments<'a> {
@@ -45,6 +45,23 @@ impl<'a> Arguments<'a> {
         let name = free_name(&input.name, |name| self.params.contains_key(name));
         self.params.insert(name.clone(), param);
         Ok(Some(placeholder(&name)))
+    }
+
+    /// Has the argument of a placeholder, if it is a list, sent as its declaration says.
+    pub fn style(&mut self, template: Option<&str>, declaration: &Value) {
+        let is_swagger = self.refs.root.get("swagger").is_some();
+        let name = template.and_then(|template| placeholders(template).next());
+        let param = name.and_then(|name| self.params.get_mut(name));
+        if let Some(list) = param.filter(|param| param.kind == ParamType::List) {
+            list.joined_by = super::lists::separator(declaration, is_swagger);
+        }
+    }
+
+    /// As [`Self::add`], for a parameter outside a body.
+    pub fn add_styled(&mut self, input: &Input<'a>) -> Result<Option<String>, String> {
+        let template = self.add(input, false)?;
+        self.style(template.as_deref(), input.declaration);
+        Ok(template)
     }
 
     pub fn leave_out(&mut self, name: &str, is_required: bool) -> Result<(), String> {

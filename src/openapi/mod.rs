@@ -2,6 +2,7 @@
 
 mod arguments;
 mod document;
+mod lists;
 mod operation;
 mod reading;
 mod result;

@@ -6,11 +6,11 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::arguments::{Arguments, Input};
-use super::reading;
 use super::result::{self, Answer};
 use super::routes::Routes;
 use super::schema::{LONGEST_NAME, Resolver, Schema};
 use super::server::{self, Source};
+use super::{lists, reading};
 use crate::infer::{ascii_words, singular, tool_name};
 use crate::policy::{Attempt, Cause, judge};
 use crate::secrets::names_a_credential;
@@ -173,13 +173,13 @@ impl<'a> Operation<'a> {
                         .query
                         .insert(literal(name), placeholder(CURSOR).into());
                 }
-                "query" => add_pairs(&mut request.query, input, self, arguments)?,
-                "formData" => add_pairs(&mut form, input, self, arguments)?,
+                "query" => add_pairs(&mut request.query, input, arguments)?,
+                "formData" => add_pairs(&mut form, input, arguments)?,
                 "body" => request.body = body(JSON, &input, arguments)?,
                 // A session supplies these, and wma those.
                 "header" if names_a_credential(&lower) || listed(OWN_HEADERS, &lower) => {}
                 "header" if input.is_required => {
-                    let value = arguments.add(&input, false)?;
+                    let value = arguments.add_styled(&input)?;
                     request.headers.extend(value.map(|value| (lower, value)));
                 }
                 "header" | "cookie" => arguments.leave_out(name, false)?,
@@ -204,6 +204,11 @@ impl<'a> Operation<'a> {
                 is_required: declared["required"] == true,
             };
             request.body = body(media, &input, arguments)?;
+            if let (Some(Body::Form(fields)), Some(content)) = (&request.body, content) {
+                for (name, template) in fields {
+                    arguments.style(template.as_str(), &content["encoding"][name]);
+                }
+            }
             if media.ends_with("+json") && request.body.is_some() {
                 request
                     .headers
@@ -257,7 +262,9 @@ impl<'a> Operation<'a> {
                 is_required: true,
             };
             let input = inputs.shift_remove(&("path", name));
-            template.extend(arguments.add(&input.unwrap_or_else(undeclared), false)?);
+            let input = input.unwrap_or_else(undeclared);
+            template += &encoded(&lists::lead(input.declaration));
+            template.extend(arguments.add_styled(&input)?);
             template += &encoded(rest);
         }
         inputs.retain(|(place, _), _| *place != "path");
@@ -268,8 +275,7 @@ impl<'a> Operation<'a> {
 /// Adds an input to a query or a form, in the style that its declaration names.
 fn add_pairs<'a>(
     pairs: &mut Map<String, Value>,
-    mut input: Input<'a>,
-    operation: &Operation<'a>,
+    input: Input<'a>,
     arguments: &mut Arguments<'a>,
 ) -> Result<(), String> {
     let own = input.declaration;
@@ -284,21 +290,8 @@ fn add_pairs<'a>(
         }
         return Ok(());
     }
-    let style = own["style"].as_str().or(own["collectionFormat"].as_str());
-    let is_swagger = operation.refs.root.get("swagger").is_some();
-    let repeats = own["explode"].as_bool().unwrap_or(match style {
-        Some(style) => listed("form multi", style),
-        None => !is_swagger,
-    });
-    let is_joined = input.schema.kind() == "array" && !repeats;
-    if is_joined && style.is_some_and(|style| !listed("form csv", style)) {
-        // A template joins a list with commas only, so the caller joins this one.
-        input.schema = Schema::default();
-    }
-    // A placeholder in a longer string is joined, where one by itself repeats its key.
-    let ending = if is_joined { "{{}}" } else { "" };
-    let value = arguments.add(&input, false)?;
-    pairs.extend(value.map(|value| (literal(&input.name), (value + ending).into())));
+    let value = arguments.add_styled(&input)?;
+    pairs.extend(value.map(|value| (literal(&input.name), value.into())));
     Ok(())
 }
 

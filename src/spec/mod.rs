@@ -1,5 +1,7 @@
 //! The spec: the one file that describes a site's tools.
 
+mod clauses;
+pub mod codec;
 mod edit;
 mod input;
 mod kinship;
@@ -25,6 +27,8 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
+pub use clauses::{Tangled, clauses, without_clauses};
+pub use codec::Layer;
 pub use input::{ALL_FIELDS, DRY_RUN, FIELDS, REQUEST_ID};
 pub use merge::{Fate, Gain, Merged, Standing, merge};
 pub use narrow::{Narrowing, split_list};

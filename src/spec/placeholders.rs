@@ -54,10 +54,6 @@ pub fn placeholder(name: &str) -> String {
 /// The name that the paging value has in a template.
 pub const CURSOR: &str = "cursor";
 
-/// The one key of an object that is sent as JSON text.
-pub const JSON_TEXT: &str = "$json";
-/// The one key of an object that is sent as URL-encoded text.
-pub const FORM_TEXT: &str = "$form";
 /// The key whose value is an object, whose members are added to those beside it.
 pub const MEMBERS: &str = "$members";
 

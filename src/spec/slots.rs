@@ -5,11 +5,18 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::{Piece, Tool, pieces, placeholder, placeholders};
+use super::{Piece, Request, Tool, pieces, placeholder, placeholders};
 use crate::pointer::{child, unescaped};
 
 /// New names by old ones.
 pub type Renaming = HashMap<String, String>;
+
+impl Request {
+    /// Each of its leaves, by its JSON pointer.
+    pub(super) fn slots(&self) -> IndexMap<String, Value> {
+        leaves(&json!(self))
+    }
+}
 
 impl Tool {
     /// Each leaf of the request and of the page steps, by its JSON pointer. A path is its segments.

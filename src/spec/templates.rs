@@ -33,6 +33,7 @@ impl Request {
             found.push((format!("request.headers.{name}"), text));
         }
         in_members("request.query", &self.query, &mut found);
+        in_members("request.encoded", &self.encoded, &mut found);
         if let Some(page) = &self.form_page {
             found.push(("request.form_page.path".to_owned(), &page.path));
             in_members("request.form_page.query", &page.query, &mut found);

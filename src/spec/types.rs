@@ -129,6 +129,9 @@ pub struct Param {
     /// In a path, the value's slashes separate segments instead of being encoded.
     #[serde(default, skip_serializing_if = "is_default")]
     pub spans_segments: bool,
+    /// A list is sent as one value, with this between its items.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joined_by: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub narrow: Narrowing,
     #[serde(default)]
@@ -217,9 +220,10 @@ pub enum PageStep {
 /// text `{{x}}`.
 ///
 /// A string that is one placeholder and nothing else takes its value's JSON type. An object
-/// `{"$json": ...}` is sent as the JSON text of its contents, and `{"$form": {...}}` as their
-/// URL-encoded text. A member or item whose argument was omitted is left out, and so is an array,
-/// or an object in an array, that loses every placeholder. The member `"$members": "{{name}}"`
+/// whose one key is `$json`, `$form`, `$percent`, `$base64`, `$base64_unpadded`, `$base64url` or
+/// `$base64url_padded` is sent as its contents in that encoding. A clause, member or item whose
+/// argument was omitted is left out, and so is an array, or an object in an array, that loses every
+/// placeholder. The member `"$members": "{{name}}"`
 /// stands for those members of the object `name` that are not set beside it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -239,6 +243,10 @@ pub struct Request {
     pub headers: IndexMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub body: Option<Body>,
+    /// Values in an encoding, for a place that takes only text, such as the path. This request's
+    /// other templates refer to them as `{{name}}`.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub encoded: Map<String, Value>,
     /// For a write, the page whose form this request sends. It is fetched for each call, and every
     /// field that the arguments do not set is sent as the form then has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -294,6 +302,7 @@ impl Request {
             fragment: None,
             headers: IndexMap::new(),
             body: None,
+            encoded: Map::new(),
             form_page: None,
             charset: None,
         }

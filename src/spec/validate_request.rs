@@ -5,9 +5,10 @@ use http::{HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::validate::{Checked, check_url};
+use super::validate::{Checked, check_url, check_value_name};
 use super::{
-    Body, CURSOR, Effect, MEMBERS, Piece, Problem, Request, Tool, Via, pieces, placeholders,
+    Body, CURSOR, Effect, Layer, MEMBERS, ParamType, Piece, Problem, Request, Tool, Via, pieces,
+    placeholders,
 };
 use crate::wording::{LONGEST_WORD, clip, nearest};
 
@@ -24,6 +25,7 @@ pub(super) fn check_request(tool: &Tool) -> Checked {
             ..problem
         })?;
     }
+    check_separators(tool)?;
     check_placeholders(tool)
 }
 
@@ -44,12 +46,57 @@ fn check_template(tool: &Tool, request: &Request, effect: Effect) -> Checked {
         check_header(tool, effect, name, template)?;
     }
     check_keys(tool, "request.query", &request.query)?;
+    check_encoded(tool, request)?;
     match &request.body {
         Some(Body::Form(members) | Body::Multipart(members)) => {
             check_keys(tool, "request.body", members)
         }
         _ => Ok(()),
     }
+}
+
+fn check_encoded(tool: &Tool, request: &Request) -> Checked {
+    for (name, template) in &request.encoded {
+        let at = format!("request.encoded.{}", clip(name, LONGEST_WORD));
+        check_value_name(&at, name)?;
+        let text = template.to_string();
+        let mut keys = request.slots().into_keys();
+        let (message, fix) = if tool.params.contains_key(name) || tool.is_fetched(name) {
+            (
+                "A parameter or other value has the same name.",
+                "Rename one.",
+            )
+        } else if Layer::around(template).is_none() {
+            let fix = "Write one such as `{\"$base64\": {\"$json\": ...}}`.";
+            ("This is not an encoding.", fix)
+        } else if placeholders(&text).any(|inner| request.encoded.contains_key(inner)) {
+            let fix = "Write the inner one in its place.";
+            ("One encoded value cannot name another.", fix)
+        } else if keys.any(|key| placeholders(&key).any(|own| own == name)) {
+            ("An encoded value cannot be a key.", "Use it as a value.")
+        } else {
+            continue;
+        };
+        return Err(Problem::new(at, message, fix));
+    }
+    Ok(())
+}
+
+fn check_separators(tool: &Tool) -> Checked {
+    for (name, param) in &tool.params {
+        let is_fit = |text: &String| !text.is_empty() && !text.contains(['\r', '\n', '\0']);
+        let is_list = param.kind == ParamType::List && !param.spans_segments;
+        if param.joined_by.iter().any(|text| !is_list || !is_fit(text)) {
+            let message = "Only a `list` is joined, and by text on one line.";
+            let fix = "Give it the type `list` and a separator such as `,`.";
+            return Err(Problem::new(
+                format!("params.{name}.joined_by"),
+                message,
+                fix,
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn check_path(at: &str, path: &str) -> Checked {
@@ -170,12 +217,12 @@ fn check_placeholders(tool: &Tool) -> Checked {
         let own = own.map(|(at, template)| (format!("steps[{index}].{at}"), template));
         let first = all.len();
         all.extend(own);
-        check_known(&all[first..], &known)?;
+        check_known(&all[first..], &known, &step.request)?;
         known.extend(step.gives().map(String::as_str));
     }
     known.push(CURSOR);
+    check_known(&tool.templates(), &known, &tool.request)?;
     all.extend(tool.templates());
-    check_known(&all, &known)?;
     let is_used = |name: &str| {
         let mut used = all.iter().flat_map(|(_, template)| placeholders(template));
         used.any(|used| used == name)
@@ -190,9 +237,10 @@ fn check_placeholders(tool: &Tool) -> Checked {
     }
 }
 
-fn check_known(templates: &[(String, &str)], known: &[&str]) -> Checked {
+fn check_known(templates: &[(String, &str)], known: &[&str], request: &Request) -> Checked {
+    let is_known = |name: &&str| known.contains(name) || request.encoded.contains_key(*name);
     for (at, template) in templates {
-        if let Some(name) = placeholders(template).find(|name| !known.contains(name)) {
+        if let Some(name) = placeholders(template).find(|name| !is_known(name)) {
             let fix = match nearest(name, known.iter().copied()) {
                 Some(nearest) => format!("Did you mean `{nearest}`?"),
                 None => "Add it to `params`.".to_owned(),

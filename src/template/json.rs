@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use super::values::{Values, as_text};
 use crate::failure::Failure;
-use crate::spec::{FORM_TEXT, JSON_TEXT, MEMBERS, Piece, pieces, placeholders};
+use crate::spec::codec::grouped;
+use crate::spec::{Layer, MEMBERS, Piece, pieces, placeholders};
 
 /// A key and its value. A constant `null` gives a key with no value.
 pub type Pair = (String, Option<String>);
@@ -68,7 +69,7 @@ fn push_pairs(pairs: &mut Vec<Pair>, key: &str, value: &Value) {
 }
 
 /// `None` for what is left out.
-fn expand(template: &Value, values: &Values) -> Result<Option<Value>, Failure> {
+pub fn expand(template: &Value, values: &Values) -> Result<Option<Value>, Failure> {
     Ok(match template {
         Value::String(text) => match pieces(text)[..] {
             [Piece::Placeholder(name)] => values.get(name).cloned(),
@@ -80,32 +81,23 @@ fn expand(template: &Value, values: &Values) -> Result<Option<Value>, Failure> {
             let kept = kept.filter_map(|item| expand(item, values).transpose());
             Some(kept.collect::<Result<_, _>>()?)
         }
-        Value::Object(members) => match members.get(JSON_TEXT) {
-            Some(inner) if members.len() == 1 => {
-                expand(inner, values)?.map(|value| Value::String(value.to_string()))
-            }
-            _ => Some(match members.get(FORM_TEXT) {
-                Some(Value::Object(inner)) if members.len() == 1 => form_text(inner, values)?,
-                _ => match (object(members, values)?, members.get(MEMBERS)) {
-                    // A record that has no such object is not given an empty one.
-                    (object, Some(added)) if object.is_empty() => return expand(added, values),
-                    (object, _) => Value::Object(object),
-                },
-            }),
+        Value::Object(members) => match Layer::around(template) {
+            Some((Layer::Form, Value::Object(inner))) => Some(form_text(inner, values)?),
+            Some((layer, inner)) => expand(inner, values)?.map(|value| layer.close(&value).into()),
+            None => match (object(members, values)?, members.get(MEMBERS)) {
+                // A record that has no such object is not given an empty one.
+                (object, Some(added)) if object.is_empty() => expand(added, values)?,
+                (object, _) => Some(Value::Object(object)),
+            },
         },
         constant => Some(constant.clone()),
     })
 }
 
 fn form_text(members: &Map<String, Value>, values: &Values) -> Result<Value, Failure> {
-    let pairs = pairs(members, values)?;
-    let each = pairs
-        .iter()
-        .map(|(key, value)| (key, value.as_deref().unwrap_or_default()));
-    let text = form_urlencoded::Serializer::new(String::new())
-        .extend_pairs(each)
-        .finish();
-    Ok(text.replace('+', "%20").into())
+    let each = pairs(members, values)?.into_iter();
+    let each = each.map(|(key, value)| (key, value.unwrap_or_default()));
+    Ok(Layer::Form.close(&grouped(each).into()).into())
 }
 
 fn object(members: &Map<String, Value>, values: &Values) -> Result<Map<String, Value>, Failure> {
@@ -133,7 +125,7 @@ fn added(members: &Map<String, Value>, values: &Values) -> Result<Map<String, Va
 fn loses_all(template: &Value, values: &Values) -> bool {
     let mut strings = Vec::new();
     strings_with_placeholders(template, &mut strings);
-    !strings.is_empty() && strings.iter().all(|text| values.omits(&pieces(text)))
+    !strings.is_empty() && strings.iter().all(|text| values.omits(text))
 }
 
 fn strings_with_placeholders<'a>(template: &'a Value, found: &mut Vec<&'a str>) {

@@ -8,7 +8,7 @@ use url::Url;
 use super::json::Pair;
 use super::values::{Values, as_text, refusal};
 use crate::failure::{Code, Failure};
-use crate::spec::{Piece, Request, pieces};
+use crate::spec::{Param, Piece, Request, pieces};
 
 /// A URL at the request's origin.
 pub fn url(
@@ -42,24 +42,35 @@ pub fn encode_pairs(pairs: &[Pair], charset: &'static Encoding) -> String {
 /// A segment whose argument was omitted is left out.
 fn path(template: &str, values: &Values) -> Result<String, Failure> {
     let mut segments = Vec::new();
-    for segment in template.split('/').map(pieces) {
-        if values.omits(&segment) {
+    for segment in template.split('/') {
+        let Some(segment) = values.pruned(segment)? else {
             continue;
-        }
+        };
         let expand = |piece| match piece {
             Piece::Text(text) => Ok(text.to_owned()),
             Piece::Placeholder(name) => in_path(name, values),
         };
-        let parts = segment.into_iter().map(expand);
+        let parts = pieces(&segment).into_iter().map(expand);
         segments.push(parts.collect::<Result<String, _>>()?);
     }
     Ok(segments.join("/"))
 }
 
 fn in_path(name: &str, values: &Values) -> Result<String, Failure> {
-    let parts: Vec<String> = match (values.get(name), values.spans_segments(name)) {
-        (Some(Value::Array(items)), true) => items.iter().map(as_text).collect(),
-        (Some(value), true) => as_text(value).split('/').map(str::to_owned).collect(),
+    let (cut, joint) = match values.param(name) {
+        Some(param) if param.spans_segments => (Some("/"), "/".to_owned()),
+        Some(Param {
+            joined_by: Some(text),
+            ..
+        }) => (
+            Some(text.as_str()),
+            utf8_percent_encode(text, SEPARATOR).to_string(),
+        ),
+        _ => Default::default(),
+    };
+    let parts: Vec<String> = match (values.get(name), cut) {
+        (Some(Value::Array(items)), Some(_)) => items.iter().map(as_text).collect(),
+        (Some(value), Some(cut)) => as_text(value).split(cut).map(str::to_owned).collect(),
         (value, _) => value.map(as_text).into_iter().collect(),
     };
     let mut encoded = Vec::new();
@@ -69,7 +80,7 @@ fn in_path(name: &str, values: &Values) -> Result<String, Failure> {
         }
         encoded.push(utf8_percent_encode(part, SEGMENT).to_string());
     }
-    Ok(encoded.join("/"))
+    Ok(encoded.join(&joint))
 }
 
 /// Some servers decode before they route, so encoding the slashes around `..` is not enough.
@@ -117,3 +128,5 @@ const SEGMENT: &AsciiSet = &COMPONENT
     .remove(b',')
     .remove(b'+')
     .remove(b'=');
+
+const SEPARATOR: &AsciiSet = &SEGMENT.remove(b';');

@@ -49,7 +49,7 @@ pub fn fill(
     cursor: Option<&Value>,
 ) -> Result<Filled, Failure> {
     let values = Values::new(tool, arguments, fetched, cursor)?;
-    fill_with(&tool.request, &tool.via, &values, &Presets::default())
+    fill_with(&tool.request, &tool.via, values, &Presets::default())
 }
 
 /// Fills in a write's request over what its form holds now.
@@ -60,7 +60,7 @@ pub fn fill_form(
     presets: &Presets,
 ) -> Result<Filled, Failure> {
     let values = Values::new(tool, arguments, fetched, None)?;
-    fill_with(&tool.request, &tool.via, &values, presets)
+    fill_with(&tool.request, &tool.via, values, presets)
 }
 
 /// Fills in the request of one of a tool's steps, from the values that have been fetched so far.
@@ -71,15 +71,20 @@ pub fn fill_step(
     fetched: &Map<String, Value>,
 ) -> Result<Filled, Failure> {
     let values = Values::new(tool, arguments, fetched, None)?;
-    fill_with(&step.request, &Via::Http, &values, &Presets::default())
+    fill_with(&step.request, &Via::Http, values, &Presets::default())
 }
 
-fn fill_with(
-    request: &Request,
+fn fill_with<'a>(
+    request: &'a Request,
     via: &Via,
-    values: &Values,
+    mut values: Values<'a>,
     presets: &Presets,
 ) -> Result<Filled, Failure> {
+    for (name, template) in &request.encoded {
+        let value = json::expand(template, &values)?;
+        values.add(name, value);
+    }
+    let values = &values;
     let query = json::pairs_over(&presets.query, &request.query, values)?;
     let url = location::url(request, &request.path, &query, values)?;
     let mut headers = Vec::new();

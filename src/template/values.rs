@@ -1,12 +1,15 @@
 //! What each placeholder stands for in one call, and how a value enters a longer string.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
 use crate::failure::{Code, Failure};
-use crate::spec::{CURSOR, Param, ParamType, Piece, Tool, pieces};
+use crate::spec::{
+    CURSOR, Effect, Param, ParamType, Piece, Tangled, Tool, pieces, placeholders, without_clauses,
+};
 
 /// Wire values by placeholder name. An omitted argument has none.
 pub struct Values<'a> {
@@ -14,6 +17,8 @@ pub struct Values<'a> {
     by_name: HashMap<&'a str, Value>,
     /// The names whose value is sent even if it is `null` or an empty list.
     exact: HashSet<&'a str>,
+    /// The names whose value the caller or a review chose, and which must not be lost.
+    chosen: HashSet<&'a str>,
 }
 
 impl<'a> Values<'a> {
@@ -24,6 +29,7 @@ impl<'a> Values<'a> {
         cursor: Option<&Value>,
     ) -> Result<Self, Failure> {
         let (mut by_name, mut exact) = (HashMap::new(), HashSet::new());
+        let mut chosen_names = HashSet::new();
         let replaces = matches!(&*tool.request.method, "PUT" | "PATCH");
         for (name, param) in &tool.params {
             // An empty list is how a record's choices are cleared.
@@ -33,12 +39,14 @@ impl<'a> Values<'a> {
                 .filter(|value| !is_nothing(value) || (clears && value.is_array()));
             let narrow = &param.narrow;
             let chosen = given.or(narrow.fixed.as_ref()).or(narrow.default.as_ref());
+            chosen_names.extend(given.or(narrow.fixed.as_ref()).map(|_| name.as_str()));
             let default = param.default.as_ref();
             match chosen.or(default.filter(|_| !fetched.contains_key(name))) {
                 Some(value) => {
                     let is_exact = clears && given.is_some_and(Value::is_array);
                     exact.extend(is_exact.then_some(name.as_str()));
-                    by_name.insert(name.as_str(), sent(param, value, fetched.get(name)));
+                    let value = sent(param, value, fetched.get(name));
+                    by_name.insert(name.as_str(), joined(name, param, value)?);
                 }
                 None if param.required && default.is_none() => return Err(missing(name)),
                 None => {}
@@ -70,7 +78,13 @@ impl<'a> Values<'a> {
             tool,
             by_name,
             exact,
+            chosen: chosen_names,
         })
+    }
+
+    /// Adds a value that was made from the others.
+    pub fn add(&mut self, name: &'a str, value: Option<Value>) {
+        self.by_name.extend(value.map(|value| (name, value)));
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
@@ -83,11 +97,11 @@ impl<'a> Values<'a> {
         self.by_name.contains_key(name)
     }
 
-    pub fn spans_segments(&self, name: &str) -> bool {
-        self.tool.params.get(name).is_some_and(|p| p.spans_segments)
+    pub fn param(&self, name: &str) -> Option<&Param> {
+        self.tool.params.get(name)
     }
 
-    /// Expands a template to text. `None` if one of its arguments was omitted.
+    /// Expands a template to text. `None` if its omitted arguments leave nothing of it.
     pub fn text(&self, template: &str) -> Result<Option<String>, Failure> {
         self.text_with(template, |_, text| Ok(text))
     }
@@ -98,13 +112,12 @@ impl<'a> Values<'a> {
         template: &str,
         encode: impl Fn(&str, String) -> Result<String, Failure>,
     ) -> Result<Option<String>, Failure> {
-        let pieces = pieces(template);
-        if self.omits(&pieces) {
+        let Some(template) = self.pruned(template)? else {
             return Ok(None);
-        }
+        };
         let mut expanded = String::new();
         let mut context = Context::default();
-        for piece in pieces {
+        for piece in pieces(&template) {
             match piece {
                 Piece::Text(text) => {
                     context.read(text);
@@ -120,9 +133,29 @@ impl<'a> Values<'a> {
         Ok(Some(expanded))
     }
 
-    pub fn omits(&self, pieces: &[Piece]) -> bool {
-        let omitted = |p: &Piece| matches!(p, Piece::Placeholder(name) if self.get(name).is_none());
-        pieces.iter().any(omitted)
+    /// Whether omitted arguments leave nothing of a template.
+    pub fn omits(&self, template: &str) -> bool {
+        matches!(self.pruned(template), Ok(None))
+    }
+
+    /// A template without the clauses of its omitted arguments. It is refused where that would lose
+    /// a given argument or another condition, or change what a write says.
+    pub fn pruned<'t>(&self, template: &'t str) -> Result<Option<Cow<'t, str>>, Failure> {
+        let is_omitted = |name: &str| self.get(name).is_none();
+        let Some(omitted) = placeholders(template).find(|name| is_omitted(name)) else {
+            return Ok(Some(template.into()));
+        };
+        let is_chosen = |name: &&str| self.chosen.contains(*name) && !is_omitted(name);
+        let count = |text: &str| placeholders(text).filter(is_chosen).count();
+        match without_clauses(template, &is_omitted) {
+            Ok(None) if count(template) == 0 => Ok(None),
+            Ok(Some(rest))
+                if self.tool.effect == Effect::Read && count(&rest) == count(template) =>
+            {
+                Ok(Some(rest.into()))
+            }
+            Ok(_) | Err(Tangled) => Err(needed(omitted, placeholders(template).find(is_chosen))),
+        }
     }
 }
 
@@ -215,6 +248,24 @@ fn sent(param: &Param, value: &Value, kept: Option<&Value>) -> Value {
     }
 }
 
+/// A list as one value, where its parameter says what joins it.
+fn joined(name: &str, param: &Param, value: Value) -> Result<Value, Failure> {
+    let (Some(separator), Some(items @ [_, ..])) =
+        (&param.joined_by, value.as_array().map(Vec::as_slice))
+    else {
+        return Ok(value);
+    };
+    let items: Vec<String> = items.iter().map(as_text).collect();
+    if items.iter().any(|item| item.contains(separator)) {
+        return Err(Failure::new(
+            Code::InvalidArguments,
+            format!("`{name}` is joined by {separator:?}, so no item of it can hold that."),
+            "Give each value as an item of its own.",
+        ));
+    }
+    Ok(items.join(separator).into())
+}
+
 fn is_nothing(value: &Value) -> bool {
     value.is_null() || value.as_array().is_some_and(Vec::is_empty)
 }
@@ -225,6 +276,18 @@ fn missing(name: &str) -> Failure {
         format!("`{name}` is required."),
         "Give it a value and call again.",
     )
+}
+
+fn needed(omitted: &str, beside: Option<&str>) -> Failure {
+    let (what, fix) = match beside {
+        Some(given) => (format!("`{given}`"), "Give both, or neither."),
+        None => (
+            "other conditions".to_owned(),
+            "Give it a value and call again.",
+        ),
+    };
+    let message = format!("`{omitted}` is sent in one value with {what}, and cannot be left out.");
+    Failure::new(Code::InvalidArguments, message, fix)
 }
 
 const SYNTAX: [char; 10] = ['(', ')', '[', ']', '{', '}', '\'', '"', '`', '\\'];

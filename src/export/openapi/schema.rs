@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use crate::pointer::unescaped;
 use crate::spec::{
-    CURSOR, Extraction, FORM_TEXT, JSON_TEXT, NextPage, Param, ParamType, Piece, Shape, Tool,
-    pieces, placeholders,
+    CURSOR, Extraction, Layer, NextPage, Param, ParamType, Piece, Shape, Tool, pieces,
+    placeholders, without_clauses,
 };
 use crate::template::{as_text, on_the_wire};
 
@@ -27,9 +27,9 @@ impl Schemas<'_> {
             Value::Object(members) => members,
             _ => return None,
         };
-        let (media_type, inner) = match members.iter().next().filter(|_| members.len() == 1) {
-            Some((key, inner)) if key == JSON_TEXT => ("application/json", inner),
-            Some((key, inner)) if key == FORM_TEXT => ("application/x-www-form-urlencoded", inner),
+        let (media_type, inner) = match Layer::around(template) {
+            Some((Layer::Json, inner)) => ("application/json", inner),
+            Some((Layer::Form, inner)) => ("application/x-www-form-urlencoded", inner),
             _ => return Some(self.of_object(members)),
         };
         let Part { schema, required } = self.of(inner)?;
@@ -78,6 +78,8 @@ impl Schemas<'_> {
     }
 
     fn of_text(&self, template: &str) -> Option<Part> {
+        let is_never_sent = |name: &str| self.of_name(name).is_none();
+        let template = &without_clauses(template, &is_never_sent).ok()??;
         let pieces = pieces(template);
         if let [Piece::Placeholder(name)] = pieces[..] {
             return self.of_name(name);
@@ -101,6 +103,12 @@ impl Schemas<'_> {
         }
         if shown == example {
             return Some(constant(json!(shown)));
+        }
+        // An expression is sent for as long as any of its clauses is left.
+        let is_optional = |name: &str| self.of_name(name).is_none_or(|part| !part.required);
+        if !required && without_clauses(template, &is_optional).is_ok_and(|rest| rest.is_some()) {
+            notes += " A clause that has no value is left out.";
+            required = true;
         }
         let description = format!("Written as `{shown}`.{notes}");
         let schema = json!({"type": "string", "description": description, "examples": [example]});
@@ -165,19 +173,30 @@ pub fn of_answer(how: &Extraction) -> Value {
 
 fn of_param(param: &Param) -> Option<Part> {
     let wired = |value: &Value| Some(on_the_wire(param, value)).filter(|sent| !sent.is_null());
+    let wired = |value: &Value| match (wired(value)?, &param.joined_by) {
+        (Value::Array(items), Some(separator)) => {
+            let items: Vec<String> = items.iter().map(as_text).collect();
+            Some(items.join(separator).into())
+        }
+        (sent, _) => Some(sent),
+    };
     let fallback = param.fallback().and_then(wired);
     if !param.is_offered() {
         return fallback.map(constant);
     }
     let mut schema = of_item(param);
     let mut examples: Vec<Value> = param.shown_examples().iter().filter_map(wired).collect();
-    if param.kind == ParamType::List {
+    let mut joining = String::new();
+    if let Some(separator) = &param.joined_by {
+        schema = json!({"type": "string"});
+        joining = format!("Values joined by {separator:?}. ");
+    } else if param.kind == ParamType::List {
         schema = json!({"type": "array", "items": schema});
         for example in examples.iter_mut().filter(|example| !example.is_array()) {
             *example = json!([example]);
         }
     }
-    let description = [param.description.clone(), labels(param)].join(" ");
+    let description = [joining + &param.description, labels(param)].join(" ");
     if !description.trim().is_empty() {
         schema["description"] = json!(description.trim());
     }
@@ -247,7 +266,7 @@ fn constant(value: Value) -> Part {
 fn is_open(template: &Value) -> bool {
     let text = template.to_string();
     template.is_object()
-        || ["{{", JSON_TEXT, FORM_TEXT]
+        || ["{{", Layer::Json.key(), Layer::Form.key()]
             .iter()
             .any(|mark| text.contains(mark))
 }

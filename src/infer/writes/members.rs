@@ -90,7 +90,7 @@ impl Member {
         let is_carried = match self.place.part {
             Part::Body => true,
             Part::Query => call.body == BodyKind::None,
-            Part::Header | Part::Page => false,
+            _ => false,
         };
         is_carried && !is_operation && !is_envelope && !is_frame
     }

@@ -34,7 +34,7 @@ export function fillRequest(values, presets = { query: [], body: [] }) {
 export function fillUrl(place, values, presets = []) {
   const url = new URL(values.tool.request.origin);
   url.search = encodePairs(pairsOver(presets, place.query ?? {}, values));
-  const segments = place.path.split("/").filter((segment) => !values.omits(segment));
+  const segments = place.path.split("/").flatMap((segment) => values.pruned(segment) ?? []);
   /** @type {(piece: string, index: number) => string} */
   const fill = (piece, index) => (index % 2 && piece ? inPath(piece, values) : piece);
   url.pathname = segments.map((segment) => pieces(segment).map(fill).join("")).join("/");
@@ -44,13 +44,16 @@ export function fillUrl(place, values, presets = []) {
 /** @type {(name: string, values: Values) => string} */
 function inPath(name, values) {
   const value = values.get(name);
-  const spread = () => (Array.isArray(value) ? value.map(asText) : asText(value).split("/"));
-  const parts = member(values.tool.params, name)?.spans_segments ? spread() : [asText(value)];
+  const param = member(values.tool.params, name);
+  const cut = param?.spans_segments ? "/" : param?.joined_by;
+  const spread = () => (Array.isArray(value) ? value.map(asText) : asText(value).split(cut));
+  const parts = cut ? spread() : [asText(value)];
   for (const part of parts) {
     const what = unfitForPath(part);
     if (what) throw refusal(name, what, "URL path");
   }
-  return parts.map((part) => percentEncoded(part, "@:,+=")).join("/");
+  const joint = param?.joined_by ? percentEncoded(cut, "@:,+=;") : "/";
+  return parts.map((part) => percentEncoded(part, "@:,+=")).join(joint);
 }
 
 /**
@@ -178,7 +181,7 @@ function addedMembers(members, values) {
  */
 function losesAll(template, values) {
   const strings = templatesIn(template);
-  return strings.length > 0 && strings.every((text) => values.omits(text));
+  return strings.length > 0 && strings.every((text) => values.pruned(text) === undefined);
 }
 
 /** @type {(template: Json) => string[]} */

@@ -34,6 +34,8 @@
  * @property {Json} fallback What is sent when the argument is omitted, or null.
  * @property {Row} wire
  * @property {boolean} spans_segments
+ * @property {string | null} joined_by
+ * @property {boolean} fixed Whether a review has chosen its value.
  * @property {boolean} restricted Whether a review has limited it.
  */
 

@@ -1,6 +1,7 @@
 // What each placeholder stands for in one call, and how a value enters a longer string.
 
 /** @import { Json, Param, Row, Tool } from "./types.js" */
+import { Tangled, withoutClauses } from "./clauses.js";
 import { invalid } from "./failure.js";
 import { member, membersOf } from "./json.js";
 
@@ -20,6 +21,8 @@ export class Values {
     this.byName = new Map(membersOf(tokens));
     /** @type {Set<string>} The names whose value is sent even if it is an empty list. */
     this.exact = new Set();
+    /** @type {Set<string>} The names whose value the caller or a review chose. */
+    this.chosen = new Set();
     for (const [name, param] of Object.entries(tool.params)) {
       const own = member(given, name);
       // An empty list is how a record's choices are cleared.
@@ -28,7 +31,8 @@ export class Values {
         Array.isArray(own) && (replaces || (tool.request.form_page && !param.required));
       if (clears) this.exact.add(name);
       const value = isNothing(own) && !clears ? param.fallback : own;
-      if (value !== null) this.byName.set(name, onTheWire(param, value));
+      if (value === own || param.fixed) this.chosen.add(name);
+      if (value !== null) this.byName.set(name, joinedList(name, param, onTheWire(param, value)));
       else if (param.required) {
         throw invalid(`\`${name}\` is required.`, "Give it a value and call again.");
       }
@@ -42,20 +46,43 @@ export class Values {
     return isNothing(value) && !this.exact.has(name) ? undefined : value;
   }
 
-  /** @param {string} template */
-  omits(template) {
-    return placeholders(template).some((name) => this.get(name) === undefined);
+  /**
+   * A template without the clauses of its omitted arguments, or undefined if nothing is left. It is
+   * refused where that would lose a given argument or another condition, or change a write.
+   * @param {string} template
+   */
+  pruned(template) {
+    /** @param {string} text */
+    const lost = (text) => placeholders(text).find((name) => this.get(name) === undefined);
+    /** @param {string} text */
+    const chosen = (text) =>
+      placeholders(text).filter((name) => this.chosen.has(name) && this.get(name) !== undefined);
+    const [omitted, given] = [lost(template), chosen(template)];
+    if (!omitted) return template;
+    try {
+      const rest = withoutClauses(template, (text) => !!lost(text));
+      const isWhole = chosen(rest ?? "").length === given.length;
+      if (isWhole && (rest === undefined || this.tool.effect === "read")) return rest;
+    } catch (error) {
+      if (!(error instanceof Tangled)) throw error;
+    }
+    const what = given.length ? `\`${given[0]}\`` : "other conditions";
+    throw invalid(
+      `\`${omitted}\` is sent in one value with ${what}, and cannot be left out.`,
+      given.length ? "Give both, or neither." : "Give it a value and call again.",
+    );
   }
 
   /**
-   * Expands a template, passing each value through `encode`. Undefined if one was omitted.
+   * Expands a template, passing each value through `encode`. Undefined if nothing is left.
    * @param {string} template
    * @param {(text: string, name: string) => string} encode
    */
   text(template, encode = (text) => text) {
-    if (this.omits(template)) return undefined;
+    const rest = this.pruned(template);
+    if (rest === undefined) return undefined;
     let own = "";
-    const parts = pieces(template).map((piece, index) => {
+    const parts = pieces(rest).map((piece, index) => {
       if (index % 2 === 0) own += piece;
       if (index % 2 === 0 || !piece) return piece;
       const text = encode(asText(this.get(piece)), piece);
@@ -128,6 +155,17 @@ function onTheWire(param, value) {
     wire.find(([key]) => key === label) ??
     wire.find(([key]) => key.toLowerCase() === label.toLowerCase());
   return found ? found[1] : value;
+}
+
+/** @type {(name: string, param: Param, value: Json) => Json} */
+function joinedList(name, { joined_by: separator }, value) {
+  if (!separator || !Array.isArray(value) || !value.length) return value;
+  const items = value.map(asText);
+  if (!items.some((item) => item.includes(separator))) return items.join(separator);
+  throw invalid(
+    `\`${name}\` is joined by ${JSON.stringify(separator)}, so no item of it can hold that.`,
+    "Give each value as an item of its own.",
+  );
 }
 
 /** @param {Json} value */

@@ -1,1 +1,0 @@
-//! Tools whose requests need steps, encodings or optional clauses.
