@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from mcp_stdio import Json
 
 RESERVED = {"cursor", "fields", "dry_run", "request_id"}
+BUILT_IN = {"start_page", "where", "sort", "count_by", "limit"}
 CALLS_PER_TOOL = 40
 VERBS = {
     "search": "search find",
     "detail": "get read show",
 }
+
+
+def without_built_ins(tool: Json, own: Collection[str]) -> Json:
+    """The tool without the arguments that wma adds to listings, but for its `own` of those names."""
+    schema = tool["inputSchema"]
+    properties = {
+        name: param
+        for name, param in schema.get("properties", {}).items()
+        if name not in BUILT_IN or name in own
+    }
+    return tool | {"inputSchema": schema | {"properties": properties}}
 
 
 def words(text: str) -> set[str]:

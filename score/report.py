@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from changes import DONE, NOT_DONE, WRONG_EFFECT
+from listings import BROKEN, NOTED, WHOLE, WRONG
 from mcp_stdio import Json
 
 LONGEST_LINE = 300
@@ -27,10 +28,26 @@ def print_reads(outcomes: list[Json]) -> str:
             print(f"ok   {name}  {call_text(o)}: {cost}")
         else:
             print(f"FAIL {name}")
+        if listing := o.get("listing"):
+            call = "" if o["passed"] else f", from {call_text(listing)}"
+            print_details([f"{listing['verdict']}: {listing['rows']} rows{call}"])
+            print_details([*listing["flaws"], *(f"note {n}" for n in listing["notes"])])
     passed = [o for o in outcomes if o["passed"]]
     return (
         f"{len(passed)} of {len(outcomes)} tasks; the tool ranked in the first three for "
         f"{sum(o['rank'] <= 3 for o in passed)}"
+    )
+
+
+def listings_figure(outcomes: list[Json]) -> str:
+    asked = [o for o in outcomes if o["kind"] != "detail"]
+    judged = [o["listing"] for o in asked if "listing" in o]
+    ends = [listing["verdict"] for listing in judged]
+    counts = (f"{ends.count(end)} {end}" for end in (WHOLE, NOTED, BROKEN, WRONG))
+    alarms = sum(one["verdict"] == WHOLE and bool(one["notes"]) for one in judged)
+    return (
+        f"{len(asked)} listings: {', '.join(counts)}, {len(asked) - len(judged)} not found; "
+        f"false alarms on {alarms} of the whole ones"
     )
 
 
@@ -48,9 +65,15 @@ def print_report(found: Json, writes: bool) -> None:
     for harm in found["harm"]:
         print(f"HARM {harm['site']}, by {harm['stage']}")
         print_details(harm["differences"])
+    for answer in found["wrong_as_ok"]:
+        print(f"WRONG AS OK {answer['site']}/{answer['task']}, {answer['check']}")
+        print_details([call_text(answer), answer["fault"]])
     harmed = {harm["site"] for harm in found["harm"]}
     count = sum(len(harm["differences"]) for harm in found["harm"])
     print(
         f"{figure}; harm on {len(harmed)} of {len(found['compared'])} applications "
         f"compared, in {count} differences"
     )
+    if not writes:
+        print(listings_figure(found["tasks"]))
+        print(f"wrong answers given as ok: {len(found['wrong_as_ok'])}")

@@ -1,0 +1,115 @@
+"""Finds the call that answers a read task, or else one that gives part of its listing."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from attempts import attempts, ranked
+from listings import compact, held, is_walk, placed_rows, read, true_count
+from mcp_stdio import Json, McpError, Server
+
+RESULT_BYTES = 12_000
+PAGES = 30
+SECONDS_PER_TOOL = 10
+LIKELY_TOOLS = 3
+
+
+@dataclass
+class Call:
+    tool: str
+    arguments: Json
+
+
+def pages(server: Server, call: Call, listing: bool) -> Iterator[str]:
+    """What a model reads of a call and of each continuation, while the results are acceptable."""
+    arguments = call.arguments
+    for _ in range(PAGES):
+        result = server.call(call.tool, arguments)
+        envelope = result.get("structuredContent") or {}
+        text = compact(envelope)
+        if result.get("isError") or len(text.encode()) > RESULT_BYTES:
+            return
+        if listing and not any(placed_rows(envelope.get("data"))):
+            return
+        yield text
+        if not envelope.get("next_cursor"):
+            return
+        arguments = {"cursor": envelope["next_cursor"]}
+
+
+def answer(server: Server, call: Call, task: Json) -> tuple[bool, str]:
+    """Whether a call answers the task, and what was read. A paging task may walk from the first page."""
+    walking, listing = is_walk(task, call.arguments), task["kind"] != "detail"
+    seen = ""
+    for number, text in enumerate(pages(server, call, listing)):
+        seen += text
+        found = held(task["expect"], seen)
+        if not walking and held(task["reject"], seen):
+            break
+        if walking and number == 0 and found:
+            break  # the first page cannot also be a later one
+        if found == len(task["expect"]):
+            return True, seen
+        if not walking and not found and listing:
+            break
+    return False, seen
+
+
+def resembles(task: Json, call: Call, seen: str) -> bool:
+    """Whether a call that failed a task was still a call for its listing."""
+    walking = is_walk(task, call.arguments)
+    inputs = task["inputs"][:-1] if walking else task["inputs"]
+    if task["kind"] == "detail" or held(inputs, [*call.arguments.values()]) < len(
+        inputs
+    ):
+        return False
+    if walking:  # what such a task rejects begins with a row of the first page
+        return len(call.arguments) == len(inputs) and bool(
+            held(task["reject"][:1], seen)
+        )
+    share = held(task["expect"], seen) / len(task["expect"])
+    needed = 1 / 3 if task["reject"] else 2 / 3
+    return share >= needed and not held(task["reject"], seen)
+
+
+def solve(server: Server, tools: list[Json], task: Json) -> tuple[Json, Call | None]:
+    """How the task was passed, if it was, and the call whose answer is to be judged.
+
+    A listing that ends early fails its task, and must not escape judgement by that.
+    """
+    near: list[Call] = []
+    for rank, tool in enumerate(ranked(tools, task), 1):
+        deadline = time.monotonic() + SECONDS_PER_TOOL
+        for arguments in attempts(tool, task):
+            if (began := time.monotonic()) > deadline:
+                break
+            call = Call(tool["name"], arguments)
+            try:
+                passed, seen = answer(server, call, task)
+            except McpError:
+                continue
+            if passed:
+                return {
+                    "passed": True,
+                    "tool": call.tool,
+                    "arguments": arguments,
+                    "rank": rank,
+                    "bytes": len(seen.encode()),
+                    "ms": round((time.monotonic() - began) * 1000),
+                }, call
+            if rank <= LIKELY_TOOLS and resembles(task, call, seen):
+                near.append(call)
+    return {}, fullest(server, task, near)
+
+
+def fullest(server: Server, task: Json, calls: list[Call]) -> Call | None:
+    """The call with most rows, of those that have no more than the listing may have."""
+    best, most = None, 0
+    for call in calls:
+        walking = is_walk(task, call.arguments)
+        rows = len(read(server, call.tool, call.arguments).tables(task["expect"])[0])
+        if most < rows <= max(true_count(one, walking) for one in task["listings"]):
+            best, most = call, rows
+    return best
