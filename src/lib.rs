@@ -7,6 +7,8 @@ mod browser;
 
 mod capture;
 
+mod charset;
+
 mod cli;
 
 mod compile;

@@ -87,8 +87,9 @@ fn next_pause(
     let strikes = strikes.saturating_add(running.is_none().into());
     let doubled = |times: u32| (FIRST_BACKOFF * (1 << times.min(16))).min(LONGEST_BACKOFF);
     let wait = match (status, retry_after(headers, now)) {
+        // Too many requests are not cured by sending another at once, whatever the header says.
+        (429, None | Some(Duration::ZERO)) => doubled(strikes.saturating_sub(1)),
         (403 | 429 | 503, Some(asked)) => asked.min(LONGEST_PAUSE),
-        (429, None) => doubled(strikes.saturating_sub(1)),
         // One broken route is no reason to stop using the others.
         (503, None) => strikes.checked_sub(3).map_or(Duration::ZERO, doubled),
         _ => return running,
@@ -143,7 +144,8 @@ mod tests {
         for (asked, expected) in [
             ("120", 120),
             ("Sun, 06 Nov 1994 08:50:07 GMT", 30),
-            ("Sun, 06 Nov 1994 08:00:00 GMT", 0),
+            ("Sun, 06 Nov 1994 08:00:00 GMT", 5),
+            ("0", 5),
             ("99999999999", 86_400),
             ("-1", 5),
             ("soon", 5),

@@ -32,7 +32,7 @@ pub enum Error {
     Broken { origin: String, reason: String },
     #[error("{origin} did not finish its answer in time.")]
     Timeout { origin: String },
-    #[error("The answer from {origin} is over the limit of 16 MiB.")]
+    #[error("The answer from {origin} is over the limit of 16 MiB, or 128 MiB for an adapter.")]
     TooLarge { origin: String },
     #[error("The answer from {origin} could not be decompressed.")]
     Undecodable { origin: String },

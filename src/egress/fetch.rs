@@ -107,13 +107,14 @@ impl Egress {
         answers: &mut usize,
     ) -> Result<Fetched, Error> {
         let mut time_left = self.0.deadline;
+        let limit = if api.is_some() { API_LIMIT } else { BODY_LIMIT };
         for _ in 0..=MOST_REDIRECTS {
             if api != Some(request.url.origin()) {
                 self.robots(&request.url).await?;
             }
             let carrying = self.add_credentials(&request).await?;
             let sent = carrying.request.clone();
-            let (answer, ending) = self.hop(sent, BODY_LIMIT, &mut time_left, repeat).await?;
+            let (answer, ending) = self.hop(sent, limit, &mut time_left, repeat).await?;
             *answers += 1;
             self.keep_credentials(carrying, &answer);
             let origin = origin_of(&answer.url);
@@ -222,5 +223,7 @@ pub(super) async fn read_events(
 }
 
 pub const MOST_REDIRECTS: usize = 10;
+/// A registry has a package's readme only in the document that holds all its versions.
+const API_LIMIT: usize = 8 * BODY_LIMIT;
 const STREAM_DEADLINE: Duration = Duration::from_secs(5);
 const STREAM_QUIET: Duration = Duration::from_secs(1);

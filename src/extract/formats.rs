@@ -1,8 +1,10 @@
-//! The formats that are read as JSON: JSON itself, also inside a page, XML and event streams.
+//! The formats that are read as JSON: JSON itself, also inside a page, XML, event streams and CSV.
+
+use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::dom;
+use super::{csv, dom, numbers};
 use crate::spec::{Extraction, Format};
 
 pub fn parse(how: &Extraction, text: &str) -> Option<Value> {
@@ -16,6 +18,7 @@ pub fn parse(how: &Extraction, text: &str) -> Option<Value> {
         }
         (None, Format::Xml) => xml(text),
         (None, Format::Events) => events(text),
+        (None, Format::Csv) => csv::parse(text, how.delimiter).ok(),
         (None, _) => json(text),
     }
 }
@@ -24,7 +27,7 @@ pub fn parse(how: &Extraction, text: &str) -> Option<Value> {
 pub fn json(text: &str) -> Option<Value> {
     let guards = [")]}',", ")]}'", "while(1);", "for (;;);"];
     let bare = guards.iter().find_map(|guard| text.strip_prefix(guard));
-    let value = serde_json::from_str(bare.unwrap_or(text)).ok()?;
+    let value = numbers::parse(bare.unwrap_or(text))?;
     Some(with_named_cells(value))
 }
 
@@ -44,6 +47,7 @@ fn name_cells(value: &mut Value, depth: usize) {
         .iter()
         .find_map(|key| members.get(*key)?.as_array());
     let names: Option<Vec<String>> = columns.and_then(|columns| columns.iter().map(name).collect());
+    let names = names.map(distinct);
     for member in members.values_mut() {
         match (&names, member) {
             (Some(names), Value::Array(rows)) => {
@@ -62,6 +66,17 @@ fn name_cells(value: &mut Value, depth: usize) {
     }
 }
 
+/// Two columns of one name, as a join gives, are told apart by the second's position.
+fn distinct(names: Vec<String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let each = names.into_iter().zip(1..);
+    each.map(|(name, position)| match seen.insert(name.clone()) {
+        true => name,
+        false => format!("{name}_{position}"),
+    })
+    .collect()
+}
+
 /// The JSON that a script element holds, alone or assigned to a variable.
 pub fn in_script(script: &str) -> Option<Value> {
     let assigned = script
@@ -69,7 +84,7 @@ pub fn in_script(script: &str) -> Option<Value> {
         .filter(|(left, _)| !left.contains(['{', '(']));
     let starts = [Some(script), assigned.map(|(_, right)| right)];
     starts.into_iter().flatten().find_map(|text| {
-        let first = serde_json::Deserializer::from_str(text)
+        let first = serde_json::Deserializer::from_str(&numbers::guarded(text))
             .into_iter::<Value>()
             .next()?;
         first
@@ -85,14 +100,12 @@ pub fn events(text: &str) -> Option<Value> {
         let lines = text
             .lines()
             .filter(|line| line.starts_with(['{', '[', '<']));
-        return lines
-            .map(|line| serde_json::from_str::<Value>(line).ok())
-            .collect();
+        return lines.map(numbers::parse).collect();
     }
     let events = text.split("\n\n").filter_map(|event| {
         let lines = event.lines().filter_map(|line| line.strip_prefix("data:"));
         let data = lines.map(str::trim_start).collect::<Vec<_>>().join("\n");
-        let value = serde_json::from_str(&data).unwrap_or(Value::String(data));
+        let value = numbers::parse(&data).unwrap_or(Value::String(data));
         (value != "" && value != "[DONE]").then_some(value)
     });
     Some(events.collect())

@@ -1,25 +1,38 @@
 //! Rows and records from JSON.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Map, Value};
+use indexmap::IndexMap;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::Value;
 use url::Url;
 
-use super::{Data, Row, dom, page, table, walls};
+pub use super::tidy::{is_inline_data, tidy};
+use super::{Data, Members, Row, dom, html, numbers, page, unlisted, walls};
 use crate::failure::Failure;
-use crate::pointer::child;
-use crate::spec::{Extraction, Field, FieldType, LINKED_VALUE, Shape};
+use crate::spec::{Extraction, Field, FieldType, Format, LINKED_VALUE, Shape};
 
 pub fn read(how: &Extraction, root: &Value, url: &Url) -> Result<Data, Failure> {
+    read_members(how, root, url, Members::Usual)
+}
+
+pub(super) fn read_members(
+    how: &Extraction,
+    root: &Value,
+    url: &Url,
+    wanted: Members,
+) -> Result<Data, Failure> {
     walls::in_json(how, root)?;
     let data = root.pointer(&how.at).unwrap_or(&Value::Null);
+    let reader = Reader { how, url, wanted };
     if how.shape == Shape::Rows {
-        let rows = items(data).map(|(key, item)| row(how, key, item, url));
-        return Ok(Data::Rows(rows.filter(|row| !row.is_empty()).collect()));
+        let mut rows = reader.rows(&how.fields, data);
+        if how.reversed {
+            rows.reverse();
+        }
+        return Ok(Data::Rows(rows));
     }
-    let mut record = row(how, None, data, url);
-    if !how.fields.is_empty() && !how.only_listed {
-        add_unlisted(how, data, "", &mut record);
-    }
+    let mut record = reader.listed(&how.fields, None, data);
+    reader.add_unlisted(&how.fields, data, &mut record);
+    numbers::spell_out(std::slice::from_mut(&mut record));
     Ok(Data::Record(record))
 }
 
@@ -64,128 +77,150 @@ pub fn linked(address: &str, value: &Value) -> Option<String> {
     is_scalar.then(|| address.replacen(LINKED_VALUE, &spelt, 1))
 }
 
-/// A value without what tells a reader nothing: nulls, empty parts, type tags and inline images.
-pub fn tidy(value: &Value) -> Option<Value> {
-    match value {
-        Value::Null => None,
-        Value::String(text) if text.is_empty() || is_inline_data(text) => None,
-        Value::Array(items) => {
-            let kept: Vec<Value> = items.iter().filter_map(tidy).collect();
-            (!kept.is_empty()).then(|| as_pairs(&kept).unwrap_or(Value::Array(kept)))
-        }
-        Value::Object(members) => {
-            let named = members.iter().filter(|(key, _)| *key != "__typename");
-            let kept: Map<_, _> = named
-                .filter_map(|(k, v)| Some((k.clone(), tidy(v)?)))
-                .collect();
-            (!kept.is_empty()).then_some(Value::Object(kept))
-        }
-        other => Some(other.clone()),
-    }
-}
-
-pub fn is_inline_data(text: &str) -> bool {
-    text.starts_with("data:") && text.len() > 64
-}
-
-fn row(how: &Extraction, key: Option<&str>, item: &Value, url: &Url) -> Row {
-    let mut row: Row = key
-        .filter(|_| !how.only_listed)
-        .map(|key| ("key".to_owned(), key.into()))
-        .into_iter()
-        .collect();
-    if how.fields.is_empty() {
-        match tidy(item) {
-            Some(Value::Object(members)) => row.extend(members),
-            other => row.extend(other.map(|value| ("value".to_owned(), value))),
-        }
-    }
-    for (name, field) in &how.fields {
-        if let Some(value) = pick(item, &field.at).and_then(|v| convert(field, v, url)) {
-            row.insert(name.clone(), value);
-        }
-    }
-    row
-}
-
-fn pick(value: &Value, pointer: &str) -> Option<Value> {
-    let Some((list, rest)) = pointer.split_once("/*") else {
-        return match value.pointer(pointer)? {
-            Value::String(text) if !text.is_empty() => Some(text.as_str().into()),
-            other => tidy(other),
-        };
-    };
-    let items = value.pointer(list)?.as_array()?.iter();
-    let picked: Vec<Value> = items.filter_map(|item| pick(item, rest)).collect();
-    (!picked.is_empty()).then_some(Value::Array(picked))
-}
-
-fn convert(field: &Field, value: Value, url: &Url) -> Option<Value> {
-    if let Some(address) = &field.link {
-        return linked(address, &value).map(Value::String);
-    }
-    let converted = match (field.kind, &value) {
-        (FieldType::Number, Value::String(text)) => number(text),
-        (FieldType::Text, Value::Number(number)) => Some(number.to_string().into()),
-        (FieldType::Link, Value::String(text)) => dom::link(text, url).map(|u| u.as_str().into()),
-        (FieldType::Markup, Value::String(text)) => dom::parse(text)
-            .ok()
-            .map(|page| dom::text(page.root_element()).into()),
-        // Parsing first refuses what is nested too deeply to convert.
-        (FieldType::Markdown, Value::String(text)) => {
-            dom::parse(text).ok().map(|_| page::markdown(text).into())
-        }
-        (FieldType::Time, _) => time(&value).map(Value::String),
-        _ => None,
-    };
-    Some(converted.unwrap_or(value))
-}
-
 /// A Unix time between 2001 and 2286, in seconds or milliseconds, as RFC 3339 text.
 pub fn time(value: &Value) -> Option<String> {
-    let number = value.as_f64().or_else(|| value.as_str()?.parse().ok())?;
-    let seconds = [number, number / 1e3]
-        .into_iter()
-        .find(|s| (1e9..1e10).contains(s))?;
-    Some(
-        jiff::Timestamp::from_second(seconds as i64)
-            .ok()?
-            .to_string(),
-    )
+    let text = plain(value);
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    let digits = [whole, fraction].concat();
+    let is_digits = digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.starts_with('0');
+    let (seconds, fraction) =
+        (is_digits && matches!(whole.len(), 10 | 13)).then(|| digits.split_at(10))?;
+    let second = jiff::Timestamp::from_second(seconds.parse().ok()?).ok()?;
+    Some(match fraction.trim_end_matches('0') {
+        "" => second.to_string(),
+        fraction => second.to_string().replace('Z', &format!(".{fraction}Z")),
+    })
 }
 
-/// Adds the members that no sample had, so that a record never loses them silently.
-fn add_unlisted(how: &Extraction, value: &Value, at: &str, record: &mut Row) {
-    for (key, member) in value.as_object().into_iter().flatten() {
-        let pointer = child(at, key);
-        let below = format!("{pointer}/");
-        if key == "__typename" || how.fields.values().any(|field| field.at == pointer) {
-            continue;
+struct Reader<'a> {
+    how: &'a Extraction,
+    url: &'a Url,
+    wanted: Members,
+}
+
+type Fields = IndexMap<String, Field>;
+
+impl Reader<'_> {
+    fn rows(&self, fields: &Fields, list: &Value) -> Vec<Row> {
+        let row = |(key, item)| {
+            let mut row = Some(self.listed(fields, key, item)).filter(|row| !row.is_empty())?;
+            self.add_unlisted(fields, item, &mut row);
+            Some(row)
+        };
+        let mut rows: Vec<Row> = items(list).filter_map(row).collect();
+        numbers::spell_out(&mut rows);
+        rows
+    }
+
+    fn listed(&self, fields: &Fields, key: Option<&str>, item: &Value) -> Row {
+        let mut row: Row = key
+            .filter(|_| !self.how.only_listed)
+            .map(|key| ("key".to_owned(), key.into()))
+            .into_iter()
+            .collect();
+        if fields.is_empty() {
+            match tidy(item) {
+                Some(Value::Object(members)) => row.extend(members),
+                other => row.extend(other.map(|value| ("value".to_owned(), value))),
+            }
         }
-        if how
-            .fields
-            .values()
-            .any(|field| field.at.starts_with(&below))
-        {
-            add_unlisted(how, member, &pointer, record);
-        } else if let Some(value) = tidy(member) {
-            record.entry(table::field_name(&pointer)).or_insert(value);
+        for (name, field) in fields {
+            if let Some(value) = self.field(field, item, &field.at) {
+                row.insert(name.clone(), value);
+            }
+        }
+        row
+    }
+
+    fn add_unlisted(&self, fields: &Fields, item: &Value, row: &mut Row) {
+        let is_wanted = self.how.shape == Shape::Record || self.wanted == Members::All;
+        if is_wanted && !fields.is_empty() && !self.how.only_listed {
+            unlisted::add(fields, item, self.wanted, row);
+        }
+    }
+
+    /// `at` is what is left of the field's pointer.
+    fn field(&self, field: &Field, within: &Value, at: &str) -> Option<Value> {
+        let list_of = |values: Vec<Value>| (!values.is_empty()).then_some(Value::Array(values));
+        // A member may itself be named `*`.
+        let Some(found) = within.pointer(at) else {
+            let (list, rest) = at.split_once("/*")?;
+            let each = match within.pointer(list)? {
+                Value::Array(items) => items.as_slice(),
+                // XML gives a list of one as the item itself.
+                one if self.how.format == Format::Xml => std::slice::from_ref(one),
+                _ => return None,
+            };
+            let found = each.iter().filter_map(|item| self.field(field, item, rest));
+            return list_of(match field.fields.is_empty() {
+                true => found.collect(),
+                false => found.flat_map(into_items).collect(),
+            });
+        };
+        if !field.fields.is_empty() {
+            let rows = self.rows(&field.fields, found);
+            return list_of(rows.into_iter().map(Value::Object).collect());
+        }
+        let is_as_given =
+            field.kind == FieldType::Plain && field.pattern.is_none() && field.link.is_none();
+        match found {
+            Value::String(text) if !text.is_empty() => self.convert(field, found.clone()),
+            Value::Array(items) if !is_as_given => {
+                let converted = |item| self.convert(field, tidy(item)?);
+                list_of(items.iter().filter_map(converted).collect())
+            }
+            other => self.convert(field, tidy(other)?),
+        }
+    }
+
+    fn convert(&self, field: &Field, value: Value) -> Option<Value> {
+        let mut value = self.as_text(field.kind, &value).map_or(value, Value::from);
+        if let Some(pattern) = &field.pattern {
+            value = matched(pattern, &value, field.kind)?.into();
+        }
+        if let Some(address) = &field.link {
+            return linked(address, &value).map(Value::String);
+        }
+        let converted = match (field.kind, &value) {
+            (FieldType::Number, Value::String(text)) => number(text),
+            (FieldType::Text, Value::Number(number)) => Some(number.to_string().into()),
+            (FieldType::Time, _) => time(&value).map(Value::String),
+            _ => None,
+        };
+        Some(converted.unwrap_or(value))
+    }
+
+    /// What a link or markup reads as.
+    fn as_text(&self, kind: FieldType, value: &Value) -> Option<String> {
+        let text = value.as_str()?;
+        match kind {
+            FieldType::Link => dom::link(text, self.url).map(String::from),
+            FieldType::Markup => Some(dom::text(dom::parse(text).ok()?.root_element())),
+            // Parsing first refuses what is nested too deeply to convert.
+            FieldType::Markdown => dom::parse(text).ok().map(|_| page::markdown(text)),
+            _ => None,
         }
     }
 }
 
-/// `[{"key": "a", "value": 1}]` as `{"a": 1}`.
-fn as_pairs(items: &[Value]) -> Option<Value> {
-    let mut pairs = Map::new();
-    for item in items {
-        let members = item.as_object().filter(|members| members.len() == 2)?;
-        let key = ["key", "name", "label"]
-            .iter()
-            .find_map(|k| members.get(*k)?.as_str())?;
-        let value = ["value", "text"].iter().find_map(|k| members.get(*k))?;
-        if pairs.insert(key.to_owned(), value.clone()).is_some() {
-            return None;
-        }
+fn into_items(list: Value) -> Vec<Value> {
+    match list {
+        Value::Array(items) => items,
+        one => vec![one],
     }
-    Some(Value::Object(pairs))
+}
+
+/// The first group of a pattern in a scalar.
+fn matched(pattern: &str, value: &Value, kind: FieldType) -> Option<String> {
+    let text = (!value.is_object() && !value.is_array()).then(|| plain(value))?;
+    let group = html::compiled(pattern)
+        .ok()?
+        .captures(&text)?
+        .get(1)?
+        .as_str();
+    let group = match kind {
+        FieldType::Link => percent_decode_str(group).decode_utf8_lossy().into_owned(),
+        _ => group.trim().to_owned(),
+    };
+    (!group.is_empty()).then_some(group)
 }

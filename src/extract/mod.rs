@@ -2,18 +2,23 @@
 
 pub mod acceptance;
 pub mod barrier;
+pub mod csv;
 pub mod dom;
+pub mod file;
 pub mod formats;
 pub mod forms;
 mod html;
 pub mod json;
 pub mod next;
 pub mod notes;
+pub mod numbers;
 mod page;
 mod sparse;
 pub mod table;
+mod tidy;
 mod tokens;
 pub mod total;
+mod unlisted;
 pub mod walls;
 
 use std::borrow::Cow;
@@ -26,6 +31,7 @@ use url::Url;
 pub use page::prose;
 pub use tokens::{Source, token};
 
+use crate::charset;
 use crate::failure::Failure;
 use crate::note::Note;
 use crate::spec::{Extraction, Format, Shape, Tool};
@@ -91,6 +97,15 @@ pub enum Data {
     Record(Row),
 }
 
+/// How much of a JSON answer is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Members {
+    /// The spec's fields, and a record's other members.
+    Usual,
+    /// Also the other members of rows, and those that a field reads only part of.
+    All,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Next {
     /// Fills `{{cursor}}` in the tool's request.
@@ -116,12 +131,8 @@ impl Response<'_> {
 
     /// The body in the charset that its header names, or else in `declared`, or else in UTF-8.
     pub fn text(&self, declared: Option<&str>) -> Cow<'_, str> {
-        let mime = self
-            .header("content-type")
-            .and_then(|t| t.parse::<mime::Mime>().ok());
-        let named = mime.as_ref().and_then(|mime| mime.get_param(mime::CHARSET));
-        let label = named.map(|name| name.as_str()).or(declared);
-        let encoding = label.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
+        let named = self.header("content-type").and_then(charset::in_header);
+        let encoding = named.or_else(|| encoding_rs::Encoding::for_label(declared?.as_bytes()));
         encoding.unwrap_or(encoding_rs::UTF_8).decode(self.body).0
     }
 }
@@ -132,10 +143,20 @@ pub fn read(
     response: &Response<'_>,
     current: Option<&Value>,
 ) -> Result<Extracted, Failure> {
-    let text = response.text(tool.request.charset.as_deref());
+    read_members(tool, response, current, Members::Usual)
+}
+
+/// As [`read`], for a call that may want more than the spec's fields.
+pub fn read_members(
+    tool: &Tool,
+    response: &Response<'_>,
+    current: Option<&Value>,
+    wanted: Members,
+) -> Result<Extracted, Failure> {
+    let how = &tool.result;
+    let text = response.text(how.charset.as_deref().or(tool.request.charset.as_deref()));
     walls::by_status(response, &text)?;
 
-    let how = &tool.result;
     let (data, source) = match how.format {
         Format::Html | Format::Table => {
             let document = match &how.markup {
@@ -149,12 +170,20 @@ pub fn read(
             walls::instead_of_data(response, &text).map_or(Ok(()), Err)?;
             (from_text(&text), next::Source::Json(Value::Null))
         }
+        Format::File => return file::read(response, &text).map(Extracted::of),
+        Format::Csv => {
+            let lines = csv::read(how, response, &text)?;
+            let data = json::read_members(how, &lines, response.url, wanted)?;
+            (data, next::Source::Json(lines))
+        }
         Format::Json | Format::Xml | Format::Events => {
-            let value = sparse::listing(tool, &text).or_else(|| formats::parse(how, &text));
+            let is_sparse = wanted == Members::Usual || how.only_listed;
+            let value = is_sparse.then(|| sparse::listing(tool, &text)).flatten();
+            let value = value.or_else(|| formats::parse(how, &text));
             let value = value.ok_or_else(|| {
                 walls::instead_of_data(response, &text).unwrap_or_else(walls::unreadable)
             })?;
-            let data = json::read(how, &value, response.url)?;
+            let data = json::read_members(how, &value, response.url, wanted)?;
             (data, next::Source::Json(value))
         }
     };

@@ -7,14 +7,17 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde_json::{Map, Value};
 
 use super::formats::with_named_cells;
+use super::numbers::guarded;
 use crate::pointer::unescaped;
 use crate::spec::{Format, NextPage, Shape, Tool};
 
-/// None unless the tool names its fields, and the text has an array of objects where it expects one.
+/// None unless the tool names its fields, and the text has objects where it expects rows.
 pub(super) fn listing(tool: &Tool, text: &str) -> Option<Value> {
     let how = &tool.result;
     let is_plain = how.format == Format::Json && how.script.is_none();
-    if !is_plain || how.shape != Shape::Rows || how.fields.is_empty() {
+    // A record of such a size is no error, whose members would have to be read.
+    let is_huge_record = how.only_listed && how.at.is_empty() && text.len() > HUGE;
+    if !is_plain || how.fields.is_empty() || (how.shape == Shape::Record && !is_huge_record) {
         return None;
     }
     let mut read: Vec<&str> = how.fields.values().map(|field| &*field.at).collect();
@@ -34,8 +37,13 @@ pub(super) fn listing(tool: &Tool, text: &str) -> Option<Value> {
     }
     let members: Option<Vec<_>> = read.into_iter().map(|at| keys(at).next()).collect();
     let (path, members) = (keys(&how.at).collect::<Vec<_>>(), members?);
-    let mut parser = serde_json::Deserializer::from_str(text);
-    let value = Part::Above(&path, &members).deserialize(&mut parser).ok()?;
+    let root = match how.shape {
+        Shape::Rows => Part::Above(&path, &members),
+        Shape::Record => Part::Row(&members),
+    };
+    let text = guarded(text);
+    let mut parser = serde_json::Deserializer::from_str(&text);
+    let value = root.deserialize(&mut parser).ok()?;
     parser.end().ok().map(|()| with_named_cells(value))
 }
 
@@ -55,7 +63,7 @@ impl<'de> DeserializeSeed<'de> for Part<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
         match self {
-            Self::Above([], _) => parser.deserialize_seq(self),
+            Self::Above([], _) => parser.deserialize_any(self),
             _ => parser.deserialize_map(self),
         }
     }
@@ -80,6 +88,8 @@ impl<'de> Visitor<'de> for Part<'_> {
                 Self::Above([next, rest @ ..], members) if *next == key => {
                     entries.next_value_seed(Self::Above(rest, members))?
                 }
+                // Rows that are keyed by id. A member that is no object ends the sparse parse.
+                Self::Above([], members) => entries.next_value_seed(Self::Row(members))?,
                 Self::Row(members) if !members.contains(&key) => {
                     entries.next_value::<IgnoredAny>()?;
                     continue;
@@ -91,6 +101,8 @@ impl<'de> Visitor<'de> for Part<'_> {
         Ok(Value::Object(kept))
     }
 }
+
+const HUGE: usize = 1 << 20;
 
 #[cfg(test)]
 mod tests {

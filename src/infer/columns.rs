@@ -1,5 +1,6 @@
 //! The fields of JSON rows or records, and which of them are worth showing.
 
+use super::kinds::{self, Seen};
 use super::shapes::{MAX_MEMBERS, displayed, is_member_name, is_shown, weight};
 use crate::extract::json;
 use crate::pointer::child;
@@ -10,19 +11,11 @@ use serde_json::Value;
 
 /// The values at one pointer, down the items.
 struct Column<'a> {
-    values: Vec<(&'a Value, Option<&'a str>)>,
+    values: Vec<Seen<'a>>,
 }
 
-pub fn fields(items: &[(&Value, Option<&str>)], shape: Shape) -> IndexMap<String, Field> {
-    let mut columns = IndexMap::new();
-    flatten(
-        Column {
-            values: items.to_vec(),
-        },
-        String::new(),
-        shape,
-        &mut columns,
-    );
+pub fn fields(items: &[Seen<'_>], shape: Shape) -> IndexMap<String, Field> {
+    let columns = columns(items, shape);
     let mut ranked: Vec<(i32, usize)> = columns
         .iter()
         .enumerate()
@@ -53,21 +46,33 @@ pub fn fields(items: &[(&Value, Option<&str>)], shape: Shape) -> IndexMap<String
             defaults.push(index);
         }
     }
-    let mut fields = IndexMap::new();
-    for (index, (at, column)) in columns.iter().enumerate() {
-        let name = field_name(at);
-        let name = if fields.contains_key(&name) {
-            format!("{name}_{index}")
-        } else {
-            name
-        };
-        let field = Field {
+    let fields = columns.iter().enumerate().map(|(index, (at, column))| {
+        let fields = column.nested(at, shape).unwrap_or_default();
+        Field {
             at: at.clone(),
-            kind: column.kind(at),
+            kind: column.kind(at, shape),
             extra: !defaults.contains(&index),
+            fields,
             ..Field::default()
+        }
+    });
+    named(fields)
+}
+
+fn columns<'a>(items: &[Seen<'a>], shape: Shape) -> IndexMap<String, Column<'a>> {
+    let (values, mut columns) = (items.to_vec(), IndexMap::new());
+    flatten(Column { values }, String::new(), shape, &mut columns);
+    columns
+}
+
+fn named(all: impl Iterator<Item = Field>) -> IndexMap<String, Field> {
+    let mut fields = IndexMap::new();
+    for (index, field) in all.enumerate() {
+        let name = field_name(&field.at);
+        match fields.contains_key(&name) {
+            true => fields.insert(format!("{name}_{index}"), field),
+            false => fields.insert(name, field),
         };
-        fields.insert(name, field);
     }
     fields.sort_by_cached_key(|name, field| (field.extra, !listed("id name title", name)));
     fields
@@ -165,24 +170,18 @@ impl Column<'_> {
             })
         };
         let was_shown = kept.iter().take(40).filter(on_screen).count() * 5 >= kept.len().min(40);
-        let is_plumbing = all.iter().any(|word| listed(PLUMBING, word))
-            || all.first().is_some_and(|w| listed("can has", w));
-        let has_inline_data = self
-            .values
-            .iter()
-            .any(|(value, _)| value.as_str().is_some_and(json::is_inline_data));
         let unseen = self.values.iter().all(|(_, shown)| shown.is_none());
         let scores = [
             (kept.is_empty() && shape == Shape::Rows, -20),
-            (has_inline_data, -20),
-            (is_plumbing, -6),
+            (self.has_inline_data(), -20),
+            (is_plumbing(at), -6),
             (
                 was_shown && !kept.is_empty() && (varies || shape == Shape::Record),
                 SHOWN,
             ),
             (all.len() == 1 && listed("id name title", last), SHOWN),
             (all.len() <= 2 && listed(TELLING, last), 2),
-            (self.kind(at) == FieldType::Time, 1),
+            (self.kind(at, shape) == FieldType::Time, 1),
             (varies && unseen, 2),
             (!varies && kept.len() > 2 && shape == Shape::Rows, -1),
             (is_flag, -1),
@@ -203,34 +202,50 @@ impl Column<'_> {
         tidy.map(|value| weight(&value)).sum::<usize>() / self.values.len().max(1)
     }
 
-    fn kind(&self, at: &str) -> FieldType {
-        let all = words(at);
-        let named = |list| all.last().is_some_and(|word| listed(list, word));
-        let values = || {
-            self.values
-                .iter()
-                .map(|(value, _)| *value)
-                .filter(|value| !value.is_null())
-        };
-        let texts = || values().filter_map(Value::as_str);
-        let is_markup = |text: &str| text.contains("</") || text.contains("<br");
-        if values().next().is_none() {
-            FieldType::Plain
-        } else if named("time timestamp date at created updated modified")
-            && values().all(|v| json::time(v).is_some())
-        {
-            FieldType::Time
-        } else if named("url href link path permalink uri")
-            && texts().any(|text| text.starts_with('/'))
-            && !named("path")
-        {
-            FieldType::Link
-        } else if texts().any(is_markup) {
-            FieldType::Markup
-        } else {
-            FieldType::Plain
-        }
+    fn has_inline_data(&self) -> bool {
+        let mut texts = self.values.iter().filter_map(|(value, _)| value.as_str());
+        texts.any(json::is_inline_data)
     }
+
+    fn kind(&self, at: &str, shape: Shape) -> FieldType {
+        kinds::of(at, &self.values, shape)
+    }
+
+    /// The fields of a list of objects that reads better as rows of its own than as it is: one with
+    /// values to convert, wrappers to open or plumbing to leave out.
+    fn nested(&self, at: &str, shape: Shape) -> Option<IndexMap<String, Field>> {
+        let mut items: Vec<Seen<'_>> = Vec::new();
+        for (value, shown) in self.values.iter().filter(|(value, _)| !value.is_null()) {
+            items.extend(
+                value
+                    .as_array()?
+                    .iter()
+                    .take(NESTED_ROWS)
+                    .map(|item| (item, *shown)),
+            );
+        }
+        if at.is_empty() || at.contains("/*") || !items.iter().all(|(item, _)| item.is_object()) {
+            return None;
+        }
+        let columns = columns(&items, shape).into_iter();
+        let fields = named(columns.map(|(at, column)| Field {
+            kind: column.kind(&at, shape),
+            extra: is_plumbing(&at) || column.has_inline_data(),
+            at,
+            ..Field::default()
+        }));
+        let is_wrapped = |field: &Field| field.at.starts_with("/node/");
+        let gains =
+            |field: &Field| field.kind != FieldType::Plain || field.extra || is_wrapped(field);
+        let is_needed = fields.values().any(gains) && fields.values().any(|field| !field.extra);
+        is_needed.then_some(fields)
+    }
+}
+
+fn is_plumbing(at: &str) -> bool {
+    let all = words(&field_name(at));
+    all.iter().any(|word| listed(PLUMBING, word))
+        || all.first().is_some_and(|word| listed("can has", word))
 }
 
 fn field_name(at: &str) -> String {
@@ -253,6 +268,7 @@ const ROW_BYTES: usize = 420;
 const ROW_FIELDS: usize = 10;
 const RECORD_BYTES: usize = 3000;
 const RECORD_FIELDS: usize = 40;
+const NESTED_ROWS: usize = 20;
 const MAX_FIELDS: usize = 100;
 const WRAPPERS: &str = "node attributes fields properties data info _source document";
 const TELLING: &str = "name title status state description summary url link price version date \

@@ -1,4 +1,4 @@
-//! What a recorded response holds: a page, JSON in one of its forms, or text.
+//! What a recorded response holds: a page, JSON in one of its forms, text or a file.
 
 use serde_json::Value;
 use url::Url;
@@ -6,9 +6,10 @@ use url::Url;
 use super::markup::Page;
 use super::shapes;
 use crate::extract::barrier::Barrier;
-use crate::extract::{dom, formats, walls};
+use crate::extract::{csv, dom, file, formats, walls};
 use crate::recording::{Exchange, Kind, Message};
 use crate::spec::Format;
+use crate::words::listed;
 
 pub enum Content {
     Html(Box<Page>),
@@ -18,7 +19,7 @@ pub enum Content {
         script: Option<String>,
     },
     Text(String),
-    /// The recording did not keep it. The format is the one that its header names.
+    /// The recording did not keep it, or it is a file. The format is the one that its header names.
     Missing(Format),
 }
 
@@ -32,6 +33,10 @@ pub fn read(
     let streams = ["event-stream", "ndjson", "jsonl"]
         .iter()
         .any(|name| kind.contains(name));
+    let is_csv = is_csv(exchange, response, kind);
+    if !is_csv && is_file(exchange, response, kind) {
+        return Ok(Content::Missing(Format::File));
+    }
     let Some(body) = response
         .body
         .as_deref()
@@ -40,6 +45,7 @@ pub fn read(
         let is_empty = response.body.is_some() || response.header("content-length") == Some("0");
         return match () {
             () if is_empty => Err("its answer is empty"),
+            () if is_csv => Ok(Content::Missing(Format::Csv)),
             () if kind.contains("json") => Ok(Content::Missing(Format::Json)),
             () if kind.contains("html") => Ok(Content::Missing(Format::Html)),
             () => Err("its answer was not kept"),
@@ -72,6 +78,10 @@ pub fn read(
         return json(value, Format::Json);
     }
     match () {
+        () if is_csv => json(
+            csv::parse(body, None).map_err(|_| "its CSV is broken")?,
+            Format::Csv,
+        ),
         () if kind.contains("json") && formats::json(body).is_some() => {
             Err("its answer is a single value")
         }
@@ -80,7 +90,7 @@ pub fn read(
         () if kind.contains("xml") && !kind.contains("svg") => {
             json(formats::xml(body).ok_or("its XML is broken")?, Format::Xml)
         }
-        () if ["text/plain", "text/markdown", "text/csv"]
+        () if ["text/plain", "text/markdown"]
             .iter()
             .any(|k| kind.starts_with(k)) =>
         {
@@ -88,6 +98,35 @@ pub fn read(
         }
         () => Err("an asset"),
     }
+}
+
+/// By its type, or by its name where the type says little.
+fn is_csv(exchange: &Exchange, response: &Message, kind: &str) -> bool {
+    let suggested = response
+        .header("content-disposition")
+        .and_then(file::suggested_name);
+    let name = suggested.as_deref().unwrap_or(exchange.url.path());
+    let is_named = name
+        .rsplit_once('.')
+        .is_some_and(|(_, ending)| listed("csv tsv", &ending.to_lowercase()));
+    let is_vague = ["text/plain", "octet-stream", "ms-excel"]
+        .iter()
+        .any(|k| kind.contains(k));
+    kind.contains("csv") || kind.contains("-separated-values") || (is_named && is_vague)
+}
+
+/// What is not text, and was opened as a page, sent to be saved, or is a document by its type.
+fn is_file(exchange: &Exchange, response: &Message, kind: &str) -> bool {
+    let is_text = kind.starts_with("text/") || kind.contains("json") || kind.contains("xml");
+    let is_document = ["/pdf", "/zip", "document", "/msword", "/vnd.ms-"]
+        .iter()
+        .any(|k| kind.contains(k));
+    let is_offered = response
+        .header("content-disposition")
+        .is_some_and(file::is_attachment);
+    let is_opened = exchange.kind == Kind::Document && kind.starts_with("application/");
+    let is_json = || response.body.as_deref().and_then(formats::json).is_some();
+    (is_document || (!is_text && (is_offered || is_opened))) && !is_json()
 }
 
 /// The list in a JSON answer that is little more than a string of HTML.

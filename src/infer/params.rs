@@ -62,7 +62,7 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
     wires.sort_by_cached_key(|wire, _| found_nothing(wire) && at_entry != Some(wire));
     let labels = labels(&wires, input);
     let kind = if labels.is_empty() {
-        wire_type(input)
+        wire_type(input, reading)
     } else {
         ParamType::String
     };
@@ -110,7 +110,7 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
 }
 
 /// The type of what is sent.
-pub fn wire_type(input: &Input) -> ParamType {
+pub fn wire_type(input: &Input, reading: &Reading<'_>) -> ParamType {
     let offered = input
         .offered
         .values
@@ -126,6 +126,7 @@ pub fn wire_type(input: &Input) -> ParamType {
     match () {
         () if values.iter().any(Value::is_array) => ParamType::List,
         () if values.is_empty() || input.role == Role::Search => ParamType::String,
+        () if super::digits::is_code(input, reading) => ParamType::String,
         () if values.iter().all(is_whole) => ParamType::Integer,
         () if values.iter().all(Value::is_number) => ParamType::Number,
         () if values.iter().all(Value::is_boolean) => ParamType::Boolean,

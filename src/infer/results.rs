@@ -35,13 +35,22 @@ pub fn extractions(
                     shown: s.shown,
                 })
             });
-            let found = shapes::extraction(&answers.collect::<Vec<_>>(), is_keyed(plan));
-            Extraction {
+            let answers: Vec<Answer<'_>> = answers.collect();
+            let found = match format {
+                Format::Csv => vec![super::spelling::of_csv(&answers)],
+                _ => shapes::extractions(&answers, is_keyed(plan)),
+            };
+            let whole = |found| Extraction {
                 format: *format,
                 script: script.clone(),
                 ..found
-            }
+            };
+            return Ok(found.into_iter().map(whole).collect());
         }
+        Content::Missing(Format::Csv) => Extraction {
+            format: Format::Csv,
+            ..super::spelling::of_csv(&[])
+        },
         Content::Text(_) => Extraction::default(),
         Content::Missing(format) => Extraction {
             format: *format,

@@ -69,10 +69,8 @@ pub fn charset(recording: &Recording) -> &'static Encoding {
         .exchanges
         .iter()
         .filter(|e| e.kind == Kind::Document);
-    let named = documents.filter_map(answer).find_map(|(_, response)| {
-        let mime: mime::Mime = response.header("content-type")?.parse().ok()?;
-        Encoding::for_label(mime.get_param(mime::CHARSET)?.as_str().as_bytes())
-    });
+    let mut pages = documents.filter_map(answer);
+    let named = pages.find_map(|(_, page)| super::spelling::encoding(page));
     named.map_or(encoding_rs::UTF_8, Encoding::output_encoding)
 }
 
@@ -200,7 +198,7 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
             Source::Script
         },
         content: match content::read(last, response, shown)? {
-            Content::Missing(_) if !recording.steps.is_empty() => {
+            Content::Missing(format) if format != Format::File && !recording.steps.is_empty() => {
                 return Err("its answer is empty".to_owned());
             }
             content => content,

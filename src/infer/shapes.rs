@@ -19,6 +19,21 @@ pub struct Answer<'a> {
     pub shown: Option<&'a str>,
 }
 
+/// As [`extraction`]; and as a record too, where each answer has one beside its rows.
+pub fn extractions(answers: &[Answer<'_>], keyed: bool) -> Vec<Extraction> {
+    let first = extraction(answers, keyed);
+    let (above, list) = first.at.rsplit_once('/').unwrap_or_default();
+    let has_record = |answer: &Answer<'_>| {
+        let beside = answer.value.pointer(above).and_then(Value::as_object);
+        let mut beside = beside.into_iter().flatten();
+        beside.any(|(key, member)| key != list && !is_bookkeeping(key) && is_rich(member))
+    };
+    let is_both = keyed && first.shape == Shape::Rows && !list.is_empty();
+    let record = (is_both && answers.iter().all(has_record))
+        .then(|| reading(answers, Shape::Record, above.to_owned()));
+    [first].into_iter().chain(record).collect()
+}
+
 /// How to read answers like these. `keyed` says that each request named one record.
 pub fn extraction(answers: &[Answer<'_>], keyed: bool) -> Extraction {
     let mut lists: IndexMap<String, (f64, usize)> = IndexMap::new();
@@ -40,10 +55,7 @@ pub fn extraction(answers: &[Answer<'_>], keyed: bool) -> Extraction {
             .filter_map(|answer| answer.value.pointer(&record_at))
     };
     let size: usize = records().map(weight).sum();
-    let is_rich = records().any(|record| {
-        let members = record.as_object().into_iter().flatten();
-        members.filter(|(key, _)| !is_bookkeeping(key)).count() >= 3
-    });
+    let is_rich = records().any(is_rich);
     let rows = best.filter(|(at, (_, bulk))| {
         let is_all = record_at.starts_with(at.as_str());
         if keyed {
@@ -55,6 +67,15 @@ pub fn extraction(answers: &[Answer<'_>], keyed: bool) -> Extraction {
     let (shape, at) = rows.map_or((Shape::Record, record_at.clone()), |(at, _)| {
         (Shape::Rows, at)
     });
+    reading(answers, shape, at)
+}
+
+fn is_rich(record: &Value) -> bool {
+    let members = record.as_object().into_iter().flatten();
+    members.filter(|(key, _)| !is_bookkeeping(key)).count() >= 3
+}
+
+fn reading(answers: &[Answer<'_>], shape: Shape, at: String) -> Extraction {
     let mut items: Vec<(&Value, Option<&str>)> = Vec::new();
     for Answer { value, shown } in answers {
         let Some(data) = value.pointer(&at) else {

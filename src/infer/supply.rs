@@ -157,7 +157,7 @@ fn by_link(source: &Reading<'_>, target: &Reading<'_>, evidence: &Evidence<'_>) 
                 )
             }
         };
-        found.push((index, name, agreeing(field, input)));
+        found.push((index, name, agreeing(field, input, target)));
     }
     Some(found)
 }
@@ -220,7 +220,8 @@ fn by_value(source: &Reading<'_>, target: &Reading<'_>) -> Found {
         let (hits, distinct, _, name, field) = scored
             .rev()
             .max_by_key(|(hits, distinct, shown, ..)| (*hits, *distinct, *shown))?;
-        (hits > 0 && distinct > 1).then(|| (index, name.clone(), agreeing(field.clone(), input)))
+        (hits > 0 && distinct > 1)
+            .then(|| (index, name.clone(), agreeing(field.clone(), input, target)))
     };
     ids(target)
         .filter(|(_, input)| input.required)
@@ -229,8 +230,10 @@ fn by_value(source: &Reading<'_>, target: &Reading<'_>) -> Found {
 }
 
 /// The field as a default one, whose values have the type that the input takes.
-fn agreeing(field: Field, input: &Input) -> Field {
-    let kind = match params::wire_type(input) {
+fn agreeing(field: Field, input: &Input, target: &Reading<'_>) -> Field {
+    let kind = match params::wire_type(input, target) {
+        // Some of its values are too large to be returned as numbers.
+        ParamType::Integer if field.kind == FieldType::Text => FieldType::Text,
         ParamType::Integer => FieldType::Number,
         ParamType::String => FieldType::Text,
         _ => field.kind,
@@ -282,7 +285,7 @@ pub fn as_argument(value: &Value, kind: ParamType) -> Option<Value> {
     match (kind, value) {
         (ParamType::String, Value::Number(number)) => Some(number.to_string().into()),
         (ParamType::Integer | ParamType::Number, Value::String(text)) => {
-            crate::extract::json::number(text)
+            crate::extract::json::number(text).or_else(|| crate::extract::numbers::whole(text))
         }
         (ParamType::List, Value::String(_) | Value::Number(_)) => Some(vec![plain(value)].into()),
         (ParamType::String, Value::String(_))

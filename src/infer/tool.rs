@@ -97,7 +97,11 @@ pub fn tool(
         effect: Effect::Read,
         via: via(reading, &slots),
         request: request::build(&reading.endpoint.key, &open, &slots, evidence.charset),
-        result: super::credentials::withheld(reading, evidence),
+        result: super::spelling::stated(
+            super::credentials::withheld(reading, evidence),
+            reading,
+            evidence,
+        ),
         paging: reading
             .pager
             .as_ref()

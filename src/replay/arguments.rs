@@ -8,6 +8,7 @@ use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 use super::{Arguments, invalid};
+use crate::extract::numbers;
 use crate::failure::{Code, Failure};
 use crate::spec::{CURSOR, Effect, ParamType, Tool};
 use crate::wording::{LONGEST_WORD, clip, list, suggest};
@@ -20,7 +21,22 @@ impl Validators {
     /// Leaves required arguments to the template, since a cursor may supply them.
     pub fn check(&self, tool: &Tool, arguments: &Arguments) -> Result<(), Failure> {
         check_sizes(tool, arguments)?;
-        self.check_schema(tool.input_schema(), arguments)
+        // A code such as 01067 is sent as it is written, and must pass as the number that it spells.
+        let mut arguments = arguments.clone();
+        for (name, value) in &mut arguments {
+            let is_whole = tool
+                .params
+                .get(name)
+                .is_some_and(|p| p.kind == ParamType::Integer);
+            let digits = value.as_str().filter(|_| is_whole);
+            let code = digits
+                .and_then(|text| text.strip_prefix('0'))
+                .filter(|rest| !rest.starts_with('+'));
+            if let Some(number) = code.and_then(|rest| rest.parse::<u64>().ok()) {
+                *value = number.into();
+            }
+        }
+        self.check_schema(tool.input_schema(), &arguments)
     }
 
     /// Checks all but whether required arguments are there.
@@ -61,6 +77,13 @@ pub fn tidy(tool: &Tool, mut arguments: Arguments) -> Arguments {
             // One id from a row is as good as a list of one.
             if param.kind == ParamType::List && (value.is_string() || value.is_u64()) {
                 *value = vec![crate::extract::json::plain(value)].into();
+            }
+            // Rows give an id as text where it, or one beside it, is too large for a double.
+            if param.kind == ParamType::Integer
+                && (param.required || numbers::is_oversized(value))
+                && let Some(number) = value.as_str().and_then(numbers::whole)
+            {
+                *value = number;
             }
             respell(value, param.allowed());
         }

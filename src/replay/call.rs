@@ -89,7 +89,13 @@ impl Runtime {
         let next = at.page(tool)?;
         let mut sent = at.arguments.clone();
         sent.shift_remove(FIELDS);
-        let key = || digest(&(tool, Cursor::start(sent.clone()), format!("{next:?}")));
+        let key = || {
+            digest(&(
+                tool,
+                Cursor::start(sent.clone()),
+                format!("{next:?} {:?}", choice.members()),
+            ))
+        };
         let continues_a_page = at.row > 0 || !at.within.is_empty();
         let page = match continues_a_page
             .then(|| self.long_pages.get(&key()))
@@ -97,14 +103,15 @@ impl Runtime {
         {
             Some(page) => page,
             None => {
-                let answer = self.page(tool, &sent, next.as_ref()).await;
+                let answer = self.page(tool, &at.arguments, next.as_ref()).await;
                 let is_repeat = |page: &Extracted| repeats(&at, page);
                 let called = Called {
                     arguments: &sent,
                     is_first_page: next.is_none(),
                     repeats: answer.as_ref().is_ok_and(is_repeat),
                 };
-                Arc::new(self.vetted(site, tool, &called, answer).await?)
+                let page = self.vetted(site, tool, &called, answer).await?;
+                Arc::new(super::saving::with_path(&site.home, tool, page)?)
             }
         };
 

@@ -1,13 +1,13 @@
 //! Which keys of a row or record a call returns.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::{Arguments, invalid};
-use crate::extract::Row;
+use crate::extract::{Members, Row};
 use crate::failure::Failure;
 use crate::secrets::is_plainly_credential;
-use crate::spec::{ALL_FIELDS, Extraction, FIELDS, Format, Shape};
+use crate::spec::{ALL_FIELDS, Extraction, FIELDS, Field, Format, Shape};
 use crate::wording::{LONGEST_WORD, clip, list};
 
 pub struct Choice<'a> {
@@ -27,15 +27,23 @@ impl<'a> Choice<'a> {
         Self { result, named }
     }
 
+    /// How much of a JSON answer must be read to give the chosen fields.
+    pub fn members(&self) -> Members {
+        let is_simple = |name: &&str| {
+            let field = self.result.fields.get(*name);
+            field.is_some_and(|field| field.fields.is_empty())
+        };
+        match self.named.iter().all(is_simple) {
+            true => Members::Usual,
+            false => Members::All,
+        }
+    }
+
     /// Refuses an unknown field without a request, where the spec lists all that there can be.
     pub fn check_early(&self) -> Result<(), Failure> {
-        let Extraction {
-            shape,
-            format,
-            fields,
-            ..
-        } = self.result;
-        match *shape == Shape::Rows && *format != Format::Table && !fields.is_empty() {
+        let how = self.result;
+        let is_closed = how.format == Format::Html || how.only_listed;
+        match how.shape == Shape::Rows && is_closed && !how.fields.is_empty() {
             true => self.check(&[]),
             false => Ok(()),
         }
@@ -62,9 +70,30 @@ impl<'a> Choice<'a> {
     }
 
     pub fn apply(&self, row: &Row) -> Row {
-        let kept = row.iter().filter(|(name, value)| self.keeps(name, value));
-        kept.map(|(name, value)| (name.clone(), value.clone()))
-            .collect()
+        let mut chosen = Row::new();
+        for (name, value) in row.iter().filter(|(name, value)| self.keeps(name, value)) {
+            let mut value = value.clone();
+            if let Some(field) = self.result.fields.get(name) {
+                self.trim(&field.fields, &mut value);
+            }
+            chosen.insert(name.clone(), value);
+        }
+        chosen
+    }
+
+    /// Nested rows come without their extra fields, unless they were asked for.
+    fn trim(&self, fields: &IndexMap<String, Field>, rows: &mut Value) {
+        let rows = rows.as_array_mut().filter(|_| !fields.is_empty());
+        for row in rows.into_iter().flatten().filter_map(Value::as_object_mut) {
+            row.retain(|name, value| match fields.get(name) {
+                Some(field) => {
+                    self.trim(&field.fields, value);
+                    !field.extra || !self.named.is_empty()
+                }
+                None if self.named.is_empty() => !is_plainly_credential(name, value),
+                None => !value.is_null(),
+            });
+        }
     }
 
     fn keeps(&self, name: &str, value: &Value) -> bool {
@@ -73,6 +102,6 @@ impl<'a> Choice<'a> {
             return self.result.returns(name)
                 && (!is_plainly_credential(name, value) || is_listed());
         }
-        self.named.contains(&ALL_FIELDS) || self.named.contains(&name)
+        !value.is_null() && (self.named.contains(&ALL_FIELDS) || self.named.contains(&name))
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use http::header::RETRY_AFTER;
 use regex::Regex;
 use serde_json::Value;
 
@@ -38,6 +39,7 @@ impl Runtime {
         fetched: &mut Fetched,
     ) -> Result<Option<u64>, Failure> {
         let Some(meter) = &tool.meter else {
+            self.state_the_pause(fetched);
             return Ok(None);
         };
         let answer = formats::json(&String::from_utf8_lossy(&fetched.body)).unwrap_or_default();
@@ -57,6 +59,18 @@ impl Runtime {
         }
         fetched.status = reading.status;
         Ok(reading.quota)
+    }
+
+    /// Gives a 429 the wait that wma will keep, where the site named none, or none to speak of.
+    fn state_the_pause(&self, fetched: &mut Fetched) {
+        let origin = || fetched.url.origin().ascii_serialization();
+        let pause = (fetched.status == 429).then(|| self.egress.held(&origin()));
+        let asked = fetched.headers.get(RETRY_AFTER);
+        let asked = asked.and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
+        if let Some(wait) = pause.flatten().filter(|_| asked.unwrap_or(0) == 0) {
+            let seconds = wait.as_secs_f64().ceil() as u64;
+            fetched.headers.insert(RETRY_AFTER, seconds.into());
+        }
     }
 
     fn wait_for(&self, tool: &Tool) -> Option<Duration> {

@@ -16,6 +16,7 @@ mod meter;
 mod next_link;
 mod outcome;
 mod recent;
+mod saving;
 mod session;
 mod split;
 mod steps;
@@ -103,7 +104,8 @@ impl Runtime {
         self
     }
 
-    /// One of the site's pages, with every field and no bound on its size.
+    /// One of the site's pages, with every field and no bound on its size. With `fields` among the
+    /// arguments, JSON rows also have the members that it takes to give those.
     ///
     /// This checks neither the arguments' types nor whether the tool is enabled or approved.
     pub async fn page(
@@ -140,7 +142,9 @@ impl Runtime {
         let read = |fetched: &Fetched| {
             session::check_landing(&filled.url, fetched.url.path())?;
             let fetched = session::redacted(fetched.clone());
-            let page = extract::read(tool, &response(&fetched), paging_value(tool, next));
+            let wanted = fields::Choice::new(&tool.result, arguments).members();
+            let current = paging_value(tool, next);
+            let page = extract::read_members(tool, &response(&fetched), current, wanted);
             let (url, headers, body) = (fetched.url, fetched.headers, fetched.body);
             let answer = Some(Arc::new(extract::Answer { url, headers, body }));
             session::redact_outcome(page.map(|page| Extracted { answer, ..page }))

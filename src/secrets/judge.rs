@@ -1,6 +1,7 @@
 //! Decides, from all that was seen of a value, whether it is a secret and how far to chase it.
 
 use super::names::Sort;
+use super::personal::is_handle;
 use super::placeholder::holds_placeholder;
 use super::texts::{Form, Place, Side};
 use crate::words::listed;
@@ -54,6 +55,11 @@ impl Evidence {
         (entered(Side::User) || entered(Side::Request)) && !listed(SWITCHES, value)
     }
 
+    /// Whether nothing but a name such as `sid` has cast doubt on it.
+    pub fn is_only_doubtful(&self) -> bool {
+        !self.is_held && self.seen.iter().all(|(sort, _)| *sort == Sort::Doubtful)
+    }
+
     pub fn judge(&self, value: &str, logged_out: bool) -> Verdict {
         let only = |sort| self.seen.iter().all(|seen| seen.0 == sort);
         if holds_placeholder(value) {
@@ -73,7 +79,8 @@ impl Evidence {
         } else if logged_out && self.is_public_key() {
             Verdict::Stays("served to every visitor")
         } else if only(Sort::Cookie) {
-            self.reach(value.len() >= SHORTEST_CHASED && !self.is_data && !is_setting(value))
+            let is_ordinary = self.is_data || is_setting(value) || is_handle(value);
+            self.reach(value.len() >= SHORTEST_CHASED && !is_ordinary)
         } else {
             self.reach(value.len() >= SHORTEST_CHASED)
         }

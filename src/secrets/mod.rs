@@ -4,6 +4,7 @@ mod body;
 mod entered;
 mod judge;
 mod names;
+mod personal;
 mod placeholder;
 mod redact;
 mod scan;

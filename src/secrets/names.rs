@@ -56,7 +56,9 @@ pub fn sort_of_header(name: &str) -> Option<Sort> {
 }
 
 pub fn sort_of_cookie(name: &str) -> Sort {
-    let lower = name.to_ascii_lowercase();
+    // A sidebar is no `sid`, and an author is not `auth`.
+    let lower = name.to_ascii_lowercase().replace("authori", "auth");
+    let lower = lower.replace("side", " ").replace("author", " ");
     let telling = holds_any(&lower, COOKIE_PARTS);
     match telling || sort_of(name).is_some() {
         true => Sort::Session,

@@ -8,7 +8,8 @@ use percent_encoding::percent_decode_str;
 use regex::Regex;
 use scraper::Html;
 
-use super::names::{STEMS, Sort, sort_of, sort_of_cookie, sort_of_header};
+use super::names::{STEMS, Sort, sort_of, sort_of_header};
+use super::personal::sort_of_cookie_with;
 use super::texts::Form;
 
 /// A value that may be a secret.
@@ -71,7 +72,8 @@ pub fn cookies(text: &str, most: usize) -> Vec<Sighting> {
         let (name, value) = str::split_once(pair, '=').unwrap_or(("", pair));
         let (name, value) = (name.trim(), value.trim().trim_matches('"'));
         let span = span_in(text, value);
-        (!value.is_empty()).then(|| sighting(sort_of_cookie(name), name, span, unpercent(value)))
+        let value = unpercent(value);
+        (!value.is_empty()).then(|| sighting(sort_of_cookie_with(name, &value), name, span, value))
     };
     pairs.filter_map(cookie).collect()
 }

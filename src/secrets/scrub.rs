@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use regex::Regex;
 
 use super::entered;
@@ -47,6 +47,7 @@ pub fn scrub_knowing(recording: &mut Recording, visitor: Visitor, known: Vec<Str
     for value in hidden_values().into_iter().chain(known) {
         survey.values.entry(value).or_default().is_held = true;
     }
+    survey.look_for_ids(recording);
     let values = &survey.values;
     let logged_out = visitor == Visitor::LoggedOut
         && !recording.steps.is_empty()
@@ -79,6 +80,8 @@ struct Survey {
     values: IndexMap<String, Evidence>,
     /// For each text in the order walked, where those values are.
     hits: Vec<Vec<Hit>>,
+    /// The values that one answer gave under one doubtful name, with that name.
+    columns: Vec<(String, IndexSet<usize>)>,
     /// Of the placeholders that the recording holds already.
     highest_number: u64,
 }
@@ -108,6 +111,7 @@ impl Survey {
         let (mut names, mut passwords) = (HashSet::new(), BTreeSet::new());
         walk(recording, |place, text| {
             let mut hits = Vec::new();
+            let mut columns: IndexMap<String, IndexSet<usize>> = IndexMap::new();
             let mut all = sightings(place.form, text);
             match place.side {
                 Side::Response => passwords.extend(password_fields(text).map(str::to_owned)),
@@ -130,6 +134,10 @@ impl Survey {
                     span: found.span,
                     value: entry.index(),
                 });
+                if is_shown && found.sort == Sort::Doubtful {
+                    let column = columns.entry(found.name.to_lowercase()).or_default();
+                    column.insert(entry.index());
+                }
                 entry.or_default().note(found.sort, place);
                 if let Some(password) = inner {
                     let evidence = survey.values.entry(password).or_default();
@@ -138,6 +146,7 @@ impl Survey {
                 names.insert(found.name.to_lowercase());
             }
             survey.hits.push(hits);
+            survey.columns.extend(columns);
             let used = numbers(text).filter_map(|digits| digits.parse::<u32>().ok());
             survey.highest_number = used.map(u64::from).fold(survey.highest_number, u64::max);
             None
@@ -146,6 +155,24 @@ impl Survey {
             evidence.is_name = names.contains(&value.to_lowercase());
         }
         survey
+    }
+
+    /// A visit has one session id, so a `sid` that differs down a listing is each row's own id. A
+    /// list of sessions is known by the visitor's own among them, and one of tokens by its name,
+    /// unless a record was opened by one of them.
+    fn look_for_ids(&mut self, recording: &Recording) {
+        let reads = recording.exchanges.iter().filter(|e| e.method == "GET");
+        let opened: HashSet<&str> = reads.flat_map(|e| e.url.path().split('/')).collect();
+        for (name, column) in &self.columns {
+            let values = || column.iter().filter_map(|at| self.values.get_index(*at));
+            let may_be_keys = name.is_empty() || name.contains("token") || name.contains("sig");
+            let are_ids = column.len() > 1
+                && values().all(|(_, evidence)| evidence.is_only_doubtful())
+                && (!may_be_keys || values().any(|(value, _)| opened.contains(value.as_str())));
+            for at in column.iter().filter(|_| are_ids) {
+                self.values[*at].is_data = true;
+            }
+        }
     }
 
     /// Marks the values that are also a record's id, a cursor, or something searched for.

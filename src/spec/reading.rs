@@ -22,6 +22,12 @@ pub struct Extraction {
     /// The answer's encoding, where its `Content-Type` does not name it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub charset: Option<String>,
+    /// What stands between the cells of `csv`. Without it, each answer's first lines tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delimiter: Option<char>,
+    /// Returns the rows of a JSON answer last first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reversed: bool,
     /// A CSS selector for the script element that holds the JSON, when a page embeds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub script: Option<String>,
@@ -48,7 +54,7 @@ pub struct Extraction {
     /// The result's fields by name. Tables and pages add those that they label themselves.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub fields: IndexMap<String, Field>,
-    /// JSON gives no fields but these, where a record would otherwise keep its other members.
+    /// JSON gives no fields but these, where it would otherwise give its other members too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub only_listed: bool,
     /// For a field that the site labels itself, the name to return it under, by its label. A repair
@@ -89,6 +95,10 @@ pub enum Format {
     Xml,
     /// Server-sent events or JSON lines, read as a JSON array.
     Events,
+    /// Lines of cells below a line of headings, read as a JSON array of objects.
+    Csv,
+    /// Saved as it is. The record says where.
+    File,
     Html,
     /// An HTML table, whose header names the fields.
     Table,

@@ -1,5 +1,7 @@
 //! The rules that a spec must meet beyond its shape. Those for requests are in `validate_request`.
 
+mod format;
+
 use std::collections::HashSet;
 
 use regex::Regex;
@@ -205,9 +207,10 @@ fn check_result(result: &Extraction) -> Checked {
     let (data, field): (Check, Check) = match result.format {
         Format::Html => (check_selector, check_selector),
         Format::Table => (check_selector, anything),
-        Format::Json | Format::Xml | Format::Events => (check_pointer, check_pointer),
-        Format::Text => (anything, anything),
+        Format::Json | Format::Xml | Format::Events | Format::Csv => (check_pointer, check_pointer),
+        Format::Text | Format::File => (anything, anything),
     };
+    format::check_format(result)?;
     data("result.at", &result.at)?;
     check_selector(
         "result.script",

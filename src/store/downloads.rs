@@ -1,5 +1,5 @@
-//! `WMA_HOME/downloads` and `outputs`: files that the live browser fetched, and that its tools
-//! made, under names of wma's own.
+//! `WMA_HOME/downloads` and `outputs`: files that the live browser or a call fetched, and that the
+//! browser's tools made, under names of wma's own.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -23,6 +23,21 @@ impl Home {
         let source = BufReader::with_capacity(1 << 16, source);
         let kept = keep(&self.path().join("downloads"), "download-", ending, source)?;
         fs::remove_file(from).map_err(Error::writing(from))?;
+        Ok(kept)
+    }
+
+    /// Keeps a file that a call returned, and removes all but the latest few of those.
+    pub fn keep_result(&self, bytes: &[u8], ending: &str) -> Result<Kept, Error> {
+        let folder = self.path().join("downloads");
+        let earlier = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let earlier = earlier.filter(|file| file.file_name().to_string_lossy().starts_with(RESULT));
+        let mut earlier: Vec<_> = earlier.collect();
+        earlier.sort_by_cached_key(|file| file.metadata().and_then(|data| data.modified()).ok());
+        let kept = keep(&folder, RESULT, ending, bytes)?;
+        for file in earlier.iter().rev().skip(MOST_RESULTS - 1) {
+            // Another process may have removed it first.
+            let _ = fs::remove_file(file.path());
+        }
         Ok(kept)
     }
 
@@ -75,4 +90,6 @@ fn keep(
     copy().map_err(Error::writing(folder))
 }
 
+const RESULT: &str = "result-";
+const MOST_RESULTS: usize = 50;
 const LONGEST_ENDING: usize = 8;

@@ -72,7 +72,8 @@ impl<'a> Operation<'a> {
             Format::Xml => "application/xml",
             Format::Events => "text/event-stream",
             Format::Html | Format::Table => "text/html",
-            Format::Text => "*/*",
+            Format::Csv => "text/csv",
+            Format::Text | Format::File => "*/*",
         };
         let asked = header(self.tool, "accept").filter(|asked| !asked.contains([',', '*', '{']));
         let schema = match (media_type, how.format) {

@@ -143,6 +143,7 @@ impl Session {
                 all.entry(value).or_default().insert(origin.clone());
             }
         }
+        all.retain(|value, _| self.username.as_ref() != Some(value));
         for (origin, headers) in &self.headers {
             for value in headers.values().map(|value| headers::credential(value)) {
                 let origins = all.entry(value.to_owned()).or_default();

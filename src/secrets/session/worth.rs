@@ -5,11 +5,13 @@ use serde_json::Value;
 
 use crate::secrets::judge::is_setting;
 use crate::secrets::names::{Sort, sort_of, sort_of_cookie};
+use crate::secrets::personal::{is_bookmark, is_handle, sort_of_cookie_with};
 
 pub fn is_secret_cookie(name: &str, value: &str, http_only: bool) -> bool {
-    match sort_of_cookie(name) {
+    match sort_of_cookie_with(name, value) {
+        Sort::Cookie if is_handle(value) => false,
         Sort::Cookie if http_only => value.len() >= 12 && could_be_secret(value),
-        Sort::Cookie => is_opaque(value),
+        Sort::Cookie => is_opaque(value) && !is_bookmark(name, value),
         _ => could_be_secret(value),
     }
 }
@@ -23,9 +25,9 @@ pub fn in_item(key: &str, value: &str) -> Vec<String> {
     let named = |(path, text): (Vec<String>, String)| {
         let telling = match path.last() {
             Some(member) if !crate::words::listed(WRAPPERS, member) => sort_of(member).is_some(),
-            _ => sort_of_cookie(key) == Sort::Session,
+            _ => sort_of_cookie_with(key, &text) == Sort::Session,
         };
-        let is_whole = path.is_empty() && is_opaque(&text);
+        let is_whole = path.is_empty() && is_opaque(&text) && !is_bookmark(key, &text);
         let is_jwt = text.starts_with("eyJ") && text.matches('.').count() >= 2;
         (telling && could_be_secret(&text) || is_whole || is_jwt).then_some(text)
     };
