@@ -241,7 +241,8 @@ impl Entry {
         else {
             return self.exchange;
         };
-        response.body = Some(self.charset.unwrap_or(UTF_8).decode(&body).0.into_owned());
+        let encoding = self.charset.or_else(|| crate::charset::in_body(&body));
+        response.body = Some(encoding.unwrap_or(UTF_8).decode(&body).0.into_owned());
         let declared = response
             .headers
             .iter_mut()

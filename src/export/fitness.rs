@@ -4,7 +4,7 @@ use encoding_rs::UTF_8;
 
 use super::{Grants, beyond, pattern, reached_by, site};
 use crate::secrets::{holds_placeholder, redact};
-use crate::spec::{ParamType, Take, Tool, Via, placeholders};
+use crate::spec::{Field, ParamType, Take, Tool, Via, placeholders};
 use crate::template::charset;
 use crate::words::listed;
 
@@ -63,16 +63,17 @@ pub fn for_a_page(tool: &Tool) -> Fit {
             request.method
         ));
     }
-    let in_fields = tool
-        .result
-        .fields
-        .values()
-        .filter_map(|f| f.pattern.as_ref());
+    let mut fields: Vec<&Field> = tool.result.fields.values().collect();
+    let in_fields = std::iter::from_fn(|| {
+        let field = fields.pop()?;
+        fields.extend(field.fields.values());
+        Some(field.pattern.as_ref())
+    });
     let in_tokens = tool.tokens.values().filter_map(|token| match &token.take {
         Take::Pattern(pattern) => Some(pattern),
         _ => None,
     });
-    let mut patterns = in_fields.chain(in_tokens);
+    let mut patterns = in_fields.flatten().chain(in_tokens);
     match patterns.any(|source| pattern::in_javascript(source).is_none()) {
         true => Err("One of its patterns has no equal in JavaScript.".to_owned()),
         false => Ok(()),

@@ -59,6 +59,9 @@ fn translate_pattern(holder: &mut Value) {
     if let Some(source) = holder.get_mut("pattern") {
         *source = json!(source.as_str().and_then(pattern::in_javascript));
     }
+    if let Some(nested) = holder.get_mut("fields") {
+        members(nested).for_each(translate_pattern);
+    }
 }
 
 /// The lists and patterns that wma itself judges by, so that a script cannot fall behind them.

@@ -24,6 +24,11 @@ pub fn parse(text: &str, delimiter: Option<char>) -> Result<Value, Failure> {
     if is_another_format(text) {
         return Err(walls::unreadable());
     }
+    if text.contains('\0') {
+        let message = "The answer has a NUL byte, so it is not CSV in this encoding.";
+        let suggestion = "If it is UTF-16, write that as the tool's `result.charset`.";
+        return Err(Failure::new(Code::SiteError, message, suggestion));
+    }
     let delimiter = delimiter.unwrap_or_else(|| self::delimiter(text));
     let text = stated(text).map_or(text, |(_, rest)| rest);
     let (above, _) = layout(text, delimiter);
@@ -131,7 +136,7 @@ fn unnamed(index: usize) -> String {
 fn is_another_format(text: &str) -> bool {
     let start = text.trim_start();
     let is_markup = start.starts_with('<') && start.trim_end().ends_with('>');
-    is_markup || start.starts_with("<!") || start.starts_with("{\"") || text.contains('\0')
+    is_markup || start.starts_with("<!") || start.starts_with("{\"")
 }
 
 const END: &[u8] = b"\n\0";

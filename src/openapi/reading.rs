@@ -5,7 +5,7 @@ use super::result::Answer;
 use super::routes::{self, SLOT, is_resource, is_root};
 use crate::infer::singular;
 use crate::read_names::{is_reading_noun, is_reading_verb, last_name, says_read};
-use crate::spec::Shape;
+use crate::spec::{Format, Shape};
 use crate::wording::clip;
 use crate::words::{listed, words};
 
@@ -48,11 +48,24 @@ impl Get<'_> {
         if self.answer.result.shape == Shape::Rows {
             return Some("it answers with a list");
         }
+        if self.answer.result.format == Format::File {
+            return self.by_type_of_file();
+        }
         let named = self.route.strip_suffix(&[SLOT]).unwrap_or(&self.route);
         let noun = words(named.last()?).concat();
         let kind = words(self.answer.type_name.as_ref()?).concat();
         let is_named = noun == kind || singular(&noun) == kind;
         (is_named && self.answer.is_record()).then_some("its path names what it answers with")
+    }
+
+    /// An action may answer with a document too, but not at a path such as `/invoices/7/pdf`.
+    fn by_type_of_file(&self) -> Option<&'static str> {
+        let media = self.answer.media.as_deref().unwrap_or_default();
+        let endings = mime_guess::get_mime_extensions_str(media).unwrap_or_default();
+        let last = words(self.route.last()?);
+        let is_named = matches!(&last[..], [word] if endings.contains(&word.as_str()) || listed("download content", word));
+        (is_named || media.starts_with("image/"))
+            .then_some("it answers with a picture, or the file that its path names")
     }
 
     fn by_place(&self) -> Option<&'static str> {

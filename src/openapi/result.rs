@@ -48,16 +48,26 @@ pub fn read(operation: &Operation<'_>) -> Result<Answer, String> {
     answer.result.format = match media {
         "*/*" if matches!(schema.kind(), "object" | "array") => Format::Json,
         _ if media.ends_with("json") && schema.kind() != "string" => Format::Json,
-        _ if media.ends_with("xml") => Format::Xml,
+        _ if media.ends_with("xml") && !media.starts_with("image/") => Format::Xml,
+        _ if media.ends_with("csv") || media.ends_with("-separated-values") => Format::Csv,
+        "*/*" if schema.get("format") == "binary" => Format::File,
         "text/html" => Format::Html,
         _ if media.ends_with("json") || media.starts_with("text/") || media == "*/*" => {
             Format::Text
         }
-        _ => return Err("it answers with a file".to_owned()),
+        _ => Format::File,
     };
-    if answer.result.format == Format::Json {
+    if answer.result.format == Format::Csv {
+        answer.result.shape = Shape::Rows;
+    }
+    if matches!(
+        answer.result.format,
+        Format::Json | Format::Csv | Format::File
+    ) {
         let is_token = |c: char| c.is_ascii_alphanumeric() || "/.+-".contains(c);
         answer.media = media.chars().all(is_token).then(|| media.to_owned());
+    }
+    if answer.result.format == Format::Json {
         let is_one = operation.path.trim_end_matches('/').ends_with('}');
         answer.find_rows(refs, &schema, is_one);
     }

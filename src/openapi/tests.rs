@@ -36,6 +36,7 @@ fn operations_become_tools_that_send_what_is_documented() {
     let expected = [
         ("search_books", Effect::Read),
         ("get_book", Effect::Read),
+        ("get_books_cover", Effect::Read),
         ("create_book", Effect::Write),
         ("run_logout", Effect::Write),
         ("delete_book", Effect::Write),
@@ -60,9 +61,9 @@ fn operations_become_tools_that_send_what_is_documented() {
         NextPage::Page { start: 1 }
     );
     assert_eq!(search.params["shelf"].choices, ["crafts", "no"]);
-    assert_eq!(spec.tools[4].params["id"].examples, [8]);
+    assert_eq!(spec.tools[5].params["id"].examples, [8]);
     let reasons: Vec<&str> = spec.dropped.iter().map(|d| &*d.reason).collect();
-    assert_eq!(reasons, ["it answers with a file", operation::UNRESOLVED]);
+    assert_eq!(reasons, [operation::UNRESOLVED]);
 }
 
 #[test]

@@ -169,7 +169,7 @@ async fn a_wrong_argument_is_named_and_nothing_is_sent() {
             "state": {"type": "string", "enum": ["Open", "Closed"]},
         },
         "request": {"query": {"q": "{{query}}", "n": "{{limit}}", "s": "{{state}}"}},
-        "result": {"fields": {"id": {"at": "/id"}}},
+        "result": {"fields": {"id": {"at": "/id"}}, "only_listed": true},
     });
     let client = serve(&server, [tool]).await;
     for (arguments, name, suggestion) in [

@@ -3,7 +3,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -13,6 +13,7 @@ use url::Url;
 
 use super::kind::{Signs, kind_of};
 use super::sample::Sample;
+use crate::charset;
 use crate::recording::{Exchange, Kind, Message, Outcome};
 use crate::words::listed;
 
@@ -181,9 +182,7 @@ fn response_body(content: &Value, content_type: &str) -> Result<String, &'static
 fn from_base64(encoded: &str, content_type: &str) -> Option<String> {
     let digits: String = encoded.split_ascii_whitespace().collect();
     let bytes = STANDARD_NO_PAD.decode(digits.trim_end_matches('=')).ok()?;
-    let mime = content_type.parse::<mime::Mime>().ok();
-    let charset = mime.as_ref().and_then(|mime| mime.get_param(mime::CHARSET));
-    let encoding = charset.and_then(|label| Encoding::for_label(label.as_str().as_bytes()));
+    let encoding = charset::in_header(content_type).or_else(|| charset::in_body(&bytes));
     Some(encoding.unwrap_or(UTF_8).decode(&bytes).0.into_owned())
 }
 

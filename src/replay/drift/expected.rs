@@ -231,6 +231,14 @@ fn retyped(tool: &Tool, field: &str, was: ValueType, values: &[&Value]) -> Optio
         (Text, Link) | (Link | Date, Text) => varies,
         _ => varies || !(is_page || tool.result.format == Format::Xml),
     };
+    // A field's numbers come as text once one of them is too large for a double.
+    if was == Number
+        && values
+            .iter()
+            .any(|value| crate::extract::numbers::is_oversized(value))
+    {
+        return None;
+    }
     let mut departing = values.iter().filter(departs);
     let now = type_of(departing.next()?);
     let field = field.to_owned();

@@ -44,9 +44,9 @@ async fn an_imported_document_sends_nothing_and_its_reads_work() {
     let report = workspace.run(&import).await.succeeded().json();
     assert_eq!(
         each(&report["tools"], "enabled"),
-        ["true", "true", "false", "false", "false"]
+        ["true", "true", "true", "false", "false", "false"]
     );
-    assert_eq!(each(&report["tools"], "documentation"), ["openapi"; 5]);
+    assert_eq!(each(&report["tools"], "documentation"), ["openapi"; 6]);
     assert_eq!(server.targets(), [""; 0]);
 
     let first = call(&workspace, &["search_books", "q=kiln"]).await;
@@ -180,8 +180,11 @@ async fn a_captured_site_gets_disabled_candidates_from_the_document_that_it_publ
     let tools = report["tools"].as_array().unwrap().iter();
     let offered = tools.filter(|tool| tool["documentation"] == "openapi");
     let offered: Value = offered.cloned().collect();
-    assert_eq!(each(&offered, "name"), ["search_books", "get_book"]);
-    assert_eq!(each(&offered, "enabled"), ["false"; 2]);
+    assert_eq!(
+        each(&offered, "name"),
+        ["search_books", "get_book", "get_books_cover"]
+    );
+    assert_eq!(each(&offered, "enabled"), ["false"; 3]);
     assert_contains(&report["dropped"], "they write");
     assert!(!server.targets().concat().contains("/v1/books"));
 

@@ -107,7 +107,7 @@ async fn an_npm_registry_is_known_by_its_answers_and_searched_and_read() {
     let versions = call(&workspace, &["list_package_versions", name]).await;
     assert_eq!(
         versions["data"],
-        json!([{"version": "1.0.0"}, {"version": "2.0.0"}])
+        json!([{"version": "2.0.0"}, {"version": "1.0.0"}])
     );
     for (words, code) in [
         (

@@ -2,7 +2,8 @@
 
 /** @import { Json, Row, Tool } from "./types.js" */
 import { invalid } from "./failure.js";
-import { isObject, member, membersOf, numeric } from "./json.js";
+import { isObject, member, membersOf, numeric, exactWhole } from "./json.js";
+import { isOversized } from "./numbers.js";
 import { clip, jsonSize, listing } from "./text.js";
 
 export const MAX_CURSOR = 4000;
@@ -32,6 +33,11 @@ export function tidyArguments(tool, given) {
   const spelt = kept.map(([name, value]) => {
     const schema = member(tool.params, name) && member(tool.input_schema.properties, name);
     if (!schema) return [name, value];
+    // Rows give an id as text where it, or one beside it, is too large for a double.
+    const isId = schema.type === "integer" && (tool.params[name].required || isOversized(value));
+    if (isId && typeof value === "string" && /^(0|-?[1-9]\d*)$/.test(value)) {
+      return [name, exactWhole(value)];
+    }
     // One id from a row is as good as a list of one.
     const isOne = typeof value === "string" || (Number.isInteger(value) && value >= 0);
     const whole = schema.items && isOne ? [String(value)] : value;
@@ -56,7 +62,13 @@ export function checkArguments(tool, given) {
       const known = `Use one of: ${listing(Object.keys(properties), 800)}.`;
       throw invalid(`\`${clip(name)}\` is not an argument of this tool.`, known);
     }
-    checkValue(name, value, properties[name]);
+    // A code such as 01067 is sent as it is written, and must pass as the number that it spells.
+    const isCode = properties[name].type === "integer" && typeof value === "string";
+    checkValue(
+      name,
+      isCode && /^0\d+$/.test(value) ? exactWhole(`${BigInt(value)}`) : value,
+      properties[name],
+    );
   }
 }
 

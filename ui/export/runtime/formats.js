@@ -35,7 +35,7 @@ function nameCells(value, depth) {
   const keys = ["columns", "cols", "headers", "fields"];
   const columns = keys.map((key) => member(value, key)).find(Array.isArray);
   const given = columns?.map((column) => member(column, "name") ?? column);
-  const names = given?.every((name) => typeof name === "string") ? given : undefined;
+  const names = given?.every((name) => typeof name === "string") ? distinct(given) : undefined;
   for (const [, inner] of membersOf(value)) {
     if (names && Array.isArray(inner)) {
       for (const [index, row] of inner.entries()) {
@@ -44,6 +44,15 @@ function nameCells(value, depth) {
       }
     } else if (depth > 0) nameCells(inner, depth - 1);
   }
+}
+
+/**
+ * Two columns of one name, as a join gives, are told apart by the second's position.
+ * @param {string[]} names
+ */
+function distinct(names) {
+  const seen = new Set();
+  return names.map((name, at) => (seen.size < seen.add(name).size ? name : `${name}_${at + 1}`));
 }
 
 /**

@@ -1,4 +1,4 @@
-// JSON values as the site wrote them: large integers keep their digits, and members their order.
+// JSON values as the site wrote them: numbers keep their digits, and members their order.
 
 /** @import { Json, Row } from "./types.js" */
 
@@ -100,45 +100,73 @@ export function plainText(value) {
 export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /**
- * A value without what tells a reader nothing: nulls, empty parts, type tags and inline images.
+ * A value without its blank members, type tags and inline images. A list's items keep their places.
  * @param {Json} value
  * @returns {Json}
  */
 export function tidy(value) {
-  if (Array.isArray(value)) {
-    const kept = value.map(tidy).filter((item) => item !== undefined);
-    return kept.length ? (asPairs(kept) ?? kept) : undefined;
-  }
+  if (Array.isArray(value)) return asPairs(value) ?? inPlace(value);
   if (isObject(value)) {
     const all = membersOf(value).map(([key, inner]) => [key, tidy(inner)]);
     const kept = all.filter(([key, inner]) => key !== "__typename" && inner !== undefined);
     return kept.length ? Object.fromEntries(kept) : undefined;
   }
-  const isInline = typeof value === "string" && value.startsWith("data:") && value.length > 64;
+  const isInline =
+    typeof value === "string" && value.length > 64 && /^data:[^ ;,/]*\/[^ ;,]*[;,]/.test(value);
   return value === null || value === "" || isInline ? undefined : value;
 }
 
+/** @param {Json[]} items */
+function inPlace(items) {
+  const kept = items.map(tidy);
+  if (kept.every((item) => item === undefined)) return undefined;
+  return kept.map((item, index) => item ?? (items[index] === "" ? "" : null));
+}
+
 /**
- * `[{"key": "a", "value": 1}]` as `{"a": 1}`.
+ * `[{"key": "a", "value": 1}]` as `{"a": 1}`, where that loses nothing.
  * @param {Json[]} items
  */
 function asPairs(items) {
   const pairs = new Map();
   for (const item of items) {
-    if (membersOf(item).length !== 2) return undefined;
+    if (membersOf(item).filter(([key]) => key !== "__typename").length !== 2) return undefined;
     const key = [item.key, item.name, item.label].find((key) => typeof key === "string");
-    const value = item.value ?? item.text;
-    if (key === undefined || value === undefined || pairs.has(key)) return undefined;
-    pairs.set(key, value);
+    if (key === undefined || item.value === undefined || pairs.has(key)) return undefined;
+    pairs.set(key, item.value);
   }
-  return Object.fromEntries(pairs);
+  const tidied = [...pairs].map(([key, value]) => [key, tidy(value) ?? null]);
+  return pairs.size ? Object.fromEntries(tidied) : undefined;
 }
 
 /** @type {(number: number, source: string) => Json} */
 function exactNumber(number, source) {
+  if (isRounded(source)) return source;
   if (/^-?\d+$/.test(source)) return Number.isSafeInteger(number) ? number : RAW.rawJSON(source);
   return Number.isSafeInteger(number) ? RAW.rawJSON(`${number}.0`) : number;
 }
+
+/**
+ * Whether wma's parser would change a number's digits. It holds whole numbers of 64 bits.
+ * @param {string} source
+ */
+export function isRounded(source) {
+  if (/^-?\d+$/.test(source)) return BigInt(source) >= 2n ** 64n || BigInt(source) < -(2n ** 63n);
+  const number = Number(source);
+  if (!Number.isFinite(number)) return true;
+  /** @param {string} text */
+  const digits = (text) => /[1-9](\d*[1-9])?/.exec(text.split(/e/i)[0].replace(".", ""))?.[0] ?? "";
+  const [given, shortest] = [digits(source), digits(number.toExponential())];
+  // Some servers print 17 digits of every double, and so write 19.99 as 19.989999999999998.
+  const isNoise = shortest.length <= 12 && given === digits(number.toExponential(16));
+  return given !== shortest && !isNoise;
+}
+
+/**
+ * The whole number that digits spell, however large.
+ * @param {string} digits
+ */
+export const exactWhole = (digits) => exactNumber(Number(digits), digits);
 
 /**
  * Puts a letter before every key, so that none is a number.

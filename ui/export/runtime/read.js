@@ -1,18 +1,19 @@
 // A read: its cursor resumed, its page fetched, its fields chosen and its result bounded.
 
-/** @import { Cursor, Envelope, Extraction, Next, Page, Row, Tool } from "./types.js" */
+/** @import { Cursor, Envelope, Next, Page, Row, Tool } from "./types.js" */
 import { checkArguments } from "./arguments.js";
 import { checkLanding } from "./barrier.js";
 import { decodeCursor, fingerprint, pageOfCursor } from "./cursor.js";
 import { Bounder, envelopeOf } from "./envelope.js";
 import { extract } from "./extract.js";
 import { Failure, invalid } from "./failure.js";
+import { checkFields, chosenFields, listsAll, readsAll } from "./fields.js";
 import { isSame, member } from "./json.js";
 import { followLink } from "./link.js";
 import { checkMeter, readMeter } from "./meter.js";
 import { fillRequest } from "./request.js";
 import { send } from "./send.js";
-import { clip, listed, listing } from "./text.js";
+import { listed } from "./text.js";
 import { fetchTokens, keptTokens, standIns } from "./tokens.js";
 import { Values } from "./values.js";
 
@@ -30,15 +31,14 @@ let longPage;
 export async function runRead(tool, given) {
   const at = given.cursor ? resume(tool, given) : { a: given };
   const { fields = [], ...sent } = at.a ?? {};
-  const how = tool.result;
-  const listsAll = how.shape === "rows" && how.format !== "table" && Object.keys(how.fields).length;
-  if (listsAll) checkFields(how, fields, []);
-  const key = JSON.stringify([tool.name, sent, at.p]);
+  const how = { ...tool.result, reads_all: readsAll(tool.result, fields) };
+  if (listsAll(how)) checkFields(how, fields, []);
+  const key = JSON.stringify([tool.name, sent, at.p, how.reads_all]);
   const kept = (at.r || at.w?.length) && longPage?.key === key ? longPage : undefined;
   const page =
     kept && kept.until > Date.now()
       ? kept.page
-      : await fetchPage(tool, sent, pageOfCursor(tool, at));
+      : await fetchPage({ ...tool, result: how }, sent, pageOfCursor(tool, at));
   if (given.fields && page.rows.length) checkFields(how, fields, page.rows);
   const envelope = bound(tool, at, page, fields);
   if (envelope.truncated) longPage = { key, page, until: Date.now() + LONG_PAGE_MS };
@@ -73,7 +73,7 @@ async function fetchPage(tool, given, next) {
   const attempt = async (tokens) => {
     const request = prepare(tool, given, tokens, next);
     checkMeter(tool);
-    const answer = await send(request);
+    const answer = await send(request, tool.result.charset);
     const { status, quota } = readMeter(tool, answer);
     checkLanding(request.url, answer.url);
     return { ...extract(tool, { ...answer, status }, pagingValue(tool, next)), quota };
@@ -108,12 +108,7 @@ function bound(tool, at, page, fields) {
   const isListing = how.shape === "rows" && how.format !== "text";
   // Past the end, many sites give the last page again.
   if (at.d === fingerprint(page.rows)) return envelopeOf(isListing ? [] : {});
-  /** @type {(entry: [string, unknown]) => boolean} */
-  const isKept = ([name]) => {
-    if (fields.length) return fields.includes("*") || fields.includes(name);
-    return !(member(how.fields, name) ?? { extra: how.extra?.includes(name) }).extra;
-  };
-  const rows = page.rows.map((row) => Object.fromEntries(Object.entries(row).filter(isKept)));
+  const rows = page.rows.map((row) => chosenFields(how, fields, row));
   const bounder = new Bounder(tool, at, afterPage(tool, at, page), page.quota);
   return isListing ? bounder.rows(rows) : bounder.partOf(rows[0], false);
 }
@@ -128,16 +123,4 @@ function afterPage(tool, at, { next, rows }) {
   }
   const p = next.url ? next.url.pathname + next.url.search + next.url.hash : next.value;
   return { a: at.a, p, d: fingerprint(rows) };
-}
-
-/**
- * Refuses a field that neither the spec nor any of these rows has.
- * @type {(how: Extraction, fields: string[], rows: Row[]) => void}
- */
-function checkFields(how, fields, rows) {
-  const known = new Set([how.fields, ...rows].flatMap(Object.keys));
-  const unknown = fields.find((name) => name !== "*" && !known.has(name));
-  if (unknown === undefined) return;
-  const message = `\`fields\` names \`${clip(unknown)}\`, which is not a field.`;
-  throw invalid(message, `The fields are: ${listing([...known], 3000)}.`);
 }

@@ -16,9 +16,10 @@ export const getRequest = (url) => ({ method: "GET", url, headers: new Map() });
 
 /**
  * @param {Filled} request
+ * @param {string} [charset] The answer's encoding, where its header names none.
  * @returns {Promise<Answer>}
  */
-export async function send({ method, url, headers, body }) {
+export async function send({ method, url, headers, body }, charset) {
   if ([...headers.values()].some((value) => /[^\t -~]/.test(value))) {
     const suggestion = "Give only ASCII text for an argument that goes into a header.";
     throw new Failure("refused", "The tool's request has an illegal header.", suggestion);
@@ -36,7 +37,7 @@ export async function send({ method, url, headers, body }) {
       signal: AbortSignal.timeout(DEADLINE_MS),
     });
     const { status, redirected } = response;
-    const text = await bodyText(response);
+    const text = await bodyText(response, charset);
     return { url: new URL(response.url), status, redirected, headers: response.headers, text };
   } catch (error) {
     if (error instanceof Failure) throw error;
@@ -56,9 +57,9 @@ async function takeTurn(origin) {
   if (wait) await new Promise((resolve) => setTimeout(resolve, wait));
 }
 
-/** @param {Response} response */
-async function bodyText(response) {
-  const decoder = decoderFor(response.headers.get("content-type") ?? "");
+/** @type {(response: Response, charset?: string) => Promise<string>} */
+async function bodyText(response, charset) {
+  const decoder = decoderFor(response.headers.get("content-type") ?? "", charset);
   const reader = response.body?.getReader();
   let [text, size] = ["", 0];
   for (let chunk; (chunk = (await reader?.read())?.value);) {
@@ -71,10 +72,10 @@ async function bodyText(response) {
   return text + decoder.decode();
 }
 
-/** @param {string} type */
-function decoderFor(type) {
+/** @type {(type: string, charset?: string) => TextDecoder} */
+function decoderFor(type, charset) {
   try {
-    return new TextDecoder(/charset="?([^";\s]+)/i.exec(type)?.[1]);
+    return new TextDecoder(/charset="?([^";\s]+)/i.exec(type)?.[1] ?? charset);
   } catch {
     return new TextDecoder();
   }

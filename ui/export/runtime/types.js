@@ -60,7 +60,10 @@
  * @property {string} [markup]
  * @property {string[]} [without]
  * @property {string} [missing]
+ * @property {string} [charset]
+ * @property {boolean} [reversed]
  * @property {boolean} [only_listed]
+ * @property {boolean} [reads_all] Set for a call that wants more than the listed fields.
  * @property {Record<string, string>} [labels]
  * @property {string[]} [extra]
  */
@@ -72,6 +75,7 @@
  * @property {string} [pattern] In JavaScript's syntax.
  * @property {string} [link]
  * @property {string} [type]
+ * @property {Record<string, Field>} [fields]
  * @property {boolean} [extra]
  */
 

@@ -1,1 +1,0 @@
-//! Values come back as the site gave them.
