@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::extract::json::plain;
-use crate::extract::{Data, Extracted, Row};
+use crate::extract::{Data, Row};
 
 /// The fields that change by themselves, and so say nothing about a request.
 #[derive(Clone, Default)]
@@ -64,24 +64,6 @@ impl Volatile {
             .collect::<Vec<_>>()
             .join("\n")
     }
-}
-
-/// Whether leaving a value out gave a wider listing, and not merely a longer page of the same one.
-pub fn widens(narrow: &Extracted, wide: &Extracted, value: &str, volatile: &Volatile) -> bool {
-    let (few, many) = (narrow.data.rows(), wide.data.rows());
-    let has_more = many.len() > few.len() || (narrow.next.is_none() && wide.next.is_some());
-    let start = Data::Rows(many.iter().take(few.len()).cloned().collect());
-    let all_have = |rows: &[Row], field: &String| {
-        let has = |row: &Row| {
-            row.get(field)
-                .is_some_and(|own| plain(own).eq_ignore_ascii_case(value))
-        };
-        rows.iter().all(has)
-    };
-    let mut fields = few.iter().take(1).flat_map(Row::keys);
-    let has_others =
-        few.len() > 1 && fields.any(|field| all_have(few, field) && !all_have(many, field));
-    has_others || (has_more && !volatile.same(&narrow.data, &start))
 }
 
 /// Whether a live answer is recognizably the one that the capture saw.

@@ -52,6 +52,7 @@ async fn build(
     let mut inference = infer::infer(recording, &audit);
     for draft in inference.drafts.iter_mut().chain(&mut inference.reserves) {
         restraint::apply(draft, recording);
+        prove::name_suspects(draft);
     }
     if let Some(runtime) = runtime {
         // No new value of an argument may turn a read into one of the links that act.

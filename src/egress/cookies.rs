@@ -9,8 +9,9 @@ use cookie_store::{CookieStore, RawCookie};
 use http::header::{COOKIE, HeaderMap, HeaderValue, SET_COOKIE};
 use url::Url;
 
+use super::bearing::could_hold_a_filter;
 use super::keyring::Standing;
-use super::{Egress, Error, Fetched, Outgoing, lock, origin_of};
+use super::{Egress, Error, Fetched, Outgoing, lock, now, origin_of};
 
 #[derive(Default)]
 pub struct Jar(Mutex<HashMap<String, CookieStore>>);
@@ -22,22 +23,64 @@ pub struct Carrying {
 }
 
 impl Egress {
+    /// A cookie that an earlier answer set for the URL.
+    pub fn cookie(&self, url: &Url, name: &str) -> Option<String> {
+        match self.jar_for(url) {
+            Some(jar) => jar.value(url, name),
+            None => self.0.keyring.cookie(url, name),
+        }
+    }
+
+    /// Whether a request for the URL carries anything by which the site could know it again.
+    pub fn is_recognized(&self, url: &Url) -> bool {
+        self.jar_for(url)
+            .is_none_or(|jar| !jar.names(url).is_empty())
+    }
+
+    /// The names of the URL's cookies that no login depends on.
+    pub fn spare_cookies(&self, url: &Url) -> Vec<String> {
+        if let Some(jar) = self.jar_for(url) {
+            return jar.names(url);
+        }
+        let session = self.0.keyring.session();
+        let cookies = session.iter().flat_map(|s| s.cookies_for(url, now()));
+        let spare = cookies.filter(|cookie| could_hold_a_filter(cookie));
+        spare.map(|cookie| cookie.name.clone()).collect()
+    }
+
     pub(super) async fn add_credentials(&self, request: &Outgoing) -> Result<Carrying, Error> {
-        let _turn = self.0.keyring.turn(&request.url).await;
         let mut request = request.clone();
-        self.0.keyring.dress(&mut request)?;
-        if !self.0.keyring.covers(&request.url) {
-            self.0.jar.add_to(&request.url, &mut request.headers);
+        if let Some(read) = &self.1.read {
+            read.jar.add_to(&request.url, &mut request.headers);
+        }
+        let named = pairs_of(&request.headers).len();
+        let mut _turn = None;
+        if self.1.visitor.is_none() {
+            _turn = self.0.keyring.turn(&request.url).await;
+            self.0.keyring.dress(&mut request)?;
+        }
+        if let Some(jar) = self.jar_for(&request.url) {
+            jar.add_to(&request.url, &mut request.headers);
+        }
+        if let Some(read) = &self.1.read {
+            read.withhold(&mut request.headers, named);
         }
         Ok(Carrying { request, _turn })
     }
 
     pub(super) fn keep_credentials(&self, sent: Carrying, answer: &Fetched) {
-        let (keyring, headers) = (&self.0.keyring, &answer.headers);
-        match keyring.covers(&answer.url) {
-            true => keyring.learn(&sent.request, Standing::Direct, answer.status, headers),
-            false => self.0.jar.remember(&answer.url, headers),
+        let lasting = self.1.take_in(answer);
+        let (keyring, headers) = (&self.0.keyring, lasting.as_ref().unwrap_or(&answer.headers));
+        match self.jar_for(&answer.url) {
+            Some(jar) => jar.remember(&answer.url, headers),
+            None => keyring.learn(&sent.request, Standing::Direct, answer.status, headers),
         }
+    }
+
+    /// `None` where the session's cookies are in use.
+    fn jar_for(&self, url: &Url) -> Option<&Jar> {
+        let shared = || (!self.0.keyring.covers(url)).then_some(&self.0.jar);
+        self.1.visitor.as_deref().or_else(shared)
     }
 }
 
@@ -62,6 +105,17 @@ impl Jar {
         let mut pairs = stores.get(&origin_of(url))?.get_request_values(url);
         let (_, value) = pairs.find(|(known, _)| *known == name)?;
         Some(value.to_owned())
+    }
+
+    fn names(&self, url: &Url) -> Vec<String> {
+        let stores = lock(&self.0);
+        let store = stores.get(&origin_of(url)).into_iter();
+        let pairs = store.flat_map(|store| store.get_request_values(url));
+        pairs.map(|(name, _)| name.to_owned()).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
     }
 
     pub fn remember(&self, url: &Url, response: &HeaderMap) {

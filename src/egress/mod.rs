@@ -2,6 +2,7 @@
 
 mod address;
 mod backoff;
+mod bearing;
 mod body;
 mod connector;
 mod cookies;
@@ -32,12 +33,13 @@ pub use error::Error;
 pub use exclusion::Exclusion;
 pub use fetch::{Fetched, MOST_REDIRECTS, Outgoing, Undelivered};
 pub use guard::Grant;
-pub use keyring::{Keyring, now};
+pub use keyring::{Holding, Keyring, now};
 pub use proxy::{Decision, Gate, Interest, Observer, Proxy, Relay};
 pub use redirect::follow as follow_redirect;
 pub use service::{Service, Socket};
 pub use settings::{Settings, UpstreamProxy};
 
+use bearing::Bearing;
 use cookies::Jar;
 use guard::Guard;
 use network::{Network, SystemNetwork};
@@ -46,7 +48,7 @@ use upstream::Upstream;
 
 /// The guarded way out. Clones share connections, cookies, robots rules and pacing.
 #[derive(Clone)]
-pub struct Egress(Arc<Shared>);
+pub struct Egress(Arc<Shared>, Bearing);
 
 impl Egress {
     /// Reaches public addresses and the granted origins. Reads no file and opens no socket yet.
@@ -62,14 +64,6 @@ impl Egress {
     /// Whether the URL's origin is a granted one.
     pub fn is_local(&self, url: &Url) -> bool {
         self.0.guard.is_granted(url)
-    }
-
-    /// A cookie that an earlier answer set for the URL.
-    pub fn cookie(&self, url: &Url, name: &str) -> Option<String> {
-        match self.0.keyring.covers(url) {
-            true => self.0.keyring.cookie(url, name),
-            false => self.0.jar.value(url, name),
-        }
     }
 
     /// The session in use. Direct requests carry it, and a browser behind this egress starts with it.
@@ -119,7 +113,7 @@ impl Egress {
         deadline: Duration,
     ) -> Result<Self, Error> {
         let guard = Arc::new(Guard::new(network.clone(), grants)?);
-        Ok(Self(Arc::new(Shared {
+        let shared = Shared {
             upstream: Upstream::new(guard.clone(), network, settings),
             guard,
             jar: Jar::default(),
@@ -129,7 +123,8 @@ impl Egress {
             requests: Pacer::new(2, Duration::from_secs(1)),
             pages: Pacer::new(1, Duration::from_secs(2)),
             deadline,
-        })))
+        };
+        Ok(Self(Arc::new(shared), Bearing::default()))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use super::names::{ascii_words, tool_name};
 use super::{Draft, Role, inputs};
-use crate::spec::{Body, Effect, Format, Param, Shape, Tool, placeholders};
+use crate::extract::json::plain;
+use crate::spec::{Body, Effect, Format, Handling, Param, Shape, Tool, placeholders};
+use crate::words::words;
 
 /// The drafts as finished tools, in the same order.
 pub fn finish(drafts: &[Draft]) -> Vec<Tool> {
@@ -170,6 +172,7 @@ fn description(draft: &Draft, takers: &[(&str, &str)]) -> String {
     if !filters.is_empty() && tool.effect == Effect::Read {
         sentences.push(format!("Options: {}.", filters.join(", ")));
     }
+    sentences.extend(limits(tool));
     sentences.extend(returns(draft));
     if let Some((field, _)) = takers.first() {
         let tools: Vec<&str> = takers
@@ -184,6 +187,40 @@ fn description(draft: &Draft, takers: &[(&str, &str)]) -> String {
         ));
     }
     sentences.join(" ")
+}
+
+/// What narrows the rows of a call that asks for no such thing.
+fn limits(tool: &Tool) -> Vec<String> {
+    let handled = tool.proof.arguments.iter();
+    let partial = handled.filter(|(_, handling)| handling.partial);
+    let sentence = |(name, handling): (&String, &Handling)| {
+        let default = tool.params.get(name)?.default.as_ref().map(plain);
+        Some(match default.filter(|value| is_brief(value)) {
+            Some(value) => format!("`{name}` is {value} unless given, which is not every row."),
+            None if handling.remembered => {
+                format!("Always give `{name}`: the site keeps its last value.")
+            }
+            None => format!("Without `{name}`, only some of the rows are given."),
+        })
+    };
+    let mut sentences: Vec<String> = partial.filter_map(sentence).collect();
+    let constants = tool.proof.constants.iter().take(MAX_NAMED_CONSTANTS);
+    let constants = constants.map(|constant| match constant.split_once('=') {
+        Some((name, value)) if !is_brief(value) => format!("a fixed {name}"),
+        _ => constant.clone(),
+    });
+    let constants: Vec<String> = constants.collect();
+    if !constants.is_empty() {
+        let sent = constants.join(" and ");
+        sentences.push(format!("Always sends {sent}, which may leave rows out."));
+    }
+    sentences
+}
+
+/// Whether a site's value is too short and plain to say anything to an agent.
+fn is_brief(value: &str) -> bool {
+    let is_plain = |c: char| c.is_alphanumeric() || " _-:=,".contains(c);
+    (1..=30).contains(&value.len()) && value.chars().all(is_plain) && words(value).len() <= 3
 }
 
 fn returns(draft: &Draft) -> Option<String> {
@@ -346,5 +383,6 @@ fn with_role(draft: &Draft, role: Role) -> Vec<&str> {
 }
 
 const MAX_NAMED_FIELDS: usize = 12;
+const MAX_NAMED_CONSTANTS: usize = 3;
 const MAX_PLACE: usize = 70;
 const MAX_NOUN: usize = 4;

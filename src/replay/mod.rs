@@ -20,6 +20,7 @@ mod saving;
 mod session;
 mod split;
 mod steps;
+mod sticky;
 mod write;
 
 #[cfg(test)]
@@ -151,10 +152,14 @@ impl Runtime {
         };
         if !matches!(tool.via, Via::Page { .. }) {
             self.check_meter(tool)?;
-            let mut fetched = self.send(tool, outgoing(&filled)?).await?;
+            let egress = self.egress_for(tool, arguments);
+            let mut fetched = self.send_by(&egress, tool, outgoing(&filled)?).await?;
             check_that_it_read(tool, &filled, fetched.status)?;
             let quota = self.read_meter(tool, &mut fetched)?;
-            return read(&fetched).map(|page| Extracted { quota, ..page });
+            let mut page = read(&fetched)?;
+            sticky::account_for(&mut page, tool, arguments, &filled.url, &egress);
+            drift::signs::note_doubt(&mut page, tool, &fetched);
+            return Ok(Extracted { quota, ..page });
         }
         let rendered = self.browser.render(
             &filled.url,
@@ -173,12 +178,21 @@ impl Runtime {
 
     /// Sends one of a tool's requests, from inside a page if the tool needs that.
     async fn send(&self, tool: &Tool, request: Outgoing) -> Result<Fetched, Failure> {
+        self.send_by(&self.egress, tool, request).await
+    }
+
+    async fn send_by(
+        &self,
+        egress: &Egress,
+        tool: &Tool,
+        request: Outgoing,
+    ) -> Result<Fetched, Failure> {
         match &tool.via {
             Via::Fetch { page } => self.browser.fetch(page, request).await,
-            Via::Http if adapter::is_api_call(tool) => Ok(self.egress.call_api(request).await?),
+            Via::Http if adapter::is_api_call(tool) => Ok(egress.call_api(request).await?),
             Via::Http | Via::Page { .. } => {
                 let asked = request.url.clone();
-                let fetched = self.egress.fetch(request).await;
+                let fetched = egress.fetch(request).await;
                 if let Err(egress::Error::Disallowed { path, .. }) = &fetched {
                     session::check_landing(&asked, path)?;
                 }

@@ -36,6 +36,69 @@ pub struct Proof {
     /// Where a check finds new values for arguments, once those of the calls are gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suppliers: Vec<Supplier>,
+    /// For a parameter, what the site does with it.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub arguments: IndexMap<String, Handling>,
+    /// Constants that may narrow the rows and could not be taken away, as `name=value`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constants: Vec<String>,
+    /// Cookies that were seen to narrow the rows. The tool's request goes without them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub narrowing_cookies: Vec<String>,
+    /// For a tool that was made in a session, what a visitor got.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visitor: Option<VisitorGets>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signs: Option<Signs>,
+}
+
+/// What the site does with one argument.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Handling {
+    /// The field in which each row had the argument's value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// A value that means nothing gave rows all the same.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub takes_anything: bool,
+    /// A call that omits it gets the value of the call before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remembered: bool,
+    /// A call that omits it may get only some of the rows, and no value gives them all.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub partial: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum VisitorGets {
+    /// What the session got.
+    Same,
+    /// A success, with other data.
+    Less,
+    /// An error or a login page.
+    Nothing,
+    /// It was not tried, or only the first pages were seen to be alike.
+    Unknown,
+}
+
+/// What told the session's answer from a visitor's. A sign is a piece of the body, or `header `
+/// and a header's name.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Signs {
+    /// The call that both made.
+    pub call: Map<String, Value>,
+    /// What only the session's answers had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub member: Vec<String>,
+    /// What only a visitor's had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub visitor: Vec<String>,
+    /// Short hashes of values in the rows that only the session got.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -119,6 +182,9 @@ impl Tool {
         proof.effects.retain(|name, contrast| {
             contrast.call.contains_key(name) && fits(&contrast.call) && fits(&contrast.other)
         });
+        proof.signs = proof.signs.filter(|signs| fits(&signs.call));
+        let arguments = &mut proof.arguments;
+        arguments.retain(|name, _| self.params.contains_key(name));
         let has_paging = self.paging.is_some();
         proof.paged = proof.paged.filter(|paged| has_paging && fits(&paged.call));
         proof.suppliers.retain_mut(|supplier| {

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::spec::{Contrast, Paged, Spec};
+use crate::spec::{Contrast, Paged, Signs, Spec};
 
 /// By the tool's name.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ struct Kept {
     marks: IndexMap<String, String>,
     effects: IndexMap<String, Contrast>,
     paged: Option<Paged>,
+    /// They may name the user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signs: Option<Signs>,
     evidence: Vec<String>,
 }
 
@@ -37,6 +40,7 @@ impl Proofs {
                 marks: take(&mut proof.marks),
                 effects: take(&mut proof.effects),
                 paged: take(&mut proof.paged),
+                signs: take(&mut proof.signs),
                 evidence: take(&mut tool.evidence),
             };
             proofs.0.insert(tool.name.clone(), kept);
@@ -50,7 +54,7 @@ impl Proofs {
             if let Some(kept) = self.0.remove(&tool.name) {
                 let proof = &mut tool.proof;
                 (proof.reason, proof.calls, proof.marks) = (kept.reason, kept.calls, kept.marks);
-                (proof.effects, proof.paged) = (kept.effects, kept.paged);
+                (proof.effects, proof.paged, proof.signs) = (kept.effects, kept.paged, kept.signs);
                 tool.evidence = kept.evidence;
                 tool.proof = tool.current_proof();
             }

@@ -69,6 +69,7 @@ impl Checker<'_> {
 
 async fn replay_proof(mut probe: Probe<'_>) -> Result<(), Fault> {
     let (tool, proof) = (probe.tool, &probe.tool.proof);
+    probe.check_session().await?;
     probe.gather(usize::MAX).await?;
     judge::fields(tool, &probe.rows())?;
     let has_more = !proof.effects.is_empty() || proof.paged.is_some();

@@ -93,7 +93,7 @@ fn distance(a: &Arguments, b: &Arguments) -> usize {
 }
 
 /// The first value of these rows that an answer has nowhere. Ids and titles come first in a row.
-fn lone_value<'a>(answer: &Data, rows: Vec<&'a Row>) -> Option<&'a Value> {
+pub(super) fn lone_value<'a>(answer: &Data, rows: Vec<&'a Row>) -> Option<&'a Value> {
     let had: HashSet<&Value> = answer.rows().iter().flat_map(Row::values).collect();
     let mut values = rows.into_iter().flat_map(Row::values);
     values.find(|value| !had.contains(value) && plain(value).len() > 2)

@@ -1,12 +1,11 @@
 //! Finding a lighter request that gives the same answer.
 
-use super::{Halt, Run};
-use crate::compile::compare::{self, Volatile};
+use super::{Halt, Run, hidden};
+use crate::compile::compare::Volatile;
 use crate::compile::trim;
-use crate::extract::json::plain;
 use crate::extract::{Data, Extracted, formats};
 use crate::infer::{Arguments, Role};
-use crate::spec::{Format, Shape, Via};
+use crate::spec::Format;
 
 impl Run<'_> {
     /// Makes the bounds in time optional if the site answers without them, and returns that call.
@@ -35,45 +34,6 @@ impl Run<'_> {
         };
         self.draft.tool = tool;
         Ok(Some((arguments, answer)))
-    }
-
-    /// Takes away each default that hides rows: a filter that the capture happened always to have.
-    pub(super) async fn unfiltered(
-        &mut self,
-        base: &Arguments,
-        mut first: Extracted,
-    ) -> Result<Extracted, Halt> {
-        let (tool, entry) = (&self.draft.tool, self.prover.entry);
-        if tool.result.shape != Shape::Rows || tool.request.body.is_some() || tool.via != Via::Http
-        {
-            return Ok(first);
-        }
-        let defaults = tool.params.iter().filter_map(|(name, param)| {
-            let default = param.default.clone()?;
-            // The user chose what the entry URL says.
-            let is_chosen = entry
-                .query_pairs()
-                .any(|(_, value)| value == plain(&default));
-            let is_filter = self.draft.roles[name] == Role::Filter && !trim::in_path(tool, name);
-            (is_filter && !is_chosen && !base.contains_key(name)).then(|| (name.clone(), default))
-        });
-        for (name, default) in defaults.collect::<Vec<_>>() {
-            let mut tool = self.draft.tool.clone();
-            tool.params[&name].default = None;
-            let all = self.call(&tool, base, None).await?.ok();
-            let Some(all) =
-                all.filter(|all| compare::widens(&first, all, &plain(&default), &self.volatile))
-            else {
-                continue;
-            };
-            tool.evidence
-                .push(format!("{name} has no default: one would hide rows"));
-            (self.draft.tool, first) = (tool, all);
-            for (arguments, _) in &mut self.draft.seen {
-                arguments.entry(&name).or_insert(default.clone());
-            }
-        }
-        Ok(first)
     }
 
     /// Switches to the JSON twin that the page advertises, and returns its first page.
@@ -122,8 +82,15 @@ impl Run<'_> {
     }
 
     /// Drops the headers and fixed parameters that make no difference to any kind of call.
-    pub(super) async fn constants(&mut self, volatile: &Volatile) -> Result<(), Halt> {
-        let all = trim::fixed(&self.draft.tool);
+    /// `plain` is the answer to the plainest.
+    pub(super) async fn constants(
+        &mut self,
+        plain: &Extracted,
+        volatile: &Volatile,
+    ) -> Result<(), Halt> {
+        let mut all = trim::fixed(&self.draft.tool);
+        let shows_all = plain.total.is_some() || self.is_complete(plain);
+        all.retain(|part| !hidden::must_stay(&self.draft.tool, part, shows_all));
         let singly = all
             .iter()
             .filter(|_| (2..=MAX_CONSTANTS).contains(&all.len()))
@@ -133,7 +100,14 @@ impl Run<'_> {
                 .keys()
                 .all(|name| self.draft.tool.params.contains_key(name))
         });
-        let mut checks: Vec<(Arguments, Data)> = known.take(2).cloned().collect();
+        // A constant may matter only while one of the arguments is in use.
+        let mut checks: Vec<(Arguments, Data)> = Vec::new();
+        for answer @ (arguments, _) in known {
+            let is_new = |name: &String| checks.iter().all(|(call, _)| !call.contains_key(name));
+            if checks.len() < 2 || checks.len() < MAX_CHECKS && arguments.keys().any(is_new) {
+                checks.push(answer.clone());
+            }
+        }
         if let Some(arguments) = self.whole_title().filter(|_| !all.is_empty()) {
             let data = self.answer(&arguments).await?;
             checks.extend(data.map(|data| (arguments, data)));
@@ -143,11 +117,14 @@ impl Run<'_> {
             .chain(singly)
         {
             let lighter = trim::without(&self.draft.tool, &parts);
-            for (arguments, data) in checks.iter().rev() {
+            for (index, (arguments, data)) in checks.iter().enumerate().rev() {
+                let is_same = |answer: Extracted| {
+                    volatile.same(data, &answer.data) && (index > 0 || answer.total == plain.total)
+                };
                 if !self
                     .call(&lighter, arguments, None)
                     .await?
-                    .is_ok_and(|answer| volatile.same(data, &answer.data))
+                    .is_ok_and(is_same)
                 {
                     continue 'parts;
                 }
@@ -162,3 +139,4 @@ impl Run<'_> {
 }
 
 const MAX_CONSTANTS: usize = 6;
+const MAX_CHECKS: usize = 6;

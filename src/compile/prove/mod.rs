@@ -1,16 +1,21 @@
 //! Trying a read tool against the site, with values that inference did not see.
 
 pub(super) mod baseline;
+mod hidden;
 mod lighten;
 mod paging;
 mod params;
 mod records;
+mod visitor;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 use url::Url;
+
+pub(super) use hidden::name_suspects;
 
 use super::compare::{self, Volatile};
 use super::trim;
@@ -20,10 +25,10 @@ use crate::failure::{Code, Failure};
 use crate::infer::{Arguments, Draft, Role};
 use crate::policy::afterwards::CREATED_IN_PROOF;
 use crate::replay::Runtime;
-use crate::spec::{Shape, Tool, Verdict, Via};
+use crate::spec::{Shape, Signs, Tool, Verdict, Via};
 
 /// The requests that one capture may spend on proof.
-pub const BUDGET: usize = 200;
+pub const BUDGET: usize = 260;
 
 pub struct Prover<'a> {
     runtime: &'a Runtime,
@@ -32,6 +37,8 @@ pub struct Prover<'a> {
     spent: AtomicUsize,
     /// Set for a local site, where no pacing bounds the work and a slow answer is the cost.
     deadline: Option<Instant>,
+    /// The first that told this site's session from a visitor both ways.
+    signs: OnceLock<Signs>,
 }
 
 /// The budget has run out, the user has asked to stop, or the tool has written.
@@ -46,6 +53,7 @@ impl<'a> Prover<'a> {
             entry,
             stop,
             spent: AtomicUsize::new(0),
+            signs: OnceLock::new(),
             deadline: runtime.is_local(entry).then(|| Instant::now() + LOCAL_TIME),
         }
     }
@@ -67,6 +75,7 @@ impl<'a> Prover<'a> {
             wrote: AtomicBool::new(false),
         };
         let outcome = run.all().await;
+        run.visit().await;
         let Run {
             answers,
             volatile,
@@ -117,6 +126,7 @@ impl Run<'_> {
         if is_plain && !self.draft.seen.is_empty() {
             self.conclude(Verdict::Proved, "it returned what the page showed");
         }
+        let first = self.omitted(&base, first).await?;
         self.paging(&base, &first, &volatile).await?;
         self.ids(&base, &first.data, &volatile).await?;
         let mut names: Vec<String> = self.draft.tool.params.keys().cloned().collect();
@@ -139,9 +149,10 @@ impl Run<'_> {
             if self.draft.tool.result.shape == Shape::Rows {
                 self.relax().await?;
             }
-            self.constants(&volatile).await?;
+            self.constants(&first, &volatile).await?;
             self.missing_record(&base).await?;
         }
+        self.obedience(&volatile).await?;
         Ok(())
     }
 
@@ -266,5 +277,5 @@ impl Run<'_> {
 }
 
 const LOCAL_TIME: Duration = Duration::from_secs(20);
-const PER_TOOL: usize = 45;
+const PER_TOOL: usize = 60;
 const PAGE_COST: usize = 9;

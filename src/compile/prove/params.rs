@@ -5,10 +5,11 @@ use serde_json::Value;
 use super::{Halt, Run};
 use crate::compile::compare::{self, Volatile};
 use crate::compile::trim;
-use crate::extract::Data;
 use crate::extract::json::plain;
+use crate::extract::{Data, Extracted};
 use crate::infer::{Arguments, Role};
-use crate::spec::{Format, Shape, Verdict};
+use crate::replay::drift::asked::{Asked, nonsense};
+use crate::spec::{Format, Param, Shape, Verdict, Via};
 
 /// What other values of a parameter did to the answer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,12 +27,14 @@ impl Run<'_> {
     pub(super) async fn param(&mut self, name: &str, volatile: &Volatile) -> Result<(), Halt> {
         let (param, role) = (self.draft.tool.params[name].clone(), self.draft.roles[name]);
         let (base, partners) = self.setting(name);
-        let mut effect = self.effect(name, &base, &partners, volatile).await?;
+        let mut effect = self
+            .effect(name, &base, &partners, usize::MAX, volatile)
+            .await?;
         if effect == Effect::None
             && let Some(company) = self.company(name, &base)
         {
             effect = self
-                .effect(name, &company, &Arguments::new(), volatile)
+                .effect(name, &company, &Arguments::new(), usize::MAX, volatile)
                 .await?;
             if effect != Effect::None && role == Role::Search {
                 // The search works only with these, so they go with every call.
@@ -46,7 +49,18 @@ impl Run<'_> {
                 effect = Effect::Changes;
             }
         }
+        if effect == Effect::None && role == Role::Filter {
+            for company in self.other_company(name, &base) {
+                let alone = Arguments::new();
+                if self.effect(name, &company, &alone, 2, volatile).await? == Effect::Changes {
+                    effect = Effect::Changes;
+                    break;
+                }
+            }
+        }
+        let handling = self.draft.tool.proof.arguments.get(name);
         let is_spare = matches!(effect, Effect::None | Effect::Empties)
+            && !handling.is_some_and(|handling| handling.partial)
             && !trim::in_path(&self.draft.tool, name);
         if is_spare && role == Role::Search && param.required {
             self.draft.tool.params[name].proof = Verdict::Failed;
@@ -75,6 +89,7 @@ impl Run<'_> {
         name: &str,
         base: &Arguments,
         partners: &Arguments,
+        most: usize,
         volatile: &Volatile,
     ) -> Result<Effect, Halt> {
         let (required, role) = (
@@ -93,6 +108,7 @@ impl Run<'_> {
         let sent = sent.filter(|value| base.get(name) != Some(value)).take(2);
         let values: Vec<(Value, bool)> = untried
             .chain(sent.map(|value| (value.clone(), false)))
+            .take(most)
             .collect();
         let without = match self.answer(base).await? {
             Ok(without) if !values.is_empty() => without,
@@ -156,6 +172,78 @@ impl Run<'_> {
             .then_some(company)
     }
 
+    /// Calls with other arguments in use, for a parameter that may only qualify one of them, as a
+    /// direction does an order. Those that the capture made with it come first.
+    fn other_company(&self, name: &str, base: &Arguments) -> Vec<Arguments> {
+        let params = &self.draft.tool.params;
+        let seen = self.draft.seen.iter();
+        let seen = seen.filter(|(call, _)| call.contains_key(name));
+        let mut answered: Vec<_> = self.answers.iter().collect();
+        answered.sort_by_key(|(_, data)| std::cmp::Reverse(data.rows().len()));
+        let mut companies: Vec<Arguments> = Vec::new();
+        for (call, data) in seen.chain(answered) {
+            let mut company = call.clone();
+            company.retain(|other, _| other != name && params.contains_key(other));
+            let is_new = |other: &String| {
+                !base.contains_key(other) && companies.iter().all(|c| !c.contains_key(other))
+            };
+            if data.rows().len() > 1 && company.keys().any(is_new) {
+                companies.push(company);
+            }
+        }
+        companies.truncate(COMPANIES);
+        companies
+    }
+
+    /// Learns how a call can tell that the site has ignored an argument: by a field that has its
+    /// value, or else by the answer to a value that means nothing.
+    pub(super) async fn obedience(&mut self, volatile: &Volatile) -> Result<(), Halt> {
+        let tool = &self.draft.tool;
+        if tool.result.shape != Shape::Rows || matches!(tool.via, Via::Page { .. }) {
+            return Ok(());
+        }
+        let mut unknown = Vec::new();
+        for (name, param) in &self.draft.tool.params {
+            let role = self.draft.roles[name];
+            if role == Role::Time || trim::in_path(&self.draft.tool, name) && role != Role::Search {
+                continue;
+            }
+            let answers = self.answers.iter().chain(&self.draft.seen);
+            let field = agreeing_field(name, param, &answers.collect::<Vec<_>>());
+            match field.filter(|_| role != Role::Search) {
+                Some(field) => {
+                    let handled = &mut self.draft.tool.proof.arguments;
+                    handled.entry(name.clone()).or_default().field = Some(field);
+                }
+                None if param.choices.is_empty() => unknown.push(name.clone()),
+                None => {}
+            }
+        }
+        for name in unknown.into_iter().take(TRIES) {
+            let tool = &self.draft.tool;
+            let is_kept = tool
+                .proof
+                .arguments
+                .get(&name)
+                .is_some_and(|h| h.remembered);
+            let mut answers = self.answers.iter();
+            let used = answers.find(|(call, _)| call.contains_key(&name));
+            let (Some((call, data)), Some(value)) = (used, nonsense(&tool.params[&name])) else {
+                continue;
+            };
+            let mut call = call.clone();
+            call.insert(name.clone(), value);
+            let has_rows = |answer: Extracted| {
+                !answer.data.rows().is_empty() && !volatile.same(data, &answer.data)
+            };
+            if !is_kept && self.call(tool, &call, None).await?.is_ok_and(has_rows) {
+                let handled = &mut self.draft.tool.proof.arguments;
+                handled.entry(name).or_default().takes_anything = true;
+            }
+        }
+        Ok(())
+    }
+
     /// Makes optional what a listing can do without.
     pub(super) async fn relax(&mut self) -> Result<(), Halt> {
         let tool = &self.draft.tool;
@@ -217,5 +305,20 @@ impl Run<'_> {
     }
 }
 
+/// The field that has an argument's value in every row when it is given, and not in all other rows.
+fn agreeing_field(name: &str, param: &Param, answers: &[&(Arguments, Data)]) -> Option<String> {
+    answers.iter().find_map(|(call, data)| {
+        let asked = Asked::new(param, call.get(name)?);
+        let agrees = |data: &Data, field: &str| {
+            let mut rows = data.rows().iter();
+            rows.all(|row| row.get(field).is_some_and(|cell| asked.equals(cell)))
+        };
+        let differs = |field: &str| answers.iter().any(|(_, other)| !agrees(other, field));
+        let mut fields = data.rows().get(1)?.keys();
+        fields.find(|f| agrees(data, f) && differs(f)).cloned()
+    })
+}
+
 /// How many new values are tried for one parameter.
 const TRIES: usize = 3;
+const COMPANIES: usize = 2;

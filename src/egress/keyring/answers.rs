@@ -116,7 +116,19 @@ impl Lesson<'_> {
         }
         let replaces = old.is_some_and(|old| old.value != cookie.value);
         session.rotates |= was_secret && replaces && cookie.is_secret() && !self.attended;
+        let is_deletion = cookie.has_expired(now()) || cookie.value.is_empty();
+        let is_lost = |old: &&Cookie| is_deletion && (was_secret || old.value.is_empty());
+        let lost = old.filter(is_lost).filter(|_| !self.attended).cloned();
         session.set_cookie(cookie.clone(), self.origin, now());
+        // It stays as an empty, expired cookie, so that later calls know what they lack.
+        if let Some(lost) = lost.filter(|old| old.origins.contains(self.origin)) {
+            session.cookies.retain(|other| !other.is_same(&lost));
+            session.cookies.push(Cookie {
+                value: String::new(),
+                expires: Some(1.0),
+                ..lost
+            });
+        }
     }
 }
 

@@ -40,6 +40,16 @@ struct State {
     warn: Option<fn(&str)>,
 }
 
+/// What can be told of a session without asking its site.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holding {
+    /// There is none for this origin.
+    Nothing,
+    /// The site has deleted its login cookie, or that has expired.
+    Lapsed,
+    Credentials,
+}
+
 struct Held {
     secret: Secret,
     origins: BTreeSet<String>,
@@ -100,6 +110,29 @@ impl Keyring {
     pub fn covers(&self, url: &Url) -> bool {
         let covers = |session: &Session| session.covers(&origin_of(url));
         lock(&self.0).session.as_ref().is_some_and(covers)
+    }
+
+    /// As of the latest request.
+    pub fn holding(&self, url: &Url) -> Holding {
+        let (state, origin) = (lock(&self.0), origin_of(url));
+        let Some(session) = state.session.as_ref().filter(|s| s.covers(&origin)) else {
+            return Holding::Nothing;
+        };
+        let own = session.cookies.iter();
+        let own = own.filter(|cookie| cookie.origins.contains(&origin));
+        let (gone, live): (Vec<&Cookie>, Vec<&Cookie>) = own.partition(|c| c.has_expired(now()));
+        // Sites also delete cookies that held a message or a form's token.
+        let could_log_in = |c: &&Cookie| c.is_named_a_credential() && !c.is_named_a_form_token();
+        let is_deleted = |c: &&Cookie| c.value.is_empty() && c.http_only && could_log_in(c);
+        let was_secret = |c: &&Cookie| c.value.is_empty() || c.is_secret();
+        let has_lost_all =
+            gone.iter().any(was_secret) && !live.iter().any(|c| c.is_secret() || could_log_in(c));
+        let has_headers = session.headers.contains_key(&origin);
+        let has_another = live.iter().any(|c| c.http_only && could_log_in(c));
+        match !has_headers && (has_lost_all || gone.iter().any(is_deleted) && !has_another) {
+            true => Holding::Lapsed,
+            false => Holding::Credentials,
+        }
     }
 
     /// The value that a request for the URL would carry under this name.

@@ -2,8 +2,9 @@
 
 use super::fresh;
 use super::judge::{self, Fault};
+use super::login::{ended, is_anonymous, needs_session, telling_call};
 use crate::extract::{Extracted, Next, Row};
-use crate::failure::Failure;
+use crate::failure::{Code, Failure};
 use crate::replay::{Arguments, Runtime};
 use crate::spec::{Effect, Extraction, Request, Shape, Tool, Verdict, Via};
 use crate::store::Site;
@@ -85,6 +86,31 @@ impl<'a> Probe<'a> {
         let calls = self.answers.iter();
         let calls: Vec<_> = calls.map(|(call, a)| (call, a.as_ref().err())).collect();
         judge::without_data(self.tool, &calls)
+    }
+
+    /// Fails if the tool was made in a session, and now gets what a visitor gets.
+    pub async fn check_session(&mut self) -> Result<(), Fault> {
+        let (Checker { runtime, site, .. }, tool) = (self.checker, self.tool);
+        if !needs_session(site, tool) {
+            return Ok(());
+        }
+        let (call, sent) = (telling_call(tool), runtime.credential_headers(tool));
+        let answer = self.answer(&call).await?;
+        let mut judged = runtime.in_session(site, tool, answer).await;
+        if let Err(failure) = &judged
+            && runtime.renew(site, tool, failure, sent).await
+        {
+            self.answers.clear();
+            judged = runtime
+                .in_session(site, tool, self.answer(&call).await?)
+                .await;
+        }
+        let failure = match judged {
+            Ok(page) if is_anonymous(&page) => ended(),
+            Err(failure) if failure.code == Code::LoginRequired => failure,
+            _ => return Ok(()),
+        };
+        Err((&runtime.with_login_advice(site, failure)).into())
     }
 
     pub fn rows(&self) -> Vec<&Row> {

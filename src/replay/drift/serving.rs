@@ -1,6 +1,7 @@
 //! A doubtful answer is returned only once the tool's proof has shown that the tool still works.
 
 use super::doubt::{self, Called, Doubt};
+use super::login::is_anonymous;
 use super::probe::Answer;
 use super::{Checker, Fault, Probe, fresh, judge};
 use crate::digest::digest;
@@ -11,8 +12,29 @@ use crate::spec::Tool;
 use crate::store::{Site, Status};
 
 impl Runtime {
-    /// The answer, unless it is the work of drift.
+    /// The answer with its notes, unless it is the work of drift or of a session that has ended.
     pub(in crate::replay) async fn vetted(
+        &self,
+        site: &Site,
+        tool: &Tool,
+        called: &Called<'_>,
+        answer: Answer,
+    ) -> Answer {
+        let answer = match self.in_session(site, tool, answer).await {
+            Err(failure) if failure.code == Code::LoginRequired => return Err(failure),
+            // A visitor's view lacks much, and the site has not changed for that.
+            Ok(page) if is_anonymous(&page) => return Ok(page),
+            answer => answer,
+        };
+        let mut page = self.undrifted(site, tool, called, answer).await?;
+        if called.is_first_page {
+            let notes = self.ignored_arguments(tool, called.arguments, &page).await;
+            page.notes.extend(notes);
+        }
+        Ok(page)
+    }
+
+    async fn undrifted(
         &self,
         site: &Site,
         tool: &Tool,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::worth;
+use crate::secrets::names::{Sort, sort_of_cookie};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -71,6 +72,18 @@ impl Cookie {
     /// Whether it is plainly no credential. Many a cookie is neither this nor a known secret.
     pub fn is_setting(&self) -> bool {
         !self.http_only && worth::is_setting_cookie(&self.name, &self.decoded())
+    }
+
+    pub fn is_named_a_credential(&self) -> bool {
+        sort_of_cookie(&self.name) == Sort::Session
+    }
+
+    /// Whether it is one that guards forms, and that visitors get too.
+    pub fn is_named_a_form_token(&self) -> bool {
+        let name = self.name.to_ascii_lowercase();
+        ["csrf", "xsrf", "forgery"]
+            .iter()
+            .any(|part| name.contains(part))
     }
 
     /// Whether one would replace the other.

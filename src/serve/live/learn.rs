@@ -30,7 +30,10 @@ impl Drafts {
         goal: Option<String>,
     ) -> Result<Vec<String>, Failure> {
         let settings = &driver.settings;
-        let recording = lesson(driver, goal)?;
+        let mut recording = lesson(driver, goal)?;
+        // A filter in the first page's address was only shown, where a typed URL's is chosen.
+        let entry = recording.entry.clone();
+        recording.entry.set_query(None);
         let known = site_at(&recording.entry, settings);
         let id = known.as_ref().map_or_else(
             || free_id(&recording.entry, settings),
@@ -50,6 +53,7 @@ impl Drafts {
             compiled = compiling => compiled,
             never = stopping => never,
         };
+        spec.entry = entry;
         spec.tools.iter_mut().for_each(|tool| tool.enabled = false);
 
         let compiled = spec.tools.len();

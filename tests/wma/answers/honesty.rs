@@ -1,1 +1,0 @@
-//! No filter or ended session hides in an answer.
