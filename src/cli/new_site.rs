@@ -84,6 +84,9 @@ impl<'a> NewSite<'a> {
             visitor
         };
         recording.is_logged_in |= self.is_logged_in();
+        if let Some(keyring) = runtime.map(|runtime| runtime.egress().keyring()) {
+            keyring.update(|session| session.take_data(&recording));
+        }
         secrets::scrub(&mut recording, visitor);
         let saved_at = self.home.save_recording(&self.id, &recording)?;
         let report = |text: &str| progress.report(text);

@@ -119,6 +119,9 @@ async fn refresh(
         None => Visitor::LoggedOut,
     };
     recording.is_logged_in = visitor == Visitor::MaybeLoggedIn;
+    egress
+        .keyring()
+        .update(|session| session.take_data(&recording));
     secrets::scrub(&mut recording, visitor);
     for change in SafetyReport::of(&recording, &[]).changed {
         let (request, reason) = (change.request, change.reason);

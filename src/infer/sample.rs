@@ -198,7 +198,9 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
             Source::Script
         },
         content: match content::read(last, response, shown)? {
-            Content::Missing(format) if format != Format::File && !recording.steps.is_empty() => {
+            Content::Missing(format)
+                if !matches!(format, Format::File | Format::Csv) && !recording.steps.is_empty() =>
+            {
                 return Err("its answer is empty".to_owned());
             }
             content => content,

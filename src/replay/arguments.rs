@@ -78,6 +78,10 @@ pub fn tidy(tool: &Tool, mut arguments: Arguments) -> Arguments {
             if param.kind == ParamType::List && (value.is_string() || value.is_u64()) {
                 *value = vec![crate::extract::json::plain(value)].into();
             }
+            // A code of digits is text, and may be given as the number that it spells.
+            if param.kind == ParamType::String && param.required && value.is_u64() {
+                *value = value.to_string().into();
+            }
             // Rows give an id as text where it, or one beside it, is too large for a double.
             if param.kind == ParamType::Integer
                 && (param.required || numbers::is_oversized(value))

@@ -60,6 +60,11 @@ impl Evidence {
         !self.is_held && self.seen.iter().all(|(sort, _)| *sort == Sort::Doubtful)
     }
 
+    /// Whether it was seen only in cookies whose names say nothing.
+    pub fn is_only_in_cookies(&self) -> bool {
+        self.seen.iter().all(|(sort, _)| *sort == Sort::Cookie)
+    }
+
     pub fn judge(&self, value: &str, logged_out: bool) -> Verdict {
         let only = |sort| self.seen.iter().all(|seen| seen.0 == sort);
         if holds_placeholder(value) {

@@ -1,6 +1,7 @@
 //! Sessions, and keeping their secrets out of what wma saves and shows.
 
 mod body;
+mod displayed;
 mod entered;
 mod judge;
 mod names;
@@ -17,7 +18,9 @@ mod tests;
 mod texts;
 
 pub use placeholder::{holds_placeholder, placeholder};
-pub use redact::{Redacted, Secret, hide, redact, redact_bytes, redact_json, redact_scrubbed};
+pub use redact::{
+    Redacted, Secret, hide, redact, redact_bytes, redact_json, redact_scrubbed, reveal,
+};
 pub use scrub::{Visitor, scrub, scrub_knowing};
 pub use session::{
     Cookie, SESSION_FORMAT, Session, StateError, Storage, names_a_credential, read_storage_state,

@@ -5,10 +5,9 @@ use super::judge::is_wordy;
 use super::names::{Sort, sort_of, sort_of_cookie};
 use crate::words::{listed, words};
 
-/// As [`sort_of_cookie`], except that `login=ada1815` says who, and is no session.
-pub fn sort_of_cookie_with(name: &str, value: &str) -> Sort {
-    let names_a_person = words(name).last().is_some_and(|last| listed(PEOPLE, last));
-    match names_a_person && is_handle(value) {
+/// As [`sort_of_cookie`], except that `login` says nothing when it holds what may be a user's name.
+pub fn sort_of_cookie_with(name: &str, may_be_a_name: bool) -> Sort {
+    match may_be_a_name && words(name).last().is_some_and(|last| listed(PEOPLE, last)) {
         true => Sort::Cookie,
         false => sort_of_cookie(name),
     }
@@ -34,12 +33,29 @@ pub fn is_handle(value: &str) -> bool {
         && value.len() - stem.len() <= LONGEST_NUMBER
 }
 
+/// Short, and with few capitals and numbers, as a random text is not.
+pub fn is_name_like(value: &str) -> bool {
+    let numbers = value
+        .split(|c: char| !c.is_ascii_digit())
+        .filter(|run| !run.is_empty());
+    let capitals = value.matches(|c: char| c.is_ascii_uppercase()).count();
+    let is_plain = value.chars().count() <= LONGEST_NAME
+        && value
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_. ".contains(c))
+        && value.contains(|c: char| c.is_alphabetic() && !c.is_ascii_hexdigit())
+        && numbers.count() + capitals <= 3;
+    is_plain || is_handle(value)
+}
+
+pub fn is_digest(value: &str) -> bool {
+    matches!(value.len(), 32 | 40 | 64) && value.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 /// A digest under a name that says what it is of, as `lastSeenCommit` does. Keys look the same, so
 /// under any other name it stays a secret.
 pub fn is_bookmark(name: &str, value: &str) -> bool {
-    let is_digest =
-        matches!(value.len(), 32 | 40 | 64) && value.bytes().all(|b| b.is_ascii_hexdigit());
-    is_digest
+    is_digest(value)
         && words(name).iter().any(|word| listed(BOOKMARKS, word))
         && !name.to_ascii_lowercase().contains("key")
         && sort_of(name).is_none()
@@ -48,6 +64,7 @@ pub fn is_bookmark(name: &str, value: &str) -> bool {
 
 /// With the mark before it.
 const LONGEST_NUMBER: usize = 5;
+const LONGEST_NAME: usize = 23;
 const PEOPLE: &str = "login user username name";
 const BOOKMARKS: &str = "commit sha revision version build etag checksum viewed visited selected \
     recent";
@@ -68,6 +85,7 @@ mod tests {
                 "auth_user=%E5%B1%B1%E7%94%B0%E5%A4%AA%E9%83%8E; HttpOnly",
                 false,
             ),
+            ("login=k7qpmxwlr4vbnz", true),
             ("login=Zq81xKw0Lp", true),
             ("user=a81f09c2d7e4; HttpOnly", true),
             ("who=qzkxwvbnrtpl42; HttpOnly", true),

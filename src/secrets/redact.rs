@@ -34,6 +34,12 @@ pub fn hide(secret: &Secret) {
     }
 }
 
+/// Undoes [`hide`], for a value that has proved to be no secret.
+pub fn reveal(value: &str) {
+    let mut hidden = HIDDEN.write().unwrap_or_else(PoisonError::into_inner);
+    hidden.retain(|secret| secret.value != value);
+}
+
 pub fn redact(text: &str) -> Redacted {
     Redacted(String::from_utf8_lossy(&redact_bytes(text.as_bytes())).into_owned())
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 use scraper::Html;
 
 use super::names::{STEMS, Sort, sort_of, sort_of_header};
-use super::personal::sort_of_cookie_with;
+use super::personal::{is_name_like, sort_of_cookie_with};
 use super::texts::Form;
 
 /// A value that may be a secret.
@@ -73,7 +73,14 @@ pub fn cookies(text: &str, most: usize) -> Vec<Sighting> {
         let (name, value) = (name.trim(), value.trim().trim_matches('"'));
         let span = span_in(text, value);
         let value = unpercent(value);
-        (!value.is_empty()).then(|| sighting(sort_of_cookie_with(name, &value), name, span, value))
+        (!value.is_empty()).then(|| {
+            sighting(
+                sort_of_cookie_with(name, is_name_like(&value)),
+                name,
+                span,
+                value,
+            )
+        })
     };
     pairs.filter_map(cookie).collect()
 }

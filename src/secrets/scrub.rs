@@ -11,6 +11,7 @@ use base64::engine::general_purpose::STANDARD;
 use indexmap::{IndexMap, IndexSet};
 use regex::Regex;
 
+use super::displayed::Displayed;
 use super::entered;
 use super::judge::{Evidence, Verdict};
 use super::names::Sort;
@@ -48,6 +49,7 @@ pub fn scrub_knowing(recording: &mut Recording, visitor: Visitor, known: Vec<Str
         survey.values.entry(value).or_default().is_held = true;
     }
     survey.look_for_ids(recording);
+    survey.look_for_displayed(recording);
     let values = &survey.values;
     let logged_out = visitor == Visitor::LoggedOut
         && !recording.steps.is_empty()
@@ -172,6 +174,18 @@ impl Survey {
             for at in column.iter().filter(|_| are_ids) {
                 self.values[*at].is_data = true;
             }
+        }
+    }
+
+    /// Marks the cookies that hold what the site displays, such as the visitor's name.
+    fn look_for_displayed(&mut self, recording: &Recording) {
+        let cookies = self
+            .values
+            .iter()
+            .filter(|(_, seen)| seen.is_only_in_cookies());
+        let displayed = Displayed::among(&cookies.map(|(value, _)| &**value).collect(), recording);
+        for (value, evidence) in &mut self.values {
+            evidence.is_data |= displayed.is_data(value, true);
         }
     }
 

@@ -76,6 +76,7 @@ impl Home {
         let mut session = session.clone();
         if let Ok(Some(old)) = file.load() {
             session.renew_headers(&old);
+            session.data.extend(old.data);
             session.rotates |= old.rotates;
         }
         self.update(|registry, batch| {

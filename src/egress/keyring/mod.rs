@@ -266,6 +266,11 @@ impl State {
 
     fn replace(&mut self, session: Option<Session>) {
         self.secrets.values_mut().for_each(|h| h.retired = true);
+        for value in session.iter().flat_map(|session| &session.data) {
+            if self.secrets.shift_remove(value).is_some() {
+                secrets::reveal(value);
+            }
+        }
         for (value, origins) in session.iter().flat_map(Session::secrets) {
             let known = self.secrets.shift_remove(&value).map(|held| held.secret);
             let Some(secret) = known.or_else(|| Secret::new(&value)) else {

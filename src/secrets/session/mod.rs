@@ -1,6 +1,7 @@
 //! A login as data: cookies, web storage and headers, each bound to the origins that may get it.
 
 mod cookie;
+mod data;
 mod headers;
 mod query;
 mod storage_state;
@@ -45,6 +46,9 @@ pub struct Session {
     pub headers: BTreeMap<String, BTreeMap<String, String>>,
     /// The site was seen to replace a secret cookie, so its requests take turns.
     pub rotates: bool,
+    /// Values of its cookies and storage that the site displays as data. They are no secrets.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub data: BTreeSet<String>,
 }
 
 /// One origin's `localStorage` and `sessionStorage`.
@@ -67,6 +71,7 @@ impl Session {
             storage: BTreeMap::new(),
             headers: BTreeMap::new(),
             rotates: false,
+            data: BTreeSet::new(),
         }
     }
 
@@ -143,7 +148,7 @@ impl Session {
                 all.entry(value).or_default().insert(origin.clone());
             }
         }
-        all.retain(|value, _| self.username.as_ref() != Some(value));
+        all.retain(|value, _| self.username.as_ref() != Some(value) && !self.data.contains(value));
         for (origin, headers) in &self.headers {
             for value in headers.values().map(|value| headers::credential(value)) {
                 let origins = all.entry(value.to_owned()).or_default();

@@ -8,7 +8,7 @@ use crate::secrets::names::{Sort, sort_of, sort_of_cookie};
 use crate::secrets::personal::{is_bookmark, is_handle, sort_of_cookie_with};
 
 pub fn is_secret_cookie(name: &str, value: &str, http_only: bool) -> bool {
-    match sort_of_cookie_with(name, value) {
+    match sort_of_cookie_with(name, is_handle(value)) {
         Sort::Cookie if is_handle(value) => false,
         Sort::Cookie if http_only => value.len() >= 12 && could_be_secret(value),
         Sort::Cookie => is_opaque(value) && !is_bookmark(name, value),
@@ -25,7 +25,7 @@ pub fn in_item(key: &str, value: &str) -> Vec<String> {
     let named = |(path, text): (Vec<String>, String)| {
         let telling = match path.last() {
             Some(member) if !crate::words::listed(WRAPPERS, member) => sort_of(member).is_some(),
-            _ => sort_of_cookie_with(key, &text) == Sort::Session,
+            _ => sort_of_cookie_with(key, is_handle(&text)) == Sort::Session,
         };
         let is_whole = path.is_empty() && is_opaque(&text) && !is_bookmark(key, &text);
         let is_jwt = text.starts_with("eyJ") && text.matches('.').count() >= 2;

@@ -33,6 +33,10 @@ export function tidyArguments(tool, given) {
   const spelt = kept.map(([name, value]) => {
     const schema = member(tool.params, name) && member(tool.input_schema.properties, name);
     if (!schema) return [name, value];
+    // A code of digits is text, and may be given as the number that it spells.
+    const isDigits = Number.isSafeInteger(value) && value >= 0 && tool.params[name].required;
+    if (schema.type === "string" && isDigits)
+      return [name, respelt(String(value), schema.enum ?? [])];
     // Rows give an id as text where it, or one beside it, is too large for a double.
     const isId = schema.type === "integer" && (tool.params[name].required || isOversized(value));
     if (isId && typeof value === "string" && /^(0|-?[1-9]\d*)$/.test(value)) {

@@ -7,7 +7,21 @@ use super::*;
 
 /// Imports a browser's log of these addresses, whose bodies are in base64, and proves its tools.
 async fn imported(handler: fn(&Request) -> Reply, targets: &[&str]) -> Site {
-    let (server, workspace) = (Server::start(handler).await, Workspace::new());
+    imported_to(
+        Server::start(handler).await,
+        Workspace::new(),
+        handler,
+        targets,
+    )
+    .await
+}
+
+pub async fn imported_to(
+    server: Server,
+    workspace: Workspace,
+    handler: fn(&Request) -> Reply,
+    targets: &[&str],
+) -> Site {
     let entry = |target: &&str| {
         let (method, target) = ("GET".to_owned(), target.to_string());
         let url = format!("{}{target}", server.origin);

@@ -108,5 +108,6 @@ async fn a_code_of_digits_can_begin_with_a_zero() {
             "{path}"
         );
         assert_eq!(opened(&site, tool, "08001").await["town"], "Town 08001");
+        assert_eq!(opened(&site, tool, 46001).await["town"], "Town 46001");
     }
 }

@@ -2,6 +2,52 @@ use super::*;
 
 const SESSION: &str = "c4nary7Hq2xWz9Lm38vB";
 
+/// Takes the session in the workspace's `state.json`.
+async fn log_in(workspace: &Workspace, server: &Server, more: &[&str]) {
+    let login = [
+        &["login", &server.origin, "--storage-state", "state.json"],
+        more,
+    ]
+    .concat();
+    let login = workspace
+        .command(&login)
+        .env("WMA_BROWSER", "no-browser")
+        .output();
+    Run::from(login.await.unwrap()).succeeded();
+}
+
+#[tokio::test]
+async fn a_value_that_the_site_displays_is_data_unless_it_looks_like_a_token() {
+    const TEAM: &str = "0b9e4c1a-77d2-4f0e-9a31-5c8e2d6f1b47";
+    fn answer(request: &Request) -> Reply {
+        let row = |name| json!({"title": name, "by": "t0mas_n74_berlin", "team": TEAM, "rev": "3e".repeat(20), "debug": SESSION});
+        match request.path() {
+            "/api/trees" => Reply::json(TREES.map(row).into()),
+            _ => Reply::json(row("Team")),
+        }
+    }
+    let (server, workspace) = (Server::start(answer).await, Workspace::new());
+    let cookie = |(name, value)| json!({"name": name, "value": value, "domain": "127.0.0.1", "httpOnly": true});
+    let cookies = [
+        ("a", "Unseen7Hq2xWz9Lm38"),
+        ("b", "t0mas_n74_berlin"),
+        ("c", TEAM),
+        ("d", SESSION),
+    ];
+    let stored = json!({"origin": server.origin, "localStorage": [{"name": "stand", "value": "3e".repeat(20)}]});
+    workspace.write(
+        "state.json",
+        json!({"cookies": cookies.map(cookie), "origins": [stored]}).to_string(),
+    );
+    log_in(&workspace, &server, &[]).await;
+    let targets = ["/api/trees", &format!("/api/teams/{TEAM}")];
+    let site = super::formats::imported_to(server, workspace, answer, &targets).await;
+    log_in(&site.workspace, &site.server, &[]).await;
+    let row = &site.data("list_trees", json!({"fields": ["*"]})).await[0];
+    let expected = json!({"title": "Alder", "by": "t0mas_n74_berlin", "team": TEAM, "rev": "3e".repeat(20), "debug": "[redacted]"});
+    assert_eq!(*row, expected);
+}
+
 #[tokio::test]
 async fn what_a_browser_keeps_beside_its_session_is_returned_as_data() {
     let commit = "3e".repeat(20);
@@ -26,19 +72,7 @@ async fn what_a_browser_keeps_beside_its_session_is_returned_as_data() {
         json!({"cookies": cookies.map(cookie), "origins": [stored]}).to_string(),
     );
     workspace.write("site.json", spec(&server.origin, [json!({})]).to_string());
-    let login = [
-        "login",
-        &server.origin,
-        "--storage-state",
-        "state.json",
-        "--site",
-        "site.json",
-    ];
-    let login = workspace
-        .command(&login)
-        .env("WMA_BROWSER", "no-browser")
-        .output();
-    Run::from(login.await.unwrap()).succeeded();
+    log_in(&workspace, &server, &["--site", "site.json"]).await;
     let call = [
         "call",
         "site.json",
