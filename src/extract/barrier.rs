@@ -9,7 +9,7 @@ use url::Url;
 use super::walls::{SLIGHT_TEXT, headings, pattern, source};
 use super::{Response, dom};
 use crate::failure::{Code, Failure};
-use crate::words::mentions;
+use crate::words::{listed, mentions};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Barrier {
@@ -69,8 +69,9 @@ impl From<Barrier> for Failure {
 }
 
 /// The patterns by which a barrier is known, by name, for an exported script to share.
-pub fn signs() -> [(&'static str, String); 6] {
+pub fn signs() -> [(&'static str, String); 7] {
     [
+        ("asides", ASIDES.to_owned()),
         ("check_heading", source(&CHECK_HEADING)),
         ("check_text", source(&CHECK_TEXT)),
         ("check_widget", WIDGETS.join("|")),
@@ -133,8 +134,17 @@ impl Page<'_> {
             "login signin logon auth sso session",
         );
         let mut top = self.headings.iter().take(2);
-        let mut inputs = dom::tagged(self.root, &["input"]);
-        if inputs.any(|input| input.attr("type") == Some("password")) {
+        let inputs = dom::tagged(self.root, &["input"]);
+        let mut passwords = inputs
+            .filter(|input| input.attr("type") == Some("password"))
+            .peekable();
+        if passwords.peek().is_some() {
+            if let Some(content) = self
+                .content()
+                .filter(|content| passwords.all(|input| is_beside(input, *content)))
+            {
+                return self.demands_login(content, url);
+            }
             return at_login || top.any(|h| LOGIN.is_match(h)) || self.text.len() < SLIGHT_TEXT;
         }
         // The first step of a login may ask only for a name, or offer only other sites' buttons.
@@ -146,6 +156,52 @@ impl Page<'_> {
             LOGIN_DEMAND.is_match(heading) || (at_login && LOGIN_HEADING.is_match(heading))
         };
         self.text.len() < 2 * SLIGHT_TEXT && top.any(demands)
+    }
+
+    /// The page's `main`, or else what holds its first heading that is in no sidebar.
+    fn content(&self) -> Option<ElementRef<'_>> {
+        let main = dom::tagged(self.root, &["main"]).next();
+        let mut headings = dom::tagged(self.root, &["h1", "h2"]);
+        let heading = || headings.find(|heading| !dom::ancestors(*heading).any(is_aside));
+        let content = main
+            .or_else(heading)
+            .filter(|content| !dom::text(*content).is_empty())?;
+        match dom::tag(content) {
+            "main" => Some(content),
+            _ => dom::ancestors(content).next(),
+        }
+    }
+
+    /// Whether a page that has a login form at its side is about logging in.
+    fn demands_login(&self, content: ElementRef<'_>, url: &Url) -> bool {
+        let asked = url
+            .query_pairs()
+            .any(|(key, value)| key != "action" && LOGIN.is_match(&value));
+        let parts =
+            dom::tagged(content, &["h1", "h2", "p"]).filter(|e| !dom::ancestors(*e).any(is_aside));
+        let texts: Vec<String> = parts.take(3).map(dom::text).collect();
+        let title = dom::tagged(self.root, &["title"])
+            .next()
+            .map(|title| title.text().collect());
+        let is_brief = dom::text(content).len() < SLIGHT_TEXT;
+        // A search for "login" has the word in its heading.
+        mentions(&url.path().replace(['-', '_'], ""), "login signin logon")
+            || (is_brief && !asked && texts.iter().chain(&title).any(|text| LOGIN.is_match(text)))
+    }
+}
+
+/// Whether a control is at the side of a page's content, where every page may have it.
+fn is_beside(control: ElementRef<'_>, content: ElementRef<'_>) -> bool {
+    let is_outside = dom::tag(content) == "main" && dom::ancestors(control).all(|e| e != content);
+    is_outside || dom::ancestors(control).any(is_aside)
+}
+
+fn is_aside(element: ElementRef<'_>) -> bool {
+    let mut names = element.value().classes().chain(element.attr("id"));
+    match dom::tag(element) {
+        "aside" | "nav" | "header" | "footer" | "dialog" => true,
+        "html" | "body" | "main" => false,
+        _ => names.any(|name| listed(ASIDES, &name.to_lowercase())),
     }
 }
 
@@ -162,6 +218,8 @@ fn names_a_challenge(element: ElementRef<'_>) -> bool {
 pub(super) const BRIEF_TEXT: usize = 1500;
 /// How many bytes, as in "Please", may come before a prompt.
 const PROMPT_LEAD: usize = 10;
+const ASIDES: &str =
+    "sidebar side-bar side aside sidenav navbar header footer dropdown dropdown-menu modal";
 const WIDGETS: [&str; 4] = [
     "captcha",
     "turnstile",

@@ -92,12 +92,22 @@ pub fn text(element: ElementRef<'_>) -> String {
 
 /// Whether an element's content is never shown, as far as the markup tells.
 pub fn unseen(element: ElementRef<'_>) -> bool {
+    SILENT.contains(&tag(element)) || is_hidden(element)
+}
+
+/// Whether an element adds nothing to the text around it.
+pub fn is_silent(element: ElementRef<'_>) -> bool {
+    unseen(element) || tag(element) == "select" || is_anchor_mark(element)
+}
+
+/// Whether an element's own attributes hide it.
+pub fn is_hidden(element: ElementRef<'_>) -> bool {
     let hiding = |(name, value): (&str, &str)| match name {
         "hidden" => true,
         "style" => value.replace(' ', "").contains("display:none"),
         _ => false,
     };
-    SILENT.contains(&tag(element)) || element.value().attrs().any(hiding)
+    element.value().attrs().any(hiding)
 }
 
 /// Whether an element runs on in its line, instead of starting a block.
@@ -141,8 +151,7 @@ fn gather(element: ElementRef<'_>, text: &mut String) {
     for child in element.children() {
         match (child.value(), ElementRef::wrap(child)) {
             (Node::Text(words), _) => text.push_str(words),
-            (_, Some(child))
-                if unseen(child) || tag(child) == "select" || is_anchor_mark(child) => {}
+            (_, Some(child)) if is_silent(child) => {}
             (_, Some(child)) if inline(child) => {
                 text.extend(stands_apart(child).then_some(' '));
                 gather(child, text);
@@ -170,7 +179,7 @@ const SILENT: [&str; 10] = [
     "script", "style", "template", "noscript", "svg", "head", "iframe", "object", "canvas",
     "datalist",
 ];
-const INLINE: [&str; 24] = [
+const INLINE: [&str; 25] = [
     "a", "abbr", "b", "bdi", "bdo", "cite", "code", "data", "del", "em", "font", "i", "ins", "kbd",
-    "mark", "q", "s", "small", "span", "strong", "sub", "sup", "u", "wbr",
+    "mark", "q", "s", "small", "span", "strike", "strong", "sub", "sup", "u", "wbr",
 ];

@@ -1,24 +1,25 @@
 //! Rows and fields that CSS selectors pick from a page.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use ego_tree::{NodeId, NodeRef};
+use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
-use scraper::{ElementRef, Html, Selector};
+use scraper::{ElementRef, Html, Node, Selector};
 use serde_json::Value;
 use url::Url;
 
-use super::{Row, dom, json};
+use super::shown::{self, Change};
+use super::{Row, dom, page};
 use crate::failure::{Code, Failure};
 use crate::spec::{Extraction, Field, FieldType};
 
 pub fn rows(how: &Extraction, document: &Html, base: &Url) -> Result<Vec<Row>, Failure> {
-    let readers = readers(how)?;
+    let readers = readers(&how.fields)?;
     let at = dom::selector(&how.at)?;
-    let shown = document.select(&at).filter(|row| !dom::unseen(*row));
-    let rows = shown.map(|row| fields(&readers, row, base));
-    Ok(rows.filter(|row| !row.is_empty()).collect())
+    Ok(rows_of(document.select(&at), &readers, base).collect())
 }
 
 /// A field with its selector and pattern compiled.
@@ -27,12 +28,13 @@ pub struct Reader<'a> {
     pub field: &'a Field,
     selector: Option<Selector>,
     pattern: Option<Arc<Regex>>,
+    /// The fields of its own rows.
+    inner: Vec<Self>,
 }
 
-pub fn readers(how: &Extraction) -> Result<Vec<Reader<'_>>, Failure> {
-    let fields = how.fields.iter();
-    fields
-        .map(|(name, field)| Reader::new(name, field, &field.at))
+pub fn readers(fields: &IndexMap<String, Field>) -> Result<Vec<Reader<'_>>, Failure> {
+    let each = fields.iter();
+    each.map(|(name, field)| Reader::new(name, field, &field.at))
         .collect()
 }
 
@@ -54,41 +56,73 @@ impl<'a> Reader<'a> {
             field,
             selector,
             pattern,
+            inner: readers(&field.fields)?,
         })
     }
 
     pub fn read(&self, within: ElementRef<'_>, base: &Url) -> Option<Value> {
-        let Some(selector) = &self.selector else {
-            return self.value(within, base);
+        let found = self.elements(within);
+        let all: Vec<Value> = if !self.inner.is_empty() {
+            rows_of(found, &self.inner, base)
+                .map(Value::Object)
+                .collect()
+        } else if self.field.kind == FieldType::List && self.selector.is_some() {
+            found.filter_map(|e| self.value(e, within, base)).collect()
+        } else {
+            // A price that is struck through gives way to the one that holds.
+            let mut struck = None;
+            for element in found {
+                let value = self.value(element, within, base);
+                let is_struck = || Change::around(element, within) == Some(Change::Removed);
+                if value.is_some() && (self.field.attribute.is_some() || !is_struck()) {
+                    return value;
+                }
+                struck = struck.or(value);
+            }
+            return struck;
         };
-        // A definition list's row is a term, and its fields are in the siblings that follow it.
-        let definitions = (dom::tag(within) == "dt").then(|| {
-            let later = within.next_siblings().filter_map(ElementRef::wrap);
-            later
-                .take_while(|e| dom::tag(*e) == "dd")
-                .flat_map(|e| e.descendent_elements())
-        });
-        let beside = definitions
-            .into_iter()
-            .flatten()
-            .filter(|e| selector.matches(e));
-        let found = within.select(selector).chain(beside);
-        let mut values = found.filter_map(|element| self.value(element, base));
-        if self.field.kind != FieldType::List {
-            return values.next();
-        }
-        let all: Vec<Value> = values.collect();
         (!all.is_empty()).then_some(Value::Array(all))
     }
 
-    fn value(&self, element: ElementRef<'_>, base: &Url) -> Option<Value> {
-        let attribute = self.field.attribute.as_deref();
-        let is_link =
-            matches!(attribute, Some("href" | "src")) || self.field.kind == FieldType::Link;
-        let mut text = match attribute {
-            Some(name) => element.attr(name)?.trim().to_owned(),
-            None => dom::text(element),
+    /// The value of a table's cell. An attribute is that of a link in it, or of anything else.
+    pub fn in_cell(&self, cell: ElementRef<'_>, row: ElementRef<'_>, base: &Url) -> Option<Value> {
+        if self.field.attribute.is_none() {
+            return self.value(cell, row, base);
+        }
+        if self.field.kind == FieldType::List {
+            let all = cell
+                .descendent_elements()
+                .filter_map(|e| self.value(e, row, base));
+            return Some(Vec::from_iter(all))
+                .filter(|all| !all.is_empty())
+                .map(Value::Array);
+        }
+        let mut holders = dom::tagged(cell, &["a"]).chain(cell.descendent_elements());
+        holders.find_map(|e| self.value(e, row, base))
+    }
+
+    /// The elements of its rows that the fields leave little of unread.
+    pub fn read_rows<'e>(&self, within: ElementRef<'e>, base: &Url) -> Vec<ElementRef<'e>> {
+        let is_read = |row: &ElementRef<'_>| {
+            let parts = self.inner.iter().filter(|reader| !reader.field.extra);
+            let parts = parts.flat_map(|reader| {
+                let is_plural = reader.field.kind == FieldType::List || !reader.inner.is_empty();
+                let found = reader
+                    .elements(*row)
+                    .filter(move |e| is_plural || reader.value(*e, *row, base).is_some());
+                found.take(if is_plural { usize::MAX } else { 1 })
+            });
+            let parts: HashSet<_> = parts.map(|part| part.id()).collect();
+            unread(*row, &parts) <= CAPTIONS
         };
+        let rows = self.elements(within).take_while(|_| !self.inner.is_empty());
+        rows.filter(is_read).collect()
+    }
+
+    /// What the field makes of a text or an attribute.
+    pub fn refined(&self, mut text: String, base: &Url) -> Option<Value> {
+        let is_link = matches!(self.field.attribute.as_deref(), Some("href" | "src"))
+            || self.field.kind == FieldType::Link;
         if is_link {
             text = dom::link(&text, base)?.into();
         }
@@ -99,12 +133,56 @@ impl<'a> Reader<'a> {
                 false => group.trim().to_owned(),
             };
         }
-        match self.field.kind {
-            _ if text.is_empty() => None,
-            FieldType::Number => Some(json::number(&text).unwrap_or(Value::String(text))),
-            _ => Some(Value::String(text)),
-        }
+        (!text.is_empty()).then_some(Value::String(text))
     }
+
+    fn elements<'e>(&self, within: ElementRef<'e>) -> impl Iterator<Item = ElementRef<'e>> {
+        let matching = self.selector.iter().flat_map(move |selector| {
+            // A definition list's row is a term, and its fields are in the siblings that follow it.
+            let later = within.next_siblings().filter_map(ElementRef::wrap);
+            let definitions =
+                later.take_while(move |e| dom::tag(within) == "dt" && dom::tag(*e) == "dd");
+            let beside = definitions.flat_map(|e| e.descendent_elements());
+            within
+                .select(selector)
+                .chain(beside.filter(|e| selector.matches(e)))
+        });
+        matching.chain(self.selector.is_none().then_some(within))
+    }
+
+    fn value(&self, element: ElementRef<'_>, row: ElementRef<'_>, base: &Url) -> Option<Value> {
+        let text = match &self.field.attribute {
+            Some(name) => element.attr(name)?.trim().to_owned(),
+            None if self.field.own_text => shown::own_text(element),
+            None if self.field.kind == FieldType::Markdown => page::in_markdown(element, base),
+            None if self.pattern.is_some() => shown::text(element),
+            None => shown::in_row(element, row),
+        };
+        self.refined(text, base)
+    }
+}
+
+fn rows_of<'e>(
+    found: impl Iterator<Item = ElementRef<'e>>,
+    readers: &[Reader<'_>],
+    base: &Url,
+) -> impl Iterator<Item = Row> {
+    let shown = found.filter(|row| !dom::unseen(*row));
+    shown
+        .map(|row| fields(readers, row, base))
+        .filter(|row| !row.is_empty())
+}
+
+/// The length of the text that is in none of the parts, and in no control.
+fn unread(element: ElementRef<'_>, parts: &HashSet<NodeId>) -> usize {
+    if parts.contains(&element.id()) || dom::is_silent(element) || page::is_furniture(element) {
+        return 0;
+    }
+    let length = |node: NodeRef<'_, Node>| match ElementRef::wrap(node) {
+        Some(child) => unread(child, parts),
+        None => node.value().as_text().map_or(0, |text| text.trim().len()),
+    };
+    element.children().map(length).sum()
 }
 
 /// Compiling a pattern takes longer than reading a page with it, so each is compiled once.
@@ -121,3 +199,5 @@ pub fn compiled(pattern: &str) -> Result<Arc<Regex>, regex::Error> {
 }
 
 const MOST_PATTERNS: usize = 256;
+/// The bytes of a row, such as "wrote on" and "Reply", that may be left unread as its captions.
+const CAPTIONS: usize = 32;

@@ -2,17 +2,23 @@
 
 pub mod acceptance;
 pub mod barrier;
+pub mod counts;
 pub mod csv;
 pub mod dom;
+pub mod figures;
 pub mod file;
 pub mod formats;
 pub mod forms;
-mod html;
+pub mod grid;
+pub mod hits;
+pub mod html;
 pub mod json;
 pub mod next;
 pub mod notes;
 pub mod numbers;
 mod page;
+pub mod shown;
+mod signs;
 mod sparse;
 pub mod table;
 mod tidy;
@@ -156,6 +162,7 @@ pub fn read_members(
     let how = &tool.result;
     let text = response.text(how.charset.as_deref().or(tool.request.charset.as_deref()));
     walls::by_status(response, &text)?;
+    walls::by_landing(how, response.url)?;
 
     let (data, source) = match how.format {
         Format::Html | Format::Table => {
@@ -163,6 +170,9 @@ pub fn read_members(
                 Some(at) => dom::parse(&wrapped_markup(at, response, &text)?)?,
                 None => dom::parse(&text)?,
             };
+            if let Some(data) = hits::in_page(how, &document, response.url)? {
+                return Ok(Extracted::of(relabelled(how, data)));
+            }
             let data = from_html(how, &document, response.url)?;
             (data, next::Source::Html(document))
         }
@@ -177,12 +187,16 @@ pub fn read_members(
             (data, next::Source::Json(lines))
         }
         Format::Json | Format::Xml | Format::Events => {
-            let is_sparse = wanted == Members::Usual || how.only_listed;
+            let is_sparse =
+                (wanted == Members::Usual || how.only_listed) && !hits::is_marked_in_rows(how);
             let value = is_sparse.then(|| sparse::listing(tool, &text)).flatten();
             let value = value.or_else(|| formats::parse(how, &text));
             let value = value.ok_or_else(|| {
                 walls::instead_of_data(response, &text).unwrap_or_else(walls::unreadable)
             })?;
+            if let Some(data) = hits::in_json(how, &value) {
+                return Ok(Extracted::of(data));
+            }
             let data = json::read_members(how, &value, response.url, wanted)?;
             (data, next::Source::Json(value))
         }
@@ -232,16 +246,19 @@ pub fn from_text(text: &str) -> Data {
 
 /// The data in a parsed page.
 pub fn from_html(how: &Extraction, document: &scraper::Html, url: &Url) -> Result<Data, Failure> {
-    let base = dom::base(document, url);
+    let (base, locale) = (dom::base(document, url), figures::Locale::of(document));
     if how.shape == Shape::Record {
         walls::instead_of_record(how, document, url)?;
-        return page::read(how, document, &base).map(Data::Record);
+        let mut record = page::read(how, document, &base)?;
+        figures::settle(how, std::slice::from_mut(&mut record), locale);
+        return Ok(Data::Record(record));
     }
-    let rows = match how.format {
+    let mut rows = match how.format {
         Format::Table => table::read(how, document, &base)?,
         _ => html::rows(how, document, &base)?,
     };
     walls::instead_of_rows(rows.len(), document, url)?;
+    figures::settle(how, &mut rows, locale);
     Ok(Data::Rows(rows))
 }
 

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use ego_tree::NodeId;
-use scraper::{ElementRef, Html, Node};
+use scraper::{ElementRef, Html};
 use serde_json::Value;
 use url::Url;
 
-use super::table::{self, Table, field_name};
-use super::{Row, dom, html, json, walls};
+use super::shown::{self, Change};
+use super::table::{Table, field_name};
+use super::{Row, dom, grid, html, walls};
 use crate::failure::Failure;
 use crate::spec::Extraction;
 
@@ -16,7 +17,7 @@ pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failur
     let (main, mut page) = content(how, document, base)?;
     page.take_fields(main);
     let mut markup = String::new();
-    page.write(main, &mut markup);
+    page.write(main, None, &mut markup);
     let text = markdown(&markup);
     if !text.is_empty() {
         let name = if page.record.contains_key("text") {
@@ -33,8 +34,35 @@ pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failur
 pub fn prose(how: &Extraction, document: &Html, base: &Url) -> Result<String, Failure> {
     let (main, page) = content(how, document, base)?;
     let mut markup = String::new();
-    page.write_element(main, &mut markup);
+    page.write_element(main, None, &mut markup);
     Ok(markdown(&markup))
+}
+
+/// What one element holds, in Markdown.
+pub(super) fn in_markdown(element: ElementRef<'_>, base: &Url) -> String {
+    let page = Page {
+        record: Row::new(),
+        spent: HashSet::new(),
+        labels: HashMap::new(),
+        base,
+    };
+    let mut markup = String::new();
+    match dom::tag(element) {
+        "pre" | "ul" | "ol" | "table" => page.write_element(element, None, &mut markup),
+        _ => page.write(element, None, &mut markup),
+    }
+    markdown(&markup)
+}
+
+/// Whether an element is there to be operated, and not read.
+pub(super) fn is_furniture(element: ElementRef<'_>) -> bool {
+    matches!(dom::tag(element), "nav" | "button" | "dialog" | "menu")
+        || is_view_form(element)
+        || dom::is_anchor_mark(element)
+        || matches!(
+            element.attr("role"),
+            Some("navigation" | "menu" | "dialog" | "search")
+        )
 }
 
 fn content<'a>(
@@ -44,9 +72,13 @@ fn content<'a>(
 ) -> Result<(ElementRef<'a>, Page<'a>), Failure> {
     let at = dom::selector(if how.at.is_empty() { "body" } else { &how.at })?;
     let main = document.select(&at).next().ok_or_else(walls::unreadable)?;
+    let (readers, root) = (html::readers(&how.fields)?, document.root_element());
+    let listed = readers
+        .iter()
+        .flat_map(|reader| reader.read_rows(root, base));
     let mut page = Page {
-        record: html::fields(&html::readers(how)?, document.root_element(), base),
-        spent: HashSet::new(),
+        record: html::fields(&readers, root, base),
+        spent: listed.map(|row| row.id()).collect(),
         labels: labels(main),
         base,
     };
@@ -65,7 +97,16 @@ pub(super) fn markdown(markup: &str) -> String {
         ..Default::default()
     };
     let converter = htmd::HtmlToMarkdown::builder().options(options).build();
-    let text = converter.convert(markup).unwrap_or_default();
+    let mut text = converter.convert(markup).unwrap_or_default();
+    for change in [Change::Removed, Change::Added] {
+        let own = placeholder(change);
+        if text.contains(own) {
+            let joined = text
+                .replace(&format!("{own} {own}"), " ")
+                .replace(&own.repeat(2), "");
+            text = joined.replace(own, change.mark());
+        }
+    }
     // Spaces that stood between elements are left at the edges of lines; indentation is longer.
     let lines = text.lines().map(|line| {
         line.strip_prefix(' ')
@@ -96,15 +137,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn skips(&self, element: ElementRef<'_>) -> bool {
-        self.spent.contains(&element.id())
-            || dom::unseen(element)
-            || matches!(dom::tag(element), "nav" | "button" | "dialog" | "menu")
-            || is_view_form(element)
-            || dom::is_anchor_mark(element)
-            || matches!(
-                element.attr("role"),
-                Some("navigation" | "menu" | "dialog" | "search")
-            )
+        self.spent.contains(&element.id()) || dom::unseen(element) || is_furniture(element)
     }
 
     fn take_fields(&mut self, within: ElementRef<'_>) {
@@ -140,7 +173,7 @@ impl Page<'_> {
     fn is_title(&self, heading: ElementRef<'_>) -> bool {
         self.record
             .get("title")
-            .is_some_and(|title| *title == dom::text(heading))
+            .is_some_and(|title| *title == shown::text(heading))
     }
 
     /// Takes a table of one row under headings, or one whose rows are each a label and a value.
@@ -155,8 +188,9 @@ impl Page<'_> {
             }
             return;
         }
-        for cells in table::lines(element) {
-            for pair in cells.chunks_exact(2) {
+        let lines = grid::lines(element).unwrap_or_default();
+        for line in lines.iter().filter(|line| !line.is_in("tfoot")) {
+            for pair in line.cells.chunks_exact(2) {
                 let labels = dom::tag(pair[0]) == "th" || dom::text(pair[0]).ends_with(':');
                 if labels && pair[0] != pair[1] && dom::tag(pair[1]) == "td" {
                     let control = dom::tagged(pair[1], &CONTROLS).find_map(control_value);
@@ -185,7 +219,7 @@ impl Page<'_> {
         if is_caption && !has_own_text {
             self.take(label, &[value], None);
             self.spent
-                .extend(dom::text(value).is_empty().then(|| element.id()));
+                .extend(shown::text(value).is_empty().then(|| element.id()));
         }
     }
 
@@ -204,7 +238,7 @@ impl Page<'_> {
         let shown = || {
             holders
                 .iter()
-                .map(|e| dom::text(*e))
+                .map(|e| shown::text(*e))
                 .collect::<Vec<_>>()
                 .join("; ")
         };
@@ -213,7 +247,7 @@ impl Page<'_> {
         if name.is_empty() || text.is_empty() || is_prose || caption.len() > LONGEST_LABEL {
             return;
         }
-        let value = json::number(&text).unwrap_or(Value::String(text));
+        let value = Value::String(text);
         // What the page labels as its title is a better one than its heading.
         if name == "title" || self.has_room(&name, &value) {
             self.record.insert(name, value);
@@ -227,20 +261,67 @@ impl Page<'_> {
     }
 
     /// Writes what is left as plain HTML with absolute links.
-    fn write(&self, element: ElementRef<'_>, out: &mut String) {
-        for child in element.children() {
-            match (child.value(), ElementRef::wrap(child)) {
-                (Node::Text(text), _) => out.push_str(&escaped(text)),
-                (_, Some(child)) if !self.skips(child) => {
+    fn write(&self, element: ElementRef<'_>, change: Option<Change>, out: &mut String) {
+        let change = Change::of(element).or(change);
+        for node in element.children() {
+            let Some(child) = ElementRef::wrap(node) else {
+                let text = escaped(node.value().as_text().map_or("", |text| text));
+                out.push_str(&match change {
+                    Some(change) => shown::between(placeholder(change), &text),
+                    None => text,
+                });
+                continue;
+            };
+            match shown::stand_in(child).filter(|_| !self.spent.contains(&child.id())) {
+                Some(other) => out.push_str(&escaped(&other)),
+                None if self.skips(child) => {}
+                None => {
                     out.extend(dom::stands_apart(child).then_some(' '));
-                    self.write_element(child, out);
+                    self.write_element(child, change, out);
                 }
-                _ => {}
             }
         }
     }
 
-    fn write_element(&self, element: ElementRef<'_>, out: &mut String) {
+    /// Writes a table with headings, each cell under its own. One that spans rows is in each.
+    fn write_table(&self, table: ElementRef<'_>, lines: &[grid::Line<'_>], out: &mut String) {
+        out.push_str("<table>");
+        for caption in table.child_elements().filter(|e| dom::tag(*e) == "caption") {
+            self.write_element(caption, None, out);
+        }
+        for (number, line) in lines
+            .iter()
+            .filter(|line| !self.skips(line.row))
+            .enumerate()
+        {
+            // The converter keeps only `th` cells of the first row, and `td` cells of the others.
+            let name = if number == 0 { "th" } else { "td" };
+            let mut cells = String::new();
+            for (index, cell) in line.cells.iter().enumerate() {
+                if self.skips(*cell) {
+                    continue;
+                }
+                let mut content = String::new();
+                if index == 0 || line.cells[index - 1] != *cell {
+                    self.write(*cell, Change::of(line.row), &mut content);
+                    if content.trim().is_empty() && dom::text(*cell).is_empty() {
+                        content = escaped(&shown::text(*cell));
+                    }
+                }
+                cells += &format!("<{name}>{content}</{name}>");
+            }
+            out.extend((!cells.is_empty()).then(|| format!("<tr>{cells}</tr>")));
+        }
+        out.push_str("</table>");
+    }
+
+    fn write_element(&self, element: ElementRef<'_>, change: Option<Change>, out: &mut String) {
+        if dom::tag(element) == "table"
+            && has_headings(element)
+            && let Ok(lines) = grid::lines(element)
+        {
+            return self.write_table(element, &lines, out);
+        }
         let address = |name| dom::link(element.attr(name)?, self.base).map(|u| escaped(u.as_str()));
         let (name, attributes) = match dom::tag(element) {
             "input" | "select" | "textarea" => return,
@@ -256,23 +337,16 @@ impl Page<'_> {
                 Some(href) => ("a", format!(" href=\"{href}\"")),
                 None => ("span", String::new()),
             },
-            "table" | "thead" | "tbody" | "tr" | "td" | "th" if !in_data_table(element) => {
-                ("div", String::new())
-            }
-            // The converter keeps only `th` cells of the first row, and `td` cells of the others.
-            "th" | "td" if dom::ancestors(element).next() == first_row(element) => {
-                ("th", String::new())
-            }
-            "th" => ("td", String::new()),
-            "thead" => ("tbody", String::new()),
+            "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" => ("div", String::new()),
+            "del" | "s" | "strike" | "ins" => ("span", String::new()),
             name if name.contains('-') => ("span", String::new()),
             name => (name, String::new()),
         };
         let start = out.len();
         out.push_str(&format!("<{name}{attributes}>"));
         let opened = out.len();
-        self.write(element, out);
-        if out[opened..].trim().is_empty() && !matches!(name, "td" | "th") {
+        self.write(element, change, out);
+        if out[opened..].trim().is_empty() {
             let spaced = out.len() > opened || !dom::inline(element);
             out.truncate(start);
             out.extend(spaced.then_some(' '));
@@ -313,9 +387,12 @@ fn control_value(control: ElementRef<'_>) -> Option<String> {
     }
 }
 
-/// Whether a table part belongs to a table with headings, rather than one that lays out the page.
-fn in_data_table(part: ElementRef<'_>) -> bool {
-    first_row(part).is_some_and(|row| {
+/// Whether a table holds data, and does not only lay out the page.
+fn has_headings(table: ElementRef<'_>) -> bool {
+    let mut rows = table
+        .child_elements()
+        .flat_map(|part| part.child_elements());
+    rows.find(|row| dom::tag(*row) == "tr").is_some_and(|row| {
         let cells = |tag| row.child_elements().filter(move |c| dom::tag(*c) == tag);
         // Headings with values between them are labels.
         let heads = cells("th").count() > 1 && cells("td").all(|c| dom::text(c).is_empty());
@@ -326,11 +403,12 @@ fn in_data_table(part: ElementRef<'_>) -> bool {
     })
 }
 
-/// The first row of the table that an element is, or is in.
-fn first_row(part: ElementRef<'_>) -> Option<ElementRef<'_>> {
-    let mut upward = std::iter::once(part).chain(dom::ancestors(part));
-    let table = upward.find(|e| dom::tag(*e) == "table")?;
-    dom::tagged(table, &["tr"]).next()
+/// Stands for a change's mark, which the converter would escape. Unicode keeps these for such use.
+fn placeholder(change: Change) -> &'static str {
+    match change {
+        Change::Removed => "\u{fdd0}",
+        Change::Added => "\u{fdd1}",
+    }
 }
 
 fn is_picture(image: ElementRef<'_>) -> bool {

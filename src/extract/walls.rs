@@ -11,8 +11,8 @@ use url::Url;
 use super::barrier::{BRIEF_TEXT, Barrier};
 use super::{Response, dom, formats, json};
 use crate::failure::{Code, Failure};
-use crate::spec::{Extraction, Shape};
-use crate::words::{mentions, squeeze};
+use crate::spec::{Extraction, LINKED_VALUE, MissingBy, Shape};
+use crate::words::{listed, mentions, squeeze};
 
 pub fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
     let status = response.status;
@@ -96,32 +96,91 @@ fn error_page(document: &Html) -> Option<Failure> {
     ))
 }
 
+/// Fails for an answer from where the site sends requests for what is missing.
+pub(super) fn by_landing(how: &Extraction, url: &Url) -> Result<(), Failure> {
+    match &how.missing_by {
+        Some(MissingBy::Redirect(path)) if path == url.path() => {
+            let message = format!(
+                "The site has no such record: it sent the request on to {}.",
+                quoted(path)
+            );
+            Err(failure(Code::NotFound, message))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Fails for a page that is not the record that was asked for.
 pub(super) fn instead_of_record(
     how: &Extraction,
     document: &Html,
     url: &Url,
 ) -> Result<(), Failure> {
-    if let Some(missing) = how
-        .missing
-        .as_ref()
-        .filter(|m| headings(document).contains(m))
-    {
+    let is_missing = |heading: &&String| {
+        how.missing
+            .as_ref()
+            .is_some_and(|missing| match missing.split_once(LINKED_VALUE) {
+                Some((before, after)) => heading
+                    .strip_prefix(before)
+                    .is_some_and(|rest| rest.ends_with(after)),
+                None => *heading == missing,
+            })
+    };
+    let headings = headings(document);
+    if let Some(missing) = headings.iter().find(is_missing) {
         let message = format!("The site answered with the page {}.", quoted(missing));
         return Err(failure(Code::NotFound, message));
     }
+    let Some(wall) = in_page(document, url) else {
+        return Ok(());
+    };
+    if matches!(wall.code, Code::LoginRequired | Code::Blocked) {
+        return Err(wall);
+    }
     let at = dom::selector(if how.at.is_empty() { "body" } else { &how.at })?;
-    let length = document
-        .select(&at)
-        .next()
-        .map(|main| dom::text(main).len());
-    // A record may be about an error, so its heading counts only when there is little else.
-    let slight = length.is_none_or(|length| length < SLIGHT_TEXT);
-    match in_page(document, url) {
-        Some(wall) if slight || matches!(wall.code, Code::LoginRequired | Code::Blocked) => {
-            Err(wall)
+    let Some(main) = document.select(&at).next() else {
+        return Err(wall);
+    };
+    // A record may be about an error, so its heading counts only when nothing shows it to be one.
+    let is_bare = |heading: &String| {
+        heading.split(' ').count() <= BARE_WORDS
+            && (MISSING.is_match(heading) || BROKEN.is_match(heading))
+    };
+    let knows_missing = how.missing.is_some() || how.missing_by.is_some();
+    let has_facts = dom::tagged(main, &["dt", "th"]).nth(1).is_some();
+    let is_likely = has_facts || (knows_missing && wall.code == Code::NotFound);
+    let is_record = dom::text(main).len() >= SLIGHT_TEXT
+        || how
+            .found
+            .as_ref()
+            .is_some_and(|found| found.is_in_page(document))
+        || (is_likely && !headings.iter().any(is_bare));
+    if is_record { Ok(()) } else { Err(wall) }
+}
+
+/// Whether a JSON record that speaks of a failure has the members of a record all the same.
+fn is_whole_record(how: &Extraction, data: &Value) -> Option<bool> {
+    let own = how
+        .fields
+        .values()
+        .filter(|field| !field.extra && !listed(ABOUT_FAILURE, field.at.trim_start_matches('/')));
+    let pointers: Vec<&str> = own
+        .filter_map(|field| field.at.split("/*").next())
+        .collect();
+    let has = pointers
+        .iter()
+        .filter(|at| data.pointer(at).is_some_and(|value| !value.is_null()));
+    match (has.count(), pointers.len()) {
+        (_, 0) => {
+            let others = data
+                .as_object()?
+                .keys()
+                .filter(|key| !listed(ABOUT_FAILURE, key));
+            (data.get("id").is_some() && others.count() > 1).then_some(true)
         }
-        _ => Ok(()),
+        (has, all) if has > 1 && has * 2 >= all => Some(true),
+        (0 | 1, 3..) => Some(false),
+        _ => None,
     }
 }
 
@@ -132,11 +191,16 @@ pub(super) fn in_json(how: &Extraction, root: &Value) -> Result<(), Failure> {
         let mut fields = how.fields.values();
         how.fields.is_empty() || fields.any(|field| data.pointer(&field.at).is_some())
     };
+    let record = data.filter(|data| how.shape == Shape::Record && reported(data).is_some());
+    let is_whole = record.and_then(|data| is_whole_record(how, data));
     let present = data.is_some_and(|data| match how.shape {
         Shape::Rows => json::items(data).next().is_some(),
-        Shape::Record => !data.is_null() && has_fields(data) && error_type(data).is_none(),
+        Shape::Record => is_whole
+            .unwrap_or_else(|| !data.is_null() && has_fields(data) && error_type(data).is_none()),
     });
-    let refused = ["ok", "success"].iter().any(|flag| root[flag] == false);
+    // A flag beside the data is about the request. Within a record, it is about the record.
+    let is_own_flag = how.at.is_empty() && is_whole == Some(true);
+    let refused = !is_own_flag && ["ok", "success"].iter().any(|flag| root[flag] == false);
     if present && !refused {
         return Ok(());
     }
@@ -182,7 +246,7 @@ pub(super) fn code_of(said: &str) -> Code {
     }
 }
 
-pub(super) fn unreadable() -> Failure {
+pub fn unreadable() -> Failure {
     failure(
         Code::Drifted,
         "The answer does not have the shape that this tool reads.".into(),
@@ -277,8 +341,9 @@ pub fn failure(code: Code, message: String) -> Failure {
 }
 
 /// The patterns by which an error is known, by name, for an exported script to share.
-pub fn signs() -> [(&'static str, String); 6] {
+pub fn signs() -> [(&'static str, String); 7] {
     [
+        ("about_failure", ABOUT_FAILURE.to_owned()),
         ("missing", source(&MISSING)),
         ("broken", source(&BROKEN)),
         ("says_drifted", source(&STALE)),
@@ -299,6 +364,10 @@ pub(super) fn pattern(source: &str) -> Regex {
 
 pub(super) const SLIGHT_TEXT: usize = 300;
 const MENU_ITEMS: usize = 8;
+/// A heading of no more words than "404 Not Found" says nothing else.
+const BARE_WORDS: usize = 3;
+/// The members that an error has as well as a record.
+const ABOUT_FAILURE: &str = "ok success status error errors message msg detail title code type";
 
 static MISSING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -135,6 +135,7 @@ fn reads(samples: &[Sample<'_>], evidence: &Evidence<'_>, left: &mut Leftovers) 
     let mut readings = reading::all(&endpoints, evidence, left);
     let supplies = supply::link(&mut readings, evidence);
     digits::agree(&mut readings, &supplies);
+    markup::relate(&mut readings, &supplies);
     let nouns = kin::nouns(&readings, &supplies, evidence);
     let mut drafts = Vec::new();
     for (reading, noun) in readings.iter().zip(nouns) {

@@ -12,6 +12,7 @@ use super::inputs::is_blank;
 use super::markup::offers::{self, ControlKind, Form};
 use super::route::Router;
 use super::sample::Sample;
+use crate::extract::counts;
 use crate::policy::{self, Audit};
 
 /// A request that a page offers, whether or not it was made.
@@ -137,10 +138,31 @@ pub fn by_place(offers: &[Offer], endpoint: &Endpoint<'_>) -> IndexMap<Place, Of
             .map(|(_, label)| label);
         places.entry(place.clone()).or_default().add(value, label);
     }
+    places.values_mut().for_each(Offered::drop_counts);
     places
 }
 
 impl Offered {
+    /// Takes the numbers off labels that are told apart without them, where most end in one.
+    fn drop_counts(&mut self) {
+        fn stem(label: &str) -> Option<&str> {
+            let (stem, number) = label.rsplit_once(' ')?;
+            let stem = stem.trim_end_matches([' ', ':', '-', '–', '·']);
+            (counts::is_count(number) && stem.contains(char::is_alphabetic)).then_some(stem)
+        }
+        let labels: Vec<&str> = self.values.values().flatten().map(String::as_str).collect();
+        let counted = labels.iter().filter_map(|label| stem(label)).count();
+        let stems: HashSet<&str> = labels
+            .iter()
+            .map(|label| stem(label).unwrap_or(label))
+            .collect();
+        if counted > 1 && counted * 3 >= labels.len() * 2 && stems.len() == labels.len() {
+            for label in self.values.values_mut().flatten() {
+                label.truncate(stem(label).map_or(label.len(), str::len));
+            }
+        }
+    }
+
     fn add(&mut self, value: &str, label: Option<&str>) {
         if self.values.len() < MAX_VALUES {
             let known = self.values.entry(value.to_owned()).or_default();

@@ -7,7 +7,7 @@ use super::content::Content;
 use super::endpoint::Endpoint;
 use super::inputs::Plan;
 use super::markup::record::{self, Seen};
-use super::markup::{Page, cards, lists};
+use super::markup::{Page, cards, lists, nested};
 use super::shapes::{self, Answer};
 use crate::spec::{Extraction, Format, Shape};
 
@@ -76,7 +76,10 @@ fn from_pages(
         .inputs
         .iter()
         .any(|input| input.role == Role::Search && !input.values().is_empty());
-    let list = lists::choose(&pages);
+    let list = lists::choose(&pages).map(|list| match searched {
+        true => lists::without_fixtures(&pages, list),
+        false => list,
+    });
     let rows = |is_listing: &dyn Fn(&lists::List) -> bool| {
         let list = list.as_ref().filter(|list| is_listing(list))?;
         let format = if list.columns.is_empty() {
@@ -121,10 +124,8 @@ fn from_pages(
         .iter()
         .filter(|page| page.main_list().is_some_and(|main| main.share >= 0.7));
     let is_only_rows = members.is_some() && dominated.count() * 2 > pages.len();
-    Ok(members
-        .into_iter()
-        .chain((!is_only_rows).then(record))
-        .collect())
+    let record = Some(record()).filter(|how| !is_only_rows || nested::has_own_facts(&pages, how));
+    Ok(members.into_iter().chain(record).collect())
 }
 
 /// Whether each request names one record.

@@ -3,6 +3,7 @@
 use super::Role;
 use super::call::{Part, Place};
 use super::inputs::{self, Filling, Site};
+use super::markup::nested;
 use super::reading::Reading;
 use super::route::Piece;
 use super::sample::Source;
@@ -106,7 +107,8 @@ pub fn tool(
             .pager
             .as_ref()
             .map(|pager| pager.paging.clone())
-            .or_else(|| open_ended(reading)),
+            .or_else(|| open_ended(reading))
+            .or_else(|| nested::paging(&reading.result, reading.pages())),
         proof: Proof::default(),
         documentation: None,
         meter: None,

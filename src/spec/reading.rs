@@ -38,8 +38,19 @@ pub struct Extraction {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<String>,
     /// The heading of the page that the site serves, as a success, for a record that is missing.
+    /// `{}` in it stands for any text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing: Option<String>,
+    /// How else the site says that a record is missing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing_by: Option<MissingBy>,
+    /// What a record's page has and an error page lacks. With it, a page is a record whatever its
+    /// heading says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<Marker>,
+    /// For a search that answers with the page of its only hit, how that page becomes a row.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub only_hit: Option<Box<OnlyHit>>,
     /// What the site shows when nothing matches. An answer that has it has no rows, whatever else
     /// it lists.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -61,6 +72,10 @@ pub struct Extraction {
     /// keeps a field's name this way.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub labels: IndexMap<String, String>,
+    /// Of the fields that a table or page adds, those that are numbers. The others are text.
+    /// Without this list, those are numbers that are whole ones throughout the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub numbers: Option<Vec<String>>,
     /// Fields that a table or page adds, and that are returned only when `fields` asks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub extra: Vec<String>,
@@ -75,6 +90,36 @@ pub struct Marker {
     /// Text that it must hold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum MissingBy {
+    /// It answers 404.
+    Status,
+    /// It sends the request on to this path.
+    Redirect(String),
+}
+
+/// A record's page that stands in for a list of one.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OnlyHit {
+    /// The path of a record's page, such as `/books/*` or `/show.php?id=*`, for a redirect to it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    /// What a record's page has and a list lacks, for one that is served in the list's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<Marker>,
+    /// A record's page may list other records as the search does, so `found` counts beside rows.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lists_others: bool,
+    /// A CSS selector for the page's content, whose labelled values join the row.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub at: String,
+    /// The row's other fields. Those of its link come from the page's address.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub fields: IndexMap<String, Field>,
 }
 
 impl Extraction {
@@ -153,7 +198,8 @@ pub enum FieldType {
     /// Text from HTML; from JSON, whatever is there.
     #[default]
     Plain,
-    /// A number where the value is one, and text otherwise.
+    /// A number where the value is one, and text otherwise. From a page, all of an answer's values
+    /// are text if one is.
     Number,
     /// Text, even where the site gives a number.
     Text,
@@ -163,7 +209,7 @@ pub enum FieldType {
     List,
     /// Text from a JSON string that holds HTML.
     Markup,
-    /// Markdown from a JSON string that holds HTML.
+    /// Markdown from an element, or from a JSON string that holds HTML.
     Markdown,
     /// A Unix time in seconds or milliseconds, as an RFC 3339 time.
     Time,

@@ -1,6 +1,7 @@
 //! The rules that a spec must meet beyond its shape. Those for requests are in `validate_request`.
 
 mod format;
+mod reading;
 
 use std::collections::HashSet;
 
@@ -203,12 +204,10 @@ pub(super) fn check_take(at: &str, take: &Take) -> Checked {
 
 fn check_result(result: &Extraction) -> Checked {
     type Check = fn(&str, &str) -> Checked;
-    let anything: Check = |_, _| Ok(());
-    let (data, field): (Check, Check) = match result.format {
-        Format::Html => (check_selector, check_selector),
-        Format::Table => (check_selector, anything),
-        Format::Json | Format::Xml | Format::Events | Format::Csv => (check_pointer, check_pointer),
-        Format::Text | Format::File => (anything, anything),
+    let data: Check = match result.format {
+        Format::Html | Format::Table => check_selector,
+        Format::Json | Format::Xml | Format::Events | Format::Csv => check_pointer,
+        Format::Text | Format::File => |_, _| Ok(()),
     };
     format::check_format(result)?;
     data("result.at", &result.at)?;
@@ -231,14 +230,7 @@ fn check_result(result: &Extraction) -> Checked {
     for (index, selector) in result.without.iter().enumerate() {
         check_selector(&format!("result.without[{index}]"), selector)?;
     }
-    for (name, source) in &result.fields {
-        let at = format!("result.fields.{}", clip(name, LONGEST_WORD));
-        field(&format!("{at}.at"), &source.at)?;
-        if let Some(pattern) = &source.pattern {
-            check_pattern(&format!("{at}.pattern"), pattern)?;
-        }
-    }
-    Ok(())
+    reading::check_reading(result)
 }
 
 fn check_paging(paging: &Paging) -> Checked {

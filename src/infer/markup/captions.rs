@@ -4,6 +4,7 @@ use super::css;
 use super::spot::Spot;
 use crate::extract::dom;
 use crate::extract::table::field_name;
+use crate::infer::grammar::{plural, singular};
 use crate::infer::names::kind_of;
 use crate::words::{listed, words};
 use scraper::ElementRef;
@@ -119,6 +120,24 @@ impl Spot<'_> {
             .filter(|_| captions.len() == 1 && self.found.len() > 1)?;
         only.clone().filter(|caption| caption.len() <= 24)
     }
+}
+
+/// What to call a list, by the classes of one of its rows or of what holds them.
+pub fn list_name(row: ElementRef<'_>) -> String {
+    let holder = dom::ancestors(row).next();
+    let id = holder
+        .and_then(|holder| holder.attr("id"))
+        .map(words)
+        .unwrap_or_default();
+    let mut all = class_words(row)
+        .into_iter()
+        .chain(holder.into_iter().flat_map(class_words))
+        .chain(id);
+    let is_telling = |word: &String| {
+        word.len() > 2 && word.chars().all(char::is_alphabetic) && !listed(VAGUE, &singular(word))
+    };
+    all.find(is_telling)
+        .map_or("items".to_owned(), |word| plural(&singular(&word)))
 }
 
 /// The words of an element's classes, each class's last word first.

@@ -7,30 +7,57 @@ use scraper::ElementRef;
 
 use super::Page;
 use super::lists::{self, List};
-use super::spot::Spot;
-use crate::extract::dom;
-use crate::extract::table::Table;
+use super::spot::{Context, Reading, Spot};
+use crate::extract::figures::Locale;
+use crate::extract::grid::Line;
+use crate::extract::table::{Table, without_numbers};
+use crate::extract::{dom, shown};
 use crate::spec::{Field, FieldType};
 
 pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
-    if !list.columns.is_empty() {
-        return table_fields(pages, list);
+    match list.columns.is_empty() {
+        true => of_list(pages, list, false),
+        false => table_fields(pages, list),
     }
+}
+
+/// For a list on a record's page, where a row may be a whole comment.
+pub(super) fn nested_fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
+    of_list(pages, list, true)
+}
+
+fn of_list(pages: &[&Page], list: &List, is_nested: bool) -> IndexMap<String, Field> {
     let each = pages
         .iter()
         .flat_map(|page| lists::rows(page, list).into_iter().take(ROWS_PER_PAGE));
     let mut seen = HashSet::new();
-    let rows: Vec<ElementRef<'_>> = each.filter(|row| seen.insert(dom::text(*row))).collect();
-    let root = Spot {
-        steps: Vec::new(),
-        found: rows.iter().map(|row| vec![*row]).collect(),
+    let rows: Vec<ElementRef<'_>> = each.filter(|row| seen.insert(shown::text(*row))).collect();
+    let asked = pages.iter().map(|page| {
+        percent_encoding::percent_decode_str(&page.url[url::Position::BeforePath..])
+            .decode_utf8_lossy()
+    });
+    let context = Context {
+        is_nested,
+        asked: &asked.collect::<String>().to_lowercase(),
+        locale: Locale::of(&pages[0].dom),
     };
-    let (mut texts, mut links) = (Vec::new(), Vec::new());
-    root.gather(&mut texts, &mut links, true);
+    of_rows(&rows, context)
+}
 
+pub(super) fn of_rows(rows: &[ElementRef<'_>], context: Context<'_>) -> IndexMap<String, Field> {
+    let (mut texts, mut links) = (Vec::new(), Vec::new());
+    Spot::of(rows).gather(&mut texts, &mut links, true, context);
+
+    // In a comment, the link that stands out is to its author, who is not its title.
+    let has_prose = texts.iter().any(|spot| spot.reading == Reading::Prose);
+    let is_subject = |spot: &Spot<'_>| {
+        !context.is_nested
+            || spot.is_heading()
+            || !(has_prose || spot.known_name().is_some() || spot.name() == "author")
+    };
     let link = links
         .iter()
-        .filter(|spot| spot.leads_to_records())
+        .filter(|spot| spot.leads_to_records() && is_subject(spot))
         .rev()
         .max_by_key(|spot| spot.prominence());
     let titled =
@@ -39,7 +66,7 @@ pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
     let title = texts
         .iter()
         .filter(worded)
-        .filter(|spot| spot.varies())
+        .filter(|spot| spot.varies() && matches!(spot.reading, Reading::Whole | Reading::Own))
         .find(titled);
 
     let mut fields = IndexMap::new();
@@ -53,6 +80,11 @@ pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
         let is_title = title.is_some_and(|title| title.steps == spot.steps);
         let name = if is_title {
             "title".to_owned()
+        } else if spot.reading == Reading::Rows {
+            spot.elements()
+                .next()
+                .map(super::captions::list_name)
+                .unwrap_or_default()
         } else {
             spot.name()
         };
@@ -66,45 +98,72 @@ pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
         let free = name
             .into_iter()
             .find(|name| !fields.contains_key(name) && name != "url");
-        fields.extend(free.map(|name| (name.clone(), spot.field(&rows, &name))));
+        fields.extend(free.map(|name| (name.clone(), spot.field(rows, &name, context))));
     }
     if let Some(link) = link {
-        fields.insert("url".to_owned(), link_field(link.selector(&rows)));
+        fields.insert("url".to_owned(), link_field(link.selector(rows)));
     }
     fields
 }
 
-/// A table names its own columns, so only the rows' link needs a field.
+/// A table names its own columns. They are listed for their types, and for the rows' link.
 fn table_fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
     let tables = pages
         .iter()
         .flat_map(|page| lists::matches(page, &list.css));
-    let Some(table) = tables
-        .filter_map(Table::of)
-        .max_by_key(|table| table.rows.len())
-    else {
+    let tables: Vec<Table<'_>> = tables.filter_map(Table::of).collect();
+    let Some(table) = tables.iter().max_by_key(|table| table.rows.len()) else {
         return IndexMap::new();
     };
-    let link_in = |cells: &Vec<ElementRef<'_>>, index: usize| {
-        dom::tagged(*cells.get(index)?, &["a"])
+    let link_in = |line: &Line<'_>, index: usize| {
+        dom::tagged(*line.cells.get(index)?, &["a"])
             .find_map(|a| a.attr("href"))
             .map(str::to_owned)
     };
-    let named = table
-        .columns
+    // A heading whose numbers differ from page to page counts something.
+    let lasting = |(index, name): (usize, &String)| {
+        let bare = without_numbers(name);
+        let counts = |other: &Table<'_>| {
+            other
+                .columns
+                .get(index)
+                .is_some_and(|own| own != name && without_numbers(own) == bare)
+        };
+        let is_alone = table
+            .columns
+            .iter()
+            .filter(|own| without_numbers(own) == bare)
+            .count()
+            == 1;
+        match !bare.is_empty() && is_alone && tables.iter().any(counts) {
+            true => bare,
+            false => name.clone(),
+        }
+    };
+    let names: Vec<String> = table.columns.iter().enumerate().map(lasting).collect();
+    let locale = Locale::of(&pages[0].dom);
+    let column = |(index, name): (usize, &String)| {
+        let cells = table
+            .rows
+            .iter()
+            .filter_map(|line| Some(shown::in_row(*line.cells.get(index)?, line.row)));
+        let texts: Vec<String> = cells.filter(|text| !text.is_empty()).collect();
+        let field = Field {
+            at: name.clone(),
+            kind: if locale.are_whole(&texts) {
+                FieldType::Number
+            } else {
+                FieldType::Plain
+            },
+            ..Field::default()
+        };
+        (name.clone(), field)
+    };
+    let named = names
         .iter()
         .enumerate()
         .filter(|(_, name)| !name.is_empty());
-    let mut fields: IndexMap<String, Field> = named
-        .map(|(_, name)| {
-            let field = Field {
-                at: name.clone(),
-                kind: FieldType::Number,
-                ..Field::default()
-            };
-            (name.clone(), field)
-        })
-        .collect();
+    let mut fields: IndexMap<String, Field> = named.map(column).collect();
     let linked = (0..table.columns.len()).find(|index| {
         let links: HashSet<String> = table
             .rows
@@ -119,7 +178,7 @@ fn table_fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
         } else {
             "url"
         };
-        fields.insert(name.to_owned(), link_field(table.columns[index].clone()));
+        fields.insert(name.to_owned(), link_field(names[index].clone()));
     }
     fields
 }

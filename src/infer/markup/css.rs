@@ -13,6 +13,11 @@ pub fn signature(element: ElementRef<'_>) -> String {
     with_classes(dom::tag(element), classes(element))
 }
 
+/// An element's tag and first class. A second class often says what state it is in.
+pub fn lasting_signature(element: ElementRef<'_>) -> String {
+    with_classes(dom::tag(element), classes(element).into_iter().take(1))
+}
+
 pub fn with_classes<'a>(tag: &str, classes: impl IntoIterator<Item = &'a str>) -> String {
     let tag = if is_identifier(tag) { tag } else { "*" };
     classes

@@ -109,6 +109,50 @@ pub fn choose(pages: &[&Page]) -> Option<List> {
     judged.rev().max_by(|a, b| a.score.total_cmp(&b.score))
 }
 
+/// A search's list without the rows that stand apart and are the same for every word, as best
+/// sellers are.
+pub fn without_fixtures(pages: &[&Page], list: List) -> List {
+    let groups = |page: &Page| {
+        let mut groups: IndexMap<_, Vec<String>> = IndexMap::new();
+        for row in matches(page, &list.css) {
+            groups
+                .entry(row.parent().map(|parent| parent.id()))
+                .or_default()
+                .push(dom::text(row));
+        }
+        groups
+    };
+    let each: Vec<_> = pages.iter().map(|page| groups(page)).collect();
+    let is_fixed = |rows: &Vec<String>| {
+        each.iter()
+            .all(|own| own.values().any(|other| other == rows))
+    };
+    let hits = pages.iter().zip(&each).map(|(page, groups)| {
+        let mut rows = matches(page, &list.css);
+        let fixed = groups.iter().filter(|(_, rows)| is_fixed(rows));
+        let fixed: HashSet<_> = fixed.map(|(parent, _)| *parent).collect();
+        rows.retain(|row| !fixed.contains(&row.parent().map(|parent| parent.id())));
+        (*page, rows)
+    });
+    if !list.columns.is_empty()
+        || !each[0].values().take(CANDIDATES).any(is_fixed)
+        || each.iter().any(|own| own.len() > CANDIDATES)
+    {
+        return list;
+    }
+    let hits: Vec<(&Page, Vec<ElementRef<'_>>)> = hits.collect();
+    // With no hits the fixed rows may move up into the list's place, which a proof then finds.
+    let fits = |css: &str| {
+        hits.iter()
+            .all(|(page, rows)| rows.is_empty() || matches(page, css) == *rows)
+    };
+    let first = hits.iter().find_map(|(_, rows)| rows.first());
+    match first.and_then(|row| css::anchored(*row, &css::lasting_signature(*row), fits)) {
+        Some(css) => List { css, ..list },
+        None => list,
+    }
+}
+
 /// The row elements of a list on a page.
 pub fn rows<'a>(page: &'a Page, list: &List) -> Vec<ElementRef<'a>> {
     let found = matches(page, &list.css);
@@ -221,8 +265,16 @@ fn score(page: &Page, rows: &[ElementRef<'_>]) -> f64 {
         > some.len();
     let is_label =
         |cell: ElementRef<'_>| dom::tag(cell) == "th" && dom::tagged(cell, &["a"]).next().is_none();
-    let labelled =
-        first.child_elements().count() <= 3 && first.child_elements().next().is_some_and(is_label);
+    // Under headings, or before several values, a row's own heading names a record.
+    let is_listed = |cell: ElementRef<'_>| {
+        (cell.attr("scope") == Some("row") && first.child_elements().count() > 2)
+            || dom::ancestors(*first).next().is_some_and(in_headed_table)
+    };
+    let labelled = first.child_elements().count() <= 3
+        && first
+            .child_elements()
+            .next()
+            .is_some_and(|cell| is_label(cell) && !is_listed(cell));
     let kind = match (dom::tag(*first), usual.len() > 1, linked) {
         _ if is_form && !linked => 0.05,
         _ if some.iter().all(|row| is_button(*row)) => 0.0,
@@ -256,26 +308,60 @@ fn selector(page: &Page, group: &[ElementRef<'_>]) -> Option<String> {
     let first = group[0];
     let shared = css::classes(first).into_iter();
     let shared = shared.filter(|class| group.iter().all(|row| css::classes(*row).contains(class)));
+    let shared: Vec<&str> = shared.collect();
     let own = match group.len() {
         1 => css::step(first),
-        _ => css::with_classes(dom::tag(first), shared),
+        _ => css::with_classes(dom::tag(first), shared.iter().copied()),
     };
     let lineage = |e: ElementRef<'_>| dom::ancestors(e).map(css::signature).collect::<Vec<_>>();
     let headings = |e: ElementRef<'_>| Table::of(e).map(|table| table.columns);
     let (family, columns) = (lineage(first), headings(first));
-    css::anchored(first, &own, |css| {
+    let exact = css::anchored(first, &own, |css| {
         let kin = |e: &ElementRef<'_>| {
             lineage(*e) == family && (group.len() > 1 || headings(*e) == columns)
         };
         matches(page, css).iter().all(kin)
-    })
+    })?;
+    if group.len() == 1 || shared.len() < 2 {
+        return Some(exact);
+    }
+    // Rows that happen to be in one state share its class, so one class is better than two.
+    let (wanted, own) = (
+        matches(page, &exact),
+        css::with_classes(dom::tag(first), [kind_class(first, &shared)]),
+    );
+    let wider = css::anchored(first, &own, |css| {
+        !css.contains(":nth") && matches(page, css) == wanted
+    });
+    Some(wider.unwrap_or(exact))
+}
+
+/// The class that says what a row is: one that its list, parts or links repeat, or else the first.
+fn kind_class<'a>(row: ElementRef<'_>, classes: &[&'a str]) -> &'a str {
+    let near = dom::ancestors(row)
+        .take(1)
+        .chain(row.descendent_elements().skip(1).take(40));
+    let names: Vec<&str> = near
+        .flat_map(|e| ["class", "id", "href"].map(|name| e.attr(name)))
+        .flatten()
+        .collect();
+    // A badge may repeat the state's class exactly, where a list or a part builds on the kind's.
+    let builds_on = |class: &str| {
+        names
+            .iter()
+            .flat_map(|name| name.split(' '))
+            .any(|name| name != class && name.trim_start_matches('/').starts_with(class))
+    };
+    classes
+        .iter()
+        .copied()
+        .find(|class| builds_on(class))
+        .unwrap_or(classes[0])
 }
 
 fn table_rows(table: ElementRef<'_>) -> Vec<ElementRef<'_>> {
     let rows = Table::of(table).map(|table| table.rows).unwrap_or_default();
-    rows.iter()
-        .filter_map(|cells| dom::ancestors(cells[0]).next())
-        .collect()
+    rows.iter().map(|line| line.row).collect()
 }
 
 fn in_headed_table(part: ElementRef<'_>) -> bool {

@@ -6,8 +6,8 @@ use scraper::ElementRef;
 use url::Url;
 
 use super::Page;
-use crate::extract::dom;
 use crate::extract::forms::{self, Field, Kind};
+use crate::extract::{counts, dom};
 
 pub struct Link {
     pub url: Url,
@@ -43,7 +43,7 @@ pub fn links(page: &Page) -> Vec<Link> {
         let url = dom::link(a.attr("href")?, &page.base)?;
         Some(Link {
             url,
-            label: dom::text(a),
+            label: counts::label(a),
         })
     });
     links.take(MAX_LINKS).collect()

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use scraper::{ElementRef, Node};
 
-use super::{Page, css, is_furniture};
+use super::{Page, css, is_furniture, nested};
 use crate::extract::dom;
 use crate::spec::{Extraction, Field, Format, Shape};
 use crate::words::{mentions, squeeze};
@@ -83,14 +83,16 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
             },
         )
     });
-    Extraction {
+    let mut how = Extraction {
         format: Format::Html,
         shape: Shape::Record,
         at,
         without,
         fields: title.into_iter().collect(),
         ..Extraction::default()
-    }
+    };
+    nested::add_lists(&pages, &mut how);
+    how
 }
 
 /// The pieces of text in an element.
@@ -233,7 +235,11 @@ fn place(pages: &[&Page], judge: &Judge<'_>) -> String {
         .find(|child| total > 0 && own(page, *child) == total)
     {
         element = child;
-        let step = css::step(child);
+        let lasting = css::lasting_signature(child);
+        let step = match css::step(child) {
+            step if !step.contains('#') && holds_all(&lasting) => lasting,
+            step => step,
+        };
         let is_container = matches!(dom::tag(child), "div" | "section" | "article" | "td");
         if is_container && (step.contains(['.', '#']) || step == "article") && holds_all(&step) {
             best = step;

@@ -2,13 +2,15 @@
 
 use super::captions::{PLURALS, class_words, is_numbered};
 use super::lists::{self};
-use super::{css, is_furniture};
-use crate::extract::{dom, json};
+use super::{cards, css, is_furniture};
+use crate::extract::dom;
+use crate::extract::figures::Locale;
+use crate::extract::shown::{self, Change};
 use crate::spec::{Field, FieldType};
-use crate::words::{listed, words};
+use crate::words::{listed, mentions, words};
 use indexmap::IndexMap;
 use scraper::{ElementRef, Selector};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// One position in the rows' shared structure.
 #[derive(Clone)]
@@ -17,10 +19,48 @@ pub struct Spot<'a> {
     pub steps: Vec<String>,
     /// What each row has there.
     pub found: Vec<Vec<ElementRef<'a>>>,
+    pub reading: Reading,
+}
+
+/// How the elements at a spot give its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    Whole,
+    /// Without their children, which are spots of their own.
+    Own,
+    /// As Markdown.
+    Prose,
+    /// As rows within the row.
+    Rows,
+}
+
+/// What is known of the pages that the rows are on.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The rows are within a record or another row.
+    pub is_nested: bool,
+    /// Their addresses in lower case, which hold what was searched for.
+    pub asked: &'a str,
+    pub locale: Locale,
 }
 
 impl<'a> Spot<'a> {
-    pub fn gather(&self, texts: &mut Vec<Self>, links: &mut Vec<Self>, mut wants_text: bool) {
+    /// The rows themselves.
+    pub fn of(rows: &[ElementRef<'a>]) -> Self {
+        Self {
+            steps: Vec::new(),
+            found: rows.iter().map(|row| vec![*row]).collect(),
+            reading: Reading::Whole,
+        }
+    }
+
+    pub fn gather(
+        &self,
+        texts: &mut Vec<Self>,
+        links: &mut Vec<Self>,
+        mut wants_text: bool,
+        context: Context<'_>,
+    ) {
         let Some(first) = self.elements().next() else {
             return;
         };
@@ -35,7 +75,7 @@ impl<'a> Spot<'a> {
         });
         let is_leaf = children
             .iter()
-            .all(|child| child.texts().all(|text| text.is_empty()));
+            .all(|child| child.elements().all(|e| dom::text(e).is_empty()));
         let is_unit =
             (dom::tag(first) == "a" && !has_blocks && children.len() < 2) || self.is_time();
         // A few wordings, such as "opened by" and "closed by", only join the parts that matter.
@@ -44,8 +84,23 @@ impl<'a> Spot<'a> {
             .iter()
             .all(|child| child.elements().all(lists::is_emphasis));
         let is_whole = is_leaf || is_unit || is_marked_up || (has_own_data && !has_blocks);
-        if wants_text && is_whole {
-            texts.extend(self.says_something().then(|| self.clone()));
+        let read_as = |reading| Self {
+            reading,
+            ..self.clone()
+        };
+        if wants_text && context.is_nested && self.is_prose() {
+            return texts.push(read_as(Reading::Prose));
+        } else if wants_text && !context.is_nested && self.is_list(context) {
+            texts.push(read_as(Reading::Rows));
+            wants_text = false;
+        } else if wants_text && !is_leaf && has_own_data && self.has_only_attachments(context) {
+            texts.push(read_as(Reading::Own));
+        } else if wants_text && (is_whole || self.is_one_price()) {
+            // A few comments may well all be by one author.
+            let is_named =
+                context.is_nested && dom::tag(first) != "a" && !class_words(first).is_empty();
+            let is_kept = self.says_something() || (is_named && self.is_worded());
+            texts.extend(is_kept.then(|| self.clone()));
             wants_text = false;
         } else if wants_text && has_own_data && own.iter().any(|text| text.len() > 3) {
             texts.push(self.clone());
@@ -53,11 +108,108 @@ impl<'a> Spot<'a> {
         if self.steps.len() < MAX_DEPTH {
             children
                 .iter()
-                .for_each(|child| child.gather(texts, links, wants_text));
+                .for_each(|child| child.gather(texts, links, wants_text, context));
         }
     }
 
+    /// Whether it holds paragraphs and the like, as many as their author wrote.
+    fn is_prose(&self) -> bool {
+        let blocks = || {
+            self.elements()
+                .flat_map(|e| e.child_elements())
+                .filter(|c| !dom::inline(*c))
+        };
+        let is_written = |e: ElementRef<'_>| {
+            listed("p pre blockquote ul ol br", dom::tag(e)) && e.attr("class").is_none()
+        };
+        !self.steps.is_empty()
+            && blocks().any(|e| is_written(e) && !listed("ul ol", dom::tag(e)))
+            && blocks()
+                .all(|e| e.attr("class").is_none() || !listed("p div header footer", dom::tag(e)))
+            && self
+                .elements()
+                .flat_map(|e| e.child_elements())
+                .all(|e| !dom::inline(e) || e.attr("class").is_none())
+    }
+
+    /// Whether a row has any number of it, each with the same several values.
+    fn is_list(&self, context: Context<'_>) -> bool {
+        if self.found.iter().all(|row| row.len() < 2) {
+            return false;
+        }
+        let (rows, mut texts) = (Vec::from_iter(self.elements()), Vec::new());
+        let context = Context {
+            is_nested: true,
+            ..context
+        };
+        Self::of(&rows).gather(&mut texts, &mut Vec::new(), true, context);
+        let in_each = |spot: &&Self| spot.varies() && spot.found.iter().all(|row| row.len() == 1);
+        texts.iter().filter(in_each).count() > 1
+    }
+
+    /// Whether its own words are one run, beside which its children stand as badges or blocks do.
+    fn has_only_attachments(&self, context: Context<'_>) -> bool {
+        let is_attached = |child: ElementRef<'_>| {
+            let (text, classes) = (dom::text(child), child.attr("class").unwrap_or_default());
+            let is_highlight = context.asked.contains(&text.to_lowercase()) && text.len() > 2
+                || mentions(
+                    classes,
+                    "highlight highlighted hl hit match searchmatch searchword",
+                );
+            let is_badge = listed("span small", dom::tag(child)) && !class_words(child).is_empty();
+            text.is_empty() || !dom::inline(child) || (is_badge && !is_highlight)
+        };
+        self.elements().all(|e| {
+            let runs = e.children().filter_map(|node| node.value().as_text());
+            let runs: Vec<_> = runs.filter(|run| !run.trim().is_empty()).collect();
+            matches!(runs[..], [run] if run.contains(char::is_alphabetic))
+                && e.child_elements().all(is_attached)
+        })
+    }
+
+    /// Whether it is a price whose parts, such as its cents or what it was before, belong together.
+    fn is_one_price(&self) -> bool {
+        let is_split = |e: ElementRef<'_>| {
+            e.child_elements().any(|c| {
+                shown::raised_digits(c).is_some() || Change::of(c) == Some(Change::Removed)
+            })
+        };
+        let is_named =
+            |e: ElementRef<'_>| class_words(e).first().is_some_and(|word| word == "price");
+        let is_figures = |text: String| {
+            text.len() <= 40 && text.chars().filter(|c| c.is_alphabetic()).count() <= 6
+        };
+        let is_wrapper = |e: ElementRef<'_>| is_named(e) && e.child_elements().count() == 1;
+        !self.steps.is_empty()
+            && (self.elements().any(is_split) || self.elements().all(is_wrapper))
+            && self.texts().all(is_figures)
+    }
+
+    /// Whether it has words or signs that are no caption.
+    fn is_worded(&self) -> bool {
+        let is_sign = |c: char| c.is_alphanumeric() || "✓✗☑☐★☆".contains(c);
+        self.texts().any(|text| text.contains(is_sign))
+            && !self.texts().all(|text| text.ends_with(':'))
+    }
+
     pub fn children(&self) -> Vec<Self> {
+        // A second class tells children apart only where one parent has both. Elsewhere it is a state.
+        let mut together = HashSet::new();
+        for parent in self.elements() {
+            let mut seen = HashMap::new();
+            for child in parent.child_elements() {
+                let (lasting, own) = (css::lasting_signature(child), css::signature(child));
+                if *seen.entry(lasting.clone()).or_insert(own.clone()) != own {
+                    together.insert(lasting);
+                }
+            }
+        }
+        let kind = |child| match css::lasting_signature(child) {
+            lasting if together.contains(&lasting) || dom::tag(child) == "dd" => {
+                css::signature(child)
+            }
+            lasting => lasting,
+        };
         let mut kinds: IndexMap<String, Vec<Vec<ElementRef<'a>>>> = IndexMap::new();
         for (row, parents) in self.found.iter().enumerate() {
             let beside = parents
@@ -77,7 +229,7 @@ impl<'a> Spot<'a> {
                         .classes()
                         .any(|class| class == "btn" && dom::tag(child) != "a")
                 {
-                    let found = kinds.entry(css::signature(child));
+                    let found = kinds.entry(kind(child));
                     found.or_insert_with(|| vec![Vec::new(); self.found.len()])[row].push(child);
                 }
             }
@@ -85,6 +237,7 @@ impl<'a> Spot<'a> {
         let spot = |step: String, found| Self {
             steps: [self.steps.clone(), vec![step]].concat(),
             found,
+            reading: Reading::Whole,
         };
         let mut spots = Vec::new();
         let signatures: Vec<String> = kinds.keys().cloned().collect();
@@ -125,7 +278,10 @@ impl<'a> Spot<'a> {
     }
 
     pub fn texts(&self) -> impl Iterator<Item = String> + '_ {
-        self.elements().map(dom::text)
+        self.elements().map(match self.reading {
+            Reading::Own => shown::own_text,
+            _ => shown::text,
+        })
     }
 
     pub fn varies(&self) -> bool {
@@ -134,15 +290,26 @@ impl<'a> Spot<'a> {
 
     /// Whether it holds data, and not a caption or a control that every row repeats.
     pub fn says_something(&self) -> bool {
-        let worded = self
-            .texts()
-            .any(|text| text.contains(char::is_alphanumeric));
-        let caption = self.texts().all(|text| text.ends_with(':'));
+        // An icon is one of a few. A picture's label is its row's own.
+        let is_picture = self.elements().all(|e| dom::text(e).is_empty())
+            && self
+                .elements()
+                .any(|e| dom::tagged(e, &["img"]).next().is_some())
+            && self.texts().collect::<HashSet<_>>().len() == self.elements().count();
+        let is_choice = self
+            .elements()
+            .any(|e| dom::tagged(e, &["input"]).any(|input| input.attr("disabled").is_none()))
+            && self.elements().all(|e| dom::text(e).is_empty())
+            && !self.varies();
         let in_some = self.found.iter().any(Vec::is_empty);
         let one_link = self.hrefs().len() == 1;
         let is_data =
             self.varies() || self.is_time() || one_link || in_some || self.known_name().is_some();
-        worded && !caption && is_data && (self.varies() || self.hrefs().len() <= 1)
+        self.is_worded()
+            && !is_picture
+            && !is_choice
+            && is_data
+            && (self.varies() || self.hrefs().len() <= 1)
     }
 
     pub fn hrefs(&self) -> HashSet<&str> {
@@ -201,22 +368,42 @@ impl<'a> Spot<'a> {
 
     /// It, and the ancestors that hold nothing else.
     pub fn wrappers(&self) -> Vec<ElementRef<'a>> {
-        let text = self.texts().next();
+        let text = self.elements().next().map(shown::text);
         self.lineage()
-            .take_while(|e| Some(dom::text(*e)) == text)
+            .take_while(|e| Some(shown::text(*e)) == text)
             .collect()
     }
 
-    pub fn field(&self, rows: &[ElementRef<'_>], name: &str) -> Field {
+    pub fn field(&self, rows: &[ElementRef<'_>], name: &str, context: Context<'_>) -> Field {
+        let at = self.selector(rows);
+        if self.reading == Reading::Rows {
+            let context = Context {
+                is_nested: true,
+                ..context
+            };
+            let fields = cards::of_rows(&Vec::from_iter(self.elements()), context);
+            return Field {
+                at,
+                fields,
+                ..Field::default()
+            };
+        }
         let numbered = self.texts().all(|text| is_numbered(&text));
-        let prefix = self.prefix().filter(|_| name != "title");
-        let value = |text: String| text.rsplit(": ").next().unwrap_or_default().to_owned();
+        let prefix = self
+            .prefix()
+            .filter(|_| name != "title" && self.reading != Reading::Prose);
+        let value = |text: String| match text.split_once(": ").filter(|_| prefix.is_some()) {
+            Some((_, value)) => value.to_owned(),
+            None => text,
+        };
         let kind = if listed(PLURALS, name) || self.found.iter().any(|row| row.len() > 1) {
             FieldType::List
+        } else if self.reading == Reading::Prose {
+            FieldType::Markdown
         } else if numbered
-            || self
-                .texts()
-                .all(|text| json::number(&value(text)).is_some())
+            || context
+                .locale
+                .are_whole(&Vec::from_iter(self.texts().map(value)))
         {
             FieldType::Number
         } else {
@@ -228,12 +415,11 @@ impl<'a> Spot<'a> {
         };
         let attribute = self.is_time().then(|| "datetime".to_owned());
         Field {
-            at: self.selector(rows),
+            at,
             attribute,
+            own_text: self.reading == Reading::Own && !self.is_time(),
             pattern,
-            link: None,
             kind,
-            extra: false,
             ..Field::default()
         }
     }

@@ -1,7 +1,7 @@
 // Recognizing a page that stands in front of the content: a bot check, a paywall or a login.
 
 /** @import { Answer } from "./types.js" */
-import { ancestorsOf, isUnseen, tagged, textOf } from "./dom.js";
+import { ancestorsOf, classesOf, isUnseen, tagged, textOf } from "./dom.js";
 import { Failure } from "./failure.js";
 import { SITE } from "./site.js";
 import { byteLength, listed, mentions, squeeze } from "./text.js";
@@ -99,7 +99,13 @@ function asksToPay(root, text) {
 function asksToLogIn(root, text, url) {
   const [top, length] = [headingsOf(root).slice(0, 2), byteLength(text)];
   const [path, query] = [url.pathname, url.search].map((part) => part.replace(/[-_]/g, ""));
-  if (root.querySelector("input[type=password]")) {
+  const passwords = tagged(root, "input[type=password]");
+  if (passwords.length) {
+    const content = mainContent(root);
+    /** @param {Element} input */
+    const isBeside = (input) =>
+      isInAside(input) || (content?.matches("main") && !content.contains(input));
+    if (content && passwords.every(isBeside)) return demandsLogin(root, content, url);
     const isAtLogin = mentions(path + query, "login signin logon auth sso session");
     return isAtLogin || top.some((heading) => sign("login").test(heading)) || length < SLIGHT_TEXT;
   }
@@ -109,4 +115,41 @@ function asksToLogIn(root, text, url) {
   const demands = (heading) =>
     sign("login_demand").test(heading) || (isAtLogin && heading.search(sign("login")) === 0);
   return length < 2 * SLIGHT_TEXT && top.some(demands);
+}
+
+/**
+ * The page's `main`, or else what holds its first heading that is in no sidebar.
+ * @param {Element} root
+ */
+function mainContent(root) {
+  const found = tagged(root, "main").at(0) ?? tagged(root, "h1, h2").find((h) => !isInAside(h));
+  if (!found || !textOf(found)) return undefined;
+  return found.matches("main") ? found : found.parentElement;
+}
+
+/**
+ * Whether a page that has a login form at its side is about logging in.
+ * @type {(root: Element, content: Element, url: URL) => boolean}
+ */
+function demandsLogin(root, content, url) {
+  if (mentions(url.pathname.replace(/[-_]/g, ""), "login signin logon")) return true;
+  // A search for "login" has the word in its heading.
+  const wasAsked = [...url.searchParams].some(
+    ([key, value]) => key !== "action" && sign("login").test(value),
+  );
+  const parts = tagged(content, "h1, h2, p").filter((part) => !isInAside(part));
+  const texts = [...parts.slice(0, 3), ...tagged(root, "title").slice(0, 1)].map(textOf);
+  const isShort = byteLength(textOf(content)) < SLIGHT_TEXT;
+  return isShort && !wasAsked && texts.some((text) => sign("login").test(text));
+}
+
+/** @param {Element} element */
+function isInAside(element) {
+  return ancestorsOf(element).some((one) => {
+    if (one.matches("aside, nav, header, footer, dialog")) return true;
+    const names = one.matches("html, body, main")
+      ? []
+      : [...classesOf(one), one.getAttribute("id") ?? ""];
+    return names.some((name) => listed(SITE.words.asides, name.toLowerCase()));
+  });
 }

@@ -1,5 +1,6 @@
 // Parsing HTML into a document that runs and loads nothing, and reading its text as it is shown.
 
+/** @import { Marker } from "./types.js" */
 import { Failure } from "./failure.js";
 import { squeeze } from "./text.js";
 
@@ -9,7 +10,7 @@ export const setOf = (names) => new Set(names.split(/\s+/));
 const MAX_DEPTH = 256;
 const SILENT = setOf("script style template noscript svg head iframe object canvas datalist");
 const INLINE = setOf(`a abbr b bdi bdo cite code data del em font i ins kbd mark q s small span
-  strong sub sup u wbr`);
+  strike strong sub sup u wbr`);
 
 /** @type {{createHTML(text: string): string} | undefined} */
 let trustedMarkup;
@@ -121,13 +122,44 @@ export const textOf = (element) => squeeze(shownText(element));
  * Whether an element's content is never shown, as far as the markup tells.
  * @param {Element} element
  */
-export function isUnseen(element) {
+export const isUnseen = (element) => SILENT.has(element.localName) || isHiddenItself(element);
+
+/**
+ * Whether an element adds nothing to the text around it.
+ * @param {Element} element
+ */
+export const isSilent = (element) =>
+  isUnseen(element) || element.localName === "select" || isAnchorMark(element);
+
+/** @param {Element} element */
+export function isHiddenItself(element) {
   const style = element.getAttribute("style")?.replaceAll(" ", "") ?? "";
-  return (
-    SILENT.has(element.localName) ||
-    element.hasAttribute("hidden") ||
-    style.includes("display:none")
+  return element.hasAttribute("hidden") || style.includes("display:none");
+}
+
+/** @param {Element} element */
+export const classesOf = (element) => element.getAttribute("class")?.match(/\S+/g) ?? [];
+
+/** @type {(marker: Marker | undefined, root: Element) => boolean} */
+export function hasMarker(marker, root) {
+  return (marker ? tagged(root, marker.at) : []).some(
+    (one) =>
+      ![one, ...ancestorsOf(one)].some(isUnseen) &&
+      (!marker?.text || holdsWords(textOf(one), marker.text)),
   );
+}
+
+/**
+ * Whether text has these words, and not as the end or start of others: "10 hits" lacks "0 hits".
+ * @type {(text: string, words: string) => boolean}
+ */
+export function holdsWords(text, words) {
+  /** @param {number} at */
+  const joins = (at) => at > 0 && /^[A-Za-z0-9]{2}/.test(text.slice(at - 1, at + 1));
+  for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + words.length)) {
+    if (!joins(at) && !joins(at + words.length)) return true;
+  }
+  return false;
 }
 
 /** @param {Element} element */
@@ -163,7 +195,7 @@ export function isAnchorMark(element) {
 function shownText(element) {
   const parts = [...element.childNodes].map((child) => {
     if (!(child instanceof Element)) return child instanceof Text ? child.data : "";
-    if (isUnseen(child) || child.localName === "select" || isAnchorMark(child)) return "";
+    if (isSilent(child)) return "";
     if (!isInline(child)) return ` ${shownText(child)} `;
     return (standsApart(child) ? " " : "") + shownText(child);
   });

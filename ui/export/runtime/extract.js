@@ -4,12 +4,15 @@
 import { jsonRows } from "./data.js";
 import { baseOf, parseHtml } from "./dom.js";
 import { raise, unreadable } from "./failure.js";
+import { withNumbers } from "./figures.js";
 import { fromJson, parseFormat } from "./formats.js";
+import { hitsInPage, isMarkedJson } from "./hits.js";
 import { htmlRows } from "./html.js";
 import { member, pointed } from "./json.js";
 import { findNext } from "./next.js";
 import { htmlRecord } from "./record.js";
 import {
+  wallByLanding,
   wallByStatus,
   wallInJson,
   wallInsteadOfData,
@@ -17,16 +20,17 @@ import {
   wallInsteadOfRows,
 } from "./walls.js";
 
-/** @typedef {{rows: Row[], root?: Element, body?: Json}} Source The rows, and what they came from. */
+/** @typedef {{rows: Row[], root?: Element, body?: Json, isAll?: boolean}} Source The rows, and what they came from. */
 
 /**
  * `current` is the paging value that asked for the answer.
  * @type {(tool: Tool, answer: Answer, current: Json) => Page}
  */
 export function extract(tool, answer, current) {
-  raise(wallByStatus(answer));
+  raise(wallByStatus(answer) ?? wallByLanding(tool.result, answer.url));
   const source = sourceOf(tool.result, answer);
   const rows = source.rows.map((row) => relabelled(tool.result.labels ?? {}, row));
+  if (source.isAll) return { rows };
   return { rows, next: findNext(tool, source, answer, current) };
 }
 
@@ -40,15 +44,18 @@ function sourceOf(how, answer) {
   if (how.format !== "html" && how.format !== "table") {
     const body = parseFormat(how, text);
     if (body === undefined) throw wallInsteadOfData(answer) ?? unreadable();
+    if (isMarkedJson(how.no_results, body)) return { rows: [], isAll: true };
     raise(wallInJson(how, body));
     return { rows: jsonRows(how, body, url), body };
   }
   const root = parseHtml(how.markup === undefined ? text : wrappedMarkup(how.markup, answer));
   if (how.shape === "record") {
     raise(wallInsteadOfRecord(how, root, url));
-    return { rows: [htmlRecord(how, root, baseOf(root, url))], root };
+    return { rows: withNumbers(how, [htmlRecord(how, root, baseOf(root, url))], root), root };
   }
-  const rows = htmlRows(how, root, baseOf(root, url));
+  const hits = hitsInPage(how, root, url);
+  if (hits) return { rows: hits, isAll: true };
+  const rows = withNumbers(how, htmlRows(how, root, baseOf(root, url)), root);
   raise(wallInsteadOfRows(rows.length, root, url));
   return { rows, root };
 }

@@ -1,124 +1,172 @@
-// Rows and fields that selectors pick from a page, and tables read by their headings.
+// Rows and fields that selectors and a table's headings pick from a page.
 
 /** @import { Extraction, Field, Json, Row } from "./types.js" */
-import { childrenOf, definitionsOf, isUnseen, linkOf, tagged, textOf } from "./dom.js";
-import { numberOrText } from "./json.js";
-import { fieldName, percentDecoded } from "./text.js";
+/** @import { Line, Table } from "./table.js" */
+import { definitionsOf, isSilent, isUnseen, linkOf, tagged } from "./dom.js";
+import { inMarkdown, isFurniture } from "./prose.js";
+import { changeAround, ownTextOf, shownIn, shownInRow, STRUCK } from "./shown.js";
+import { tableOf } from "./table.js";
+import { byteLength, fieldName, percentDecoded } from "./text.js";
 
-/** @typedef {{columns: string[], rows: Element[][]}} Table */
-
-const MAX_COLUMNS = 200;
+/** The bytes of a row, such as "wrote on" and "Reply", that may be left unread as its captions. */
+const CAPTIONS = 32;
 
 /** @type {(how: Extraction, root: Element, base: URL) => Row[]} */
 export function htmlRows(how, root, base) {
   const found = tagged(root, how.at);
-  /** @param {Element} element */
-  const ofTable = (element) => {
+  if (how.format !== "table") return rowsAt(found, how.fields, base);
+  const rows = found.flatMap((element) => {
     const table = tableOf(element);
-    return table?.rows.map((cells) => tableRow(table, cells, how.fields, base)) ?? [];
-  };
-  const rows =
-    how.format === "table"
-      ? found.flatMap(ofTable)
-      : found.filter((row) => !isUnseen(row)).map((row) => htmlFields(how, row, base));
+    return table?.rows.map((line) => tableRow(table, line, how.fields, base)) ?? [];
+  });
   return rows.filter((row) => row.size).map((row) => Object.fromEntries(row));
 }
 
-/** @type {(how: Extraction, within: Element, base: URL) => Map<string, Json>} */
-export function htmlFields(how, within, base) {
+/** @type {(fields: Record<string, Field>, within: Element, base: URL) => Map<string, Json>} */
+export function htmlFields(fields, within, base) {
   const row = new Map();
-  for (const [name, field] of Object.entries(how.fields)) {
-    const value = readField(field, field.at, within, base);
+  for (const [name, field] of Object.entries(fields)) {
+    const value = readField(field, within, base);
     if (value !== undefined) row.set(name, value);
   }
   return row;
-}
-
-/**
- * A table whose first rows name its columns.
- * @param {Element} element
- * @returns {Table | undefined}
- */
-export function tableOf(element) {
-  const lines = tableLines(element);
-  /** @param {Element[]} cells */
-  const isOfBody = (cells) =>
-    cells[0].parentElement?.parentElement?.localName !== "thead" &&
-    cells.some((cell) => cell.localName === "td" && textOf(cell));
-  const firstOfBody = lines.findIndex(isOfBody);
-  const heads = firstOfBody < 0 ? lines : lines.slice(0, firstOfBody);
-  /** @type {string[]} */
-  const columns = [];
-  const head = heads.toSorted((a, b) => b.length - a.length)[0] ?? [];
-  for (const cell of head) {
-    const name = fieldName(textOf(cell));
-    columns.push(name && columns.includes(name) ? `${name}_${columns.length + 1}` : name);
-  }
-  // A table in groups says its headings again above each.
-  const names = (/** @type {Element[]} */ cells) => JSON.stringify(cells.map(textOf));
-  const body = lines
-    .slice(heads.length)
-    .filter((one) => isOfBody(one) || names(one) !== names(head));
-  // A row of one wide cell is a subheading, or says that there are no rows.
-  const rows = body.filter((cells) => columns.length === 1 || new Set(cells).size > 1);
-  return columns.some(Boolean) ? { columns, rows } : undefined;
 }
 
 /**
  * The listed fields, then every other named column.
- * @type {(table: Table, cells: Element[], fields: Record<string, Field>, base: URL) => Map<string, Json>}
+ * @type {(table: Table, line: Line, fields: Record<string, Field>, base: URL) => Map<string, Json>}
  */
-export function tableRow({ columns }, cells, fields, base) {
-  const row = new Map();
+export function tableRow({ columns }, { row: element, cells }, fields, base) {
+  const [row, read] = [new Map(), new Set()];
   for (const [name, field] of Object.entries(fields)) {
-    const cell = field.at ? cells[columns.indexOf(field.at)] : cells[0].parentElement;
-    const value = cell ? readField(field, field.attribute && "a", cell, base) : undefined;
+    const [at, index] = [field.at ?? "", columnAt(field.at ?? "", columns, fields)];
+    const cell = at ? cells[index] : element;
+    let value = cell && cellValue(field, cell, element, base);
+    if (at && index < 0 && isSelector(at, element)) value = readField(field, element, base);
+    if (!field.attribute) read.add(index);
     if (value !== undefined) row.set(name, value);
   }
   for (const [index, name] of columns.entries()) {
-    const isListed = Object.values(fields).some((field) => field.at === name && !field.attribute);
-    const text = name && cells[index] && !isListed && !row.has(name) && textOf(cells[index]);
-    if (text) row.set(name, numberOrText(text));
+    if (!name || !cells[index] || read.has(index) || row.has(name)) continue;
+    const text = shownInRow(cells[index], element);
+    if (text) row.set(name, text);
   }
   return row;
 }
 
 /**
- * A table's own rows as cells. A cell that spans columns is repeated for each.
- * @param {Element} table
- * @returns {Element[][]}
+ * The elements of a field's rows that its own fields leave little of unread.
+ * @type {(field: Field, within: Element, base: URL) => Element[]}
  */
-export function tableLines(table) {
-  const parts = childrenOf(table).filter((part) => part.localName !== "tfoot");
-  const rows = parts.flatMap(childrenOf).filter((row) => row.localName === "tr" && !isUnseen(row));
-  /** @param {Element} cell */
-  const spread = (cell) => {
-    const span = Number(cell.getAttribute("colspan")?.match(/^\d+$/)?.[0]) || 1;
-    return cell.matches("td, th") ? Array(Math.min(span, MAX_COLUMNS)).fill(cell) : [];
-  };
-  const lines = rows.map((row) => childrenOf(row).flatMap(spread).slice(0, MAX_COLUMNS));
-  return lines.filter((cells) => cells.length);
+export function rowsRead(field, within, base) {
+  const inner = Object.values(field.fields ?? {});
+  return (inner.length ? elementsAt(field, within) : []).filter((row) => {
+    const parts = inner
+      .filter((own) => !own.extra)
+      .flatMap((own) => {
+        const found = elementsAt(own, row);
+        if (own.type === "list" || own.fields) return found;
+        return found.filter((one) => fieldValue(own, one, row, base)).slice(0, 1);
+      });
+    return unreadIn(row, new Set(parts)) <= CAPTIONS;
+  });
 }
 
-/** @type {(field: Field, css: string | undefined, within: Element, base: URL) => Json} */
-function readField(field, css, within, base) {
-  if (!css) return fieldValue(field, within, base);
-  // A definition list's row is a term, and its fields are in the siblings that follow it.
-  const beside = within.localName === "dt" ? definitionsOf(within) : [];
-  const found = [...within.querySelectorAll(css), ...beside.flatMap((one) => tagged(one, css))];
-  const values = found.map((one) => fieldValue(field, one, base)).filter((v) => v !== undefined);
-  return field.type === "list" && values.length ? values : values[0];
-}
-
-/** @type {(field: Field, element: Element, base: URL) => Json} */
-function fieldValue({ attribute, pattern, type }, element, base) {
+/**
+ * What a field makes of a text or an attribute.
+ * @type {(field: Field, text: string | undefined, base: URL) => string | undefined}
+ */
+export function refined({ attribute, pattern, type }, text, base) {
   const isLink = attribute === "href" || attribute === "src" || type === "link";
-  let text = attribute ? element.getAttribute(attribute)?.trim() : textOf(element);
   if (isLink) text = linkOf(text ?? null, base)?.href;
   if (pattern && text) {
     const group = new RegExp(pattern, "u").exec(text)?.[1] ?? "";
     text = isLink ? percentDecoded(group) : group.trim();
   }
-  if (!text) return undefined;
-  return type === "number" ? numberOrText(text) : text;
+  return text || undefined;
+}
+
+/** @type {(found: Element[], fields: Record<string, Field>, base: URL) => Row[]} */
+function rowsAt(found, fields, base) {
+  const rows = found.filter((row) => !isUnseen(row)).map((row) => htmlFields(fields, row, base));
+  return rows.filter((row) => row.size).map((row) => Object.fromEntries(row));
+}
+
+/** @type {(at: string, columns: string[], fields: Record<string, Field>) => number} */
+function columnAt(at, columns, fields) {
+  /** @param {string} name */
+  const bare = (name) => name.split("_").filter((word) => !/^\p{N}*$/u.test(word));
+  /** @type {((name: string) => boolean)[]} */
+  const ways = [
+    (name) => name === at,
+    (name) => name === fieldName(at) && !/[.[>]/.test(at),
+    (name) => bare(name).join("_") === at && Object.values(fields).every((one) => one.at !== name),
+  ];
+  for (const isIt of ways) {
+    const index = columns.findIndex((name) => name && isIt(name));
+    if (index >= 0) return index;
+  }
+  return -1;
+}
+
+/** @type {(at: string, element: Element) => boolean} */
+function isSelector(at, element) {
+  try {
+    element.matches(at);
+    return /^(a|img)$|[.#[:> ]/.test(at);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * An attribute is that of a link in the cell, or of anything else.
+ * @type {(field: Field, cell: Element, row: Element, base: URL) => Json}
+ */
+function cellValue(field, cell, row, base) {
+  if (!field.attribute) return fieldValue(field, cell, row, base);
+  const holders = [...(field.type === "list" ? [] : tagged(cell, "a")), ...tagged(cell, "*")];
+  const values = holders.map((one) => fieldValue(field, one, row, base)).filter(Boolean);
+  return field.type === "list" && values.length ? values : values[0];
+}
+
+/** @type {(field: Field, within: Element) => Element[]} */
+function elementsAt({ at }, within) {
+  if (!at) return [within];
+  // A definition list's row is a term, and its fields are in the siblings that follow it.
+  const beside = within.localName === "dt" ? definitionsOf(within) : [];
+  return [...within.querySelectorAll(at), ...beside.flatMap((one) => tagged(one, at))];
+}
+
+/** @type {(field: Field, within: Element, base: URL) => Json} */
+function readField(field, within, base) {
+  const found = elementsAt(field, within);
+  if (field.fields) return [rowsAt(found, field.fields, base)].find((rows) => rows.length);
+  const each = found.map((one) => ({ one, value: fieldValue(field, one, within, base) }));
+  const values = each.filter(({ value }) => value);
+  if (field.type === "list" && field.at && values.length) return values.map(({ value }) => value);
+  // A price that is struck through gives way to the one that holds.
+  const holding = values.find(({ one }) => field.attribute || changeAround(one, within) !== STRUCK);
+  return (holding ?? values[0])?.value;
+}
+
+/** @type {(field: Field, element: Element, row: Element, base: URL) => string | undefined} */
+function fieldValue(field, element, row, base) {
+  const text = () => {
+    if (field.attribute) return element.getAttribute(field.attribute)?.trim();
+    if (field.own_text) return ownTextOf(element);
+    if (field.type === "markdown") return inMarkdown(element, base);
+    return field.pattern ? shownIn(element) : shownInRow(element, row);
+  };
+  return refined(field, text(), base);
+}
+
+/**
+ * The length of the text that is in none of the parts, and in no control.
+ * @type {(node: Node, parts: Set<Element>) => number}
+ */
+function unreadIn(node, parts) {
+  if (!(node instanceof Element)) return node instanceof Text ? byteLength(node.data.trim()) : 0;
+  if (parts.has(node) || isSilent(node) || isFurniture(node)) return 0;
+  return [...node.childNodes].reduce((sum, child) => sum + unreadIn(child, parts), 0);
 }

@@ -1,6 +1,6 @@
 // Answers that are not data: missing records, logins and errors, whatever their status says.
 
-/** @import { Answer, Extraction, Json } from "./types.js" */
+/** @import { Answer, Extraction, Field, Json } from "./types.js" */
 import {
   announcedBarrier,
   barrierIn,
@@ -10,13 +10,16 @@ import {
   SLIGHT_TEXT,
 } from "./barrier.js";
 import { itemsOf } from "./data.js";
-import { parseHtml, tagged, textOf } from "./dom.js";
+import { hasMarker, parseHtml, tagged, textOf } from "./dom.js";
 import { Failure, paused, unreadable } from "./failure.js";
 import { fromJson } from "./formats.js";
 import { member, plainText, pointed, tidy } from "./json.js";
-import { byteLength, mentions, quoted } from "./text.js";
+import { SITE } from "./site.js";
+import { byteLength, listed, mentions, quoted } from "./text.js";
 
 const MENU_ITEMS = 8;
+/** A heading of no more words than "404 Not Found" says nothing else. */
+const BARE_WORDS = 3;
 
 /** @type {Record<number, string>} */
 const CODES = {
@@ -78,12 +81,51 @@ export function wallInsteadOfRows(rows, root, url) {
   return rows <= MENU_ITEMS && isBrief(root) ? barrierIn(root, url) : undefined;
 }
 
+/**
+ * For an answer from where the site sends requests for what is missing.
+ * @type {(how: Extraction, url: URL) => Failure | undefined}
+ */
+export function wallByLanding({ missing_by }, { pathname }) {
+  if (member(missing_by, "redirect") !== pathname) return undefined;
+  const message = `The site has no such record: it sent the request on to ${quoted(pathname)}.`;
+  return new Failure("not_found", message);
+}
+
 /** @type {(how: Extraction, root: Element, url: URL) => Failure | undefined} */
-export function wallInsteadOfRecord({ at, missing }, root, url) {
-  if (missing && headingsOf(root).includes(missing)) return errorPage("not_found", missing);
+export function wallInsteadOfRecord({ at, missing, missing_by, found }, root, url) {
+  const [headings, [before, after]] = [headingsOf(root), missing?.split("{}") ?? []];
+  const said = headings.find((heading) =>
+    after === undefined
+      ? heading === before
+      : heading.startsWith(before) && heading.slice(before.length).endsWith(after),
+  );
+  if (said) return errorPage("not_found", said);
   const [[main], wall] = [tagged(root, at || "body"), wallIn(root, url)];
-  // A record may be about an error, so its heading counts only when there is little else.
-  return !main || wall?.isBarrier || byteLength(textOf(main)) < SLIGHT_TEXT ? wall : undefined;
+  if (!wall || !main || wall.isBarrier) return wall;
+  // A record may be about an error, so its heading counts only when nothing shows it to be one.
+  const isBare = headings.some(
+    (heading) =>
+      heading.split(" ").length <= BARE_WORDS &&
+      ["missing", "broken"].some((name) => sign(name).test(heading)),
+  );
+  const knowsMissing = (missing || missing_by) && wall.code === "not_found";
+  const isLikely = tagged(main, "dt, th").length > 1 || knowsMissing;
+  const isRecord = byteLength(textOf(main)) >= SLIGHT_TEXT || hasMarker(found, root);
+  return isRecord || (isLikely && !isBare) ? undefined : wall;
+}
+
+/**
+ * Whether a JSON record that speaks of a failure has the members of a record all the same.
+ * @type {(fields: Field[], data: Json) => boolean | undefined}
+ */
+function isWholeRecord(fields, data) {
+  const isOwn = (/** @type {string} */ key) => !listed(SITE.words.about_failure, key);
+  const pointers = fields.filter((one) => !one.extra).map((one) => one.at ?? "");
+  const own = pointers.filter((at) => isOwn(at.slice(1)));
+  const has = own.filter((at) => (pointed(data, at.split("/*")[0]) ?? null) !== null).length;
+  if (!own.length) return ("id" in data && Object.keys(data).filter(isOwn).length > 1) || undefined;
+  if (has > 1 && has * 2 >= own.length) return true;
+  return has <= 1 && own.length >= 3 ? false : undefined;
 }
 
 /**
@@ -94,9 +136,14 @@ export function wallInJson(how, root) {
   const [data, fields] = [pointed(root, how.at), Object.values(how.fields)];
   const hasFields =
     !fields.length || fields.some((one) => pointed(data, one.at ?? "") !== undefined);
-  const isRecord = data !== undefined && data !== null && hasFields && !errorType(data);
+  const speaksOfFailure = how.shape === "record" && reportedIn(data) !== undefined;
+  const isWhole = speaksOfFailure ? isWholeRecord(fields, data) : undefined;
+  const isRecord =
+    isWhole ?? (data !== undefined && data !== null && hasFields && !errorType(data));
   const isPresent = how.shape === "rows" ? itemsOf(data).length > 0 : isRecord;
-  if (isPresent && root?.ok !== false && root?.success !== false) return undefined;
+  // A flag beside the data is about the request. Within a record, it is about the record.
+  const isRefused = !(isWhole && !how.at) && (root?.ok === false || root?.success === false);
+  if (isPresent && !isRefused) return undefined;
   // The error may sit at any level on the way to the data.
   const keys = how.at.split("/");
   const way = keys.map((_, index) => pointed(root, keys.slice(0, index + 1).join("/")));

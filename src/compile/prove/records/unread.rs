@@ -1,0 +1,77 @@
+//! An answer as the site gave it, whatever the tool would make of it.
+
+use std::sync::Arc;
+
+use scraper::Html;
+use serde_json::Value;
+
+use crate::compile::prove::{Halt, Run};
+use crate::extract::{self, Data, Response, dom, formats};
+use crate::failure::Failure;
+use crate::infer::Arguments;
+use crate::spec::{Format, Marker, Shape, Tool};
+
+pub(super) struct Unread(pub Arc<extract::Answer>);
+
+impl Run<'_> {
+    /// Fails only for a status that is no success.
+    pub(super) async fn unread(
+        &self,
+        arguments: &Arguments,
+    ) -> Result<Result<Unread, Failure>, Halt> {
+        // A marker that every answer has ends the reading before anything is judged.
+        let mut probe = self.draft.tool.clone();
+        let at = if is_page(&probe) { "html" } else { "" }.to_owned();
+        (probe.result.shape, probe.result.only_hit) = (Shape::Rows, None);
+        probe.result.no_results = Some(Marker { at, text: None });
+        let answer = self.call(&probe, arguments, None).await?;
+        Ok(answer.and_then(|page| {
+            page.answer
+                .map(Unread)
+                .ok_or_else(extract::walls::unreadable)
+        }))
+    }
+}
+
+impl Unread {
+    pub fn read(&self, tool: &Tool) -> Result<Data, Failure> {
+        extract::read(tool, &self.response(), None).map(|page| page.data)
+    }
+
+    pub fn page(&self, tool: &Tool) -> Option<Html> {
+        let text = Some(self.text(tool)).filter(|_| is_page(tool))?;
+        match &tool.result.markup {
+            Some(at) => dom::parse(formats::json(&text)?.pointer(at)?.as_str()?).ok(),
+            None => dom::parse(&text).ok(),
+        }
+    }
+
+    pub fn json(&self, tool: &Tool) -> Option<Value> {
+        formats::parse(
+            &tool.result,
+            &Some(self.text(tool)).filter(|_| !is_page(tool))?,
+        )
+    }
+
+    fn text(&self, tool: &Tool) -> String {
+        let declared = tool
+            .result
+            .charset
+            .as_deref()
+            .or(tool.request.charset.as_deref());
+        self.response().text(declared).into_owned()
+    }
+
+    fn response(&self) -> Response<'_> {
+        Response {
+            url: &self.0.url,
+            status: 200,
+            headers: &self.0.headers,
+            body: &self.0.body,
+        }
+    }
+}
+
+fn is_page(tool: &Tool) -> bool {
+    matches!(tool.result.format, Format::Html | Format::Table)
+}

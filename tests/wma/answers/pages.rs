@@ -1,1 +1,0 @@
-//! What is read from a page is what the page shows.
