@@ -55,6 +55,8 @@ pub enum Code {
     SiteError,
     /// The answer no longer has the shape that the tool reads.
     Drifted,
+    /// The tool looks for its data in a place where no answer is known to have had it.
+    InvalidSpec,
     /// No answer: DNS, connection, TLS or a deadline.
     Unreachable,
     /// The guard, robots.txt or a missing grant forbids the request.

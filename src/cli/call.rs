@@ -47,6 +47,7 @@ pub fn named<'a>(site: &'a Site, name: &str) -> Result<Option<&'a Tool>, Error> 
     if name == ACTION_STATUS {
         return Ok(None);
     }
+    site.check_valid(name)?;
     let tool = site.spec.tool(name);
     let tool = tool.map_err(|problem| Error::new(UNKNOWN_TOOL, problem.message, problem.fix))?;
     if !tool.enabled {

@@ -35,7 +35,13 @@ pub async fn run(context: &Context, args: &Args) -> Outcome {
     }
     let (id, export, warnings) = match context.home.site(&args.site) {
         Err(store::Error::UnknownSite { .. }) if names_a_url(args) => recorder(args)?,
-        site => of_site(context, args, &site?).await?,
+        site => {
+            let site = site?;
+            for tool in &site.invalid {
+                output::note(format!("left out: {tool}"));
+            }
+            of_site(context, args, &site).await?
+        }
     };
     for left in &export.left_out {
         output::note(format!("left out: {}: {}", left.name, left.reason));

@@ -127,6 +127,9 @@ impl<'a> NewSite<'a> {
                 self.session.as_ref(),
             )?)),
         };
+        if let Product::Site(site) = &product {
+            site.keep_excluded(&recording.excluded)?;
+        }
         Ok(Compiled {
             recording,
             saved_at,

@@ -75,8 +75,14 @@ async fn refresh(
         egress.keyring().open(session)?;
     }
     let earlier = context.home.saved_recording(&site.spec.id);
-    let _kept_away = exclude::enforce(&args.exclude.with_those_of(earlier.as_ref()), &egress);
+    let excluded = [
+        args.exclude.with_those_of(earlier.as_ref()),
+        site.excluded.clone(),
+    ]
+    .concat();
+    let _kept_away = exclude::enforce(&excluded, &egress);
     drop(earlier);
+    site.keep_excluded(&excluded)?;
     let runtime = Runtime::new(egress.clone()).allowing(args.actions.allowed());
     let (base, pending) = (
         site.base()?,

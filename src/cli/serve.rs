@@ -60,6 +60,9 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
                 output::note(format!("warning: {failure}"));
             }
         }
+        for tool in &site.invalid {
+            output::note(format!("warning: {tool}"));
+        }
         let runtime = runtimes.of(&site)?;
         sites.push((site, runtime));
     }

@@ -3,8 +3,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Context, Outcome, output, table};
+use super::{Context, Error, Outcome, output, table};
 use crate::spec::{Documentation, Param, Spec, Tool, Via};
+use crate::store::{InvalidTool, Site};
 use crate::wording::{clip, count, list};
 
 #[derive(clap::Args)]
@@ -17,8 +18,14 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Outcome {
-    let spec = context.home.site(&args.site)?.spec;
+    let Site {
+        spec,
+        invalid,
+        path,
+        ..
+    } = context.home.site(&args.site)?;
     match (context.json, args.explain) {
+        (true, _) if !invalid.is_empty() => {}
         (true, false) => output::json(&documents(&spec)),
         (true, true) => {
             let mut tools = documents(&spec);
@@ -33,7 +40,20 @@ pub fn run(context: &Context, args: &Args) -> Outcome {
             print_dropped(&spec, usize::MAX);
         }
     }
-    Ok(())
+    if invalid.is_empty() {
+        return Ok(());
+    }
+    let told: Vec<String> = invalid.iter().map(ToString::to_string).collect();
+    let message = format!("{}: {}", path.display(), told.join(" "));
+    let invalid: Value = invalid.iter().map(mistakes).collect();
+    let error = Error::new("invalid_spec", message, "The other tools work.");
+    Err(error.with_findings(json!({"tools": documents(&spec), "invalid": invalid})))
+}
+
+fn mistakes(tool: &InvalidTool) -> Value {
+    let each = tool.problems.iter();
+    let each = each.map(|p| json!({"at": p.at, "message": p.message, "fix": p.fix}));
+    json!({"name": tool.name(), "problems": each.collect::<Value>()})
 }
 
 /// The tools as `--json` gives them.

@@ -68,6 +68,11 @@ impl Editor {
         self.health.latest(tool)
     }
 
+    /// Takes in what a try has added to the history.
+    pub fn reread_health(&mut self) {
+        self.health = self.site.health();
+    }
+
     /// Whether the tool differs from the one that was loaded.
     pub fn is_edited(&self, tool: &Tool) -> bool {
         !self.loaded.spec.tools.contains(tool)

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::edit::caution;
 use super::{Editor, State};
 use crate::failure::{Code, Failure};
+use crate::replay::drift::Fault;
 use crate::replay::{Arguments, Runtime};
 use crate::spec::{DRY_RUN, Effect, Problem, Tool};
 use crate::store::{self, Site};
@@ -68,7 +69,18 @@ impl Trial {
     pub async fn run(self, runtime: &Runtime) -> Value {
         let mut result = match runtime.call(&self.site, &self.tool, self.arguments).await {
             Ok(envelope) => json!(envelope),
-            Err(failure) => json!({"error": failure}),
+            Err(failure) => {
+                // Drift is recorded by the call itself, and other failures say nothing of a tool.
+                let is_wall = matches!(
+                    failure.code,
+                    Code::LoginRequired | Code::Blocked | Code::Unreachable
+                );
+                if self.tool.effect == Effect::Read && (is_wall || failure.status >= Some(500)) {
+                    let finding = Fault::from(&failure).finding(&self.tool);
+                    let _ = self.site.record_health(&[finding]);
+                }
+                json!({"error": failure})
+            }
         };
         crate::secrets::redact_json(&mut result);
         result

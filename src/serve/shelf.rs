@@ -112,7 +112,15 @@ impl Slot {
         if (&site.local, &site.session) != (&self.site.local, &self.site.session) {
             self.runtime = Arc::new(reloader.runtime(&site).map_err(kept)?);
         }
+        let invalid = site
+            .invalid
+            .iter()
+            .filter(|_| site.invalid != self.site.invalid);
+        let invalid: Vec<String> = invalid.map(ToString::to_string).collect();
         (self.site, self.is_removed) = (site, false);
-        Ok(())
+        match invalid.is_empty() {
+            true => Ok(()),
+            false => Err(invalid.join(" ")),
+        }
     }
 }

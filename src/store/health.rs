@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::files::{self, Mode};
 use super::{Error, Site};
@@ -20,6 +21,8 @@ pub enum Status {
     Blocked,
     LoginRequired,
     Drifted,
+    /// The spec is wrong, where the site need not have changed.
+    Invalid,
 }
 
 /// What a check found of one tool.
@@ -42,8 +45,17 @@ pub struct Spell {
     pub finding: Finding,
     pub since: String,
     pub checked_at: String,
+    /// The call that found the tool drifted, which a check then makes too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    call: Option<FailedCall>,
     /// Tells the tool under any name, until it is edited or repaired.
     digest: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FailedCall {
+    pub arguments: Map<String, Value>,
+    pub is_first_page: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -56,8 +68,26 @@ pub struct Health {
 impl Health {
     /// The last finding for the tool as it is now. An edited or repaired tool has none.
     pub fn latest(&self, tool: &Tool) -> Option<&Spell> {
-        let digest = identity(tool);
-        self.history.iter().rfind(|spell| spell.digest == digest)
+        self.spells(tool).next()
+    }
+
+    pub fn has_had(&self, tool: &Tool, status: Status) -> bool {
+        self.spells(tool)
+            .any(|spell| spell.finding.status == status)
+    }
+
+    /// The latest call that found the tool drifted, unless a check has passed it since.
+    pub fn failed_call(&self, tool: &Tool) -> Option<&FailedCall> {
+        let mut since = self
+            .spells(tool)
+            .take_while(|s| s.finding.status != Status::Ok);
+        since.find_map(|spell| spell.call.as_ref())
+    }
+
+    /// The newest first.
+    fn spells<'a>(&'a self, tool: &Tool) -> impl Iterator<Item = &'a Spell> + use<'a> {
+        let (digest, newest) = (identity(tool), self.history.iter().rev());
+        newest.filter(move |spell| spell.digest == digest)
     }
 
     /// The finding with the worst status among these tools.
@@ -66,15 +96,19 @@ impl Health {
         latest.max_by_key(|spell| spell.finding.status)
     }
 
-    fn note(&mut self, tool: &Tool, finding: &Finding, now: &str) {
+    fn note(&mut self, tool: &Tool, finding: &Finding, call: Option<&FailedCall>, now: &str) {
         let digest = identity(tool);
         let last = self.history.iter_mut().rfind(|old| old.digest == digest);
         match last.filter(|last| last.finding.status == finding.status) {
-            Some(last) => (last.finding, last.checked_at) = (finding.clone(), now.to_owned()),
+            Some(last) => {
+                (last.finding, last.checked_at) = (finding.clone(), now.to_owned());
+                last.call = call.cloned().or(last.call.take());
+            }
             None => self.history.push(Spell {
                 finding: finding.clone(),
                 since: now.to_owned(),
                 checked_at: now.to_owned(),
+                call: call.cloned(),
                 digest,
             }),
         }
@@ -97,6 +131,15 @@ impl Site {
 
     /// Adds a check's findings to the history.
     pub fn record_health(&self, findings: &[Finding]) -> Result<(), Error> {
+        self.record(findings, None)
+    }
+
+    /// Adds what a call found, and keeps the call for the next check.
+    pub fn record_failed_call(&self, finding: Finding, call: &FailedCall) -> Result<(), Error> {
+        self.record(&[finding], Some(call))
+    }
+
+    fn record(&self, findings: &[Finding], call: Option<&FailedCall>) -> Result<(), Error> {
         let path = self.health_path();
         let (folder, lock) = (path.with_file_name(""), path.with_file_name("lock"));
         files::private_folder(&folder)?;
@@ -108,7 +151,7 @@ impl Site {
         let now = format!("{:.0}", jiff::Timestamp::now());
         for finding in findings.iter().filter(|f| f.status != Status::Skipped) {
             if let Ok(tool) = self.spec.tool(&finding.name) {
-                health.note(tool, finding, &now);
+                health.note(tool, finding, call, &now);
             }
         }
         files::write(&path, Mode::Private, |file| {

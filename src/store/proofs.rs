@@ -48,6 +48,15 @@ impl Proofs {
         (spec, proofs)
     }
 
+    /// Adds the earlier proofs of these tools, which the spec could not give.
+    pub fn keep_from(&mut self, earlier: &Self, names: impl Iterator<Item = String>) {
+        for name in names {
+            if let Some(kept) = earlier.0.get(&name) {
+                self.0.entry(name).or_insert(kept.clone());
+            }
+        }
+    }
+
     /// Puts them back, without the calls that a hand edit of the parameters has outdated.
     pub fn restore(mut self, spec: &mut Spec) {
         for tool in &mut spec.tools {

@@ -35,6 +35,9 @@ pub struct Entry {
     /// Present for a site that was captured logged in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proofs: Option<Proofs>,
+    /// The patterns of `--exclude`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excluded: Vec<String>,
 }
 
 impl Entry {
@@ -46,6 +49,7 @@ impl Entry {
             requests: BTreeSet::new(),
             session: None,
             proofs: None,
+            excluded: Vec::new(),
         }
     }
 }

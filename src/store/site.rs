@@ -12,6 +12,7 @@ use super::doubted_reads::vouching;
 use super::files::{self, Mode};
 use super::proofs::Proofs;
 use super::registry::{Entry, Registry};
+use super::salvage::{InvalidTool, salvage, with_invalid};
 use super::{Error, Home, Original, Reason, SessionFile, leave_needed, lint};
 use crate::digest::digest_bytes;
 use crate::egress::Grant;
@@ -22,6 +23,8 @@ use crate::spec::{Effect, Problem, Spec, Tool, pretty};
 #[derive(Debug, Clone)]
 pub struct Site {
     pub spec: Spec,
+    /// The file's tools that are not in `spec`. Saving keeps them as they were written.
+    pub invalid: Vec<InvalidTool>,
     /// Absolute, with links resolved.
     pub path: PathBuf,
     /// The local origins that it may reach.
@@ -32,6 +35,8 @@ pub struct Site {
     pub session: Option<Url>,
     /// It was captured logged in, so its proofs are kept out of its spec.
     pub is_private: bool,
+    /// The patterns of `--exclude`, which every refresh keeps to.
+    pub excluded: Vec<String>,
     requests: BTreeSet<String>,
     registered_as: Option<String>,
     /// The digest of the file's bytes when it was read or written.
@@ -66,6 +71,18 @@ impl Site {
                 self.handle()
             ),
         ))
+    }
+
+    /// Fails with all its mistakes if the tool of this name is an invalid one.
+    pub fn check_valid(&self, name: &str) -> Result<(), Error> {
+        let invalid = self.invalid.iter().find(|tool| tool.name() == name);
+        match invalid.filter(|_| self.spec.tool(name).is_err()) {
+            Some(tool) => Err(Error::Spec {
+                path: self.path.clone(),
+                problem: tool.problem(),
+            }),
+            None => Ok(()),
+        }
     }
 
     /// How a command line names this site.
@@ -110,6 +127,10 @@ impl Site {
 
     /// Switches a tool on and approves its request, or switches it off and withdraws that.
     pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result<(), Problem> {
+        if let Err(Error::Spec { problem, .. }) = self.check_valid(name) {
+            let message = format!("{name} is invalid. {}: {}", problem.at, problem.message);
+            return Err(Problem { message, ..problem });
+        }
         if enabled {
             self.check_sound(self.spec.tool(name)?)?;
         }
@@ -121,8 +142,27 @@ impl Site {
         let in_use = self.spec.tools.iter().filter(|tool| tool.enabled);
         let in_use = in_use.flat_map(|tool| leave_needed(tool).into_iter().chain([vouching(tool)]));
         let in_use: BTreeSet<String> = in_use.collect();
-        self.requests.retain(|digest| in_use.contains(digest));
+        // An approval that no tool has may be an invalid tool's, which needs it once it is mended.
+        let own = [leave_needed(tool), Some(vouching(tool))];
+        let is_spared = |digest: &String| {
+            !self.invalid.is_empty() && !own.iter().flatten().any(|own| own == digest)
+        };
+        self.requests
+            .retain(|digest| in_use.contains(digest) || is_spared(digest));
         Ok(())
+    }
+
+    /// Keeps these patterns of `--exclude` beside those that it has.
+    pub fn keep_excluded(&self, patterns: &[String]) -> Result<(), Error> {
+        if patterns.iter().all(|one| self.excluded.contains(one)) {
+            return Ok(());
+        }
+        let kept = self.home.edit(&self.name(), |site| {
+            let all: BTreeSet<&String> = site.excluded.iter().chain(patterns).collect();
+            site.excluded = all.into_iter().cloned().collect();
+            Ok(())
+        });
+        kept.map(drop)
     }
 
     /// Lets the site use a login's session, and reach the local origins that were typed for it.
@@ -151,7 +191,8 @@ impl Site {
         let before = self.spec.clone();
         change(&mut self).map_err(Error::Edit)?;
         self.spec.validate().map_err(Error::Edit)?;
-        if self.registered_as.is_some() || !self.requests.is_empty() || self.session.is_some() {
+        let has_grants = !self.requests.is_empty() || self.session.is_some();
+        if self.registered_as.is_some() || has_grants || !self.excluded.is_empty() {
             self.register(registry)?;
         }
         if self.spec != before {
@@ -162,7 +203,8 @@ impl Site {
 
     pub(super) fn write(&mut self, mode: Mode, batch: &mut Batch) -> Result<(), Error> {
         let shareable = self.is_private.then(|| Proofs::split(&self.spec).0);
-        let text = pretty(shareable.as_ref().unwrap_or(&self.spec));
+        let spec = shareable.as_ref().unwrap_or(&self.spec);
+        let text = pretty(&with_invalid(spec, &self.invalid));
         // The lock keeps out other wmas, but not a text editor.
         if mode == Mode::Replace && digest_bytes(&read_bytes(&self.path)?) != self.version {
             return Err(Error::Changed(self.path.clone()));
@@ -177,12 +219,18 @@ impl Site {
             registry.check_free(&self.spec.id)?;
         }
         let id = self.registered_as.get_or_insert(self.spec.id.clone());
+        let mut proofs = self.is_private.then(|| Proofs::split(&self.spec).1);
+        let earlier = registry.sites.get(id).and_then(|old| old.proofs.as_ref());
+        if let Some((proofs, earlier)) = proofs.as_mut().zip(earlier) {
+            proofs.keep_from(earlier, self.invalid.iter().map(InvalidTool::name));
+        }
         let entry = Entry {
             spec: self.path.clone(),
             local: self.local.clone(),
             requests: self.requests.clone(),
             session: self.session.clone(),
-            proofs: self.is_private.then(|| Proofs::split(&self.spec).1),
+            proofs,
+            excluded: self.excluded.clone(),
         };
         registry.sites.retain(|_, other| other.spec != entry.spec);
         registry.sites.insert(id.clone(), entry);
@@ -230,6 +278,8 @@ impl Home {
             path: spec_path(&spec.id, folder)?,
             requests: reads.filter_map(leave_needed).collect(),
             spec,
+            invalid: Vec::new(),
+            excluded: Vec::new(),
             session: session.and_then(|file| file.origin.parse().ok()),
             is_private: session.is_some_and(SessionFile::exists),
             local,
@@ -283,7 +333,7 @@ pub(super) fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site,
         .map(|e| (e.local, e.requests))
         .unwrap_or_default();
     let bytes = read_bytes(&path)?;
-    let mut spec = Spec::parse(&bytes).map_err(|problem| Error::Spec {
+    let (mut spec, invalid) = salvage(&bytes).map_err(|problem| Error::Spec {
         path: path.clone(),
         problem,
     })?;
@@ -292,6 +342,8 @@ pub(super) fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site,
     proofs.unwrap_or_default().restore(&mut spec);
     Ok(Site {
         spec,
+        invalid,
+        excluded: entry.map(|e| e.excluded.clone()).unwrap_or_default(),
         session: entry.and_then(|entry| entry.session.clone()),
         is_private,
         path,

@@ -56,7 +56,10 @@ export class Draft {
     await this.#queue;
     const agreement = agreedAt && { confirmed: true, revision: agreedAt };
     try {
-      return await this.#post("try", { tool, arguments: values, ...agreement });
+      const result = await this.#post("try", { tool, arguments: values, ...agreement });
+      // A failure may have changed the tool's health.
+      if (result.error) await this.refresh().catch(() => {});
+      return result;
     } catch (thrown) {
       if (asFault(thrown).code === "stale") await this.refresh();
       throw thrown;

@@ -10,7 +10,7 @@ pub use crate::replay::drift::Checker;
 
 use super::compare::Volatile;
 use crate::replay::drift::{Fault, Probe, judge};
-use crate::spec::{Effect, Tool};
+use crate::spec::{Effect, Problem, Tool};
 use crate::store::{Finding, Status};
 
 pub const DISABLED: &str = "It is disabled.";
@@ -26,6 +26,15 @@ impl Checker<'_> {
                 false => self.disabled(tool),
             });
         }
+        findings.extend(self.site.invalid.iter().map(|tool| {
+            let Problem { at, message, fix } = tool.problem();
+            Finding {
+                name: tool.name(),
+                status: Status::Invalid,
+                reason: format!("{at}: {message}"),
+                suggestion: fix,
+            }
+        }));
         findings
     }
 
@@ -70,8 +79,10 @@ impl Checker<'_> {
 async fn replay_proof(mut probe: Probe<'_>) -> Result<(), Fault> {
     let (tool, proof) = (probe.tool, &probe.tool.proof);
     probe.check_session().await?;
+    probe.check_reading().await?;
     probe.gather(usize::MAX).await?;
     judge::fields(tool, &probe.rows())?;
+    probe.repeat_failed_call().await?;
     let has_more = !proof.effects.is_empty() || proof.paged.is_some();
     let Some((call, first)) = probe.live().next().filter(|_| has_more) else {
         return Ok(());

@@ -13,9 +13,10 @@ use super::repair::{self, Mended, Patient, Unrepaired};
 use crate::adapter::Adapter;
 use crate::capture::Redone;
 use crate::failure::{Code, Failure};
+use crate::policy::afterwards::{CREATED_IN_PROOF, UNASKED_RECORD};
 use crate::recording::{Recording, Trail};
 use crate::replay::Runtime;
-use crate::spec::{Repair, Shape, Tool};
+use crate::spec::{Dropped, Repair, Shape, Tool};
 use crate::store::{Finding, Original, Site, Status};
 
 pub struct Refresh<'a> {
@@ -133,7 +134,19 @@ impl<'a> Refresh<'a> {
         let urgent: Vec<usize> = self.cases.iter().flat_map(Case::steps).collect();
         let (id, never) = (&self.site.spec.id, CancellationToken::new());
         let runtime = Some(self.runtime);
-        let (_, made) = super::build(recording, id, runtime, &urgent, self.progress, &never).await;
+        let (new, made) =
+            super::build(recording, id, runtime, &urgent, self.progress, &never).await;
+        let signs = [CREATED_IN_PROOF, UNASKED_RECORD];
+        for Dropped {
+            request, reason, ..
+        } in &new.dropped
+        {
+            if signs.contains(&&**reason) {
+                (self.progress)(&format!(
+                    "warning: {request} may have changed the site: {reason}."
+                ));
+            }
+        }
         self.repair_all(&made).await?;
         self.conclude(made)
     }

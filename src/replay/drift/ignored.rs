@@ -80,7 +80,8 @@ fn suspicion(tool: &Tool, name: &str, value: &Value, rows: &[Row]) -> Option<Sus
         return (takes_anything && !hold_a_word(rows, value)).then_some(Suspicion::Unconfirmed);
     }
     // With no proof to go by, a field of the same name may spell the value in its own way.
-    let varies = || rows.iter().any(|row| row.get(name) != rows[0].get(name));
+    let namesakes = || rows.iter().filter_map(|row| row.get(name));
+    let varies = || namesakes().any(|cell| Some(cell) != namesakes().next());
     let field = handling.and_then(|handling| handling.field.as_deref());
     let Some(field) = field.or_else(|| varies().then_some(name)) else {
         let is_doubtful = takes_anything && !is_known(param, &asked);

@@ -5,7 +5,7 @@ use crate::extract::Row;
 use crate::failure::{Code, Failure};
 use crate::replay::Arguments;
 use crate::spec::{Shape, Tool};
-use crate::store::Status;
+use crate::store::{Finding, Status};
 use crate::words::mentions;
 
 /// Why a tool is not `ok`.
@@ -23,6 +23,15 @@ impl Fault {
 
     pub fn skipped(reason: impl Into<String>) -> Self {
         Self::new(Status::Skipped, reason.into())
+    }
+
+    pub fn finding(self, tool: &Tool) -> Finding {
+        Finding {
+            name: tool.name.clone(),
+            status: self.status,
+            reason: self.reason,
+            suggestion: self.suggestion,
+        }
     }
 
     fn new(status: Status, reason: String) -> Self {
@@ -53,6 +62,7 @@ pub fn status_of(failure: &Failure) -> Status {
         Code::Unreachable | Code::BrowserFailed => Status::Unreachable,
         Code::SiteError if failure.status >= Some(500) => Status::Unreachable,
         Code::InvalidArguments => Status::Skipped,
+        Code::InvalidSpec => Status::Invalid,
         _ => Status::Drifted,
     }
 }

@@ -10,6 +10,7 @@ mod login;
 mod probe;
 mod serving;
 pub mod signs;
+mod unproved;
 
 #[cfg(test)]
 mod tests;

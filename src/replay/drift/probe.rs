@@ -1,13 +1,17 @@
 //! Asks a tool for data again: with its proof's calls and, where those find nothing, with others.
 
-use super::fresh;
+use serde_json::Value;
+
 use super::judge::{self, Fault};
 use super::login::{ended, is_anonymous, needs_session, telling_call};
+use super::unproved::has_proof;
+use super::{Called, fresh};
 use crate::extract::{Extracted, Next, Row};
 use crate::failure::{Code, Failure};
 use crate::replay::{Arguments, Runtime};
 use crate::spec::{Effect, Extraction, Request, Shape, Tool, Verdict, Via};
 use crate::store::Site;
+use crate::wording::clip;
 
 pub type Answer = Result<Extracted, Failure>;
 
@@ -111,6 +115,44 @@ impl<'a> Probe<'a> {
             _ => return Ok(()),
         };
         Err((&runtime.with_login_advice(site, failure)).into())
+    }
+
+    /// Fails if a tool that has no proof looks for its data in the wrong place.
+    pub async fn check_reading(&mut self) -> Result<(), Fault> {
+        if has_proof(self.tool) || self.tool.documentation.is_some() {
+            return Ok(());
+        }
+        let call = fresh::known_calls(self.tool).swap_remove(0);
+        let answer = self.answer(&call).await?;
+        let failure = self.checker.misreading(self.tool, &call, &answer).await;
+        failure.map_or(Ok(()), |failure| Err((&failure).into()))
+    }
+
+    /// Makes the call again that last found the tool drifted, and judges it as a call is judged.
+    pub async fn repeat_failed_call(&self) -> Result<(), Fault> {
+        let (Checker { runtime, site, .. }, tool) = (self.checker, self.tool);
+        let Some(failed) = site.health().failed_call(tool).cloned() else {
+            return Ok(());
+        };
+        let (arguments, mut next) = (&failed.arguments, None);
+        for _ in 0..if failed.is_first_page { 1 } else { PAGES } {
+            let called = Called {
+                arguments,
+                is_first_page: next.is_none(),
+                repeats: false,
+            };
+            let answer = self.send(tool, arguments, next.as_ref()).await?;
+            next = match runtime.undrifted(site, tool, &called, answer).await {
+                Ok(page) if page.next.is_some() => page.next,
+                Err(failure) if failure.code == Code::Drifted => {
+                    let call = clip(&Value::from(arguments.clone()).to_string(), 200);
+                    let reason = format!("The call with {call} fails. {}", failure.message);
+                    return Err(Fault::drifted(reason));
+                }
+                _ => break,
+            };
+        }
+        Ok(())
     }
 
     pub fn rows(&self) -> Vec<&Row> {
@@ -255,4 +297,5 @@ impl<'a> Probe<'a> {
     }
 }
 
+const PAGES: usize = 10;
 const LISTINGS: usize = 3;

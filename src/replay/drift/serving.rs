@@ -3,13 +3,14 @@
 use super::doubt::{self, Called, Doubt};
 use super::login::is_anonymous;
 use super::probe::Answer;
+use super::unproved::has_proof;
 use super::{Checker, Fault, Probe, fresh, judge};
 use crate::digest::digest;
 use crate::extract::Row;
 use crate::failure::{Code, Failure};
 use crate::replay::{Arguments, Runtime};
 use crate::spec::Tool;
-use crate::store::{Site, Status};
+use crate::store::{FailedCall, Site, Status};
 
 impl Runtime {
     /// The answer with its notes, unless it is the work of drift or of a session that has ended.
@@ -26,7 +27,8 @@ impl Runtime {
             Ok(page) if is_anonymous(&page) => return Ok(page),
             answer => answer,
         };
-        let mut page = self.undrifted(site, tool, called, answer).await?;
+        let vetted = self.undrifted(site, tool, called, answer).await;
+        let mut page = vetted.inspect_err(|failure| keep_for_check(site, tool, called, failure))?;
         if called.is_first_page {
             let notes = self.ignored_arguments(tool, called.arguments, &page).await;
             page.notes.extend(notes);
@@ -34,7 +36,7 @@ impl Runtime {
         Ok(page)
     }
 
-    async fn undrifted(
+    pub(super) async fn undrifted(
         &self,
         site: &Site,
         tool: &Tool,
@@ -46,6 +48,11 @@ impl Runtime {
             site,
             pages: true,
         };
+        if called.is_first_page
+            && let Some(failure) = checker.misreading(tool, called.arguments, &answer).await
+        {
+            return Err(failure);
+        }
         let doubt = doubt::of(tool, called, &answer);
         let doubt = doubt.filter(|_| checker.reason_to_skip(tool).is_none());
         let drift = match (doubt, &answer) {
@@ -54,10 +61,11 @@ impl Runtime {
             (None, _) => None,
         };
         let Some(reason) = drift else { return answer };
-        let way_out = format!(
-            "The site has changed. To repair the tool, the user runs: wma refresh {}",
-            site.handle()
-        );
+        let way_out = match has_proof(tool) || tool.documentation.is_some() {
+            true => "The site has changed. To repair the tool",
+            false => "The tool has no proof, so compare it with the site. If that has changed",
+        };
+        let way_out = format!("{way_out}, the user runs: wma refresh {}", site.handle());
         Err(Failure::new(Code::Drifted, reason, way_out))
     }
 
@@ -92,6 +100,18 @@ impl Runtime {
         }
         fault.map(|fault| fault.reason)
     }
+}
+
+/// A history that cannot be written is no reason to hide the failure.
+fn keep_for_check(site: &Site, tool: &Tool, called: &Called<'_>, failure: &Failure) {
+    if !matches!(failure.code, Code::Drifted | Code::InvalidSpec) {
+        return;
+    }
+    let call = FailedCall {
+        arguments: called.arguments.clone(),
+        is_first_page: called.is_first_page,
+    };
+    let _ = site.record_failed_call(Fault::from(failure).finding(tool), &call);
 }
 
 async fn no_data(mut probe: Probe<'_>, checker: Checker<'_>) -> Result<(), Fault> {

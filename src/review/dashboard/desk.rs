@@ -56,8 +56,9 @@ impl Desk {
 
     /// With no edits to lose, it catches up with the disk first.
     pub fn look(&mut self) -> Result<Value, Fault> {
-        if !self.has_edits() {
-            self.start_over()?;
+        match self.has_edits() {
+            true => self.editor.reread_health(),
+            false => self.start_over()?,
         }
         self.document()
     }

@@ -272,6 +272,7 @@ impl App {
 
     pub fn finish_call(&mut self, result: Value) {
         self.notice = None;
+        self.editor.reread_health();
         if let Some(Calling {
             tool, arguments, ..
         }) = self.calling.take()

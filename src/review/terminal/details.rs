@@ -239,7 +239,7 @@ pub fn tone(word: &str) -> Style {
         "on" | "proved" | "ok" => GOOD,
         "off" | "-" => FAINT,
         "read" | "observed" => PLAIN,
-        "failed" | "drifted" | "vanished" => BAD,
+        "failed" | "drifted" | "invalid" | "vanished" => BAD,
         _ => CAREFUL,
     }
 }

@@ -158,7 +158,10 @@ async fn a_spec_that_changed_on_disk_is_not_overwritten_and_no_edit_is_lost() {
 
 #[tokio::test]
 async fn a_drifted_tool_shows_its_health_and_its_repair_can_be_accepted() {
-    let fields = json!({"result": {"at": "/old", "fields": {"id": {"at": "/id"}}}});
+    let fields = json!({
+        "result": {"at": "/old", "fields": {"id": {"at": "/id"}}},
+        "proof": {"fields": ["id"]},
+    });
     let (_server, workspace) = registered(json!({"new": [{"id": 1}]}), [fields]).await;
     let health = async || workspace.run(&["list", "--json"]).await.json()[0]["health"].clone();
     assert_eq!(health().await, "unchecked");
@@ -258,4 +261,16 @@ async fn the_page_follows_the_theme_fits_a_narrow_window_and_asks_for_its_link()
     assert_eq!(tab.eval("location.hash").await, "#/site/site/list_items");
     tab.eval("sessionStorage.clear(), location.reload()").await;
     tab.sees("main", "Open the whole link").await;
+}
+
+#[tokio::test]
+async fn a_failed_try_takes_back_the_word_healthy() {
+    let (server, workspace) = registered(json!([{"id": 1}]), [json!({})]).await;
+    workspace.run(&["check", "site"]).await.succeeded();
+    let ui = Ui::start(&workspace).await;
+    let mut tab = ui.open("#/site/site").await;
+    tab.sees(".title", "healthy").await;
+    drop(server);
+    tab.click("#try").await;
+    tab.sees(".title", "unreachable").await;
 }

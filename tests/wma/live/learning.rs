@@ -114,3 +114,34 @@ async fn a_search_is_learned_disabled_and_then_works_without_a_browser(engine: E
         (&json!("find_pots_2"), &json!(false))
     );
 }
+
+#[tokio::test]
+async fn a_filter_that_was_shown_is_no_default() {
+    let server = Server::start(|request| {
+        let glazes = ["celadon", "tenmoku", "shino"];
+        let wanted = |glaze: &&str| request.query("glaze").is_none_or(|own| own == *glaze);
+        let row = |glaze| {
+            let cells = |pot| format!("<tr><td>The {glaze} {pot}<td>{glaze}");
+            ["bowl", "teapot", "crock", "jug"].map(cells).concat()
+        };
+        let rows: String = glazes.into_iter().filter(wanted).map(row).collect();
+        let links = glazes.map(|glaze| format!("<a href='/pots?glaze={glaze}'>{glaze}</a> "));
+        let links = links.concat();
+        Reply::html(format!(
+            "<h1>Pots</h1><p>{links}</p><table><tr><th>Title<th>Glaze{rows}</table>"
+        ))
+    });
+    let agent = Engine::Chromium
+        .with(server.await, Workspace::new(), &[])
+        .await;
+    agent.open("/pots?glaze=shino").await;
+    agent.does("learn", json!({})).await;
+    let id = agent.site.origin[7..].replace(['.', ':'], "-");
+    let workspace = &agent.workspace;
+    workspace
+        .run(&["enable", &id, "list_pots"])
+        .await
+        .succeeded();
+    let result = workspace.run(&["call", &id, "list_pots"]).await.json();
+    assert_eq!(result["data"].as_array().unwrap().len(), 12, "{result}");
+}
