@@ -160,9 +160,12 @@ fn as_a_request(url: &Url, label: &str, body: &str) {
     }
     if let Ok(page) = crate::extract::dom::parse(body) {
         policy::Links::default().read(&page, url);
+        extract::forms::postbacks::controls(&page);
     }
     assert_eq!(policy::lists::difference(body, body, Some(label)), None);
     policy::risky_link(url, label);
+    crate::spec::codec::layers_of(body);
+    crate::spec::clauses(body);
     Gesture {
         label,
         destination: Some(url),

@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use crate::infer::{Draft, Role};
-use crate::spec::{Body, PageStep, Tool, Verdict, Via, placeholder, placeholders};
+use crate::spec::{
+    Body, CURSOR, Layer, PageStep, Request, Tool, Verdict, Via, placeholder, placeholders,
+    without_clauses,
+};
 
 /// A header, query parameter or form field that is the same in every request.
 #[derive(Debug, Clone, PartialEq)]
@@ -53,7 +56,7 @@ pub fn without(tool: &Tool, parts: &[Fixed]) -> Tool {
             (Fixed::Form(_), _) => {}
         }
     }
-    let request = serde_json::to_string(&tool.request).unwrap_or_default();
+    let request = serde_json::to_string(&(&tool.request, &tool.steps)).unwrap_or_default();
     tool.tokens
         .retain(|name, _| request.contains(&placeholder(name)));
     tool
@@ -69,15 +72,22 @@ pub fn retire(tool: &mut Tool, name: &str, value: Option<&Value>) {
             .clone()
     };
     let value = value.map(wire);
-    let mut query = Value::Object(std::mem::take(&mut tool.request.query));
-    replace(&mut query, name, value.as_ref());
-    tool.request.query = query.as_object().cloned().unwrap_or_default();
-    match &mut tool.request.body {
-        Some(Body::Json(body)) => drop(replace(body, name, value.as_ref())),
-        Some(Body::Form(members) | Body::Multipart(members)) => members.retain(|key, member| {
-            !key.contains(&placeholder(name)) && replace(member, name, value.as_ref())
-        }),
-        _ => {}
+    let separator = tool.params.get(name).and_then(|p| p.joined_by.as_deref());
+    let value = match (value, separator) {
+        (Some(Value::Array(items)), Some(separator)) => {
+            let items: Vec<String> = items.iter().map(crate::extract::json::plain).collect();
+            Some(items.join(separator).into())
+        }
+        (value, _) => value,
+    };
+    tool.steps
+        .retain(|step| step.look_up.as_ref().is_none_or(|how| how.argument != name));
+    let steps = tool.steps.iter_mut().map(|step| &mut step.request);
+    for request in steps.chain([&mut tool.request]) {
+        take_out(request, name, value.as_ref());
+    }
+    if name == CURSOR {
+        tool.request.postbacks.clear();
     }
     if let Via::Page { steps } = &mut tool.via {
         steps.retain(|step| match step {
@@ -94,7 +104,13 @@ pub fn retire(tool: &mut Tool, name: &str, value: Option<&Value>) {
 
 /// Whether a parameter is part of the path, where it cannot be left out.
 pub fn in_path(tool: &Tool, name: &str) -> bool {
-    let request = &tool.request;
+    let steps = tool.steps.iter().map(|step| &step.request);
+    steps
+        .chain([&tool.request])
+        .any(|request| is_in_path(request, name))
+}
+
+fn is_in_path(request: &Request, name: &str) -> bool {
     placeholders(&request.path)
         .chain(
             request
@@ -128,13 +144,34 @@ pub fn tidy(draft: &mut Draft) {
     }
 }
 
+fn take_out(request: &mut Request, name: &str, value: Option<&Value>) {
+    let members = match &mut request.body {
+        Some(Body::Form(members) | Body::Multipart(members)) => Some(members),
+        Some(Body::Json(body)) => {
+            replace(body, name, value);
+            None
+        }
+        _ => None,
+    };
+    for members in [&mut request.query, &mut request.encoded]
+        .into_iter()
+        .chain(members)
+    {
+        members.retain(|key, member| {
+            !key.contains(&placeholder(name)) && replace(member, name, value)
+        });
+    }
+}
+
 /// Whether the value is still to be sent.
 fn replace(template: &mut Value, name: &str, value: Option<&Value>) -> bool {
     let wanted = placeholder(name);
     match template {
         Value::Object(members) => {
+            let is_encoding =
+                members.len() == 1 && members.keys().any(|key| Layer::named(key).is_some());
             members.retain(|key, member| !key.contains(&wanted) && replace(member, name, value));
-            true
+            !is_encoding || !members.is_empty()
         }
         Value::Array(items) if !items.is_empty() => {
             items.retain_mut(|item| {
@@ -144,7 +181,10 @@ fn replace(template: &mut Value, name: &str, value: Option<&Value>) -> bool {
             !items.is_empty()
         }
         Value::String(text) if text.contains(&wanted) => {
-            let Some(value) = value else { return false };
+            let Some(value) = value else {
+                let rest = without_clauses(text, &|own| own == name).ok().flatten();
+                return rest.map(|rest| *text = rest).is_some();
+            };
             let literal = crate::spec::literal(&crate::extract::json::plain(value));
             *template = if *text == wanted && !value.is_string() {
                 value.clone()

@@ -1,6 +1,6 @@
 //! What a spec can say and an export cannot do. Each reason follows the word "It".
 
-use crate::spec::{Field, Format, Layer, Take, Tool};
+use crate::spec::{Field, Format, Layer, Step, Take, Tool};
 
 /// In how a tool reads its answer.
 pub fn reading(tool: &Tool) -> Option<&'static str> {
@@ -33,8 +33,25 @@ pub fn asking(tool: &Tool) -> Option<&'static str> {
             !tool.request.encoded.is_empty() || tool.slots().keys().any(is_wrapped),
             "sends its values inside an encoding such as base64",
         ),
+        (
+            !tool.request.postbacks.is_empty(),
+            "turns its pages by posting a form back",
+        ),
+        (
+            tool.result.fields.values().any(|f| !f.decode.is_empty()),
+            "decodes a field of its answer",
+        ),
     ];
     first(reasons)
+}
+
+/// An export makes no look-up. It takes the labels that the capture saw, and refuses others.
+pub fn is_replaced_by_labels(step: &Step, tool: &Tool) -> bool {
+    let param = step
+        .look_up
+        .as_ref()
+        .and_then(|how| tool.params.get(&how.argument));
+    param.is_some_and(|param| !param.wire.is_empty())
 }
 
 fn first(reasons: impl IntoIterator<Item = (bool, &'static str)>) -> Option<&'static str> {

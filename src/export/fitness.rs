@@ -25,7 +25,11 @@ pub fn for_any(tool: &Tool, grants: &Grants) -> Fit {
     let is_credential = |name: &String| listed(CREDENTIALS, &name.to_ascii_lowercase());
     let reason = if matches!(tool.via, Via::Page { .. }) {
         "It opens a page in wma's own browser, where the action policy governs its steps."
-    } else if !tool.steps.is_empty() {
+    } else if !tool
+        .steps
+        .iter()
+        .all(|step| beyond::is_replaced_by_labels(step, tool))
+    {
         "It has steps, which read from the site before its request, and only wma runs those."
     } else if tool
         .params

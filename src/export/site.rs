@@ -30,7 +30,11 @@ pub fn tool(tool: &Tool) -> Value {
         properties.shift_remove(REQUEST_ID);
     }
     let params = tool.params.iter();
-    let params: Map<_, _> = params.map(|(name, p)| (name.clone(), param(p))).collect();
+    let mut params: Map<_, _> = params.map(|(name, p)| (name.clone(), param(p))).collect();
+    for how in tool.steps.iter().filter_map(|step| step.look_up.as_ref()) {
+        let ids = how.id_pattern.as_deref().and_then(pattern::in_javascript);
+        params[&how.argument]["look_up"] = json!({"ids": ids});
+    }
     let (mut result, mut tokens) = (json!(tool.result), json!(tool.tokens));
     result["at"] = json!(tool.result.at);
     result["fields"] = json!(tool.result.fields);

@@ -1,5 +1,7 @@
 //! A page's forms as a browser would send them: each field, its type and its present value.
 
+pub mod postbacks;
+
 use scraper::{ElementRef, Html};
 use serde_json::Value;
 use url::Url;

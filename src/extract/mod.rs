@@ -4,6 +4,7 @@ pub mod acceptance;
 pub mod barrier;
 pub mod counts;
 pub mod csv;
+pub mod decoded;
 pub mod dom;
 pub mod figures;
 pub mod file;
@@ -171,7 +172,7 @@ pub fn read_members(
                 None => dom::parse(&text)?,
             };
             if let Some(data) = hits::in_page(how, &document, response.url)? {
-                return Ok(Extracted::of(relabelled(how, data)));
+                return Ok(Extracted::of(relabelled(how, decoded::apply(how, data))));
             }
             let data = from_html(how, &document, response.url)?;
             (data, next::Source::Html(document))
@@ -208,7 +209,7 @@ pub fn read_members(
         beyond: onward.beyond,
         says_more: onward.says_more,
         total: total.and_then(|total| total::stated(total, &source, response.headers)),
-        ..Extracted::of(relabelled(how, data))
+        ..Extracted::of(relabelled(how, decoded::apply(how, data)))
     })
 }
 

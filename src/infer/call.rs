@@ -6,11 +6,12 @@ use percent_encoding::{percent_decode, percent_decode_str};
 use serde_json::{Map, Value};
 use url::Url;
 
+use super::before::{Chain, Turning};
 use crate::extract::json::plain;
 use crate::policy::{ACTION_KEYS, graphql};
 use crate::recording::Message;
-use crate::spec::Layer;
 use crate::spec::codec::grouped;
+use crate::spec::{Layer, literal};
 use crate::words::{listed, namespaced};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -25,6 +26,10 @@ pub struct Call {
     pub operation: Option<String>,
     /// Whether it asked for many records at once. Only the first is kept in `slots`.
     pub is_batch: bool,
+    /// The slots that are known to be constants, whatever the other requests have there.
+    pub fixed: IndexMap<Place, Value>,
+    pub chain: Option<Box<Chain>>,
+    pub turning: Option<Box<Turning>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -33,6 +38,8 @@ pub struct Segment {
     pub after: char,
     /// As it was sent.
     pub raw: String,
+    /// The placeholder that fills it, where a step or an encoding gives its value. It has no text.
+    pub stands_for: Option<String>,
 }
 
 /// Where a value sits: a part of the request, then the keys that lead to it.
@@ -49,6 +56,10 @@ pub enum Part {
     Header,
     /// Inside an encoded segment of the path.
     Path,
+    /// In the request of the step before it.
+    StepPath,
+    StepQuery,
+    StepBody,
     /// Typed or chosen on the page, and sent nowhere.
     Page,
 }
@@ -57,6 +68,19 @@ pub enum Part {
 pub enum Key {
     Name(String),
     Index(usize),
+    Clause(Clause),
+}
+
+/// One condition of an expression, without its value.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Clause {
+    /// What joins it to the clause before it.
+    pub joiner: String,
+    pub name: String,
+    pub before: String,
+    pub after: String,
+    /// It follows all the others, as an order does.
+    pub is_last: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -78,6 +102,9 @@ impl Call {
             slots: IndexMap::new(),
             body: BodyKind::None,
             is_batch: false,
+            fixed: IndexMap::new(),
+            chain: None,
+            turning: None,
             operation: graphql::operations(url, None).pop().map(|op| op.name),
         };
         call.add_pairs(Part::Query, pairs(url.query().unwrap_or_default(), charset));
@@ -109,6 +136,19 @@ impl Call {
             },
             &Value::Object(grouped(pairs)),
         );
+    }
+
+    /// Puts what is inside a slot in its place.
+    pub fn replace(&mut self, place: &Place, parts: Vec<(Place, Value)>) {
+        let Some(at) = self.slots.get_index_of(place) else {
+            return;
+        };
+        let later = self.slots.split_off(at + 1);
+        self.slots.pop();
+        parts
+            .into_iter()
+            .for_each(|(place, value)| self.add(place, &value));
+        self.slots.extend(later);
     }
 
     /// The slots that choose what the script does, with their values.
@@ -218,7 +258,25 @@ impl Call {
     }
 }
 
+impl Part {
+    pub fn is_of_step(self) -> bool {
+        matches!(self, Self::StepPath | Self::StepQuery | Self::StepBody)
+    }
+}
+
 impl Segment {
+    pub fn new(after: char, raw: &str) -> Self {
+        Self {
+            after,
+            raw: raw.to_owned(),
+            stands_for: None,
+        }
+    }
+
+    pub fn stand_for(&mut self, name: &str) {
+        (self.raw, self.stands_for) = (String::new(), Some(name.to_owned()));
+    }
+
     pub fn text(&self) -> String {
         percent_decode_str(&self.raw)
             .decode_utf8_lossy()
@@ -245,6 +303,7 @@ impl Place {
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.keys.iter().filter_map(|key| match key {
             Key::Name(name) if Layer::named(name).is_none() => Some(name.as_str()),
+            Key::Clause(clause) => Some(clause.name.as_str()),
             _ => None,
         })
     }
@@ -257,6 +316,17 @@ impl Place {
         matches!(self.part, Part::Query | Part::Body)
             && self.names().count() == 1
             && listed(ACTION_KEYS, self.name())
+    }
+
+    pub fn is_within(&self, outer: &Self) -> bool {
+        self.part == outer.part
+            && self.keys.len() > outer.keys.len()
+            && self.keys.starts_with(&outer.keys)
+    }
+
+    /// Whether it must be put after all its neighbours.
+    pub fn is_last(&self) -> bool {
+        matches!(self.keys.last(), Some(Key::Clause(clause)) if clause.is_last)
     }
 
     pub fn child(&self, key: Key) -> Self {
@@ -282,6 +352,14 @@ impl Place {
                     *node = Value::Array(items);
                     &mut node[index]
                 }
+                Key::Clause(clause) => {
+                    let earlier = node.as_str().map(|text| [text, &clause.joiner].concat());
+                    let (before, after) = (literal(&clause.before), literal(&clause.after));
+                    *node = [earlier.unwrap_or_default(), before, plain(&value), after]
+                        .concat()
+                        .into();
+                    return;
+                }
             };
         }
         if node.is_null() {
@@ -300,10 +378,7 @@ pub fn is_word(value: &str) -> bool {
 }
 
 fn segments(url: &Url) -> Vec<Segment> {
-    let segment = |after, raw: &str| Segment {
-        after,
-        raw: raw.to_owned(),
-    };
+    let segment = Segment::new;
     let parts = url.path().split('/').skip(1).flat_map(|raw| {
         let has_space = namespaced(&segment('/', raw).text()).is_some();
         match raw.split_once(':').filter(|_| has_space) {

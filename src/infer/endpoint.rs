@@ -28,6 +28,8 @@ pub struct Key {
     pub body: BodyKind,
     pub operation: Option<String>,
     pub actions: Vec<(String, String)>,
+    /// The outline of the read that must come before it.
+    pub follows: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -50,6 +52,7 @@ impl Key {
             body: call.body,
             operation: call.operation.clone(),
             actions: call.actions(),
+            follows: call.chain.as_ref().map(|chain| chain.source.outline()),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::offered::Offered;
 use super::route::Piece;
 use super::sample::{Sample, Source};
 use super::slot::{Slot, Verdict};
-use super::{Evidence, Role, pager, tokens};
+use super::{Evidence, Role, pager, tokens, unpack};
 use crate::extract::json::plain;
 use crate::spec::Token;
 use crate::words::{listed, words};
@@ -27,6 +27,8 @@ pub struct Input {
     pub default: Option<Value>,
     /// Whether one of its values took several segments of a path.
     pub spans: bool,
+    /// What is between its items, where it is a list in one value.
+    pub joined_by: Option<String>,
     pub why: &'static str,
 }
 
@@ -44,6 +46,8 @@ pub enum Filling {
     /// The input with this index.
     Input(usize),
     Token(Token),
+    /// What a step takes under this name.
+    Taken(String),
     Cursor,
 }
 
@@ -66,7 +70,19 @@ pub fn plan(
         .samples
         .iter()
         .flat_map(|sample| sample.call.slots.keys());
-    let places: IndexSet<&Place> = sent.chain(offered.keys()).chain(cursor).collect();
+    let sent: IndexSet<&Place> = sent.collect();
+    // What has been opened is not offered as a whole too.
+    let offers = offered
+        .keys()
+        .filter(|place| !sent.iter().any(|own| own.is_within(place)));
+    let mut places: IndexSet<&Place> = sent.iter().copied().chain(offers).chain(cursor).collect();
+    places.sort_by_key(|place| place.part.is_of_step());
+    let first = &endpoint.samples[0].call;
+    let all_sent = |place: &Place| {
+        let each = endpoint.samples.iter();
+        each.map(|sample| sample.call.slots.get(place).map(plain))
+            .collect::<Vec<_>>()
+    };
     for place in places {
         let slot = Slot {
             place,
@@ -79,7 +95,16 @@ pub fn plan(
             offered: offered.get(place).cloned().unwrap_or_default(),
         };
         let filling = match slot.judge(evidence) {
+            _ if let Some(name) = first.chain.as_ref().and_then(|c| c.slots.get(place)) => {
+                Filling::Taken(name.clone())
+            }
+            _ if let Some(value) = first.fixed.get(place) => Filling::Constant(value.clone()),
             _ if cursor == Some(place) => Filling::Cursor,
+            _ if place.part.is_of_step()
+                && cursor.is_some_and(|own| all_sent(own) == all_sent(place)) =>
+            {
+                Filling::Cursor
+            }
             _ if cursor.is_some()
                 && slot.sent.contains(&None)
                 && pager::is_position(place, &slot.sent) =>
@@ -88,7 +113,10 @@ pub fn plan(
             }
             Verdict::Omit => continue,
             Verdict::Fixed(filling) => filling,
-            Verdict::Input(input) => Filling::Input(plan.adopt(*input, place)),
+            Verdict::Input(mut input) => {
+                unpack::lists::split(&mut input, &evidence.known);
+                Filling::Input(plan.adopt(*input, place))
+            }
         };
         plan.slots.insert(place.clone(), filling);
     }
@@ -98,6 +126,16 @@ pub fn plan(
 impl Plan {
     /// Adds an input, or joins it to one that had the same values all along.
     fn adopt(&mut self, input: Input, place: &Place) -> usize {
+        // A step's request may have an argument in another type, or with other text around it.
+        let texts = |input: &Input| -> Vec<Option<String>> {
+            let each = input.observed.iter();
+            each.map(|value| value.as_ref().map(plain)).collect()
+        };
+        let is_shared = place.part.is_of_step() && !input.values().is_empty();
+        let mut known = self.inputs.iter().filter(|_| is_shared);
+        if let Some(index) = known.position(|known| texts(known) == texts(&input)) {
+            return index;
+        }
         let varied = input.values().len() > 1 || input.role == Role::Search;
         let twin = |known: &Input| {
             known.observed == input.observed
@@ -149,6 +187,7 @@ impl Input {
             required: false,
             default: None,
             spans: false,
+            joined_by: None,
             why,
         }
     }

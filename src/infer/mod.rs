@@ -4,6 +4,7 @@
 //! (its inputs, its data and its pages), readings are linked by the ids that one gives and another
 //! takes, and each becomes a draft. Names and descriptions come last, after any proof.
 
+mod before;
 mod call;
 mod columns;
 mod content;
@@ -40,6 +41,7 @@ mod supply;
 mod tokens;
 mod tool;
 mod twin;
+mod unpack;
 mod writes;
 
 use std::collections::HashSet;
@@ -71,7 +73,9 @@ pub struct Inference {
 
 pub fn infer(recording: &Recording, audit: &Audit) -> Inference {
     let mut left = Leftovers::default();
-    let (mut samples, writes) = sample::sort(recording, audit, &mut left);
+    let (samples, writes) = sample::sort(recording, audit, &mut left);
+    let mut samples = unpack::requests(samples, recording);
+    before::trace(&mut samples, recording, audit, &mut left);
     let mut rendered = rendered::samples(recording);
     rendered.retain(|sample| !audit.acts(&sample.url));
     for samples in [&mut samples, &mut rendered] {
@@ -139,7 +143,9 @@ fn reads(samples: &[Sample<'_>], evidence: &Evidence<'_>, left: &mut Leftovers) 
     let nouns = kin::nouns(&readings, &supplies, evidence);
     let mut drafts = Vec::new();
     for (reading, noun) in readings.iter().zip(nouns) {
-        let draft = draft::build(reading, &supplies, noun, evidence);
+        let mut draft = draft::build(reading, &supplies, noun, evidence);
+        unpack::finish(&mut draft, reading);
+        before::add_steps(&mut draft, reading, &readings, evidence);
         match rank::judge(draft, reading, evidence) {
             Ok(draft) => drafts.push(draft),
             Err(reason) => left.add_all(reading.endpoint, reason),

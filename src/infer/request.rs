@@ -8,7 +8,7 @@ use super::call::{BodyKind, Part, Place};
 use super::endpoint::Key;
 use super::route::Piece;
 use crate::extract::json::plain;
-use crate::spec::{Body, Request, literal};
+use crate::spec::{Body, Request, literal, placeholder};
 
 /// `open` has the template for each open piece of the route, and `slots` the one for each slot.
 pub fn build(
@@ -19,7 +19,10 @@ pub fn build(
 ) -> Request {
     let mut open = open.iter();
     let location = key.route.iter().map(|piece| match piece {
-        Piece::Fixed(segment) => format!("{}{}", segment.after, literal(&segment.raw)),
+        Piece::Fixed(segment) => {
+            let text = segment.stands_for.as_deref().map(placeholder);
+            format!("{}{}", segment.after, text.unwrap_or(literal(&segment.raw)))
+        }
         Piece::Open { after, ending, .. } => {
             format!("{after}{}{ending}", open.next().map_or("", String::as_str))
         }
@@ -34,7 +37,7 @@ pub fn build(
         let (empty, filled): (Vec<_>, Vec<_>) = slots
             .iter()
             .filter(|(place, _)| place.part == part)
-            .partition(|(_, v)| v.is_object());
+            .partition(|(place, v)| v.is_object() || place.is_last());
         filled
             .into_iter()
             .chain(empty)
@@ -66,6 +69,7 @@ pub fn build(
         body,
         encoded: members(Part::Path),
         form_page: None,
+        postbacks: Vec::new(),
         charset: (charset != encoding_rs::UTF_8).then(|| charset.name().to_owned()),
     }
 }

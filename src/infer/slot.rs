@@ -88,6 +88,12 @@ impl Slot<'_> {
         match self.offered.control {
             _ if self.place.part == Part::Header && values.len() > 1 => Verdict::Omit,
             _ if self.place.part == Part::Header || self.is_envelope() => constant(),
+            _ if self.place.part == Part::StepPath && self.place.name().starts_with("query") => {
+                input(Role::Search, "the searched text is in the path")
+            }
+            _ if self.place.part == Part::StepPath && values.len() > 1 => {
+                input(Role::Id, "the path names a record")
+            }
             _ if self.place.part == Part::Page => input(Role::Filter, "it was chosen on the page"),
             _ if matches!(condition, Some(Condition::Absent)) => Verdict::Omit,
             _ if self.place.names_action()
@@ -270,6 +276,7 @@ impl Slot<'_> {
     fn is_envelope(&self) -> bool {
         self.endpoint.key.operation.is_some()
             && self.place.part != Part::Page
+            && !self.place.part.is_of_step()
             && !self.place.names().any(|name| name == "variables")
     }
 

@@ -167,7 +167,7 @@ fn in_body(exchange: &Exchange, response: &Message, value: &str) -> Option<Take>
     })
 }
 
-fn in_cookie(response: &Message, value: &str) -> Option<Take> {
+pub fn in_cookie(response: &Message, value: &str) -> Option<Take> {
     let lines = response
         .headers
         .iter()

@@ -43,6 +43,7 @@ pub fn tool(
         let template = match filling {
             Filling::Constant(value) => request::constant(value),
             Filling::Token(token) => add_token(place.name(), token).into(),
+            Filling::Taken(name) => placeholder(name).into(),
             Filling::Cursor if place.name().contains("{{cursor}}") => "1".into(),
             Filling::Cursor => placeholder("cursor").into(),
             Filling::Input(index) => {

@@ -28,7 +28,10 @@ pub use links::{Doubt, Evidence, Links, Stance, Verdict};
 pub use memory::{Memory, identity};
 pub use patterns::{AllowedPosts, Excluded};
 pub use reading::is_viewing_label;
-pub use signs::{ACTION_KEYS, ACTS, ENDINGS, LISTS, VIEWS, risky_control, risky_link};
+pub use signs::{
+    ACTION_KEYS, ACTS, ENDINGS, LISTS, VIEWS, posts_back_a_write, risky_control, risky_link,
+    says_it_writes,
+};
 
 use crate::recording::Exchange;
 use message::Message;

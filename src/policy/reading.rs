@@ -4,9 +4,9 @@
 
 use super::ids::is_id;
 use super::message::Message;
-use super::signs::segments;
+use super::signs::{names_a_write, segments};
 use super::{Attempt, SOCKET};
-use crate::words::{is_unspaced, listed, words};
+use crate::words::{is_unspaced, listed, mentions, words};
 
 /// Whether every operation that a POST asks for, or else the end of its path, is a reading verb.
 pub(super) fn is_named_a_read(attempt: &Attempt<'_>, message: &Message) -> bool {
@@ -44,7 +44,13 @@ pub(super) fn asks_for_a_page(message: &Message) -> bool {
         (1..=4).contains(&words.len()) && words.iter().any(|word| listed("page next pager", word))
     };
     let mut members = message.members.iter();
-    members.any(|member| is_paging_key(&member.key) || turns_page(&member.value))
+    // A server's control is named by those around it, as in `main$pager$ctl02`.
+    let is_pagers = |value: &str| {
+        let last = value.rsplit('$').next().unwrap_or_default();
+        let is_named = mentions(value, "pager") || mentions(last, "next");
+        value.contains('$') && !value.contains(' ') && is_named && !names_a_write(last)
+    };
+    members.any(|m| is_paging_key(&m.key) || turns_page(&m.value) || is_pagers(&m.value))
 }
 
 /// Whether it says how many rows it wants.

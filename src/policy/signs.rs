@@ -64,7 +64,7 @@ pub(super) fn url_acts(url: &Url) -> bool {
 }
 
 /// Why a request is a write whatever caused it, if it is.
-pub(super) fn says_it_writes(attempt: &Attempt<'_>) -> Option<&'static str> {
+pub fn says_it_writes(attempt: &Attempt<'_>) -> Option<&'static str> {
     let operations = graphql::operations(attempt.url, attempt.body);
     if operations.iter().any(graphql::Operation::writes) {
         Some("a GraphQL mutation")
@@ -77,6 +77,22 @@ pub(super) fn says_it_writes(attempt: &Attempt<'_>) -> Option<&'static str> {
         let only_reads = listed("GET HEAD OPTIONS", &attempt.method.to_ascii_uppercase());
         (only_reads && url_acts(attempt.url)).then_some(URL_ACTS)
     }
+}
+
+/// Whether the fields that a control adds to its form name a write. A grid may be named after
+/// anything, where another field says that its page is turned.
+pub fn posts_back_a_write<'a>(fields: impl Iterator<Item = (&'a String, &'a String)>) -> bool {
+    let own = |text: &'a String| match text.contains("$ctl") || text.matches('$').count() > 1 {
+        true => text.rsplit('$').next().unwrap_or_default(),
+        false => text.as_str(),
+    };
+    let fields: Vec<[&str; 2]> = fields
+        .map(|(name, value)| [own(name), own(value)])
+        .collect();
+    let writes = |field: &[&str; 2]| field.iter().any(|text| names_a_write(text));
+    let turns = |field: &[&str; 2]| !writes(field) && mentions(field[1], "page");
+    let acts = |field: &[&str; 2]| field.iter().any(|text| mentions(text, ACTS));
+    fields.iter().any(acts) || (fields.iter().any(writes) && !fields.iter().any(turns))
 }
 
 fn post_writes(attempt: &Attempt<'_>) -> bool {

@@ -89,6 +89,10 @@ pub fn tidy(tool: &Tool, mut arguments: Arguments) -> Arguments {
             {
                 *value = number;
             }
+            // An id from a row may stand for a label.
+            if value.is_number() && tool.look_up(name).is_some() {
+                *value = value.to_string().into();
+            }
             respell(value, param.allowed());
         }
     }

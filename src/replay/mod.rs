@@ -1,6 +1,7 @@
 //! Runs tools: arguments become requests, and responses become bounded results.
 
 mod arguments;
+mod asking;
 mod call;
 mod created;
 mod cursor;
@@ -11,10 +12,13 @@ mod form;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod in_browser;
+mod job;
 mod journaled;
+mod lookup;
 mod meter;
 mod next_link;
 mod outcome;
+mod postback;
 mod recent;
 mod saving;
 mod session;
@@ -57,6 +61,7 @@ pub struct Runtime {
     allowed_actions: AllowedActions,
     validators: arguments::Validators,
     tokens: Recent<String>,
+    remembered: asking::Remembered,
     renewal: session::Renewal,
     /// Pages too long for one result, kept so that their continuations need no request.
     long_pages: Recent<Arc<Extracted>>,
@@ -73,6 +78,7 @@ impl Runtime {
             validators: arguments::Validators::default(),
             renewal: session::Renewal::default(),
             tokens: Recent::new(64, Duration::from_secs(300)),
+            remembered: asking::Remembered::default(),
             doubts: Recent::new(256, Duration::from_secs(60)),
             long_pages: Recent::new(4, Duration::from_secs(120)),
         }
@@ -138,8 +144,14 @@ impl Runtime {
         tokens: Option<Map<String, Value>>,
         next: Option<&Next>,
     ) -> Result<Extracted, Failure> {
-        let gathered = self.gather(tool, arguments, tokens).await?;
-        let filled = prepare(tool, arguments, &gathered.values, next)?;
+        let egress = &self.egress_for(tool, arguments);
+        let call = asking::Call {
+            tool,
+            arguments,
+            egress,
+        };
+        let asked = self.ask(call, tokens, next).await?;
+        let filled = asked.filled;
         let read = |fetched: &Fetched| {
             session::check_landing(&filled.url, fetched.url.path())?;
             let fetched = session::redacted(fetched.clone());
@@ -152,12 +164,15 @@ impl Runtime {
         };
         if !matches!(tool.via, Via::Page { .. }) {
             self.check_meter(tool)?;
-            let egress = self.egress_for(tool, arguments);
-            let mut fetched = self.send_by(&egress, tool, outgoing(&filled)?).await?;
+            let mut fetched = match asked.answer {
+                Some(answer) => answer,
+                None => self.send_by(egress, tool, outgoing(&filled)?).await?,
+            };
             check_that_it_read(tool, &filled, fetched.status)?;
             let quota = self.read_meter(tool, &mut fetched)?;
             let mut page = read(&fetched)?;
-            sticky::account_for(&mut page, tool, arguments, &filled.url, &egress);
+            self.offer_next_turn(call, next, &filled, &fetched, &mut page)?;
+            sticky::account_for(&mut page, tool, arguments, &filled.url, egress);
             drift::signs::note_doubt(&mut page, tool, &fetched);
             return Ok(Extracted { quota, ..page });
         }

@@ -7,20 +7,24 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 use url::Url;
 
+use super::asking::Call;
 use super::form::{self, FreshForm};
 use super::{Arguments, Runtime, outgoing, response, session};
 use crate::digest::digest;
-use crate::egress::{Fetched, Outgoing};
+use crate::egress::Fetched;
 use crate::extract::{self, Response, Source, walls};
 use crate::failure::{Code, Failure};
-use crate::spec::{ParamType, Request, Step, Take, Tool, Via};
-use crate::template::{self, as_text};
+use crate::policy::{Attempt, afterwards};
+use crate::spec::{CURSOR, Effect, ParamType, Request, Step, Take, Tool, Via};
+use crate::template::{self, Filled, as_text};
 
 /// What a tool's steps gave.
 #[derive(Default)]
 pub struct Gathered {
     pub values: Map<String, Value>,
     pub form: Option<FreshForm>,
+    /// The request of the last step that waited, and its answer.
+    pub awaited: Option<(Filled, Fetched)>,
 }
 
 /// A step as it is run.
@@ -34,18 +38,21 @@ impl Runtime {
     /// Runs a tool's steps, after fetching its tokens unless they are given.
     pub(super) async fn gather(
         &self,
-        tool: &Tool,
-        arguments: &Arguments,
+        call: Call<'_>,
         tokens: Option<Map<String, Value>>,
+        cursor: Option<&Value>,
     ) -> Result<Gathered, Failure> {
+        let tool = call.tool;
+        let paging = || Map::from_iter(cursor.map(|value| (CURSOR.to_owned(), value.clone())));
         let own = tool.all_steps().into_iter();
         let own: Vec<Planned> = own.map(|step| Planned { step, url: None }).collect();
-        if let Some(tokens) = tokens {
-            return self.run_steps(tool, &own, arguments, tokens).await;
+        if let Some(mut tokens) = tokens {
+            tokens.extend(paging());
+            return self.run_steps(call, &own, tokens).await;
         }
         // A page may end the tokens given out before it, so the form's own are preferred.
         if matches!(&own[..], [only] if only.step.form) && !tool.tokens.is_empty() {
-            let mut gathered = self.run_steps(tool, &own, arguments, Map::new()).await?;
+            let mut gathered = self.run_steps(call, &own, paging()).await?;
             if let Some(tokens) = gathered
                 .form
                 .as_ref()
@@ -56,7 +63,7 @@ impl Runtime {
             }
         }
         let all: Vec<Planned> = token_steps(tool).into_iter().chain(own).collect();
-        self.run_steps(tool, &all, arguments, Map::new()).await
+        self.run_steps(call, &all, paging()).await
     }
 
     /// All of a tool's tokens, if it has any and each is still in the cache.
@@ -69,15 +76,17 @@ impl Runtime {
 
     async fn run_steps(
         &self,
-        tool: &Tool,
+        call: Call<'_>,
         plan: &[Planned],
-        arguments: &Arguments,
         values: Map<String, Value>,
     ) -> Result<Gathered, Failure> {
         let deadline = tokio::time::Instant::now() + TIME_FOR_STEPS;
-        let mut gathered = Gathered { values, form: None };
+        let mut gathered = Gathered {
+            values,
+            ..Gathered::default()
+        };
         for planned in plan {
-            let run = Box::pin(self.run_step(tool, planned, arguments, &mut gathered));
+            let run = Box::pin(self.run_step(call, planned, &mut gathered));
             let outcome = tokio::time::timeout_at(deadline, run).await;
             let outcome = outcome.unwrap_or_else(|_| Err(too_slow()));
             outcome.map_err(|failure| Failure {
@@ -94,23 +103,34 @@ impl Runtime {
 
     async fn run_step(
         &self,
-        tool: &Tool,
+        call: Call<'_>,
         Planned { step, url }: &Planned,
-        arguments: &Arguments,
         gathered: &mut Gathered,
     ) -> Result<(), Failure> {
-        let request = match url {
-            Some(url) => Outgoing::get(url.clone()),
-            None => outgoing(&template::fill_step(
-                tool,
-                step,
-                arguments,
-                &gathered.values,
-            )?)?,
+        let Call {
+            tool, arguments, ..
+        } = call;
+        let filled = match url {
+            Some(url) => Filled::get(url.clone()),
+            None => template::fill_step(tool, step, arguments, &gathered.values)?,
         };
-        let asked = request.url.clone();
-        let fetched = self.send(tool, request).await?;
-        session::check_landing(&asked, fetched.url.path())?;
+        if let Some(how) = &step.look_up {
+            let id = self.look_up(call, step, how, &filled).await?;
+            gathered
+                .values
+                .extend(id.map(|id| (how.argument.clone(), id)));
+            return Ok(());
+        }
+        let fetched = match &step.wait {
+            Some(wait) => {
+                let fetched = self.await_job(call, step, wait, &filled).await?;
+                gathered.awaited = Some((filled.clone(), fetched.clone()));
+                fetched
+            }
+            None => self.send_step(call, step, &filled).await?,
+        };
+        let mut asked = filled.url;
+        asked.set_fragment(None);
         let page = response(&fetched);
         if step.if_exists && matches!(page.status, 404 | 410) {
             return Ok(());
@@ -154,6 +174,36 @@ impl Runtime {
         Ok(())
     }
 
+    /// Sends a step's request, which must neither lead to a login nor turn out to write.
+    pub(super) async fn send_step(
+        &self,
+        call: Call<'_>,
+        step: &Step,
+        filled: &Filled,
+    ) -> Result<Fetched, Failure> {
+        // A token is kept for other calls, and so its cookies must be.
+        let (tool, mut names) = (call.tool, step.take.keys());
+        let request = outgoing(filled)?;
+        let fetched = match names.any(|name| tool.tokens.contains_key(name)) {
+            true => self.send(tool, request).await?,
+            false => self.send_by(call.egress, tool, request).await?,
+        };
+        session::check_landing(&filled.url, fetched.url.path())?;
+        let body = filled.body.as_deref().map(String::from_utf8_lossy);
+        let (method, url, body) = (&*filled.method, &filled.url, body.as_deref());
+        if !afterwards::in_status_of_tool(&Attempt { method, url, body }, fetched.status, false) {
+            return Ok(fetched);
+        }
+        Err(Failure::new(
+            match tool.effect {
+                Effect::Read => Code::OutcomeUnknown,
+                Effect::Write => Code::Refused,
+            },
+            format!("A step is meant to read, but {}.", afterwards::CREATED),
+            "Do not call it again. The user looks at the site, and switches the tool off.",
+        ))
+    }
+
     /// A site sets a cookie once, and expects it to be kept.
     async fn kept_cookie(&self, tool: &Tool, take: &Take, url: &Url) -> Option<String> {
         let kept = match (take, &tool.via) {
@@ -168,7 +218,16 @@ impl Runtime {
 /// Harmless values for all that a tool fetches, to try its templates with before any is fetched.
 pub fn stand_ins(tool: &Tool) -> Map<String, Value> {
     let taken = tool.steps.iter().flat_map(|step| step.take.keys());
-    let taken = tool.tokens.keys().chain(taken).map(|name| (name, STAND_IN));
+    let labels = tool
+        .params
+        .keys()
+        .filter(|name| tool.look_up(name).is_some());
+    let taken = tool
+        .tokens
+        .keys()
+        .chain(taken)
+        .chain(labels)
+        .map(|name| (name, STAND_IN));
     let kept = tool.steps.iter().flat_map(|step| step.keep.keys());
     let all = taken.chain(kept.map(|name| (name, "as the record has it")));
     all.map(|(name, text)| (name.clone(), text.into()))
@@ -267,7 +326,7 @@ fn kept(
     Ok(found)
 }
 
-fn lacking(name: &str, page: &Response<'_>, is_token: bool) -> Failure {
+pub(super) fn lacking(name: &str, page: &Response<'_>, is_token: bool) -> Failure {
     let text = page.text(None);
     let wall = walls::by_status(page, &text)
         .err()

@@ -79,19 +79,20 @@ impl Runtime {
     }
 
     async fn ready(&self, tool: &Tool, arguments: &Arguments) -> Result<Ready, Failure> {
-        let Gathered { values, form } = self.gather(tool, arguments, None).await?;
+        let egress = &self.egress;
+        let call = super::asking::Call {
+            tool,
+            arguments,
+            egress,
+        };
+        let Gathered { values, form, .. } = self.gather(call, None, None).await?;
         let (presets, notes, asked, form_page) = match form {
             Some(form) => (form.presets, form.notes, Some(form.asked), Some(form.page)),
             None => Default::default(),
         };
-        let mut filled = template::fill_form(tool, arguments, &values, &presets)?;
-        // Sites check these against forgery, and a browser on their own page would send them.
-        let origin = filled.url.origin().ascii_serialization();
-        let referer = asked.map_or(format!("{origin}/"), String::from);
-        for (name, value) in [("origin", origin), ("referer", referer)] {
-            if tool.via == Via::Http && filled.headers.iter().all(|(set, _)| set != name) {
-                filled.headers.push((name.to_owned(), value));
-            }
+        let mut filled = template::fill_over(tool, arguments, &values, None, &presets)?;
+        if let Some(page) = asked.or_else(|| filled.url.join("/").ok()) {
+            super::asking::as_from_page(tool, &mut filled, &page);
         }
         let request = outgoing(&filled)?;
         Ok(Ready {

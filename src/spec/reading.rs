@@ -182,6 +182,9 @@ pub struct Field {
     /// link this way when a page has become an API.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
+    /// The encodings that its text is in, the outermost first. It is returned as what is inside.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decode: Vec<super::Layer>,
     #[serde(rename = "type", default, skip_serializing_if = "is_default")]
     pub kind: FieldType,
     /// Makes the field rows of its own, one for each element or item at `at`, with these fields.

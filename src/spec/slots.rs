@@ -82,6 +82,9 @@ impl Tool {
             *call = arguments.map(|(name, value)| (new(name), value)).collect();
         }
         for step in &mut self.steps {
+            if let Some(how) = &mut step.look_up {
+                how.argument = new(std::mem::take(&mut how.argument));
+            }
             for takes in [&mut step.take, &mut step.keep] {
                 let old = std::mem::take(takes).into_iter();
                 *takes = old.map(|(name, take)| (new(name), take)).collect();

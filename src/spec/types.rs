@@ -7,7 +7,8 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::{
-    CURSOR, DRY_RUN, Extraction, FIELDS, Narrowing, Paging, Proof, REQUEST_ID, Step, Verdict,
+    CURSOR, DRY_RUN, Extraction, FIELDS, Narrowing, Paging, Postback, Proof, REQUEST_ID, Step,
+    Verdict,
 };
 use crate::target::Target;
 
@@ -251,6 +252,10 @@ pub struct Request {
     /// field that the arguments do not set is sent as the form then has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub form_page: Option<FormPage>,
+    /// For a listing whose pages are turned by posting its form back, the controls that do so. The
+    /// first that a page has is used. `paging` then counts pages from 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub postbacks: Vec<Postback>,
     /// The encoding of query and form values, where the site does not use UTF-8.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub charset: Option<String>,
@@ -304,6 +309,7 @@ impl Request {
             body: None,
             encoded: Map::new(),
             form_page: None,
+            postbacks: Vec::new(),
             charset: None,
         }
     }

@@ -202,7 +202,7 @@ pub(super) fn check_take(at: &str, take: &Take) -> Checked {
     }
 }
 
-fn check_result(result: &Extraction) -> Checked {
+pub(super) fn check_result(result: &Extraction) -> Checked {
     type Check = fn(&str, &str) -> Checked;
     let data: Check = match result.format {
         Format::Html | Format::Table => check_selector,

@@ -211,6 +211,7 @@ fn check_keys(tool: &Tool, at: &str, members: &Map<String, Value>) -> Checked {
 fn check_placeholders(tool: &Tool) -> Checked {
     let names = tool.params.keys().chain(tool.tokens.keys());
     let mut known: Vec<&str> = names.map(String::as_str).collect();
+    known.push(CURSOR);
     let mut all = Vec::new();
     for (index, step) in tool.steps.iter().enumerate() {
         let own = step.request.templates().into_iter();
@@ -220,7 +221,6 @@ fn check_placeholders(tool: &Tool) -> Checked {
         check_known(&all[first..], &known, &step.request)?;
         known.extend(step.gives().map(String::as_str));
     }
-    known.push(CURSOR);
     check_known(&tool.templates(), &known, &tool.request)?;
     all.extend(tool.templates());
     let is_used = |name: &str| {

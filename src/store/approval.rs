@@ -5,13 +5,14 @@ use url::Url;
 
 use crate::digest::digest;
 use crate::policy::{Attempt, Cause, judge};
-use crate::spec::{Body, Effect, Request, Tool, Via};
+use crate::spec::{Body, Effect, Layer, Request, Tool, Via, placeholder};
 
 /// The digest under which a tool's requests are approved, unless they are all plain reads.
 pub fn leave_needed(tool: &Tool) -> Option<String> {
     let clicks = matches!(&tool.via, Via::Page { steps } if !steps.is_empty());
     let is_plain = |request: &Request| {
         matches!(&*request.method, "GET" | "HEAD")
+            && request.postbacks.is_empty()
             && request.origin == tool.request.origin
             && reads(request)
     };
@@ -36,7 +37,10 @@ pub(super) fn reads(request: &Request) -> bool {
     let Ok(mut url) = Url::parse(&request.origin) else {
         return false;
     };
-    url.set_path(&request.path);
+    let encoded = texts(&request.encoded);
+    url.set_path(&encoded.fold(request.path.clone(), |path, (name, text)| {
+        path.replace(&placeholder(name), text)
+    }));
     url.query_pairs_mut().extend_pairs(texts(&request.query));
     let body = request.body.as_ref().map(|body| match body {
         Body::Json(json) => json.to_string(),
@@ -53,7 +57,11 @@ fn is_read(method: &str, url: &Url, body: Option<&str>) -> bool {
     judge(&Attempt { method, url, body }, Cause::Unknown).reads()
 }
 
+/// A word says the same inside an encoding.
 fn texts(members: &Map<String, Value>) -> impl Iterator<Item = (&String, &str)> {
     let each = members.iter();
-    each.filter_map(|(key, value)| Some((key, value.as_str()?)))
+    each.filter_map(|(key, value)| {
+        let inward = std::iter::successors(Some(value), |outer| Some(Layer::around(outer)?.1));
+        Some((key, inward.last()?.as_str()?))
+    })
 }

@@ -4,7 +4,7 @@
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
-use crate::policy::{ACTION_KEYS, carries_sample};
+use crate::policy::{ACTION_KEYS, carries_sample, posts_back_a_write};
 use crate::spec::{Body, Effect, Param, Piece, Problem, Request, Tool, Via, pieces, placeholders};
 use crate::wording::{LONGEST_WORD, clip};
 use crate::words::{listed, mentions, words};
@@ -30,6 +30,10 @@ pub fn flaw(tool: &Tool) -> Option<Flaw> {
         .find(|step| !super::approval::reads(&step.request));
     if let Some(step) = writing {
         return Some(Flaw::StepWrites(step.name.clone()));
+    }
+    let mut postbacks = tool.request.postbacks.iter();
+    if postbacks.any(|postback| posts_back_a_write(postback.sends.iter())) {
+        return Some(Flaw::StepWrites("request.postbacks".to_owned()));
     }
     if tool.effect != Effect::Write {
         return None;

@@ -24,17 +24,12 @@ pub fn encode(
             let text = json::document(template, values)?.to_string();
             (text.into_bytes(), "application/json")
         }
-        Body::Form(members) => {
-            let text = encode_pairs(&json::pairs_over(presets, members, values)?, charset)
-                .replace("%20", "+");
-            (text.into_bytes(), "application/x-www-form-urlencoded")
-        }
-        Body::Multipart(members) => {
+        Body::Form(members) | Body::Multipart(members) => {
+            let is_multipart = matches!(body, Body::Multipart(_));
             let pairs = json::pairs_over(presets, members, values)?;
-            // No value can hold its own digest, so none can end its part early.
-            let boundary = format!("wma{}", digest(&pairs));
-            declared = Some(format!("multipart/form-data; boundary={boundary}"));
-            (multipart(&pairs, &boundary, charset), "")
+            let (bytes, kind) = form(&pairs, is_multipart, charset);
+            declared = declared.filter(|_| !is_multipart).or(Some(kind));
+            (bytes, "")
         }
         Body::Text(template) => {
             let xml = declared.as_ref().is_some_and(|kind| kind.contains("xml"));
@@ -46,6 +41,18 @@ pub fn encode(
     let content_type = declared.unwrap_or_else(|| content_type.to_owned());
     headers.push((CONTENT_TYPE.to_owned(), content_type));
     Ok(bytes)
+}
+
+/// A form's body, and its type.
+pub fn form(pairs: &[Pair], is_multipart: bool, charset: &'static Encoding) -> (Vec<u8>, String) {
+    if !is_multipart {
+        let text = encode_pairs(pairs, charset).replace("%20", "+");
+        return (text.into(), "application/x-www-form-urlencoded".to_owned());
+    }
+    // No value can hold its own digest, so none can end its part early.
+    let boundary = format!("wma{}", digest(&pairs));
+    let kind = format!("multipart/form-data; boundary={boundary}");
+    (multipart(pairs, &boundary, charset), kind)
 }
 
 fn multipart(pairs: &[Pair], boundary: &str, charset: &'static Encoding) -> Vec<u8> {
@@ -71,4 +78,4 @@ fn escape_xml(text: &str) -> String {
         .replace('\'', "&apos;")
 }
 
-const CONTENT_TYPE: &str = "content-type";
+pub const CONTENT_TYPE: &str = "content-type";

@@ -34,6 +34,18 @@ pub struct Filled {
     pub steps: Vec<PageStep>,
 }
 
+impl Filled {
+    pub fn get(url: Url) -> Self {
+        Self {
+            method: "GET".to_owned(),
+            url,
+            headers: Vec::new(),
+            body: None,
+            steps: Vec::new(),
+        }
+    }
+}
+
 /// The names and values that a form sends when it is left alone.
 #[derive(Debug, Default)]
 pub struct Presets {
@@ -48,19 +60,41 @@ pub fn fill(
     fetched: &Map<String, Value>,
     cursor: Option<&Value>,
 ) -> Result<Filled, Failure> {
-    let values = Values::new(tool, arguments, fetched, cursor)?;
-    fill_with(&tool.request, &tool.via, values, &Presets::default())
+    fill_over(tool, arguments, fetched, cursor, &Presets::default())
 }
 
-/// Fills in a write's request over what its form holds now.
-pub fn fill_form(
+/// As [`fill`], over what the request's form holds now.
+pub fn fill_over(
     tool: &Tool,
     arguments: &Map<String, Value>,
     fetched: &Map<String, Value>,
+    cursor: Option<&Value>,
     presets: &Presets,
 ) -> Result<Filled, Failure> {
-    let values = Values::new(tool, arguments, fetched, None)?;
+    let values = Values::new(tool, arguments, fetched, cursor)?;
     fill_with(&tool.request, &tool.via, values, presets)
+}
+
+/// The request that posts a page's form, with the headers of the one that brought the page.
+pub fn posted(
+    request: &Request,
+    earlier: &Filled,
+    action: &Url,
+    is_multipart: bool,
+    pairs: Vec<(String, String)>,
+) -> Filled {
+    let pairs = pairs.into_iter().map(|(name, value)| (name, Some(value)));
+    let (body, kind) = body::form(&pairs.collect::<Vec<_>>(), is_multipart, charset(request));
+    let mut headers = earlier.headers.clone();
+    headers.retain(|(name, _)| name != body::CONTENT_TYPE && name != "referer");
+    headers.push((body::CONTENT_TYPE.to_owned(), kind));
+    Filled {
+        method: "POST".to_owned(),
+        url: action.clone(),
+        headers,
+        body: Some(body),
+        steps: Vec::new(),
+    }
 }
 
 /// Fills in the request of one of a tool's steps, from the values that have been fetched so far.

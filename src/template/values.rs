@@ -41,18 +41,23 @@ impl<'a> Values<'a> {
             let chosen = given.or(narrow.fixed.as_ref()).or(narrow.default.as_ref());
             chosen_names.extend(given.or(narrow.fixed.as_ref()).map(|_| name.as_str()));
             let default = param.default.as_ref();
-            match chosen.or(default.filter(|_| !fetched.contains_key(name))) {
+            let (is_label, own) = (tool.look_up(name).is_some(), fetched.get(name));
+            match chosen.or(default.filter(|_| is_label || own.is_none())) {
                 Some(value) => {
                     let is_exact = clears && given.is_some_and(Value::is_array);
                     exact.extend(is_exact.then_some(name.as_str()));
-                    let value = sent(param, value, fetched.get(name));
+                    let id = own.filter(|_| is_label).cloned();
+                    let value = id.unwrap_or_else(|| sent(param, value, own));
                     by_name.insert(name.as_str(), joined(name, param, value)?);
                 }
                 None if param.required && default.is_none() => return Err(missing(name)),
                 None => {}
             }
         }
-        for (name, value) in fetched {
+        for (name, value) in fetched
+            .iter()
+            .filter(|(name, _)| tool.look_up(name).is_none())
+        {
             let Entry::Vacant(entry) = by_name.entry(name.as_str()) else {
                 continue;
             };

@@ -6,6 +6,7 @@ mod lighten;
 mod paging;
 mod params;
 mod records;
+mod steps;
 mod visitor;
 
 use std::sync::OnceLock;
@@ -108,6 +109,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     async fn all(&mut self) -> Result<(), Halt> {
+        self.look_ups().await?;
         let Some((base, first)) = self.replay().await? else {
             return Ok(());
         };
@@ -149,6 +151,7 @@ impl Run<'_> {
             if self.draft.tool.result.shape == Shape::Rows {
                 self.relax().await?;
             }
+            self.lasting_tokens(&volatile).await?;
             self.constants(&first, &volatile).await?;
             self.missing_record(&base).await?;
         }

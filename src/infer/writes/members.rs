@@ -28,6 +28,7 @@ pub fn of(sent: &Sent<'_>, whole_arrays: bool) -> Vec<Member> {
     let whole = |place: &Place| {
         let splits = |key: &Key| match key {
             Key::Index(_) => whole_arrays,
+            Key::Clause(_) => false,
             Key::Name(name) => carries_sample(name),
         };
         let length = 1 + place.keys.iter().skip(1).position(splits)?;
@@ -154,6 +155,7 @@ fn at(value: &Value, keys: &[Key]) -> Option<Value> {
     match (key, value) {
         (Key::Name(_), Value::String(text)) => at(&serde_json::from_str(text).ok()?, rest),
         (Key::Name(name), _) => at(value.get(name)?, rest),
+        (Key::Clause(_), _) => None,
         (Key::Index(index), _) => at(value.get(index)?, rest),
     }
 }

@@ -64,6 +64,17 @@ impl Tour {
     /// The last step loads a page.
     pub fn loads(mut self, target: &str) -> Self {
         let html = self.send("document", "GET", target, &[], "");
+        self.shows(target, html)
+    }
+
+    /// The last step posts a form, and loads its answer.
+    pub fn submits(mut self, target: &str, form: &str) -> Self {
+        let kind = [("content-type", "application/x-www-form-urlencoded")];
+        let html = self.send("document", "POST", target, &kind, form);
+        self.shows(target, html)
+    }
+
+    fn shows(mut self, target: &str, html: String) -> Self {
         let text: String = scraper::Html::parse_document(&html)
             .root_element()
             .text()

@@ -36,6 +36,7 @@
  * @property {boolean} spans_segments
  * @property {string | null} joined_by
  * @property {boolean} fixed Whether a review has chosen its value.
+ * @property {{ids: string | null}} [look_up] Only a label of `wire` or an id is taken.
  * @property {boolean} restricted Whether a review has limited it.
  */
 

@@ -3,7 +3,7 @@
 /** @import { Json, Param, Row, Tool } from "./types.js" */
 import { Tangled, withoutClauses } from "./clauses.js";
 import { invalid } from "./failure.js";
-import { member, membersOf } from "./json.js";
+import { member, membersOf, numberOrText } from "./json.js";
 
 const PLACEHOLDER = /\{\{([A-Za-z0-9_.-]*)\}\}/;
 
@@ -32,6 +32,8 @@ export class Values {
       if (clears) this.exact.add(name);
       const value = isNothing(own) && !clears ? param.fallback : own;
       if (value === own || param.fixed) this.chosen.add(name);
+      if (value !== null && param.look_up)
+        [value].flat().forEach((one) => vetLabel(name, param, one));
       if (value !== null) this.byName.set(name, joinedList(name, param, onTheWire(param, value)));
       else if (param.required) {
         throw invalid(`\`${name}\` is required.`, "Give it a value and call again.");
@@ -154,7 +156,21 @@ function onTheWire(param, value) {
   const found =
     wire.find(([key]) => key === label) ??
     wire.find(([key]) => key.toLowerCase() === label.toLowerCase());
-  return found ? found[1] : value;
+  const isNumber = param.look_up && wire.every(([, id]) => typeof id === "number");
+  return found ? found[1] : isNumber ? numberOrText(label) : value;
+}
+
+/**
+ * wma asks the site for its labels. A page knows those of the capture, and sends no other as an id.
+ * @type {(name: string, param: Param, value: Json) => void}
+ */
+function vetLabel(name, param, value) {
+  const [text, wire, ids] = [asText(value), membersOf(param.wire), param.look_up?.ids];
+  const isLabel = wire.some(([label]) => label.toLowerCase() === text.toLowerCase());
+  if (isLabel || wire.some(([, id]) => asText(id) === text)) return;
+  if (ids && new RegExp(ids, "u").test(text)) return;
+  const labels = wire.map(([label]) => JSON.stringify(label)).join(", ");
+  throw invalid(`\`${name}\` is no label that this script knows.`, `Use one of: ${labels}.`);
 }
 
 /** @type {(name: string, param: Param, value: Json) => Json} */

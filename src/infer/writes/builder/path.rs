@@ -66,10 +66,7 @@ impl Builder {
                 None => mentions(value, "new add create edit update delete"),
             };
             if names_form && is_word(value) && !is_id(value) {
-                route[at] = Piece::Fixed(Segment {
-                    after: *after,
-                    raw: format!("{value}{ending}"),
-                });
+                route[at] = Piece::Fixed(Segment::new(*after, &format!("{value}{ending}")));
             } else if let Some(known) = earlier.iter().position(|(known, _)| known == value) {
                 open.push(earlier.remove(known).1);
             } else {
