@@ -92,6 +92,8 @@ pub fn slot_name(place: &Place) -> String {
         .names()
         .rev()
         .filter(|name| *name != "variables")
+        // A server's control is named by those around it, as in `page$main$search`.
+        .filter_map(|name| name.rsplit('$').next())
         .map(names::ascii_words);
 
     let mut name = keys.next().unwrap_or_default();

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::columns::fields;
 use super::markup::{Page, css};
+use super::unpack::is_one_reply;
 use crate::extract::json::{self, plain};
 use crate::extract::{dom, formats};
 use crate::pointer::child;
@@ -203,6 +204,10 @@ fn find_lists(
             .iter()
             .take(MAX_MEMBERS)
             .for_each(|(key, member)| find_lists(member, child(&at, key), shown, lists)),
+        _ if at.is_empty() && is_one_reply(value) => {
+            lists.shift_remove(&at);
+            find_lists(&value[0], "/0".to_owned(), shown, lists);
+        }
         // A batch of answers, or of searches, holds its rows one level further down.
         Value::Array(items)
             if count <= 3
@@ -227,8 +232,13 @@ fn unwrapped(mut value: &Value) -> String {
             .filter(|(key, member)| !is_bookkeeping(key) || member.is_array() && *key != "errors")
             .collect();
         (at, value) = match (&inner[..], value.as_array().map(Vec::as_slice)) {
+            _ if at == "/0" && value["result"].is_object() => {
+                ("/0/result".to_owned(), &value["result"])
+            }
             ([(key, only)], _) if only.is_object() => (child(&at, key), *only),
-            (_, Some([only])) if at.is_empty() && only.get("data").is_some() => {
+            (_, Some([only]))
+                if at.is_empty() && (only.get("data").is_some() || is_one_reply(value)) =>
+            {
                 ("/0".to_owned(), only)
             }
             _ => return at,

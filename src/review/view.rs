@@ -237,6 +237,12 @@ fn request(tool: &Tool) -> Vec<String> {
         Body::Form(members) | Body::Multipart(members) => query(members, "with the form "),
         Body::Text(text) => format!("with the text {text}"),
     }));
+    let encoded = request.encoded.iter();
+    lines.extend(encoded.map(|(name, value)| format!("where {} is {value}", placeholder(name))));
+    lines.extend(request.postbacks.iter().map(|postback| {
+        let sends = serde_json::json!(postback.sends);
+        format!("and for each later page, the page's form with fields like {sends}")
+    }));
     lines.extend(request.form_page.iter().map(|page| {
         let query = query(&page.query, "?");
         format!("and the other fields of the form at {}{query}", page.path)

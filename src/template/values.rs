@@ -46,9 +46,13 @@ impl<'a> Values<'a> {
                 Some(value) => {
                     let is_exact = clears && given.is_some_and(Value::is_array);
                     exact.extend(is_exact.then_some(name.as_str()));
-                    let id = own.filter(|_| is_label).cloned();
-                    let value = id.unwrap_or_else(|| sent(param, value, own));
-                    by_name.insert(name.as_str(), joined(name, param, value)?);
+                    let value = match (is_label, own) {
+                        (true, Some(id)) => joined(name, param, id.clone())?,
+                        // Until it has been looked up, only a step's own request gets it.
+                        (true, None) => value.clone(),
+                        (false, _) => joined(name, param, sent(param, value, own))?,
+                    };
+                    by_name.insert(name.as_str(), value);
                 }
                 None if param.required && default.is_none() => return Err(missing(name)),
                 None => {}

@@ -52,6 +52,15 @@ struct Link<'a> {
     shared: IndexSet<String>,
 }
 
+impl Link<'_> {
+    fn is_about(&self) -> &IndexSet<String> {
+        match self.words.is_empty() {
+            true => &self.shared,
+            false => &self.words,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Tie {
     /// The value goes with an argument that the request sends too.
@@ -86,17 +95,33 @@ pub fn link(
     }
     let tied = groups.iter().map(|(_, links)| tie(links, recording));
     let mut tied: Vec<Option<(Tie, Spot)>> = tied.collect();
-    // The page that has no query has a token all the same.
+    // The page that has no query has a token too, which is good for no other.
     for (at, ((own, _), links)) in groups.iter().enumerate() {
-        let kin = groups
-            .keys()
-            .zip(&tied)
-            .filter(|((other, _), _)| other == own);
-        let mut spots =
-            kin.filter_map(|(_, tie)| tie.clone().filter(|(tie, _)| *tie == Tie::Token));
+        let mut kin = groups.iter().zip(&tied);
+        let queried = kin.find_map(|(((other, _), theirs), tie)| match tie {
+            Some((Tie::Token, spot)) if other == own => Some((&theirs[0], spot.clone())),
+            _ => None,
+        });
         let has = |spot: &Spot| links.iter().all(|link| link.given.contains_key(spot));
-        let spot = spots.find(|(_, spot)| has(spot));
-        tied[at] = tied[at].take().or(spot.map(|(_, spot)| (Tie::Fresh, spot)));
+        let is_open = matches!(tied[at], None | Some((Tie::Fresh, _)));
+        if let Some((queried, spot)) = queried.filter(|(_, spot)| is_open && has(spot)) {
+            let mut bound = samples[queried.sample].call.slots.clone();
+            bound.retain(|_, value| {
+                queried
+                    .is_about()
+                    .iter()
+                    .any(|own| plain(value).contains(own))
+            });
+            for link in links {
+                let Sample { call, typed, .. } = &mut samples[link.sample];
+                let own = call.slots.iter().filter(|(place, value)| {
+                    bound.contains_key(*place) && typed.is_none_or(|t| !plain(value).contains(t))
+                });
+                call.fixed
+                    .extend(own.map(|(place, value)| (place.clone(), value.clone())));
+            }
+            tied[at] = Some((Tie::Fresh, spot));
+        }
     }
     let mut parts = HashMap::new();
     for (mut links, tie) in groups.into_values().zip(tied) {
@@ -204,10 +229,6 @@ fn tie(links: &[Link<'_>], recording: &Recording) -> Option<(Tie, Spot)> {
             .filter_map(|link| Some((link, link.given.get(spot)?)));
         let having: Vec<(&Link<'_>, &String)> = having.take(MOST_LINKS).collect();
         let (first, value) = having[0];
-        let is_about = |link: &Link<'_>| match link.words.is_empty() {
-            true => link.shared.clone(),
-            false => link.words.clone(),
-        };
         // No other answer has it, unless that is about the same thing.
         let is_its_own = |(link, value): &(&Link<'_>, &String)| {
             let near = &recording.exchanges[link.order.saturating_sub(LOOK_BACK)..link.order];
@@ -217,7 +238,7 @@ fn tie(links: &[Link<'_>], recording: &Recording) -> Option<(Tie, Spot)> {
             others.all(|other| other.url == link.exchange.url)
                 && having
                     .iter()
-                    .all(|(other, own)| own != value || is_about(other) == is_about(link))
+                    .all(|(other, own)| own != value || other.is_about() == link.is_about())
         };
         let varies = having.iter().any(|(_, own)| *own != value);
         let is_searched = |link: &Link<'_>| link.words.iter().any(|w| link.shared.contains(w));
@@ -227,10 +248,15 @@ fn tie(links: &[Link<'_>], recording: &Recording) -> Option<(Tie, Spot)> {
         let guards =
             matches!(spot, Spot::Slot(place) if mentions(place.name(), "csrf xsrf authorization"));
         let all = |holds: &dyn Fn(&Link<'_>) -> bool| having.iter().all(|(link, _)| holds(link));
+        let is_job = |(link, id): &(&Link<'_>, &String)| {
+            !link.words.is_empty() || jobs::was_awaited((link.order, id), recording)
+        };
         let tie = match () {
             () if guards || !having.iter().all(is_its_own) => None,
             () if has_argument => is_opaque(value).then_some(Tie::Token),
-            () if all(&|link| !link.words.is_empty() && is_brief(link.exchange)) => Some(Tie::Job),
+            () if all(&|link| is_brief(link.exchange)) && having.iter().any(is_job) => {
+                Some(Tie::Job)
+            }
             () if all(&|link| {
                 link.exchange.url == first.exchange.url && link.exchange.method == "GET"
             }) =>
@@ -301,7 +327,7 @@ fn join(
     }
     for (at, segment) in source.segments.iter_mut().enumerate() {
         let text = segment.text();
-        if link.shared.contains(&text) || link.words.contains(&text) {
+        if link.shared.contains(&text) || link.words.contains(&text) || is_id(&text) {
             let name = format!(
                 "{}{at}",
                 if link.words.contains(&text) {
@@ -338,12 +364,12 @@ fn values(call: &Call) -> IndexMap<Spot, String> {
     all.filter(|(_, text)| !text.is_empty()).collect()
 }
 
-/// A request's outline, without these values in its path.
+/// A request's outline, without the ids and these values in its path.
 fn shape<'a>(call: &Call, blanks: impl Iterator<Item = &'a String>) -> String {
     let (mut call, blanks) = (call.clone(), blanks.collect::<Vec<_>>());
     let segments = call.segments.iter_mut();
     segments
-        .filter(|own| blanks.contains(&&own.text()))
+        .filter(|own| blanks.contains(&&own.text()) || is_id(&own.text()))
         .for_each(|own| own.stand_for(""));
     call.outline()
 }

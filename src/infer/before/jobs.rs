@@ -64,6 +64,11 @@ pub fn find(
     })
 }
 
+/// Whether the page asked about an id until the answer changed.
+pub fn was_awaited(job: (usize, &str), recording: &Recording) -> bool {
+    polls(job, recording).is_some_and(|polls| by_change(&polls).is_some())
+}
+
 pub fn has_rows(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(|item| item.is_object() || item.is_array()),

@@ -7,11 +7,12 @@ use super::steps;
 use crate::extract::json::{self, plain};
 use crate::extract::{self, Data};
 use crate::infer::call::{Part, Place};
+use crate::infer::draft::Trial;
 use crate::infer::inputs::{Filling, Input, Site};
 use crate::infer::params::is_safe;
 use crate::infer::reading::Reading;
 use crate::infer::route::{Piece, is_id};
-use crate::infer::{Draft, Evidence, Role, ascii_words, request, singular};
+use crate::infer::{Draft, Evidence, Role, ascii_words, free_name, request, singular};
 use crate::pointer::child;
 use crate::policy::{self, Attempt, Cause};
 use crate::spec::{
@@ -59,7 +60,13 @@ pub fn add(
             .filter(|other| other.endpoint.key != reading.endpoint.key);
         let menu = others.find_map(|other| taker.in_listing(other, evidence));
         if let Some(menu) = menu.or_else(|| taker.in_select(readings, evidence)) {
-            adopt(draft, name, input, menu);
+            let mut name = name.clone();
+            // Rows have ids of their own, and this is now a label too.
+            if let Some(lead) = lead(input, reading).filter(|_| name == ID) {
+                name = free_name(&singular(&lead), |own| draft.tool.params.contains_key(own));
+                rename(draft, ID, &name);
+            }
+            adopt(draft, &name, input, menu);
         }
     }
 }
@@ -199,7 +206,8 @@ impl Taker<'_> {
                 .collect()
         };
         let there = nouns(place);
-        nouns(self.name).iter().any(|noun| there.contains(noun))
+        let own = lead(self.input, self.reading).unwrap_or(self.name.to_owned());
+        nouns(&own).iter().any(|noun| there.contains(noun))
     }
 
     /// Its ids have the type in which they were sent.
@@ -269,6 +277,42 @@ impl Taker<'_> {
     }
 }
 
+/// The segment before an id in a path, which says what it is the id of.
+fn lead(input: &Input, reading: &Reading<'_>) -> Option<String> {
+    let Site::Path(number) = input.site else {
+        return None;
+    };
+    let pairs = reading.endpoint.key.route.windows(2);
+    match pairs
+        .filter(|pair| matches!(pair[1], Piece::Open { .. }))
+        .nth(number)?
+    {
+        [Piece::Fixed(lead), _] => Some(lead.text()),
+        _ => None,
+    }
+}
+
+fn rename(draft: &mut Draft, old: &str, new: &str) {
+    fn rekey<T>(map: &mut IndexMap<String, T>, old: &str, new: &str) {
+        if let Some((at, _, value)) = map.shift_remove_full(old) {
+            map.shift_insert(at, new.to_owned(), value);
+        }
+    }
+    draft
+        .tool
+        .rename_values(&[(old.to_owned(), new.to_owned())].into());
+    rekey(&mut draft.roles, old, new);
+    rekey(&mut draft.untried, old, new);
+    rekey(&mut draft.suppliers, old, new);
+    let calls = draft.seen.iter_mut().map(|(call, _)| call);
+    for call in calls.chain(draft.trials.iter_mut().map(|trial| &mut trial.arguments)) {
+        let value = call.shift_remove(old);
+        call.extend(value.map(|value| (new.to_owned(), value)));
+    }
+    let said = format!("{old} is an input");
+    draft.tool.evidence.retain(|line| !line.starts_with(&said));
+}
+
 fn adopt(draft: &mut Draft, name: &str, input: &Input, menu: Menu) {
     let Menu {
         request,
@@ -324,6 +368,19 @@ fn adopt(draft: &mut Draft, name: &str, input: &Input, menu: Menu) {
         {
             *value = plain(id).into();
         }
+    }
+    let is_new = |(_, id): &(&String, &Value)| sent(input).all(|own| plain(own) != plain(id));
+    if let Some((label, _)) = param.wire.iter().find(is_new).filter(|_| param.required) {
+        let mut arguments = draft
+            .seen
+            .first()
+            .map(|(call, _)| call.clone())
+            .unwrap_or_default();
+        arguments.insert(name.to_owned(), label.as_str().into());
+        draft.trials.push(Trial {
+            arguments,
+            title: None,
+        });
     }
     let id_pattern = ID_PATTERNS.into_iter().find(|pattern| {
         let pattern = regex::Regex::new(pattern).expect("a valid pattern");

@@ -30,7 +30,9 @@ pub fn gives(exchange: &Exchange, value: &str) -> bool {
     let mut headers = answer(exchange)
         .into_iter()
         .flat_map(|(_, own)| &own.headers);
-    headers.any(|(_, text)| text.contains(value)) || body(exchange).contains(value)
+    // JSON may escape a slash.
+    let is_escaped = || value.contains('/') && body(exchange).contains(&value.replace('/', "\\/"));
+    headers.any(|(_, text)| text.contains(value)) || body(exchange).contains(value) || is_escaped()
 }
 
 pub fn sends(exchange: &Exchange, value: &str) -> bool {

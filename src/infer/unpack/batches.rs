@@ -34,6 +34,18 @@ pub fn split(sample: Sample<'_>) -> Vec<Sample<'_>> {
     each.collect()
 }
 
+/// Whether an answer is that to a batch of one call, and not a list of one row.
+pub fn is_one_reply(answer: &Value) -> bool {
+    let Some([Value::Object(reply)]) = answer.as_array().map(Vec::as_slice) else {
+        return false;
+    };
+    let is_frame = |key: &String| matches!(key.as_str(), "result" | "id" | "jsonrpc");
+    reply
+        .get("result")
+        .is_some_and(|own| own.is_object() || own.is_array())
+        && reply.keys().all(is_frame)
+}
+
 /// `/a,b` with the inputs `{"0": ..., "1": ...}`, and an answer for each name.
 fn named_in_path(call: &Call, answers: &[Value]) -> Option<Vec<(Call, Value)>> {
     let path = call.segments.last()?.raw.replace("%2C", ",");

@@ -36,8 +36,9 @@ async fn the_document_describes_what_is_sent_and_can_be_imported() {
              "schema": {"type": "string", "examples": ["ada"]}},
             {"name": "s", "in": "query", "required": false,
              "schema": {"type": "integer", "enum": [4, 9], "description": "4 is Crafts. 9 is Maps."}},
-            {"name": "q", "in": "query", "required": false, "schema": {
-                "type": "string", "description": "Written as `is:open <word>`.",
+            {"name": "q", "in": "query", "required": true, "schema": {
+                "type": "string",
+                "description": "Written as `is:open <word>`. A clause that has no value is left out.",
                 "examples": ["is:open kiln"]}},
             {"name": "lang", "in": "query", "required": true,
              "schema": {"type": "string", "const": "en", "default": "en"}},
@@ -53,9 +54,20 @@ async fn the_document_describes_what_is_sent_and_can_be_imported() {
         &server.origin,
     ];
     workspace.run(&import).await.succeeded();
-    let call = ["call", "again", "list_items", "owner=ada", "s=9", "lang=en"];
+    let call = [
+        "call",
+        "again",
+        "list_items",
+        "owner=ada",
+        "s=9",
+        "lang=en",
+        "q=is:open",
+    ];
     let result = workspace.run(&call).await.succeeded().json();
-    assert_eq!(result["data"], json!([{"to": "/ada/items?lang=en&s=9"}]));
+    assert_eq!(
+        result["data"],
+        json!([{"to": "/ada/items?q=is%3Aopen&lang=en&s=9"}])
+    );
 }
 
 #[tokio::test]
