@@ -1,5 +1,6 @@
 //! Why a tool call gave no data, in the form that an agent reads.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,9 @@ pub struct Failure {
     /// The HTTP status that said so, where one did.
     #[serde(skip)]
     pub status: Option<u16>,
+    /// The answer that did not have the tool's shape.
+    #[serde(skip)]
+    pub unread: Option<Arc<str>>,
 }
 
 impl Failure {
@@ -27,6 +31,7 @@ impl Failure {
             suggestion: suggestion.into(),
             retry_after_ms: None,
             status: None,
+            unread: None,
         }
     }
 

@@ -52,7 +52,9 @@ pub fn files(input: &[u8]) {
 pub fn calls(input: &[u8]) {
     let mut lines = input.split(|byte| *byte == b'\n');
     let mut line = || lines.next().unwrap_or_default();
-    let Ok(spec) = Spec::parse(line()) else {
+    let written = line();
+    let Ok(spec) = Spec::parse(written) else {
+        let _ = crate::store::salvage(written);
         return;
     };
     assert!(Spec::parse(pretty(&spec).as_bytes()).is_ok());

@@ -158,6 +158,7 @@ impl Runtime {
             let wanted = fields::Choice::new(&tool.result, arguments).members();
             let current = paging_value(tool, next);
             let page = extract::read_members(tool, &response(&fetched), current, wanted);
+            let page = page.map_err(|failure| drift::with_answer(failure, &fetched.body));
             let (url, headers, body) = (fetched.url, fetched.headers, fetched.body);
             let answer = Some(Arc::new(extract::Answer { url, headers, body }));
             session::redact_outcome(page.map(|page| Extracted { answer, ..page }))

@@ -50,6 +50,8 @@ pub use journal::{Begun, Call, Journal, Pending};
 pub use pauses::Pause;
 pub use recordings::{looks_like_own_file, read_recording};
 pub use salvage::InvalidTool;
+#[cfg(any(test, fuzzing))]
+pub use salvage::salvage;
 pub use sessions::SessionFile;
 pub use shared::Offer;
 pub use site::Site;

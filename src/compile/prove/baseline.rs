@@ -16,6 +16,7 @@ type Answer = (Arguments, Data);
 
 /// Keeps the calls that gave data, what their rows were like, and what each parameter did.
 pub(super) fn keep(draft: &mut Draft, answers: &[Answer], volatile: &Volatile) {
+    super::params::keep_fields(draft, answers);
     let params = &draft.tool.params;
     let mut usable: Vec<&Answer> = Vec::new();
     for answer @ (call, data) in answers {

@@ -43,7 +43,7 @@ impl Runtime {
         if !needs_session(site, tool) {
             return answer;
         }
-        let holding = self.holding(site, tool);
+        let holding = self.holding(tool);
         let login = match holding {
             Holding::Nothing => Login::Missing,
             _ if !is_doubtful(tool, &answer, holding) => return answer,
@@ -55,12 +55,15 @@ impl Runtime {
         judged(answer, login, tool.proof.visitor)
     }
 
-    fn holding(&self, site: &Site, tool: &Tool) -> Holding {
+    fn holding(&self, tool: &Tool) -> Holding {
         let keyring = self.egress.keyring();
         let origin = tool.request.origin.parse().ok();
         match origin.map_or(Holding::Nothing, |url| keyring.holding(&url)) {
             // A site that is logged in to may take its data from an origin that is open to all.
-            Holding::Nothing if keyring.session().is_some() => keyring.holding(&site.spec.entry),
+            Holding::Nothing => {
+                let login = keyring.session().map(|session| session.login);
+                login.map_or(Holding::Nothing, |url| keyring.holding(&url))
+            }
             holding => holding,
         }
     }
@@ -79,7 +82,7 @@ impl Runtime {
         witnesses.retain(|witness| {
             (is_closed(witness) || witness.proof.signs.is_some())
                 && (witness.via == Via::Http && witness.request.origin == tool.request.origin)
-                && checker.reason_to_skip(witness).is_none()
+                && (witness.name == tool.name || checker.reason_to_skip(witness).is_none())
         });
         witnesses.sort_by_key(|witness| !is_closed(witness));
         for witness in witnesses.into_iter().take(WITNESSES) {
@@ -121,7 +124,12 @@ impl Glimpse {
                 if own.total == theirs.total
                     && doubt::alike(own.data.rows(), theirs.data.rows()) =>
             {
-                match (looks_it || has_lost_rows, visitor.look(witness)) {
+                // On a first page with no total, newer rows may have taken their place.
+                let shows_all = own.total.is_some() || own.next.is_none();
+                match (
+                    looks_it || has_lost_rows && shows_all,
+                    visitor.look(witness),
+                ) {
                     (false, Look::Visitor) => Login::Stands,
                     (false, _) => Login::Unknown,
                     (true, _) => Login::Ended,

@@ -19,3 +19,4 @@ pub use doubt::Called;
 pub use judge::Fault;
 pub use login::{Glimpse, is_denial};
 pub use probe::{Checker, Probe};
+pub use unproved::with_answer;

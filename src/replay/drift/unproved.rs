@@ -5,7 +5,7 @@ use scraper::ElementRef;
 use serde_json::Value;
 
 use super::probe::Answer;
-use super::{Checker, Glimpse, doubt, fresh};
+use super::{Checker, doubt, fresh};
 use crate::extract::{dom, formats};
 use crate::failure::{Code, Failure};
 use crate::pointer::child;
@@ -25,24 +25,16 @@ impl Checker<'_> {
         let how = &tool.result;
         let has_none = match answer {
             Ok(page) => page.data.rows().is_empty() && how.no_results.is_none(),
-            Err(failure) => failure.code == Code::Drifted && failure.status.is_none(),
+            Err(failure) => failure.unread.is_some(),
         };
         if !has_none || has_worked(self.site, tool) {
             return None;
         }
         let may_ask = tool.via == Via::Http && self.reason_to_skip(tool).is_none();
         let body = match answer {
-            Ok(page) => page.answer.as_ref()?.body.clone(),
-            Err(_) if how.shape != Shape::Rows => return None,
-            Err(_) if !may_ask || !tool.steps.is_empty() || !tool.tokens.is_empty() => return None,
-            Err(_) => {
-                Glimpse::by(&self.runtime.egress, tool, call)
-                    .await
-                    .response?
-                    .body
-            }
+            Ok(page) => String::from_utf8_lossy(&page.answer.as_ref()?.body),
+            Err(failure) => failure.unread.as_deref()?.into(),
         };
-        let body = String::from_utf8_lossy(&body);
         let found = found_instead(how, &body)?;
         if answer.is_ok() {
             // Other arguments may show that the selector is right, and these just match nothing.
@@ -56,10 +48,10 @@ impl Checker<'_> {
         Some(Failure::new(
             Code::InvalidSpec,
             crate::secrets::redact(&format!(
-                "`{at}` finds nothing, and is not known to have ever worked. The answer has: {found}."
+                "`{at}` gives no data, and is not known to have ever worked. The answer has: {found}."
             ))
             .to_string(),
-            format!("Correct `result.at` of {} in the spec.", tool.name),
+            format!("Correct the `result` of {} in the spec.", tool.name),
         ))
     }
 
@@ -69,6 +61,14 @@ impl Checker<'_> {
             page.is_ok_and(|page| !page.data.rows().is_empty())
         }
     }
+}
+
+/// Keeps the answer with a failure to find data in it.
+pub fn with_answer(mut failure: Failure, body: &[u8]) -> Failure {
+    if failure.code == Code::Drifted && failure.status.is_none() {
+        failure.unread = Some(String::from_utf8_lossy(body).into());
+    }
+    failure
 }
 
 pub(super) fn has_proof(tool: &Tool) -> bool {
@@ -90,15 +90,33 @@ fn found_instead(how: &Extraction, body: &str) -> Option<String> {
     let mut places = match how.format {
         Format::Html | Format::Table if how.markup.is_none() => {
             let page = dom::parse(body).ok()?;
-            let is_there = page.select(&dom::selector(&how.at).ok()?).next().is_some();
-            (!is_there).then(|| repeated(page.root_element()))?
+            let matches: Vec<ElementRef<'_>> = page.select(&dom::selector(&how.at).ok()?).collect();
+            match matches[..] {
+                [] => repeated(page.root_element()),
+                [first, _, _, ..] if how.format == Format::Html => {
+                    let inner = first.descendent_elements().skip(1).take(2 * TOLD);
+                    let inner: Vec<String> = inner.map(selector_for).collect();
+                    let (count, inner) =
+                        (matches.len(), list(inner.iter().map(String::as_str), 200));
+                    return Some(format!(
+                        "{count} elements there with none of the fields, and in the first: {inner}"
+                    ));
+                }
+                // One element may be the site's way to say that it has nothing.
+                _ => return None,
+            }
         }
         Format::Json | Format::Xml | Format::Events => {
             let (json, mut places) = (formats::parse(how, body)?, IndexMap::new());
             if json.pointer(&how.at).is_none() {
                 lists(&json, "", 0, &mut places);
             }
-            places
+            let has_a_field = |place: &String| {
+                let mut fields = how.fields.values();
+                fields.any(|field| json.pointer(&format!("{place}{}", field.at)).is_some())
+            };
+            let could_be_record = how.fields.is_empty() || places.keys().any(has_a_field);
+            (how.shape == Shape::Rows || could_be_record).then_some(places)?
         }
         _ => return None,
     };
@@ -113,15 +131,6 @@ fn found_instead(how: &Extraction, body: &str) -> Option<String> {
 
 /// Selectors for the siblings that look alike, outside menus, with how many each finds.
 fn repeated(root: ElementRef<'_>) -> IndexMap<String, usize> {
-    let name = |element: ElementRef<'_>| {
-        let is_plain = |class: &&str| {
-            class
-                .chars()
-                .all(|c| c.is_alphanumeric() || "-_".contains(c))
-        };
-        let class = element.value().classes().find(is_plain);
-        dom::tag(element).to_owned() + &class.map(|c| format!(".{c}")).unwrap_or_default()
-    };
     let (mut places, mut waiting) = (IndexMap::new(), vec![root]);
     while let Some(parent) = waiting.pop() {
         let mut counts: IndexMap<String, usize> = IndexMap::new();
@@ -130,17 +139,32 @@ fn repeated(root: ElementRef<'_>) -> IndexMap<String, usize> {
                 dom::tag(child),
                 "nav" | "header" | "footer" | "select" | "td" | "th"
             ) {
-                *counts.entry(name(child)).or_default() += 1;
+                let is_item = matches!(dom::tag(child), "li" | "tr" | "article")
+                    || child
+                        .descendent_elements()
+                        .take(NEAR)
+                        .any(|e| dom::tag(e) == "a");
+                *counts.entry(selector_for(child)).or_default() += usize::from(is_item);
                 waiting.push(child);
             }
         }
-        for (child, count) in counts.into_iter().filter(|(_, count)| *count > 1) {
+        for (child, count) in counts.into_iter().filter(|(_, count)| *count > 2) {
             *places
-                .entry(format!("{} > {child}", name(parent)))
+                .entry(format!("{} > {child}", selector_for(parent)))
                 .or_default() += count;
         }
     }
     places
+}
+
+fn selector_for(element: ElementRef<'_>) -> String {
+    let is_plain = |class: &&str| {
+        class
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_".contains(c))
+    };
+    let class = element.value().classes().find(is_plain);
+    dom::tag(element).to_owned() + &class.map(|c| format!(".{c}")).unwrap_or_default()
 }
 
 /// Pointers to the arrays of objects with their lengths, and to the outer objects with 0.
@@ -161,3 +185,5 @@ fn lists(value: &Value, at: &str, depth: usize, places: &mut IndexMap<String, us
 
 const TOLD: usize = 4;
 const DEEPEST: usize = 5;
+/// How far into an element its link is looked for.
+const NEAR: usize = 12;

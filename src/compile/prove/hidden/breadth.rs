@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use http::header::SET_COOKIE;
 use serde_json::Value;
 
 use crate::extract::json::plain;
@@ -80,6 +81,13 @@ impl Listing {
             !self.lacks_some_of(other)
                 && (other.keys.is_empty() || touches(other) || adds_up(other))
         })
+    }
+
+    pub fn sets_cookie_to(&self, value: &Value) -> bool {
+        let answer = self.page.answer.iter();
+        let lines = answer.flat_map(|answer| answer.headers.get_all(SET_COOKIE));
+        let mut pairs = lines.filter_map(|line| line.to_str().ok()?.split(';').next());
+        pairs.any(|pair| pair.ends_with(&format!("={}", plain(value))))
     }
 
     /// The number of rows on all pages, where that is known.

@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::breadth::Listing;
+use super::breadth::{Listing, agreeing_field};
 use crate::compile::prove::{Halt, Run};
 use crate::compile::trim;
 use crate::extract::Extracted;
@@ -38,6 +38,9 @@ impl Run<'_> {
         let mut plain = self.listing(first);
         for name in names.iter().take(MAX_ARGUMENTS) {
             plain = self.argument(name, base, plain).await?;
+            if self.is_short_of_budget() {
+                break;
+            }
         }
         Ok(plain.page)
     }
@@ -56,14 +59,17 @@ impl Run<'_> {
             tried = self.first_difference(name, base, &plain).await?;
         }
         let mut is_remembered = false;
-        if let Some((_, last)) = &tried
+        if let Some((value, last)) = &tried
             && self.could_remember(name)
             && let Some(again) = self.listed(&self.draft.tool, base).await?
             && again.is_same(last)
         {
             let is_right = |answer: &Listing| answer.holds_all(&[&plain, last]);
             match self.without_cookies(base, &again, is_right).await? {
-                Some(fresh) => return Ok(self.begin_again(base, fresh)),
+                Some(fresh) => plain = self.begin_again(base, fresh),
+                None if self.only_arranges(name, value, last, &plain) => {
+                    return self.pin(name, base, &plain, (value, last)).await;
+                }
                 None => is_remembered = true,
             }
         }
@@ -71,13 +77,17 @@ impl Run<'_> {
         let lacks_rows = is_filter && tried.iter().any(|(_, other)| plain.lacks_some_of(other));
         let handling = self.draft.tool.proof.arguments.get(name);
         let is_partial = lacks_rows || is_remembered || handling.is_some_and(|h| h.partial);
-        let (neutral, finds_more) = match is_partial || is_filter {
-            true => self.neutral(name, base, &plain, tried, is_partial).await?,
+        // wma drops such a cookie, and the browser in which an export runs does not.
+        let is_in_cookie = tried.iter().any(|(value, last)| last.sets_cookie_to(value));
+        let is_needed = is_partial || is_in_cookie;
+        let (neutral, finds_more) = match is_needed || is_filter {
+            true => self.neutral(name, base, &plain, tried, is_needed).await?,
             false => (None, false),
         };
         let is_partial = neutral.is_none() && (is_partial || finds_more);
-        let neutral = neutral.filter(|(_, wide)| is_remembered || !wide.is_same(&plain));
-        if is_partial || is_remembered || neutral.is_some() {
+        let resets = is_remembered || is_in_cookie;
+        let neutral = neutral.filter(|(_, wide)| resets || !wide.is_same(&plain));
+        if is_partial || is_remembered || self.draft.tool.proof.arguments.contains_key(name) {
             self.edit(|tool| {
                 let handling = tool.proof.arguments.entry(name.to_owned()).or_default();
                 (handling.remembered, handling.partial) = (is_remembered, is_partial);
@@ -90,6 +100,41 @@ impl Run<'_> {
         Ok(self.begin_again(base, wide))
     }
 
+    /// Whether a value gave the plain call's records, in another order or in pages of another size.
+    fn only_arranges(&self, name: &str, value: &Value, other: &Listing, plain: &Listing) -> bool {
+        self.draft.roles[name] != Role::Search
+            && !plain.lacks_some_of(other)
+            && !other.lacks_some_of(plain)
+            && (plain.size().is_some() && other.size().is_some() || !plain.is_wider(other, value))
+            && agreeing_field(other.rows(), value).is_none()
+    }
+
+    /// Sends an order that the site remembers with every call: the one it had, if that is found.
+    async fn pin(
+        &mut self,
+        name: &str,
+        base: &Arguments,
+        plain: &Listing,
+        tried: (&Value, &Listing),
+    ) -> Result<Listing, Halt> {
+        let mut pinned = (tried.0.clone(), tried.1.clone());
+        let others = self.values(name).into_iter().filter(|v| v != tried.0);
+        for value in others.take(MAX_VALUES) {
+            if let Some(same) = self.with(name, &value, base).await?
+                && same.is_same(plain)
+            {
+                pinned = (value, same);
+                break;
+            }
+        }
+        self.set_default(
+            name,
+            &pinned.0,
+            "the site would otherwise keep the last one",
+        );
+        Ok(self.begin_again(base, pinned.1))
+    }
+
     /// The first of an argument's values whose answer is not the plain one.
     async fn first_difference(
         &mut self,
@@ -97,9 +142,6 @@ impl Run<'_> {
         base: &Arguments,
         plain: &Listing,
     ) -> Result<Option<(Value, Listing)>, Halt> {
-        if self.draft.roles[name] == Role::Search && !self.could_remember(name) {
-            return Ok(None);
-        }
         let mut values = self.values(name);
         values.retain(|value| !self.means_all(name, value));
         for value in values.into_iter().take(2) {
@@ -159,14 +201,14 @@ impl Run<'_> {
     }
 
     /// The value that gives the rows of all others, and whether any gave rows that `plain` lacks.
-    /// Unless rows are known to be missing, only the site's own word for all is tried.
+    /// Unless one `is_needed`, only the site's own word for all is tried.
     async fn neutral(
         &mut self,
         name: &str,
         base: &Arguments,
         plain: &Listing,
         tried: Option<(Value, Listing)>,
-        is_partial: bool,
+        is_needed: bool,
     ) -> Result<(Option<(Value, Listing)>, bool), Halt> {
         let param = &self.draft.tool.params[name];
         let is_search = self.draft.roles[name] == Role::Search;
@@ -184,10 +226,10 @@ impl Run<'_> {
             .examples
             .iter()
             .chain(&param.choices)
-            .any(|value| super::breadth::agreeing_field(plain.rows(), value).is_some());
+            .any(|value| agreeing_field(plain.rows(), value).is_some());
         let is_suspect = !is_search && is_uniform;
         let mut values: IndexSet<Value> = alls.into_iter().collect();
-        if is_partial || is_suspect {
+        if is_needed || is_suspect {
             values.extend(others.into_iter().filter(|_| !is_search).take(3));
             values.extend(guesses);
         }

@@ -29,10 +29,14 @@ async fn a_selector_that_never_worked_is_told_what_the_answer_has() {
         by_api,
         by_page("wrong", "li.item"),
         by_page("right", "li.card"),
+        by_page("hollow", "li.card > span"),
+        json!({"name": "get_data", "result": {"shape": "record", "at": "/record"}}),
     ];
     let client = serve(&server, tools).await;
     for (tool, found) in [
         ("list_items", "35 at `/data/items`"),
+        ("hollow", "35 elements there with none of the fields"),
+        ("get_data", "an object at `/data`"),
         ("wrong", "35 at `ul.cards > li.card`"),
     ] {
         let error = client.fails("invalid_spec", tool, json!({})).await;
