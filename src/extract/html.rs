@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use ego_tree::{NodeId, NodeRef};
+use ego_tree::NodeId;
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
-use scraper::{ElementRef, Html, Node, Selector};
+use scraper::{ElementRef, Html, Selector};
 use serde_json::Value;
 use url::Url;
 
@@ -101,22 +101,39 @@ impl<'a> Reader<'a> {
         holders.find_map(|e| self.value(e, row, base))
     }
 
-    /// The elements of its rows that the fields leave little of unread.
+    /// The elements of its rows in which the fields leave only captions unread.
     pub fn read_rows<'e>(&self, within: ElementRef<'e>, base: &Url) -> Vec<ElementRef<'e>> {
-        let is_read = |row: &ElementRef<'_>| {
-            let parts = self.inner.iter().filter(|reader| !reader.field.extra);
-            let parts = parts.flat_map(|reader| {
-                let is_plural = reader.field.kind == FieldType::List || !reader.inner.is_empty();
-                let found = reader
-                    .elements(*row)
-                    .filter(move |e| is_plural || reader.value(*e, *row, base).is_some());
-                found.take(if is_plural { usize::MAX } else { 1 })
-            });
-            let parts: HashSet<_> = parts.map(|part| part.id()).collect();
-            unread(*row, &parts) <= CAPTIONS
-        };
         let rows = self.elements(within).take_while(|_| !self.inner.is_empty());
-        rows.filter(is_read).collect()
+        let rows: Vec<_> = rows.map(|row| (row, self.unread(row, base))).collect();
+        let mut holders: HashMap<&str, usize> = HashMap::new();
+        for run in rows.iter().flat_map(|(_, runs)| runs) {
+            *holders.entry(run).or_default() += 1;
+        }
+        let is_caption = |run: &&str| holders[run] * 2 > rows.len();
+        let are_captions = |runs: &HashSet<&str>| {
+            runs.iter().all(is_caption)
+                && runs.iter().map(|run| run.len()).sum::<usize>() <= CAPTIONS
+        };
+        let read = rows.iter().filter(|(_, runs)| are_captions(runs));
+        read.map(|(row, _)| *row).collect()
+    }
+
+    fn unread<'e>(&self, row: ElementRef<'e>, base: &Url) -> HashSet<&'e str> {
+        let reads_text = |reader: &&Self| {
+            !reader.field.extra && reader.field.attribute.as_deref() != Some("href")
+        };
+        let parts = self.inner.iter().filter(reads_text).flat_map(|reader| {
+            let is_plural = reader.field.kind == FieldType::List || !reader.inner.is_empty();
+            let is_read =
+                move |e: &ElementRef<'_>| is_plural || reader.value(*e, row, base).is_some();
+            reader
+                .elements(row)
+                .filter(is_read)
+                .take(if is_plural { usize::MAX } else { 1 })
+        });
+        let mut runs = HashSet::new();
+        gather_outside(row, &parts.map(|part| part.id()).collect(), &mut runs);
+        runs
     }
 
     /// What the field makes of a text or an attribute.
@@ -173,16 +190,23 @@ fn rows_of<'e>(
         .filter(|row| !row.is_empty())
 }
 
-/// The length of the text that is in none of the parts, and in no control.
-fn unread(element: ElementRef<'_>, parts: &HashSet<NodeId>) -> usize {
+/// The runs of words that are in none of the parts, and in no control.
+fn gather_outside<'e>(
+    element: ElementRef<'e>,
+    parts: &HashSet<NodeId>,
+    runs: &mut HashSet<&'e str>,
+) {
     if parts.contains(&element.id()) || dom::is_silent(element) || page::is_furniture(element) {
-        return 0;
+        return;
     }
-    let length = |node: NodeRef<'_, Node>| match ElementRef::wrap(node) {
-        Some(child) => unread(child, parts),
-        None => node.value().as_text().map_or(0, |text| text.trim().len()),
-    };
-    element.children().map(length).sum()
+    let own = element.children().filter_map(|node| node.value().as_text());
+    runs.extend(
+        own.map(|run| run.trim())
+            .filter(|run| run.contains(char::is_alphanumeric)),
+    );
+    element
+        .child_elements()
+        .for_each(|child| gather_outside(child, parts, runs));
 }
 
 /// Compiling a pattern takes longer than reading a page with it, so each is compiled once.

@@ -263,17 +263,14 @@ impl Page<'_> {
     /// Writes what is left as plain HTML with absolute links.
     fn write(&self, element: ElementRef<'_>, change: Option<Change>, out: &mut String) {
         let change = Change::of(element).or(change);
+        let marked = |text: &str| shown::between(change.map_or("", placeholder), &escaped(text));
         for node in element.children() {
             let Some(child) = ElementRef::wrap(node) else {
-                let text = escaped(node.value().as_text().map_or("", |text| text));
-                out.push_str(&match change {
-                    Some(change) => shown::between(placeholder(change), &text),
-                    None => text,
-                });
+                out.extend(node.value().as_text().map(|text| marked(text)));
                 continue;
             };
             match shown::stand_in(child).filter(|_| !self.spent.contains(&child.id())) {
-                Some(other) => out.push_str(&escaped(&other)),
+                Some(other) => out.push_str(&marked(&other)),
                 None if self.skips(child) => {}
                 None => {
                     out.extend(dom::stands_apart(child).then_some(' '));

@@ -126,10 +126,25 @@ impl Change {
     }
 
     fn by_class(element: ElementRef<'_>, classes: &str) -> Option<Self> {
+        let has_figures = |e: ElementRef<'_>| {
+            e.text()
+                .take(NEAR)
+                .any(|text| text.contains(char::is_numeric))
+        };
+        // A price is an old one only beside a new one.
+        let has_other = || {
+            let before = element.prev_siblings().find_map(ElementRef::wrap);
+            before
+                .into_iter()
+                .chain(element.next_siblings().find_map(ElementRef::wrap))
+                .any(has_figures)
+        };
         // A class such as `hover:line-through` applies only at times.
         let strikes = |class: &str| {
             (class.ends_with("line-through") && !class.contains(':'))
-                || (class.contains("price") && mentions(class, "old was compare"))
+                || (class.contains("price")
+                    && mentions(class, "old was compare previous")
+                    && has_other())
         };
         if classes.split(' ').any(strikes) {
             return Some(Self::Removed);
@@ -157,7 +172,7 @@ impl Change {
 /// Text with a mark on each side, and its outer spaces beyond them.
 pub(super) fn between(mark: &str, text: &str) -> String {
     match text.trim() {
-        "" => text.to_owned(),
+        core if core.is_empty() || mark.is_empty() => text.to_owned(),
         core => text.replacen(core, &format!("{mark}{core}{mark}"), 1),
     }
 }

@@ -42,7 +42,11 @@ pub(super) fn meaning(element: ElementRef<'_>) -> Option<String> {
         (!parts.is_empty()).then(|| parts.join("; "))
     };
     let own = || drawn(element).filter(|sign| !sign.is_empty());
-    label(element).or_else(inner).or_else(own)
+    match dom::tag(element) {
+        // A cell's label is its column's heading, as a narrow screen shows it.
+        "td" | "th" => inner().or_else(own),
+        _ => label(element).or_else(inner).or_else(own),
+    }
 }
 
 /// The words by which an element is named for those who cannot see it.
@@ -155,13 +159,18 @@ fn rating(element: ElementRef<'_>, first: ElementRef<'_>) -> Option<String> {
                 .iter()
                 .any(|word| listed(EMPTY_STARS, word))
     };
-    // Stars that are all alike may be coloured by what holds them.
-    let are_alike = stars.iter().all(|star| look(*star) == look(first));
+    // Stars may be numbered, and may be lit by a style.
+    let paint = |star: ElementRef<'_>| {
+        let [style, fill] = ["style", "fill"].map(|name| star.attr(name).unwrap_or_default());
+        look(star).replace(|c: char| c.is_ascii_digit(), "") + style + fill
+    };
+    // Those that are all alike may be coloured by what holds them.
+    let are_alike = stars.iter().all(|star| paint(*star) == paint(first));
     let holder = dom::ancestors(element).next().filter(|_| are_alike);
-    let draw = |star: &ElementRef<'_>| match look(*star) {
-        own if own.contains("half") => '½',
-        own if own != look(first) || is_empty(*star) => '☆',
-        _ => '★',
+    let draw = |star: &ElementRef<'_>| match () {
+        () if look(*star).contains("half") => '½',
+        () if paint(*star) != paint(first) || is_empty(*star) => '☆',
+        () => '★',
     };
     holder
         .and_then(stated)
@@ -177,7 +186,7 @@ fn stated(element: ElementRef<'_>) -> Option<String> {
     let width = || {
         let (_, rest) = element.attr("style")?.split_once("width:")?;
         let share = rest.split(';').next()?.trim();
-        (share.ends_with('%') && is_star(element)).then(|| share.to_owned())
+        (share.ends_with('%') && dom::tag(element) != "td").then(|| share.to_owned())
     };
     let class = || {
         let mut classes = element.attr("class")?.split_ascii_whitespace();

@@ -1,7 +1,7 @@
 //! What to call a position in a list's rows.
 
-use super::css;
 use super::spot::Spot;
+use super::{css, lists};
 use crate::extract::dom;
 use crate::extract::table::field_name;
 use crate::infer::grammar::{plural, singular};
@@ -123,14 +123,17 @@ impl Spot<'_> {
 }
 
 /// What to call a list, by the classes of one of its rows or of what holds them.
-pub fn list_name(row: ElementRef<'_>) -> String {
+pub fn list_name(row: ElementRef<'_>, css: &str) -> String {
+    let chosen = lists::row_classes(css)
+        .into_iter()
+        .flat_map(|class| words(class).into_iter().rev());
     let holder = dom::ancestors(row).next();
     let id = holder
         .and_then(|holder| holder.attr("id"))
         .map(words)
         .unwrap_or_default();
-    let mut all = class_words(row)
-        .into_iter()
+    let mut all = chosen
+        .chain(class_words(row))
         .chain(holder.into_iter().flat_map(class_words))
         .chain(id);
     let is_telling = |word: &String| {

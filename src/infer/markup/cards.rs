@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use scraper::ElementRef;
 
-use super::Page;
 use super::lists::{self, List};
 use super::spot::{Context, Reading, Spot};
+use super::{Page, captions};
 use crate::extract::figures::Locale;
 use crate::extract::grid::Line;
 use crate::extract::table::{Table, without_numbers};
@@ -83,7 +83,7 @@ pub(super) fn of_rows(rows: &[ElementRef<'_>], context: Context<'_>) -> IndexMap
         } else if spot.reading == Reading::Rows {
             spot.elements()
                 .next()
-                .map(super::captions::list_name)
+                .map(|row| captions::list_name(row, ""))
                 .unwrap_or_default()
         } else {
             spot.name()

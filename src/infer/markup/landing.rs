@@ -51,6 +51,7 @@ fn marker(record: &Reading<'_>, readings: &[Reading<'_>]) -> Option<Marker> {
     // What holds the heading may be the layout of an error page as well.
     let is_part = |e: &ElementRef<'_>| {
         first.weight(*e) > 0
+            && *e != first.main()
             && !css::classes(*e).iter().all(|class| css::is_style(class))
             && dom::tagged(*e, &["h1"]).next().is_none()
     };

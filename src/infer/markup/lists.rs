@@ -106,7 +106,11 @@ pub fn choose(pages: &[&Page]) -> Option<List> {
             ..(*list).clone()
         }
     });
-    judged.rev().max_by(|a, b| a.score.total_cmp(&b.score))
+    let mut best = judged.rev().max_by(|a, b| a.score.total_cmp(&b.score))?;
+    if best.columns.is_empty() {
+        best.css = lasting_selector(pages, &best.css);
+    }
+    Some(best)
 }
 
 /// A search's list without the rows that stand apart and are the same for every word, as best
@@ -308,32 +312,43 @@ fn selector(page: &Page, group: &[ElementRef<'_>]) -> Option<String> {
     let first = group[0];
     let shared = css::classes(first).into_iter();
     let shared = shared.filter(|class| group.iter().all(|row| css::classes(*row).contains(class)));
-    let shared: Vec<&str> = shared.collect();
     let own = match group.len() {
         1 => css::step(first),
-        _ => css::with_classes(dom::tag(first), shared.iter().copied()),
+        _ => css::with_classes(dom::tag(first), shared),
     };
     let lineage = |e: ElementRef<'_>| dom::ancestors(e).map(css::signature).collect::<Vec<_>>();
     let headings = |e: ElementRef<'_>| Table::of(e).map(|table| table.columns);
     let (family, columns) = (lineage(first), headings(first));
-    let exact = css::anchored(first, &own, |css| {
+    css::anchored(first, &own, |css| {
         let kin = |e: &ElementRef<'_>| {
             lineage(*e) == family && (group.len() > 1 || headings(*e) == columns)
         };
         matches(page, css).iter().all(kin)
-    })?;
-    if group.len() == 1 || shared.len() < 2 {
-        return Some(exact);
-    }
-    // Rows that happen to be in one state share its class, so one class is better than two.
-    let (wanted, own) = (
-        matches(page, &exact),
-        css::with_classes(dom::tag(first), [kind_class(first, &shared)]),
-    );
-    let wider = css::anchored(first, &own, |css| {
-        !css.contains(":nth") && matches(page, css) == wanted
-    });
-    Some(wider.unwrap_or(exact))
+    })
+}
+
+/// A list's selector with one class for its rows, if that finds the same ones on every page. Rows
+/// that happen to be in one state share that state's class too.
+pub(super) fn lasting_selector(pages: &[&Page], css: &str) -> String {
+    let wanted: Vec<_> = pages.iter().map(|page| matches(page, css)).collect();
+    let wider = || {
+        let first = *wanted.iter().flatten().next()?;
+        let classes = row_classes(css);
+        let kind = (classes.len() > 1).then(|| kind_class(first, &classes))?;
+        let own = css::with_classes(dom::tag(first), [kind]);
+        // It is tied to its list, since other pages may use the class for other things.
+        css::anchored(first, &own, |css| {
+            let finds_them = |(page, rows): (&&Page, &Vec<_>)| matches(page, css) == *rows;
+            css != own && !css.contains(":nth") && pages.iter().zip(&wanted).all(finds_them)
+        })
+    };
+    wider().unwrap_or_else(|| css.to_owned())
+}
+
+/// The classes by which a list's selector knows its rows.
+pub(super) fn row_classes(css: &str) -> Vec<&str> {
+    let own = css.rsplit(' ').next().filter(|own| !own.contains(':'));
+    own.unwrap_or_default().split('.').skip(1).collect()
 }
 
 /// The class that says what a row is: one that its list, parts or links repeat, or else the first.

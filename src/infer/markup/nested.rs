@@ -7,7 +7,7 @@ use scraper::ElementRef;
 use super::lists::{self, List};
 use super::{Page, captions, cards, css};
 use crate::extract::{self, Data, Row, dom, html, next};
-use crate::spec::{Extraction, Field, NextPage, Paging, Shape};
+use crate::spec::{Extraction, Field, FieldType, NextPage, Paging, Shape};
 
 /// Adds each list whose rows fields can hold with no loss.
 pub(super) fn add_lists(pages: &[&Page], how: &mut Extraction) {
@@ -50,11 +50,11 @@ pub fn has_own_facts(pages: &[&Page], how: &Extraction) -> bool {
             .split(' ')
             .filter(|word| word.chars().all(char::is_alphabetic));
         let words: Vec<&str> = words.collect();
-        (!record.is_empty() || words.len() >= SENTENCE).then(|| (words.join(" "), record.len()))
+        Some((record, (words.len() >= SENTENCE).then(|| words.join(" "))))
     };
     let has_list = how.fields.values().any(|field| !field.fields.is_empty());
     let found: Vec<_> = pages.iter().take(PAGES_READ).filter_map(facts).collect();
-    has_list && found.iter().any(|own| own.1 > 0 || *own != found[0])
+    has_list && found.iter().any(|own| *own != found[0])
 }
 
 fn as_field(pages: &[&Page], list: &List, how: &Extraction) -> Option<(String, Field)> {
@@ -91,11 +91,13 @@ fn as_field(pages: &[&Page], list: &List, how: &Extraction) -> Option<(String, F
     let is_everywhere = pages.iter().any(|page| page.url != fullest.url)
         && pages.iter().all(|page| texts(page) == texts(fullest));
     let field = Field {
-        at: list.css.clone(),
+        at: lists::lasting_selector(pages, &list.css),
         fields: cards::nested_fields(pages, list),
         ..Field::default()
     };
-    if is_everywhere || field.fields.len() < 2 {
+    // Rows whose values are all lists are groups of the real rows.
+    let is_single = |own: &Field| own.kind != FieldType::List && own.attribute.is_none();
+    if is_everywhere || field.fields.len() < 2 || !field.fields.values().any(is_single) {
         return None;
     }
     let reader = html::Reader::new("", &field, &field.at).ok()?;
@@ -106,7 +108,7 @@ fn as_field(pages: &[&Page], list: &List, how: &Extraction) -> Option<(String, F
         return None;
     }
     let before = read(how, fullest)?;
-    let names = [captions::list_name(first), "items".to_owned()];
+    let names = [captions::list_name(first, &field.at), "items".to_owned()];
     let name = names.into_iter().find(|name| !before.contains_key(name))?;
     let mut with_it = how.clone();
     with_it.fields.insert(name.clone(), field.clone());

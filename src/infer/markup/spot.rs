@@ -174,14 +174,17 @@ impl<'a> Spot<'a> {
                 shown::raised_digits(c).is_some() || Change::of(c) == Some(Change::Removed)
             })
         };
-        let is_named =
-            |e: ElementRef<'_>| class_words(e).first().is_some_and(|word| word == "price");
+        let is_named = |e: ElementRef<'_>| {
+            let text = shown::text(e);
+            let numbers = text.split(|c: char| !c.is_ascii_digit() && !",. ".contains(c));
+            let numbers = numbers.filter(|part| part.contains(char::is_numeric));
+            numbers.count() == 1 && class_words(e).iter().any(|word| word == "price")
+        };
         let is_figures = |text: String| {
             text.len() <= 40 && text.chars().filter(|c| c.is_alphabetic()).count() <= 6
         };
-        let is_wrapper = |e: ElementRef<'_>| is_named(e) && e.child_elements().count() == 1;
         !self.steps.is_empty()
-            && (self.elements().any(is_split) || self.elements().all(is_wrapper))
+            && (self.elements().any(is_split) || self.elements().all(is_named))
             && self.texts().all(is_figures)
     }
 
@@ -291,25 +294,19 @@ impl<'a> Spot<'a> {
     /// Whether it holds data, and not a caption or a control that every row repeats.
     pub fn says_something(&self) -> bool {
         // An icon is one of a few. A picture's label is its row's own.
-        let is_picture = self.elements().all(|e| dom::text(e).is_empty())
-            && self
-                .elements()
-                .any(|e| dom::tagged(e, &["img"]).next().is_some())
-            && self.texts().collect::<HashSet<_>>().len() == self.elements().count();
-        let is_choice = self
-            .elements()
-            .any(|e| dom::tagged(e, &["input"]).any(|input| input.attr("disabled").is_none()))
-            && self.elements().all(|e| dom::text(e).is_empty())
-            && !self.varies();
+        let is_wordless = self.elements().all(|e| dom::text(e).is_empty());
+        let has = |tag| {
+            self.elements()
+                .any(|e| dom::tagged(e, &[tag]).next().is_some())
+        };
+        let are_distinct = || self.texts().collect::<HashSet<_>>().len() == self.elements().count();
+        let is_no_icon = is_wordless
+            && ((has("img") && are_distinct()) || has("th") || (has("input") && !self.varies()));
         let in_some = self.found.iter().any(Vec::is_empty);
         let one_link = self.hrefs().len() == 1;
         let is_data =
             self.varies() || self.is_time() || one_link || in_some || self.known_name().is_some();
-        self.is_worded()
-            && !is_picture
-            && !is_choice
-            && is_data
-            && (self.varies() || self.hrefs().len() <= 1)
+        self.is_worded() && !is_no_icon && is_data && (self.varies() || self.hrefs().len() <= 1)
     }
 
     pub fn hrefs(&self) -> HashSet<&str> {

@@ -137,7 +137,7 @@ export function isHiddenItself(element) {
   return element.hasAttribute("hidden") || style.includes("display:none");
 }
 
-/** @param {Element} element */
+/** @type {(element: Element) => string[]} */
 export const classesOf = (element) => element.getAttribute("class")?.match(/\S+/g) ?? [];
 
 /** @type {(marker: Marker | undefined, root: Element) => boolean} */

@@ -55,21 +55,28 @@ export function tableRow({ columns }, { row: element, cells }, fields, base) {
 }
 
 /**
- * The elements of a field's rows that its own fields leave little of unread.
+ * The elements of a field's rows in which its own fields leave only captions unread.
  * @type {(field: Field, within: Element, base: URL) => Element[]}
  */
 export function rowsRead(field, within, base) {
   const inner = Object.values(field.fields ?? {});
-  return (inner.length ? elementsAt(field, within) : []).filter((row) => {
+  const rows = inner.length ? elementsAt(field, within) : [];
+  const unread = rows.map((row) => {
     const parts = inner
-      .filter((own) => !own.extra)
+      .filter((own) => !own.extra && own.attribute !== "href")
       .flatMap((own) => {
         const found = elementsAt(own, row);
         if (own.type === "list" || own.fields) return found;
         return found.filter((one) => fieldValue(own, one, row, base)).slice(0, 1);
       });
-    return unreadIn(row, new Set(parts)) <= CAPTIONS;
+    return [...new Set(runsOutside(row, new Set(parts)))];
   });
+  const holders = Map.groupBy(unread.flat(), (run) => run);
+  /** @param {string} run */
+  const isCaption = (run) => (holders.get(run)?.length ?? 0) * 2 > rows.length;
+  return rows.filter(
+    (_, at) => unread[at].every(isCaption) && byteLength(unread[at].join("")) <= CAPTIONS,
+  );
 }
 
 /**
@@ -162,11 +169,13 @@ function fieldValue(field, element, row, base) {
 }
 
 /**
- * The length of the text that is in none of the parts, and in no control.
- * @type {(node: Node, parts: Set<Element>) => number}
+ * The runs of words that are in none of the parts, and in no control.
+ * @type {(node: Node, parts: Set<Element>) => string[]}
  */
-function unreadIn(node, parts) {
-  if (!(node instanceof Element)) return node instanceof Text ? byteLength(node.data.trim()) : 0;
-  if (parts.has(node) || isSilent(node) || isFurniture(node)) return 0;
-  return [...node.childNodes].reduce((sum, child) => sum + unreadIn(child, parts), 0);
+function runsOutside(node, parts) {
+  if (node instanceof Text)
+    return /[\p{Alphabetic}\p{N}]/u.test(node.data) ? [node.data.trim()] : [];
+  if (!(node instanceof Element) || parts.has(node) || isSilent(node) || isFurniture(node))
+    return [];
+  return [...node.childNodes].flatMap((child) => runsOutside(child, parts));
 }

@@ -75,12 +75,13 @@ export class Prose {
    */
   markupIn(element, around) {
     const change = changeOf(element) ?? around;
+    /** @param {string} text */
+    const marked = (text) => between(HELD_MARKS[change ?? ""] ?? "", escapeHtml(text));
     const parts = [...element.childNodes].map((child) => {
-      if (child instanceof Text)
-        return between(HELD_MARKS[change ?? ""] ?? "", escapeHtml(child.data));
+      if (child instanceof Text) return marked(child.data);
       if (!(child instanceof Element) || this.spent.has(child)) return "";
       const other = standInFor(child);
-      if (other !== undefined || this.skips(child)) return escapeHtml(other ?? "");
+      if (other !== undefined || this.skips(child)) return marked(other ?? "");
       return (standsApart(child) ? " " : "") + this.markupOf(child, change);
     });
     return parts.join("");

@@ -68,11 +68,16 @@ export function changeOf(element) {
   if (element.matches("del, s, strike")) return STRUCK;
   // A sale price is simply the price.
   if (element.matches("ins")) return hasCurrency(element) ? undefined : INSERTED;
+  // A price is an old one only beside a new one.
+  const hasOther = () =>
+    [element.previousElementSibling, element.nextElementSibling].some(
+      (one) => one && /\p{N}/u.test(runsOf(one).slice(0, 8).join("")),
+    );
   // A class such as `hover:line-through` applies only at times.
   const strikes = classesOf(element).some(
     (name) =>
       /^[^:]*line-through$/.test(name) ||
-      (name.includes("price") && mentions(name, "old was compare")),
+      (name.includes("price") && mentions(name, "old was compare previous") && hasOther()),
   );
   if (strikes || element.matches("[style*='line-through']")) return STRUCK;
   const word = wordsOf(element.getAttribute("class") ?? "").find((one) =>

@@ -43,7 +43,9 @@ export function meaningOf(element) {
     const parts = childrenOf(element).map(meaningOf).filter(Boolean);
     return parts.filter((part, index) => part !== parts[index - 1]).join("; ");
   };
-  return iconLabel(element) || inner() || drawnSign(element) || undefined;
+  // A cell's label is its column's heading, as a narrow screen shows it.
+  const own = element.matches("td, th") ? "" : iconLabel(element);
+  return own || inner() || drawnSign(element) || undefined;
 }
 
 /**
@@ -122,22 +124,25 @@ function ratingOf(element, first) {
   /** @param {Element | null} one */
   const starIn = (one) => [one && iconOf(one)].find((icon) => icon && isStar(icon));
   if (starIn(element.previousElementSibling)) return "";
-  const looks = [lookOf(first)];
-  for (let one = element.nextElementSibling; looks.length < 10; one = one.nextElementSibling) {
+  const stars = [first];
+  for (let one = element.nextElementSibling; stars.length < 10; one = one.nextElementSibling) {
     const star = starIn(one);
     if (!one || !star) break;
-    looks.push(lookOf(star));
+    stars.push(star);
   }
-  if (looks.length === 1) return statedRating(first);
-  /** @param {string} look */
-  const draw = (look) => {
+  if (stars.length === 1) return statedRating(first);
+  // Stars may be numbered, and may be lit by a style.
+  const paints = stars.map(
+    (star) => lookOf(star).replace(/\d/g, "") + attributeTexts(star, ["style", "fill"]).join(""),
+  );
+  const drawing = stars.map(lookOf).map((look, index) => {
     if (look.includes("half")) return "½";
     const isEmpty = listed(look, "bi-star") || mentions(look, EMPTY_STARS);
-    return isEmpty || look !== looks[0] ? "☆" : "★";
-  };
-  // Stars that are all alike may be coloured by what holds them.
-  const holder = new Set(looks).size === 1 ? element.parentElement : null;
-  return (holder && statedRating(holder)) ?? looks.map(draw).join("");
+    return isEmpty || paints[index] !== paints[0] ? "☆" : "★";
+  });
+  // Those that are all alike may be coloured by what holds them.
+  const holder = new Set(paints).size === 1 ? element.parentElement : null;
+  return (holder && statedRating(holder)) ?? drawing.join("");
 }
 
 /**
@@ -152,6 +157,6 @@ function statedRating(element) {
     listed("zero one two three four five", name.toLowerCase()) || /(star|rat).*\d$/.test(name);
   return (
     [iconLabel(element), ...data].find((text) => /\p{N}/u.test(text ?? "")) ??
-    (width?.endsWith("%") && isStar(element) ? width : classesOf(element).find(counts))
+    (width?.endsWith("%") && !element.matches("td") ? width : classesOf(element).find(counts))
   );
 }

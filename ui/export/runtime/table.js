@@ -51,7 +51,9 @@ export function tableLines(table) {
     const above = [];
     for (const row of childrenOf(part).filter((one) => one.matches("tr") && !isUnseen(one))) {
       const own = childrenOf(row).slice(0, MAX_COLUMNS).flatMap(placesOf);
-      const [hasCells, cells] = [own.length > 0, []];
+      const hasCells = own.length > 0;
+      /** @type {Element[]} */
+      const cells = [];
       for (let at = 0; at < MAX_COLUMNS && (own.length || at < above.length); at += 1) {
         if (above[at]?.rows > 0) {
           above[at].rows -= 1;
@@ -115,6 +117,7 @@ function columnsOf(head) {
   const levels = (head.every(isWide) ? head : head.filter((l) => !isWide(l))).slice(0, MAX_LEVELS);
   /** @type {(index: number, heading: (cell: Element) => string) => string} */
   const nameAt = (index, heading) => {
+    /** @type {string[]} */
     const parts = [];
     for (const { cells } of levels) {
       const part = cells[index] && fieldName(heading(cells[index]));

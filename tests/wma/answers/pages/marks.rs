@@ -43,6 +43,9 @@ async fn a_value_keeps_what_its_marks_say() {
             "a <del>red</del> <ins>blue</ins> jug".to_owned(),
             "a ~~red~~ ++blue++ jug",
         ),
+        ("<b class=old-price>£9</b> <b>£7</b>".to_owned(), "~~£9~~ £7"),
+        ("<b class=old-price>£9</b>".to_owned(), "£9"),
+        ("<i class='star s1' style=color:gold></i><i class='star s2' style=color:gold></i><i class='star s3'></i>".to_owned(), "★★☆"),
         ("<img src=/a.png alt=Fired>".to_owned(), "Fired"),
         ("<svg><title>Glazed</title></svg>".to_owned(), "Glazed"),
         ("<i class='fa fa-check'></i>".to_owned(), "✓"),
@@ -97,6 +100,13 @@ async fn raised_cents_stay_with_their_price() {
         )
     };
     assert_eq!(compiled(shelf(price)).await[1]["cost"], "£8.41");
+    let price = |n| {
+        format!(
+            "<p class=price><span class=whole>{}</span><span class=part>,4{n}</span> <span class=unit>kr</span></p>",
+            n + 7
+        )
+    };
+    assert_eq!(compiled(shelf(price)).await[1]["price"], "8,41 kr");
 }
 
 #[tokio::test]

@@ -83,6 +83,23 @@ async fn a_record_has_its_comments_as_rows_however_many() {
 }
 
 #[tokio::test]
+async fn what_a_nested_row_has_beyond_its_fields_stays_in_the_text() {
+    let page =
+        "<ul><li><b>Wen</b> wrote <q>Yes</q><li><b>Ines</b> wrote <q>No</q> <i>Withdrawn</i></ul>";
+    let posts = json!({"at": "li", "fields": {"who": {"at": "b"}, "said": {"at": "q"}}});
+    let record = read(
+        json!({"format": "html", "shape": "record", "fields": {"posts": posts}}),
+        page,
+    )
+    .await;
+    let posts = json!([{"who": "Wen", "said": "Yes"}, {"who": "Ines", "said": "No"}]);
+    assert_eq!(
+        record["data"],
+        json!({"posts": posts, "text": "- **Ines** wrote No *Withdrawn*"})
+    );
+}
+
+#[tokio::test]
 async fn a_records_list_goes_on_to_its_next_page() {
     let site = forum(|item, page| match page {
         None => {

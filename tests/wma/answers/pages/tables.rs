@@ -81,6 +81,13 @@ async fn a_heading_that_counts_rows_has_the_same_name_on_every_page() {
 }
 
 #[tokio::test]
+async fn an_empty_cell_is_not_its_own_label() {
+    let page = "<table><tr><th>Ware<th>Due<tr><td>Jug<td aria-label=Due></table>";
+    let rows = read(json!({"format": "table", "at": "table"}), page).await;
+    assert_eq!(rows["data"], json!([{"ware": "Jug"}]));
+}
+
+#[tokio::test]
 async fn numbers_that_name_a_column_stay_in_its_name() {
     let page = "<table><tr><th>Age 18-24<th>Sold (2031)<th>Cone (6)<th>Cone (9)<tr><td>a<td>b<td>c<td>d</table>";
     let rows = read(json!({"format": "table", "at": "table"}), page).await["data"].take();
