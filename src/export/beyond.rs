@@ -1,18 +1,13 @@
 //! What a spec can say and an export cannot do. Each reason follows the word "It".
 
-use crate::spec::{Field, Format, Layer, Step, Take, Tool};
+use crate::spec::{Format, Layer, Step, Take, Tool};
 
 /// In how a tool reads its answer.
 pub fn reading(tool: &Tool) -> Option<&'static str> {
     let result = &tool.result;
-    let any_field = |has: fn(&Field) -> bool| result.fields.values().any(has);
     let reasons = [
         (result.format == Format::Csv, "reads CSV"),
         (result.format == Format::File, "saves a file"),
-        (
-            result.format == Format::Html && any_field(|field| !field.fields.is_empty()),
-            "has rows within the rows of a page",
-        ),
     ];
     first(reasons)
 }

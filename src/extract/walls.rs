@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use scraper::Html;
+use scraper::{ElementRef, Html};
 use serde_json::Value;
 use url::Url;
 
@@ -142,20 +142,36 @@ pub(super) fn instead_of_record(
         return Err(wall);
     };
     // A record may be about an error, so its heading counts only when nothing shows it to be one.
-    let is_bare = |heading: &String| {
-        heading.split(' ').count() <= BARE_WORDS
-            && (MISSING.is_match(heading) || BROKEN.is_match(heading))
-    };
     let knows_missing = how.missing.is_some() || how.missing_by.is_some();
-    let has_facts = dom::tagged(main, &["dt", "th"]).nth(1).is_some();
-    let is_likely = has_facts || (knows_missing && wall.code == Code::NotFound);
+    let is_known = knows_missing && wall.code == Code::NotFound && !headings.iter().any(is_bare);
     let is_record = dom::text(main).len() >= SLIGHT_TEXT
         || how
             .found
             .as_ref()
             .is_some_and(|found| found.is_in_page(document))
-        || (is_likely && !headings.iter().any(is_bare));
+        || is_known
+        || is_record_of_error(document, main);
     if is_record { Ok(()) } else { Err(wall) }
+}
+
+/// Whether a page whose heading speaks of an error says more than that, and labels its values.
+pub fn is_record_of_error(document: &Html, main: ElementRef<'_>) -> bool {
+    dom::tagged(main, &["dt", "th"]).nth(1).is_some() && !headings(document).iter().any(is_bare)
+}
+
+fn is_bare(heading: impl AsRef<str>) -> bool {
+    let heading = heading.as_ref();
+    heading.split(' ').count() <= BARE_WORDS
+        && (MISSING.is_match(heading) || BROKEN.is_match(heading))
+}
+
+/// Whether JSON that speaks of a failure has an id, and more members than an error would.
+pub fn is_record_of_failure(data: &Value) -> bool {
+    let keys = data
+        .as_object()
+        .into_iter()
+        .flat_map(|members| members.keys());
+    data.get("id").is_some() && keys.filter(|key| !listed(ABOUT_FAILURE, key)).count() > 2
 }
 
 /// Whether a JSON record that speaks of a failure has the members of a record all the same.
@@ -171,13 +187,7 @@ fn is_whole_record(how: &Extraction, data: &Value) -> Option<bool> {
         .iter()
         .filter(|at| data.pointer(at).is_some_and(|value| !value.is_null()));
     match (has.count(), pointers.len()) {
-        (_, 0) => {
-            let others = data
-                .as_object()?
-                .keys()
-                .filter(|key| !listed(ABOUT_FAILURE, key));
-            (data.get("id").is_some() && others.count() > 1).then_some(true)
-        }
+        (_, 0) => is_record_of_failure(data).then_some(true),
         (has, all) if has > 1 && has * 2 >= all => Some(true),
         (0 | 1, 3..) => Some(false),
         _ => None,

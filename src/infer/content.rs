@@ -69,7 +69,7 @@ pub fn read(
             .get("data")
             .and_then(crate::extract::json::tidy)
             .is_some();
-        if walls::reported(&value).is_some() && !has_data {
+        if walls::reported(&value).is_some() && !has_data && !walls::is_record_of_failure(&value) {
             return Err("its answer reports an error");
         }
         if let Some(page) = wrapped_list(&value, &exchange.url) {
@@ -160,6 +160,7 @@ fn html(exchange: &Exchange, body: &str, shown: Option<&str>) -> Result<Content,
     if walls::in_page(&page.dom, &page.url).is_some() {
         match Barrier::in_page(&page.dom, &page.url) {
             Some(barrier) => return Err(barrier.name()),
+            None if walls::is_record_of_error(&page.dom, page.main()) => {}
             None if page.weight(page.main()) < 300 => return Err("an error page"),
             None => {}
         }

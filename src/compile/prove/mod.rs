@@ -3,10 +3,12 @@
 pub(super) mod baseline;
 mod hidden;
 mod lighten;
+mod no_hits;
 mod paging;
 mod params;
 mod records;
 mod steps;
+mod unread;
 mod visitor;
 
 use std::sync::OnceLock;
@@ -147,6 +149,7 @@ impl Run<'_> {
         {
             self.conclude(Verdict::Proved, "it returned what the page showed");
         }
+        self.no_hits().await?;
         if self.draft.tool.via == Via::Http {
             if self.draft.tool.result.shape == Shape::Rows {
                 self.relax().await?;

@@ -61,6 +61,11 @@
  * @property {string} [markup]
  * @property {string[]} [without]
  * @property {string} [missing]
+ * @property {"status" | {redirect: string}} [missing_by]
+ * @property {Marker} [found]
+ * @property {Marker} [no_results]
+ * @property {OnlyHit} [only_hit]
+ * @property {string[]} [numbers]
  * @property {string} [charset]
  * @property {boolean} [reversed]
  * @property {boolean} [only_listed]
@@ -69,10 +74,22 @@
  * @property {string[]} [extra]
  */
 
+/** @typedef {{at: string, text?: string}} Marker */
+
+/**
+ * @typedef {object} OnlyHit
+ * @property {string} [address]
+ * @property {Marker} [found]
+ * @property {boolean} [lists_others]
+ * @property {string} [at]
+ * @property {Record<string, Field>} [fields]
+ */
+
 /**
  * @typedef {object} Field
  * @property {string} [at]
  * @property {string} [attribute]
+ * @property {boolean} [own_text]
  * @property {string} [pattern] In JavaScript's syntax.
  * @property {string} [link]
  * @property {string} [type]

@@ -123,7 +123,7 @@ function isWholeRecord(fields, data) {
   const pointers = fields.filter((one) => !one.extra).map((one) => one.at ?? "");
   const own = pointers.filter((at) => isOwn(at.slice(1)));
   const has = own.filter((at) => (pointed(data, at.split("/*")[0]) ?? null) !== null).length;
-  if (!own.length) return ("id" in data && Object.keys(data).filter(isOwn).length > 1) || undefined;
+  if (!own.length) return ("id" in data && Object.keys(data).filter(isOwn).length > 2) || undefined;
   if (has > 1 && has * 2 >= own.length) return true;
   return has <= 1 && own.length >= 3 ? false : undefined;
 }

@@ -130,7 +130,7 @@ async fn a_category_comes_with_its_members() {
                 craft,
                 &format!(
                     "<dl><dt>Keeper<dd>{}</dl>{}",
-                    POTTERS[craft.len() % 4],
+                    POTTERS[members[0].id % 4],
                     cards(&members)
                 ),
             ),
@@ -147,7 +147,7 @@ async fn a_category_comes_with_its_members() {
     let record = site
         .data(tool, json!({site.params(tool)[0]: "soldering"}))
         .await;
-    assert_eq!(record["keeper"], "Oskar");
+    assert_eq!(record["keeper"], "Tomoko");
     let members: Vec<Item> = stock().into_iter().skip(2).step_by(3).collect();
     assert_eq!(
         column(&record["items"], "title"),

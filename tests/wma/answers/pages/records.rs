@@ -71,7 +71,7 @@ async fn a_json_record_may_say_that_it_failed() {
         None => Reply::json(rows(&stock())),
         Some(id) => Reply::json(match by_id(id) {
             Some(item) => {
-                json!({"id": item.id, "title": item.title, "serial": item.serial, "ok": id != "120"})
+                json!({"id": item.id, "title": item.title, "serial": item.serial, "craft": item.craft, "ok": id.ends_with('5')})
             }
             None => json!({"id": id, "ok": false, "error": "no such item"}),
         }),

@@ -94,27 +94,29 @@ async fn rows_that_json_falls_back_on_are_no_rows() {
 
 #[tokio::test]
 async fn a_login_form_beside_an_empty_list_is_no_wall() {
-    let form =
+    const FORM: &str =
         "<h2>Log in</h2><form method=post><input name=user><input type=password name=pass></form>";
-    let how = json!({"format": "html", "at": "li", "fields": {"title": {}}});
-    for (page, code) in [
-        (
-            format!("<aside>{form}</aside><h1>Wares</h1><ul></ul>"),
-            Value::Null,
-        ),
-        (
-            format!("<div>{form}</div><main><h1>Wares</h1><p>None.</main>"),
-            Value::Null,
-        ),
-        (
-            format!("<aside>{form}</aside><main><p>Please log in first.</main>"),
-            json!("login_required"),
-        ),
-        (format!("<main>{form}</main>"), json!("login_required")),
-    ] {
-        let result = read(how.clone(), &page).await;
-        assert_eq!(result["error"]["code"], code, "{page}");
-        assert_eq!(result["data"] == json!([]), code.is_null());
+    let layouts: [fn(&str) -> String; 2] = [
+        |content| format!("<aside>{FORM}</aside><div><h1>Items</h1>{content}</div>"),
+        |content| format!("<div>{FORM}</div><main><h1>Items</h1>{content}</main>"),
+    ];
+    for layout in layouts {
+        let site = searched(move |r, hits| {
+            Reply::html(match r.query("q").as_deref() {
+                Some("private") => layout("<p>Please log in first.</p>"),
+                Some("secret") => format!("<main>{FORM}</main>"),
+                _ => layout(&cards(hits)),
+            })
+        });
+        let site = site.await;
+        has_only_true_hits(&site).await;
+        for word in ["private", "secret"] {
+            let result = site.call("search_items", json!({"q": word})).await;
+            assert_eq!(
+                result["error"]["code"], "login_required",
+                "{word}: {result}"
+            );
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use scraper::Html;
 use serde_json::Value;
 
-use crate::compile::prove::{Halt, Run};
+use super::{Halt, Run};
 use crate::extract::{self, Data, Response, dom, formats};
 use crate::failure::Failure;
 use crate::infer::Arguments;

@@ -8,8 +8,8 @@ use scraper::{ElementRef, Html};
 use serde_json::Value;
 
 use super::unread::Unread;
+use super::{Halt, Run};
 use crate::compile::compare;
-use crate::compile::prove::{Halt, Run};
 use crate::extract::json::plain;
 use crate::extract::{Data, dom};
 use crate::failure::Code;
@@ -19,7 +19,7 @@ use crate::pointer::child;
 use crate::spec::{Marker, Shape, Tool, Via};
 
 impl Run<'_> {
-    pub(in crate::compile::prove) async fn no_hits(&mut self) -> Result<(), Halt> {
+    pub(super) async fn no_hits(&mut self) -> Result<(), Halt> {
         let tool = &self.draft.tool;
         let is_listing = tool.result.shape == Shape::Rows && !matches!(tool.via, Via::Page { .. });
         let searches = tool

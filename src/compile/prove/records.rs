@@ -1,7 +1,4 @@
-//! Asking for records that the capture never opened, and for what does not exist.
-
-mod no_hits;
-mod unread;
+//! Asking for records that the capture never opened, and for one that does not exist.
 
 use serde_json::Value;
 
@@ -75,7 +72,6 @@ impl Run<'_> {
 
     /// Learns how the site says that a record is missing: by its status, a redirect or a heading.
     pub(super) async fn missing_record(&mut self, base: &Arguments) -> Result<(), Halt> {
-        self.no_hits().await?;
         let mut tool = self.draft.tool.clone();
         let is_record = tool.result.shape == Shape::Record;
         let is_page = matches!(tool.result.format, Format::Html | Format::Table);
