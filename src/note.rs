@@ -32,4 +32,6 @@ pub enum NoteCode {
     AnonymousView,
     /// Rows moved between two pages, so some may be missing or repeated.
     ChangedWhilePaging,
+    /// A question's order is that of text, and the values look like amounts or dates.
+    SortedAsText,
 }

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::actions::AllowAction;
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output};
-use crate::replay::{Arguments, action_status};
-use crate::spec::{ACTION_STATUS, DRY_RUN, FIELDS, ParamType, Tool};
+use crate::replay::{Arguments, Question, action_status};
+use crate::spec::{ACTION_STATUS, DRY_RUN, FIELDS, ParamType, START_PAGE, Tool};
 use crate::store::Site;
 use crate::wording::{LONGEST_WORD, clip};
 
@@ -22,6 +22,18 @@ pub struct Args {
     /// Arguments as a JSON object
     #[arg(long, value_name = "JSON")]
     args: Option<String>,
+    /// Of the whole list, only the rows where FIELD is =, !=, <, <=, > or >= VALUE, or holds it (~) or not (!~)
+    #[arg(long = "where", value_name = "FIELD=VALUE")]
+    conditions: Vec<String>,
+    /// Sort the whole list by a field; -FIELD puts the largest first
+    #[arg(long, value_name = "FIELD", allow_hyphen_values = true)]
+    sort: Vec<String>,
+    /// Count the whole list's rows for each value of a field
+    #[arg(long, value_name = "FIELD")]
+    count_by: Option<String>,
+    /// Give at most this many rows of the answer; 0 only counts them
+    #[arg(long, value_name = "ROWS")]
+    limit: Option<usize>,
     #[command(flatten)]
     local: AllowLocal,
     #[command(flatten)]
@@ -36,9 +48,15 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         output::json(&action_status(&context.home, &arguments)?);
         return Ok(());
     };
+    let count_by = args.count_by.as_deref();
+    let question = Question::parse(&args.conditions, &args.sort, count_by, args.limit)?;
     let runtime = args.local.runtime(context, &site).await?;
     let runtime = runtime.allowing(args.actions.allowed());
-    output::json(&runtime.call(&site, tool, arguments).await?);
+    output::json(
+        &runtime
+            .call_asking(&site, tool, arguments, question.as_ref())
+            .await?,
+    );
     Ok(())
 }
 
@@ -97,6 +115,7 @@ fn add_pair(tool: Option<&Tool>, arguments: &mut Arguments, pair: &str) -> Outco
     };
     let kind = match name {
         DRY_RUN => Some(ParamType::Boolean),
+        START_PAGE if tool.is_some_and(Tool::starts_at_any_page) => Some(ParamType::Integer),
         _ => tool.and_then(|tool| Some(tool.params.get(name)?.kind)),
     };
     let json = serde_json::from_str::<Value>(text)

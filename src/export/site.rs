@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Grants, pattern};
 use crate::extract::{barrier, next, notes, walls};
-use crate::spec::{Param, REQUEST_ID, Spec, Tool};
+use crate::spec::{Param, REQUEST_ID, START_PAGE, Spec, Tool};
 use crate::{policy, replay};
 
 pub fn json(spec: &Spec, tools: &[&Tool], homes: &IndexSet<String>, grants: &Grants) -> Value {
@@ -25,9 +25,12 @@ pub fn json(spec: &Spec, tools: &[&Tool], homes: &IndexSet<String>, grants: &Gra
 
 pub fn tool(tool: &Tool) -> Value {
     let mut schema = tool.input_schema();
-    // A page keeps no journal.
+    // A page keeps no journal, and begins each listing at its start.
     if let Some(properties) = schema["properties"].as_object_mut() {
         properties.shift_remove(REQUEST_ID);
+        if tool.starts_at_any_page() {
+            properties.shift_remove(START_PAGE);
+        }
     }
     let params = tool.params.iter();
     let mut params: Map<_, _> = params.map(|(name, p)| (name.clone(), param(p))).collect();
@@ -39,11 +42,16 @@ pub fn tool(tool: &Tool) -> Value {
     result["at"] = json!(tool.result.at);
     result["fields"] = json!(tool.result.fields);
     members(&mut result["fields"]).for_each(translate_pattern);
+    result
+        .pointer_mut("/total/text")
+        .into_iter()
+        .for_each(translate_pattern);
     members(&mut tokens).for_each(|token| translate_pattern(&mut token["take"]));
     json!({
         "name": tool.name, "description": tool.description, "effect": tool.effect,
         "input_schema": schema, "params": params, "tokens": tokens, "request": tool.request,
         "result": result, "paging": tool.paging, "meter": tool.meter,
+        "proved_size": tool.proof.paged.as_ref().map(|paged| paged.rows),
     })
 }
 

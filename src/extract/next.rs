@@ -243,8 +243,9 @@ fn link_param(page: &Html, url: &Url, key: &str, position: u64) -> Option<String
         .into_iter()
         .find_map(value)
         .or_else(|| {
-            let numbers =
-                links(page, url).filter_map(|(_, target)| value(target)?.parse::<u64>().ok());
+            let later =
+                links(page, url).filter(|(link, _)| position > 0 || dom::text(*link) != "1");
+            let numbers = later.filter_map(|(_, target)| value(target)?.parse::<u64>().ok());
             numbers
                 .filter(|number| *number > position)
                 .min()

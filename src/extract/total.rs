@@ -26,7 +26,7 @@ pub fn in_header(value: &str) -> Option<u64> {
 }
 
 pub fn in_json(value: &Value) -> Option<u64> {
-    value.as_u64().or_else(|| count(value.as_str()?))
+    count(&super::json::plain(value))
 }
 
 /// A whole number, whose digits may be grouped in threes by any one mark.

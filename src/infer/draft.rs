@@ -11,6 +11,7 @@ use super::names::Noun;
 use super::reading::Reading;
 use super::supply::{self, Supply, as_argument};
 use super::tool::tool;
+use super::totals::{self, Tally};
 use super::twin::Twin;
 use super::{Evidence, offered, params};
 use crate::extract::Data;
@@ -41,8 +42,10 @@ pub struct Draft {
     /// Whether the capture itself went on to a later page.
     pub saw_later_page: bool,
     pub twin: Option<Twin>,
-    /// The tool with kinds of paging that are only guesses.
-    pub paged: Vec<Tool>,
+    /// The keys under which it might take a page number or an offset, the likeliest first.
+    pub paging_keys: Vec<String>,
+    /// What its answers have shown of how long they are.
+    pub tallies: Vec<Tally>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,7 +84,8 @@ impl Draft {
             suppliers,
             saw_later_page: false,
             twin: None,
-            paged: Vec::new(),
+            paging_keys: Vec::new(),
+            tallies: Vec::new(),
         }
     }
 }
@@ -127,6 +131,8 @@ pub(super) fn build(
     }
     let mut draft = Draft::new(reading.id, tool(reading, params, evidence), noun);
     draft.untried = untried;
+    draft.tallies = totals::recorded(reading, evidence);
+    totals::conclude(&mut draft.tool, &draft.tallies);
     // Columns that change with the arguments cannot be matched once and for all.
     let plan = &reading.plan;
     let has_fixed_columns = plan

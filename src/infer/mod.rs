@@ -40,6 +40,7 @@ mod spelling;
 mod supply;
 mod tokens;
 mod tool;
+pub mod totals;
 mod twin;
 mod unpack;
 mod writes;
@@ -52,6 +53,8 @@ use indexmap::IndexMap;
 pub use describe::finish;
 pub use draft::{Arguments, Draft, Role};
 pub use grammar::{ascii_words, singular, tool_name};
+pub use guess::{limit, paged_variants};
+pub use pager::{MORE_NAMES, is_size_name, way_named};
 pub use param_names::free_name;
 
 use crate::policy::Audit;

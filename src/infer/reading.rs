@@ -108,6 +108,15 @@ impl<'a> Reading<'a> {
                 .as_ref()
                 .and_then(|pager| pager.place.as_ref());
             reading.plan = inputs::plan(endpoint, offered, cursor, evidence);
+            let size = pager::settle_size(
+                &mut reading.plan,
+                endpoint,
+                &counts,
+                reading.pager.is_some(),
+            );
+            if let Some(pager) = reading.pager.as_mut().filter(|_| size.is_some()) {
+                pager.paging.size = size;
+            }
         }
         reading
     }

@@ -339,7 +339,7 @@ impl Slot<'_> {
     }
 }
 
-const SIZE_NAMES: &str = "limit perpage pagesize size count max maxresults hitsperpage rows first \
+pub const SIZE_NAMES: &str = "limit perpage pagesize size count max maxresults hitsperpage rows first \
     top take pagelimit itemsperpage";
 const NOISE_NAMES: &str = "timestamp ts cb nocache cachebust cachebuster rand rnd random callback \
     redirect redirectto redirecturi returnto returnurl backurl referer referrer fbclid gclid requestid";

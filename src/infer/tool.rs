@@ -1,6 +1,5 @@
 //! A reading as a tool: its request, its tokens and its way of replay.
 
-use super::Role;
 use super::call::{Part, Place};
 use super::inputs::{self, Filling, Site};
 use super::markup::nested;
@@ -9,12 +8,8 @@ use super::route::Piece;
 use super::sample::Source;
 use super::{Evidence, params, request};
 use crate::extract::json::plain;
-use crate::extract::next;
 use crate::recording::Action;
-use crate::spec::{
-    Effect, NextPage, PageStep, Paging, Param, Proof, Shape, Take, Token, Tool, Via, literal,
-    placeholder,
-};
+use crate::spec::{Effect, PageStep, Param, Proof, Take, Token, Tool, Via, literal, placeholder};
 use indexmap::IndexMap;
 use serde_json::Value;
 
@@ -108,7 +103,7 @@ pub fn tool(
             .pager
             .as_ref()
             .map(|pager| pager.paging.clone())
-            .or_else(|| open_ended(reading))
+            .or_else(|| super::pager::open_ended(reading))
             .or_else(|| nested::paging(&reading.result, reading.pages())),
         proof: Proof::default(),
         documentation: None,
@@ -117,32 +112,6 @@ pub fn tool(
         params,
         tokens,
     }
-}
-
-/// A search may find more than one page holds, though the capture's searches never did.
-fn open_ended(reading: &Reading<'_>) -> Option<Paging> {
-    let searches = reading
-        .plan
-        .inputs
-        .iter()
-        .any(|input| input.role == Role::Search && input.is_plain_search());
-    let is_page =
-        reading.endpoint.samples[0].source == Source::Document && reading.pages().next().is_some();
-    let paging = Paging {
-        next: NextPage::Link,
-        first: None,
-        more: None,
-        size: None,
-    };
-    let has_other_next = reading
-        .pages()
-        .any(|page| !next::marked_next(&page.dom, &page.url).is_empty());
-    (searches
-        && is_page
-        && !has_other_next
-        && reading.endpoint.key.method == "GET"
-        && reading.result.shape == Shape::Rows)
-        .then_some(paging)
 }
 
 fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>) -> Via {

@@ -4,6 +4,7 @@ mod arguments;
 mod document;
 mod lists;
 mod operation;
+mod paging;
 mod reading;
 mod result;
 mod routes;

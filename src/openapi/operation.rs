@@ -164,15 +164,27 @@ impl<'a> Operation<'a> {
         let accept = answer.media.take();
         (request.headers).extend(accept.map(|media| ("accept".to_owned(), media)));
         inputs.sort_by(|_, a, _, b| b.is_required.cmp(&a.is_required));
+        let query = inputs.iter().filter(|((place, _), _)| *place == "query");
+        let query: Vec<_> = query.map(|(_, input)| input).collect();
+        let way = answer
+            .leads
+            .way(&query)
+            .filter(|_| answer.result.shape == Shape::Rows);
+        answer.paging = way.as_ref().map(|way| way.paging.clone());
         let mut form = Map::new();
         for ((place, name), input) in inputs {
             let lower = name.to_ascii_lowercase();
             match place {
-                "query" if answer.pages_by(&input) => {
+                "query"
+                    if way
+                        .as_ref()
+                        .is_some_and(|way| way.key.as_ref() == Some(&input.name)) =>
+                {
                     request
                         .query
                         .insert(literal(name), placeholder(CURSOR).into());
                 }
+                "query" if way.as_ref().is_some_and(|way| way.replaces(&input)) => {}
                 "query" => add_pairs(&mut request.query, input, arguments)?,
                 "formData" => add_pairs(&mut form, input, arguments)?,
                 "body" => request.body = body(JSON, &input, arguments)?,

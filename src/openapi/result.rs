@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::arguments::Input;
 use super::operation::{JSON, Operation, UNRESOLVED};
+use super::paging::Leads;
 use super::schema::{LONGEST_NAME, Resolver, Schema};
 use crate::pointer::child;
-use crate::spec::{Extraction, Format, NextPage, Paging, Shape};
-use crate::words::{listed, words};
+use crate::spec::{Extraction, Format, Paging, Shape};
+use crate::words::listed;
 
 #[derive(Default)]
 pub struct Answer {
@@ -21,8 +21,8 @@ pub struct Answer {
     members: Vec<String>,
     /// How many members its schema has.
     width: usize,
-    /// Where the answer has a value that leads to its next page.
-    token: Option<String>,
+    /// What it has beside its rows, if it is a listing.
+    pub leads: Leads,
 }
 
 pub fn read(operation: &Operation<'_>) -> Result<Answer, String> {
@@ -69,7 +69,7 @@ pub fn read(operation: &Operation<'_>) -> Result<Answer, String> {
     }
     if answer.result.format == Format::Json {
         let is_one = operation.path.trim_end_matches('/').ends_with('}');
-        answer.find_rows(refs, &schema, is_one);
+        answer.find_rows(refs, &schema, response, is_one);
     }
     Ok(answer)
 }
@@ -112,28 +112,6 @@ impl Answer {
         (1..=RECEIPT).contains(&self.width)
     }
 
-    /// Takes a query parameter for the paging value, if it is one and none has been taken.
-    pub fn pages_by(&mut self, input: &Input<'_>) -> bool {
-        let name = words(&input.name).concat();
-        let stated = ["default", "minimum"].map(|key| input.schema.get(key).as_u64());
-        let start = stated.into_iter().flatten().next().unwrap_or(1);
-        let is_number = matches!(input.schema.kind(), "integer" | "number");
-        let (next, first) = match &self.token {
-            _ if self.result.shape != Shape::Rows || self.paging.is_some() => return false,
-            Some(at) if listed(TOKENS, &name) => (NextPage::Token(at.clone()), None),
-            _ if is_number && listed(PAGES, &name) => (NextPage::Page { start }, Some(start)),
-            _ if is_number && listed("offset skip", &name) => (NextPage::Offset, Some(0)),
-            _ => return false,
-        };
-        self.paging = Some(Paging {
-            next,
-            first: first.filter(|_| input.is_required).map(Value::from),
-            more: None,
-            size: None,
-        });
-        true
-    }
-
     /// In wma's own words, since a document's could instruct the agent that reads them.
     pub fn describe(&self, name: &str) -> String {
         let mut text = format!("The API's operation to {}.", name.replace('_', " "));
@@ -148,7 +126,13 @@ impl Answer {
     }
 
     /// Rows are an array, or the one array of objects in what is not a record itself.
-    fn find_rows<'a>(&mut self, refs: &Resolver<'a>, schema: &Schema<'a>, is_one: bool) {
+    fn find_rows<'a>(
+        &mut self,
+        refs: &Resolver<'a>,
+        schema: &Schema<'a>,
+        response: &Value,
+        is_one: bool,
+    ) {
         let properties = schema.properties();
         let may_wrap = !is_one && properties.len() <= WRAPPER && !properties.contains_key("id");
         let inner = properties.iter().filter(|_| may_wrap);
@@ -169,6 +153,7 @@ impl Answer {
             .as_ref()
             .map_or(schema, |(_, items)| items)
             .properties();
+        let rows_have_ids = members.contains_key("id");
         let is_word = |name: &&str| {
             let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
             (1..=30).contains(&name.len()) && name.chars().all(is_plain)
@@ -177,9 +162,8 @@ impl Answer {
         self.members = named.map(str::to_owned).collect();
         if let Some((at, _)) = rows {
             (self.result.shape, self.result.at) = (Shape::Rows, at);
-            let mut names = properties.keys();
-            let token = names.find(|name| listed(NEXT_TOKENS, &words(name).concat()));
-            self.token = token.map(|name| child("", name));
+            self.leads = Leads::of(refs, schema, response, rows_have_ids);
+            self.result.total = self.leads.total();
         }
     }
 }
@@ -189,6 +173,3 @@ const MEDIA_TYPES: usize = 20;
 /// The most members that an object around rows is likely to have.
 const WRAPPER: usize = 12;
 const NAMED_MEMBERS: usize = 10;
-const PAGES: &str = "page pagenumber pagenum pageno";
-const TOKENS: &str = "cursor after pagetoken nexttoken nextpagetoken continuationtoken";
-const NEXT_TOKENS: &str = "nextcursor cursor nexttoken nextpagetoken continuationtoken";

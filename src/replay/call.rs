@@ -1,18 +1,15 @@
 //! A call as an agent makes it: checked before it is sent, and bounded when it returns.
 
-use std::sync::Arc;
-
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::cursor::Cursor;
-use super::drift::Called;
 use super::envelope::{After, Bounder};
 use super::fields::Choice;
-use super::{Arguments, Envelope, Runtime, arguments, invalid, prepare, steps};
-use crate::digest::digest;
-use crate::extract::{Data, Extracted, Next};
+use super::listing::{Leaf, Listing};
+use super::{Arguments, Envelope, Question, Runtime, arguments, invalid};
+use crate::extract::{Data, Extracted, Members, Next};
 use crate::failure::{Code, Failure};
-use crate::spec::{CURSOR, Effect, FIELDS, Tool};
+use crate::spec::{CURSOR, Effect, FIELDS, START_PAGE, Tool};
 use crate::store::Site;
 
 impl Runtime {
@@ -23,12 +20,24 @@ impl Runtime {
         tool: &Tool,
         arguments: Arguments,
     ) -> Result<Envelope, Failure> {
+        self.call_asking(site, tool, arguments, None).await
+    }
+
+    /// As [`Self::call`]. With a question, the result is its answer from the whole listing.
+    pub async fn call_asking(
+        &self,
+        site: &Site,
+        tool: &Tool,
+        arguments: Arguments,
+        question: Option<&Question>,
+    ) -> Result<Envelope, Failure> {
+        question.map_or(Ok(()), |question| question.check_tool(tool))?;
         let sent = self.credential_headers(tool);
-        let mut outcome = self.run(site, tool, arguments.clone()).await;
+        let mut outcome = self.run(site, tool, arguments.clone(), question).await;
         if let Err(failure) = &outcome
             && self.renew(site, tool, failure, sent).await
         {
-            outcome = self.run(site, tool, arguments).await;
+            outcome = self.run(site, tool, arguments, question).await;
         }
         outcome.map_err(|failure| self.concluded(site, tool, failure))
     }
@@ -67,14 +76,24 @@ impl Runtime {
         site: &Site,
         tool: &Tool,
         arguments: Arguments,
+        question: Option<&Question>,
     ) -> Result<Envelope, Failure> {
         site.permit(tool)?;
-        let given = arguments::tidy(tool, arguments);
+        let mut given = arguments::tidy(tool, arguments);
         self.validators.check(tool, &given)?;
         if tool.effect == Effect::Write {
             return self.write(site, tool, given).await;
         }
         let chooses_fields = given.contains_key(FIELDS);
+        // A client that repeats its arguments beside a cursor is past that page already.
+        let start = tool
+            .starts_at_any_page()
+            .then(|| given.shift_remove(START_PAGE));
+        let start = start.flatten().filter(|_| !given.contains_key(CURSOR));
+        let start = start
+            .and_then(|number| number.as_f64())
+            .map_or(1, |number| number as u64);
+        let is_start = start == 1 && !given.contains_key(CURSOR);
         let at = match given.get(CURSOR).and_then(Value::as_str) {
             Some(text) => {
                 let at = resume(tool, Cursor::decode(text, tool)?, given)?;
@@ -83,45 +102,42 @@ impl Runtime {
             }
             None => Cursor::start(given),
         };
-        let choice = Choice::new(&tool.result, &at.arguments);
+        let arguments = at.arguments.clone();
+        let choice = Choice::new(&tool.result, &arguments);
         choice.check_early()?;
 
-        let next = at.page(tool)?;
-        let mut sent = at.arguments.clone();
-        sent.shift_remove(FIELDS);
-        let key = || {
-            digest(&(
-                tool,
-                Cursor::start(sent.clone()),
-                format!("{next:?} {:?}", choice.members()),
-            ))
+        let is_unlisted = |name: &&str| !tool.result.fields.contains_key(*name);
+        let members =
+            match question.is_some_and(|question| question.fields().iter().any(is_unlisted)) {
+                true => Members::All,
+                false => choice.members(),
+            };
+        let listing = Listing {
+            runtime: self,
+            site,
+            tool,
+            members,
         };
-        let continues_a_page = at.row > 0 || !at.within.is_empty();
-        let page = match continues_a_page
-            .then(|| self.long_pages.get(&key()))
-            .flatten()
-        {
-            Some(page) => page,
-            None => {
-                let answer = self.page(tool, &at.arguments, next.as_ref()).await;
-                let is_repeat = |page: &Extracted| repeats(&at, page);
-                let called = Called {
-                    arguments: &sent,
-                    is_first_page: next.is_none(),
-                    repeats: answer.as_ref().is_ok_and(is_repeat),
-                };
-                let page = self.vetted(site, tool, &called, answer).await?;
-                Arc::new(super::saving::with_path(&site.home, tool, page)?)
-            }
-        };
-
-        let rows = page.data.rows();
-        if chooses_fields && !rows.is_empty() {
+        let mut leaf = Box::pin(listing.open_page(at, start)).await?;
+        if let Some(question) = question {
+            return Box::pin(listing.answer(question, leaf, is_start, &choice)).await;
+        }
+        let rows = leaf.page.data.rows();
+        if chooses_fields && rows.iter().any(|row| !row.is_empty()) {
             choice.check(rows)?;
         }
-        let envelope = bound(tool, &at, &page, &choice)?;
+        let after = listing.known_after(&leaf);
+        let assumed = after.clone().unwrap_or_else(|at| After::Page(*at));
+        let mut envelope = bound(tool, &leaf, assumed, &choice)?;
+        let given_now = envelope.data.as_array().map_or(1, Vec::len);
+        if let Err(at) = after
+            && given_now >= leaf.rows().len()
+        {
+            let after = Box::pin(listing.look_ahead(&mut leaf, *at)).await;
+            envelope = bound(tool, &leaf, after, &choice)?;
+        }
         if envelope.truncated.is_some() {
-            self.long_pages.put(key(), page);
+            listing.keep(&leaf);
         }
         Ok(envelope)
     }
@@ -147,45 +163,13 @@ fn resume(tool: &Tool, mut cursor: Cursor, given: Arguments) -> Result<Cursor, F
 
 pub(super) fn bound(
     tool: &Tool,
-    at: &Cursor,
-    page: &Extracted,
+    leaf: &Leaf,
+    after: After,
     choice: &Choice,
 ) -> Result<Envelope, Failure> {
-    let rows = page.data.rows();
-    let repeats = repeats(at, page);
-    let after = match &page.next {
-        Some(next) if rows.is_empty() || at.page(tool)?.as_ref() == Some(next) => After::End,
-        Some(link @ Next::Url(_))
-            if prepare(tool, &at.arguments, &steps::stand_ins(tool), Some(link)).is_err() =>
-        {
-            After::ForeignLink
-        }
-        Some(next) => After::Page(at.next_page(next, fingerprint(page))),
-        None => After::End,
-    };
-    let bounder = Bounder {
-        tool,
-        at,
-        after,
-        page,
-    };
-    match &page.data {
-        Data::Rows(_) if repeats => Ok(Envelope::new(json!([]))),
-        Data::Record(_) if repeats => Ok(Envelope::new(json!({}))),
+    let bounder = Bounder { tool, leaf, after };
+    match &leaf.page.data {
         Data::Rows(rows) => bounder.rows(&rows.iter().map(|r| choice.apply(r)).collect::<Vec<_>>()),
         Data::Record(record) => bounder.record(&choice.apply(record)),
     }
 }
-
-/// Past the end, many sites give the last page again.
-fn repeats(at: &Cursor, page: &Extracted) -> bool {
-    at.previous
-        .as_ref()
-        .is_some_and(|previous| *previous == fingerprint(page))
-}
-
-fn fingerprint(page: &Extracted) -> String {
-    digest(&page.data.rows())[..FINGERPRINT].to_owned()
-}
-
-const FINGERPRINT: usize = 8;

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
+use super::listing::{Trail, is_short, lead_mark};
 use super::{Arguments, invalid};
 use crate::digest::digest;
-use crate::extract::Next;
+use crate::extract::{Extracted, Next, Row};
 use crate::failure::Failure;
 use crate::spec::{NextPage, Tool};
 
@@ -24,11 +25,22 @@ pub struct Cursor {
     /// The site's paging value, or its link from the path on.
     #[serde(rename = "p", skip_serializing_if = "Option::is_none")]
     page: Option<Value>,
-    /// The start of the previous page's digest.
-    #[serde(rename = "d", skip_serializing_if = "Option::is_none")]
-    pub previous: Option<String>,
+    #[serde(rename = "d", skip_serializing_if = "is_default")]
+    pub trail: Trail,
+    /// The number of rows returned so far, from all pages.
+    #[serde(rename = "n", skip_serializing_if = "is_default")]
+    pub given: u64,
+    /// The total that the site last stated.
+    #[serde(rename = "t", skip_serializing_if = "Option::is_none")]
+    pub total: Option<u64>,
+    /// Some rows were passed over uncounted, so `given` is only an estimate.
+    #[serde(rename = "j", skip_serializing_if = "is_default")]
+    pub jumped: bool,
+    /// The mark of the row before `row`, by which the place is found if the rows have moved.
+    #[serde(rename = "l", skip_serializing_if = "Option::is_none")]
+    pub lead: Option<String>,
     /// The number of the page's rows already returned.
-    #[serde(rename = "r", skip_serializing_if = "is_zero")]
+    #[serde(rename = "r", skip_serializing_if = "is_default")]
     pub row: usize,
     /// A place inside the record, or inside that row: a member, then an item or a byte, and so on.
     #[serde(rename = "w", skip_serializing_if = "Vec::is_empty")]
@@ -43,27 +55,78 @@ impl Cursor {
         }
     }
 
-    /// Another place on the same page.
-    pub fn at(&self, row: usize, within: Vec<usize>) -> Self {
+    /// The start of the same listing.
+    pub fn restart(&self) -> Self {
+        Self::start(self.arguments.clone())
+    }
+
+    /// A later place on the same page, which has these rows.
+    pub fn at(&self, rows: &[Row], row: usize, within: Vec<usize>) -> Self {
         Self {
-            previous: None,
+            given: self
+                .given
+                .saturating_add(row.saturating_sub(self.row) as u64),
+            lead: row
+                .checked_sub(1)
+                .and_then(|last| rows.get(last))
+                .map(lead_mark),
             row,
             within,
             ..self.clone()
         }
     }
 
-    /// The start of the site's next page.
-    pub fn next_page(&self, next: &Next, this_page: String) -> Self {
+    /// From the end of `page`, the place where the site's next page goes on.
+    pub fn next_page(&self, tool: &Tool, next: &Next, page: &Extracted) -> Self {
+        let turned = self.past(next);
+        match tool.grows_its_page() {
+            // The next page begins with the rows of this one.
+            true => Self {
+                page: turned.page,
+                ..self.clone()
+            },
+            false => Self {
+                trail: self
+                    .trail
+                    .after(page.data.rows(), is_short(tool, self, page)),
+                ..turned
+            },
+        }
+    }
+
+    /// The start of another page, when this one gave no rows.
+    pub fn past(&self, next: &Next) -> Self {
         let page = match next {
             Next::Value(value) => value.clone(),
             Next::Url(url) => url[url::Position::BeforePath..].into(),
         };
         Self {
             page: Some(page),
-            previous: Some(this_page),
-            ..Self::start(self.arguments.clone())
+            lead: None,
+            row: 0,
+            within: Vec::new(),
+            ..self.clone()
         }
+    }
+
+    /// Whether it is past the site's first page.
+    pub fn is_later(&self) -> bool {
+        self.page.is_some()
+    }
+
+    pub fn continues_a_page(&self) -> bool {
+        self.row > 0 || !self.within.is_empty()
+    }
+
+    pub fn is_on(&self, tool: &Tool, page: &Next) -> bool {
+        self.page(tool).is_ok_and(|own| own.as_ref() == Some(page))
+    }
+
+    /// The arguments that go into the tool's request.
+    pub fn sent(&self, tool: &Tool) -> Arguments {
+        let mut sent = self.arguments.clone();
+        sent.retain(|name, _| tool.params.contains_key(name));
+        sent
     }
 
     /// Which of the site's pages this is, unless it is the first.
@@ -79,7 +142,7 @@ impl Cursor {
                 path.and_then(|path| Url::parse(&format!("{origin}{path}")).ok())
                     .map(Next::Url)
             }
-            NextPage::Page { .. } | NextPage::Offset if !counts => None,
+            NextPage::Page { .. } | NextPage::Offset | NextPage::Limit if !counts => None,
             NextPage::LinkParam(_) if !value.is_string() => None,
             _ => Some(Next::Value(value.clone())),
         };
@@ -101,7 +164,14 @@ impl Cursor {
         let json = json
             .filter(|_| sum == checksum(tool, payload))
             .ok_or_else(unreadable)?;
-        serde_json::from_slice(&json).map_err(|_| unreadable())
+        let cursor: Self = serde_json::from_slice(&json).map_err(|_| unreadable())?;
+        let counts = [
+            cursor.given,
+            cursor.trail.size as u64,
+            cursor.total.unwrap_or(0),
+        ];
+        let is_sane = counts.iter().all(|count| *count < MOST_ROWS);
+        is_sane.then_some(cursor).ok_or_else(unreadable)
     }
 }
 
@@ -117,11 +187,14 @@ fn unreadable() -> Failure {
     )
 }
 
-fn is_zero(number: &usize) -> bool {
-    *number == 0
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A result may hold two cursors, and still needs room for data.
 pub const MAX_CURSOR: usize = 4_000;
+
+/// Sums of counts below this cannot overflow.
+const MOST_ROWS: u64 = 1 << 48;
 
 const CHECKSUM: usize = 6;

@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::cursor::{Cursor, MAX_CURSOR};
+use super::listing::Leaf;
+use super::question::Coverage;
 use super::split::{size, take};
-use crate::extract::{Extracted, Row};
+use crate::extract::Row;
 use crate::failure::{Code, Failure};
-use crate::note::Note;
+use crate::note::{Note, NoteCode};
 use crate::spec::Tool;
 use crate::wording::list;
 
@@ -16,6 +18,9 @@ use crate::wording::list;
 pub struct Envelope {
     status: Status,
     pub data: Value,
+    /// How much of the listing a question's answer rests on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read: Option<Coverage>,
     /// The number of rows on all pages, where the site states it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total: Option<u64>,
@@ -37,27 +42,28 @@ enum Status {
 }
 
 /// What follows the last row of a page.
+#[derive(Clone)]
 pub enum After {
-    End,
+    /// With the reason, if the rows may not have been all.
+    End(Option<Note>),
     Page(Cursor),
     /// There is a next page, and its link may not be followed.
     ForeignLink,
 }
 
-/// A page being turned into results, from the place `at`.
+/// A page being turned into results, from the place that its leaf is open at.
 pub struct Bounder<'a> {
     pub tool: &'a Tool,
-    pub at: &'a Cursor,
+    pub leaf: &'a Leaf,
     pub after: After,
-    pub page: &'a Extracted,
 }
 
 impl Bounder<'_> {
     pub fn rows(&self, rows: &[Row]) -> Result<Envelope, Failure> {
-        let first = self.at.row.min(rows.len());
+        let first = self.leaf.at.row.min(rows.len());
         match rows.get(first) {
-            Some(row) if !self.at.within.is_empty() => self.part_of(row, true),
-            _ => fit(self.page, |room| {
+            Some(row) if !self.leaf.at.within.is_empty() => self.part_of(row, true),
+            _ => self.fit(|room| {
                 let mut used = 1;
                 let fitting = rows[first..].iter().take_while(|row| {
                     used += size(row) + 1;
@@ -82,20 +88,24 @@ impl Bounder<'_> {
         match &self.after {
             _ if end < total => {
                 let note = format!("This page has {} more rows.", total - end);
-                self.continuing(envelope.noting(&note), &self.at.at(end, Vec::new()))
+                self.continuing(envelope.noting(&note), &self.place(end, Vec::new()))
             }
-            After::End => envelope,
+            After::End(note) => Envelope {
+                notes: Vec::from_iter(note.clone()),
+                ..envelope
+            },
             After::Page(cursor) => self.continuing(envelope, cursor),
-            After::ForeignLink => envelope.noting(
-                "The site has more pages, at a link outside this tool. Narrow the arguments.",
-            ),
+            After::ForeignLink => Envelope {
+                notes: vec![foreign_link()],
+                ..envelope.noting(FOREIGN_LINK)
+            },
         }
     }
 
     fn part_of(&self, record: &Row, is_row: bool) -> Result<Envelope, Failure> {
         let record = Value::Object(record.clone());
-        fit(self.page, |room| {
-            let part = take(&record, &self.at.within, room)?;
+        self.fit(|room| {
+            let part = take(&record, &self.leaf.at.within, room)?;
             let data = if is_row {
                 json!([part.value])
             } else {
@@ -104,7 +114,7 @@ impl Bounder<'_> {
             Some(match part.rest {
                 Some(rest) => {
                     let envelope = Envelope::new(data).noting("This is part of a long record.");
-                    self.continuing(envelope, &self.at.at(self.at.row, rest))
+                    self.continuing(envelope, &self.place(self.leaf.at.row, rest))
                 }
                 None if is_row => Envelope::new(data),
                 None => self.up_to(0, 0, data),
@@ -126,11 +136,11 @@ impl Bounder<'_> {
             true => "some fields are left out".to_owned(),
             false => format!("{} shortened", list(cut, 200)),
         };
-        let how = match self.encode(&self.at.at(self.at.row, vec![0])) {
+        let how = match self.encode(&self.place(self.leaf.at.row, vec![0])) {
             Some(cursor) => format!("To read it whole, pass this as `cursor`: {cursor}"),
             None => "Ask for fewer `fields`.".to_owned(),
         };
-        let envelope = self.up_to(self.at.row + 1, total, json!([short]));
+        let envelope = self.up_to(self.leaf.at.row + 1, total, json!([short]));
         Some(envelope.noting(&format!("This row is too long ({what}). {how}")))
     }
 
@@ -145,6 +155,32 @@ impl Bounder<'_> {
         }
     }
 
+    /// Cursors and notes depend on where the data ends, so the data's room shrinks until all fits.
+    fn fit(&self, build: impl Fn(usize) -> Option<Envelope>) -> Result<Envelope, Failure> {
+        let mut room = MAX_RESULT;
+        while let Some(mut envelope) = build(room) {
+            envelope.quota_remaining = self.leaf.page.quota;
+            envelope.total = self.leaf.total();
+            envelope.notes.splice(..0, self.leaf.notes.clone());
+            let Some(excess) = size(&envelope).checked_sub(MAX_RESULT) else {
+                return Ok(envelope);
+            };
+            match room.min(size(&envelope.data)).checked_sub(excess + 1) {
+                Some(less) => room = less,
+                None => break,
+            }
+        }
+        Err(Failure::new(
+            Code::TooLarge,
+            "No part of this answer fits in a result.",
+            "Ask for other `fields`, or start again without `cursor`.",
+        ))
+    }
+
+    fn place(&self, row: usize, within: Vec<usize>) -> Cursor {
+        self.leaf.at.at(self.leaf.page.data.rows(), row, within)
+    }
+
     fn encode(&self, cursor: &Cursor) -> Option<String> {
         Some(cursor.encode(self.tool)).filter(|text| text.len() <= MAX_CURSOR)
     }
@@ -155,6 +191,7 @@ impl Envelope {
         Self {
             status: Status::Ok,
             data,
+            read: None,
             total: None,
             notes: Vec::new(),
             next_cursor: None,
@@ -172,26 +209,8 @@ impl Envelope {
     }
 }
 
-/// Cursors and notes depend on where the data ends, so the data's room shrinks until all fits.
-fn fit(page: &Extracted, build: impl Fn(usize) -> Option<Envelope>) -> Result<Envelope, Failure> {
-    let mut room = MAX_RESULT;
-    while let Some(mut envelope) = build(room) {
-        envelope.quota_remaining = page.quota;
-        envelope.total = page.total;
-        envelope.notes.clone_from(&page.notes);
-        let Some(excess) = size(&envelope).checked_sub(MAX_RESULT) else {
-            return Ok(envelope);
-        };
-        match room.min(size(&envelope.data)).checked_sub(excess + 1) {
-            Some(less) => room = less,
-            None => break,
-        }
-    }
-    Err(Failure::new(
-        Code::TooLarge,
-        "No part of this answer fits in a result.",
-        "Ask for other `fields`, or start again without `cursor`.",
-    ))
+pub fn foreign_link() -> Note {
+    Note::new(NoteCode::Partial, FOREIGN_LINK)
 }
 
 /// The row with no value over `longest` bytes, and the names of those that were.
@@ -213,4 +232,6 @@ fn shorten(row: &Row, longest: usize) -> (Value, Vec<&str>) {
 
 pub const MAX_RESULT: usize = 12_000;
 
+const FOREIGN_LINK: &str =
+    "The site has more pages, at a link outside this tool. Narrow the arguments.";
 const SHORTEST_CUT: usize = 100;

@@ -2,8 +2,9 @@
 
 use super::call::bound;
 use super::cursor::Cursor;
-use super::envelope::MAX_RESULT;
+use super::envelope::{After, MAX_RESULT};
 use super::fields::Choice;
+use super::listing::Leaf;
 use super::split::size;
 use super::{prepare, steps};
 use crate::extract::Extracted;
@@ -11,7 +12,9 @@ use crate::spec::Tool;
 
 /// Continues a page from a cursor with any contents, as a client could forge one.
 pub fn resume(tool: &Tool, contents: &[u8], page: &Extracted) {
-    Cursor::decode(&String::from_utf8_lossy(contents), tool).ok();
+    let text = String::from_utf8_lossy(contents);
+    Cursor::decode(&text, tool).ok();
+    super::question::fuzz(&text, tool, page);
     let Ok(forged) = serde_json::from_slice::<Cursor>(contents) else {
         return;
     };
@@ -24,7 +27,9 @@ pub fn resume(tool: &Tool, contents: &[u8], page: &Extracted) {
         let origin = url::Url::parse(&tool.request.origin).map(|url| url.origin());
         assert_eq!(Ok(filled.url.origin()), origin);
     }
-    if let Ok(envelope) = bound(tool, &at, page, &Choice::new(&tool.result, &at.arguments)) {
+    let choice = Choice::new(&tool.result, &at.arguments);
+    let leaf = Leaf::of(at.clone(), page.clone());
+    if let Ok(envelope) = bound(tool, &leaf, After::Page(at.clone()), &choice) {
         assert!(size(&envelope) <= MAX_RESULT);
     }
 }

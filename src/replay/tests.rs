@@ -25,9 +25,7 @@ async fn forged(paging: Value, arguments: Value, page: Value) -> String {
         .unwrap();
     let tool = &site.spec.tools[0];
     let start = Cursor::start(serde_json::from_value(arguments).unwrap());
-    let cursor = start
-        .next_page(&Next::Value(page), String::new())
-        .encode(tool);
+    let cursor = start.past(&Next::Value(page)).encode(tool);
     let arguments = Arguments::from_iter([("cursor".to_owned(), cursor.into())]);
     let runtime = Runtime::new(Egress::new(vec![], &Default::default()).unwrap());
     runtime

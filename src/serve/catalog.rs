@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rmcp::model::{self, ToolAnnotations};
 
-use crate::spec::{ACTION_STATUS, Effect, MAX_TOOL_NAME, REQUEST_ID, Spec, Tool};
+use crate::spec::{ACTION_STATUS, Effect, MAX_TOOL_NAME, REQUEST_ID, Spec, Tool, envelope_schema};
 
 /// A tool's MCP definition, and the indexes of its site and of the tool in that site's spec.
 pub struct Listed {
@@ -67,6 +67,7 @@ pub fn definition(tool: &Tool, site: Option<&str>) -> model::Tool {
             .idempotent(matches!(&*tool.request.method, "PUT" | "DELETE")),
     };
     model::Tool::new(tool.name.clone(), description, tool.input_schema())
+        .with_raw_output_schema(tool.output_schema().into())
         .with_annotations(annotations.open_world(true))
 }
 
@@ -84,5 +85,7 @@ pub fn action_status() -> model::Tool {
         "required": [REQUEST_ID], "additionalProperties": false,
     }));
     let annotations = ToolAnnotations::new().read_only(true).open_world(false);
-    model::Tool::new(ACTION_STATUS, description, schema).with_annotations(annotations)
+    model::Tool::new(ACTION_STATUS, description, schema)
+        .with_raw_output_schema(envelope_schema(serde_json::json!({"type": "object"})).into())
+        .with_annotations(annotations)
 }

@@ -11,6 +11,9 @@ pub const FIELDS: &str = "fields";
 /// The item of `fields` that stands for every field.
 pub const ALL_FIELDS: &str = "*";
 
+/// The argument that begins a listing at one of the site's later pages.
+pub const START_PAGE: &str = "start_page";
+
 /// The argument that shows a write's request instead of sending it.
 pub const DRY_RUN: &str = "dry_run";
 
@@ -36,6 +39,11 @@ impl Tool {
             let fields =
                 json!({"type": "array", "items": {"type": "string"}, "description": description});
             properties.extend([(CURSOR.to_owned(), cursor), (FIELDS.to_owned(), fields)]);
+            if self.starts_at_any_page() {
+                let description = "The site's page to begin at, from 1.";
+                let start = json!({"type": "integer", "minimum": 1, "maximum": MOST_PAGES, "description": description});
+                properties.insert(START_PAGE.to_owned(), start);
+            }
         } else {
             let description = "Check the arguments and show the request, without sending it.";
             let dry_run = json!({"type": "boolean", "description": description});
@@ -55,6 +63,11 @@ impl Tool {
         }
         schema.insert("additionalProperties".to_owned(), json!(false));
         schema
+    }
+
+    /// A parameter of the tool's own that has the name keeps it.
+    pub fn starts_at_any_page(&self) -> bool {
+        self.paging.is_some() && !self.grows_its_page() && !self.params.contains_key(START_PAGE)
     }
 
     /// Arguments for a first call: the first that proof tried, or else an example of each needed.
@@ -157,4 +170,5 @@ impl ParamType {
     }
 }
 
+const MOST_PAGES: u32 = 100_000;
 const FIELD_LIST_BYTES: usize = 240;

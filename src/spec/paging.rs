@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Tool;
+
 /// How to reach the next page. The paging value fills `{{cursor}}` in the request.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,6 +54,15 @@ pub enum Total {
     /// The first group of a regular expression, in the text of an element that matches a CSS
     /// selector.
     Text { at: String, pattern: String },
+}
+
+impl Tool {
+    /// Whether each of its pages holds the rows of the one before.
+    pub fn grows_its_page(&self) -> bool {
+        self.paging
+            .as_ref()
+            .is_some_and(|paging| paging.next == NextPage::Limit)
+    }
 }
 
 impl Paging {

@@ -20,7 +20,7 @@ async fn paged(size: u64) -> (Server, Client) {
         "result": {"fields": {
             "id": {"at": "/id"}, "note": {"at": "/note"}, "hidden": {"at": "/hidden", "extra": true},
         }},
-        "paging": {"next": {"page": {"start": 1}}},
+        "paging": {"next": {"page": {"start": 1}}, "size": size},
     });
     let other = json!({"name": "other"});
     let client = serve(&server, [tool, other]).await;
@@ -35,12 +35,13 @@ fn rows(pages: &[Value]) -> Vec<Value> {
 }
 
 #[tokio::test]
-async fn a_cursor_walks_within_and_across_pages_until_one_repeats() {
+async fn a_cursor_walks_within_and_across_pages_until_two_repeat() {
     let (server, client) = paged(120).await;
     let pages = client.pages("list_items", json!({"q": "a"})).await;
     let ids: Vec<Value> = rows(&pages).iter().map(|row| row["id"].clone()).collect();
     assert_eq!(json!(ids), json!((0..360).collect::<Vec<_>>()));
-    let expected = ["", "&page=2", "&page=3", "&page=4"].map(|page| format!("/items?q=a{page}"));
+    let expected =
+        ["", "&page=2", "&page=3", "&page=4", "&page=5"].map(|page| format!("/items?q=a{page}"));
     assert_eq!(server.targets(), expected);
 }
 
@@ -65,7 +66,7 @@ async fn a_cursor_goes_only_with_its_own_tool_and_arguments() {
     let (server, client) = paged(1).await;
     let first = client.call("list_items", json!({"q": "a"})).await;
     let cursor = first["next_cursor"].as_str().unwrap();
-    assert!(cursor.len() < 80, "{cursor}");
+    assert!(cursor.len() < 100, "{cursor}");
     for (tool, arguments) in [
         ("list_items", json!({"cursor": cursor, "q": "b"})),
         ("list_items", json!({"cursor": cursor[..cursor.len() - 1]})),

@@ -34,15 +34,15 @@ pub async fn check(probe: &mut Probe<'_>, paged: &Paged, volatile: &Volatile) ->
         Ok(_) => return Ok(()),
     };
     // Past the end, many sites give the last page again, or an error.
-    let is_counted = probe.tool.paging.as_ref().is_some_and(counts);
+    let is_counted = probe.tool.paging.as_ref().is_some_and(Paging::is_counted);
     match is_full || !is_counted {
         true => Err(Fault::drifted(reason)),
         false => Ok(()),
     }
 }
 
-/// The tool takes a short page for the last, which is wrong if the site's pages have shrunk. They
-/// may then lead on as they did, by a link, or in a way that the tool knows nothing of.
+/// Pages that have shrunk may lead on as they did, which the tool follows. Or they lead on by a
+/// link, or in a way that the tool knows nothing of.
 async fn short_page(probe: &Probe<'_>, paged: &Paged, volatile: &Volatile) -> Result<(), Fault> {
     let Some(paging) = &probe.tool.paging else {
         return Ok(());
@@ -51,6 +51,7 @@ async fn short_page(probe: &Probe<'_>, paged: &Paged, volatile: &Volatile) -> Re
     let ways = paging.size.map(|_| paging.next.clone()).into_iter();
     let mut is_ignored = false;
     for next in ways.chain([NextPage::Link]) {
+        let is_own = next == paging.next;
         let mut tool = probe.tool.clone();
         tool.paging = Some(Paging {
             next,
@@ -62,14 +63,17 @@ async fn short_page(probe: &Probe<'_>, paged: &Paged, volatile: &Volatile) -> Re
             continue;
         };
         match probe.send(&tool, &paged.call, Some(&next)).await? {
-            Ok(second) if volatile.advances(&first, &second.data) => return Err(shorter()),
+            Ok(second) if volatile.advances(&first, &second.data) => {
+                return if is_own { Ok(()) } else { Err(shorter()) };
+            }
             second => is_ignored |= !second.is_ok_and(|second| second.data.rows().is_empty()),
         }
     }
     let json = probe.raw(&paged.call).await?;
     let json = json.as_deref().and_then(formats::json);
-    let is_lost =
-        |json: &Value| !ends(paging, json) && (is_ignored || !counts(paging)) && leads_on(json, 3);
+    let is_lost = |json: &Value| {
+        !ends(paging, json) && (is_ignored || !paging.is_counted()) && leads_on(json, 3)
+    };
     match json.as_ref().is_some_and(is_lost) {
         true => Err(shorter()),
         false => Ok(()),
@@ -98,12 +102,6 @@ async fn says_it_ends(probe: &Probe<'_>, paged: &Paged) -> Result<bool, Fault> {
 
 fn is_stuck(first: &Extracted, second: &Extracted, volatile: &Volatile) -> bool {
     !second.data.rows().is_empty() && !volatile.advances(&first.data, &second.data)
-}
-
-/// Whether wma works out the next page by itself, without the site's word that there is one.
-fn counts(paging: &Paging) -> bool {
-    use NextPage::{LastRow, Offset, Page};
-    matches!(paging.next, Page { .. } | Offset | LastRow(_)) && paging.more.is_none()
 }
 
 /// Whether an answer still has the member that leads on, and it says that nothing follows.

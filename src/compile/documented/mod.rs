@@ -1,6 +1,7 @@
 //! Tools that come from documentation: finding what a site documents, and trying the tools.
 
 mod detect;
+mod paging;
 mod published;
 mod trial;
 

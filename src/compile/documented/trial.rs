@@ -70,11 +70,8 @@ async fn run(
         conclude_without_data(tool, failure);
         return Ok(answers);
     };
-    let second = match &first.next {
-        Some(next) => runtime.page(tool, call, Some(next)).await.ok(),
-        None => None,
-    };
-    conclude(tool, &answers, second);
+    let paged = super::paging::try_paging(tool, call, first, runtime).await;
+    conclude(tool, &answers, paged);
     Ok(answers)
 }
 
@@ -89,7 +86,7 @@ fn conclude_without_data(tool: &mut Tool, failure: Option<Failure>) {
     tool.proof.reason = format!("no example gave data. {said}");
 }
 
-fn conclude(tool: &mut Tool, answers: &[Answer], second_page: Option<Extracted>) {
+fn conclude(tool: &mut Tool, answers: &[Answer], paged: Option<Paged>) {
     let volatile = Volatile::default();
     let holds = |(call, page): &Answer| {
         let mut values = call.values().map(plain);
@@ -135,11 +132,7 @@ fn conclude(tool: &mut Tool, answers: &[Answer], second_page: Option<Extracted>)
             (name.clone(), contrast)
         }));
     }
-    let advances = second_page.is_some_and(|second| volatile.advances(&first.data, &second.data));
-    proof.paged = advances.then(|| Paged {
-        call: call.clone(),
-        rows: first.data.rows().len(),
-    });
+    proof.paged = paged;
     tool.proof = proof;
     let rows: Vec<&Row> = answers.iter().flat_map(|(_, p)| p.data.rows()).collect();
     expected::describe(tool, &rows);

@@ -11,8 +11,8 @@ mod steps;
 mod unread;
 mod visitor;
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
@@ -25,6 +25,7 @@ use super::trim;
 
 use crate::extract::{Data, Extracted, Next};
 use crate::failure::{Code, Failure};
+use crate::infer::totals::Tally;
 use crate::infer::{Arguments, Draft, Role};
 use crate::policy::afterwards::CREATED_IN_PROOF;
 use crate::replay::Runtime;
@@ -75,9 +76,11 @@ impl<'a> Prover<'a> {
                 .map(|end| end.min(Instant::now() + LOCAL_TIME / 2)),
             answers: Vec::new(),
             volatile: Volatile::default(),
+            tallies: Mutex::default(),
             wrote: AtomicBool::new(false),
         };
         let outcome = run.all().await;
+        run.settle_total();
         run.visit().await;
         let Run {
             answers,
@@ -106,6 +109,7 @@ struct Run<'a> {
     /// The calls that gave data, the plainest first.
     answers: Vec<(Arguments, Data)>,
     volatile: Volatile,
+    tallies: Mutex<Vec<Tally>>,
     wrote: AtomicBool,
 }
 
@@ -271,6 +275,10 @@ impl Run<'_> {
             Some(Err(failure)) if failure.code == Code::OutcomeUnknown => {
                 self.wrote.store(true, Ordering::Relaxed);
                 Err(Halt)
+            }
+            Some(Ok(page)) if next.is_none() => {
+                self.note_page(tool, arguments, &page);
+                Ok(Ok(page))
             }
             answer => answer.ok_or(Halt),
         }

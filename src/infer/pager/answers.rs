@@ -124,7 +124,7 @@ pub(super) fn members<'a>(
         .flat_map(|answer| outside_rows(answer, "", &result.at))
 }
 
-fn outside_rows<'a>(value: &'a Value, at: &str, rows: &str) -> Vec<(String, &'a Value)> {
+pub fn outside_rows<'a>(value: &'a Value, at: &str, rows: &str) -> Vec<(String, &'a Value)> {
     match value {
         _ if at == rows => Vec::new(),
         Value::Object(members) => members

@@ -1,6 +1,7 @@
 //! How a listing continues.
 
 mod answers;
+mod size;
 
 use serde_json::Value;
 
@@ -10,11 +11,15 @@ use super::endpoint::{self, Endpoint};
 use super::inputs::is_blank;
 use super::markup::offers::ControlKind;
 use super::offered::{self, How};
+use super::reading::Reading;
+use super::sample::Source;
 use crate::extract::json::plain;
 use crate::extract::next;
-use crate::spec::{Extraction, NextPage, Paging};
+use crate::spec::{Extraction, NextPage, Paging, Shape};
 use crate::words::{listed, words};
+pub use answers::outside_rows;
 use answers::{by_answer, by_echo, members};
+pub use size::settle as settle_size;
 
 pub struct Pager {
     pub paging: Paging,
@@ -71,7 +76,7 @@ pub fn find(
         .samples
         .iter()
         .flat_map(|sample| &sample.call.slots);
-    let limits = slots.filter(|(place, _)| named(place.name(), SIZE_NAMES));
+    let limits = slots.filter(|(place, _)| is_size_name(place.name()));
     let limits: Vec<usize> = limits
         .filter_map(|(_, value)| plain(value).parse().ok())
         .collect();
@@ -108,6 +113,27 @@ pub fn is_position(place: &Place, sent: &[Option<&Value>]) -> bool {
     values.peek().is_some()
         && (named(place.name(), TOKEN_NAMES)
             || (is_counted && values.all(|value| plain(value).parse::<u64>().is_ok())))
+}
+
+/// The way of paging that a parameter's name suggests.
+pub fn way_named(name: &str) -> Option<NextPage> {
+    let page = named(name, PAGE_NAMES).then_some(NextPage::Page { start: 1 });
+    page.or(named(name, OFFSET_NAMES).then_some(NextPage::Offset))
+}
+
+pub fn is_size_name(name: &str) -> bool {
+    named(name, super::slot::SIZE_NAMES)
+}
+
+/// A list of pages may outgrow the one page that the capture saw, and then offers a link.
+pub fn open_ended(reading: &Reading<'_>) -> Option<Paging> {
+    let is_page =
+        reading.endpoint.samples[0].source == Source::Document && reading.pages().next().is_some();
+    let has_other_next = reading
+        .pages()
+        .any(|page| !next::marked_next(&page.dom, &page.url).is_empty());
+    let is_listing = reading.endpoint.key.method == "GET" && reading.result.shape == Shape::Rows;
+    (is_page && is_listing && !has_other_next).then(|| Paging::by(NextPage::Link))
 }
 
 type Found = (NextPage, Option<Place>, Option<usize>);
@@ -180,6 +206,9 @@ fn by_offer(
     evidence: &Evidence<'_>,
     full: Option<usize>,
 ) -> Option<Found> {
+    let is_added = |place: &Place| {
+        place.part == Part::Query && !endpoint.samples[0].call.slots.contains_key(place)
+    };
     offered::to_endpoint(&evidence.offers, endpoint).find_map(|offer| match &offer.how {
         How::Link { label } if label == "2" => {
             offer.call.slots.iter().find_map(|(place, value)| {
@@ -191,6 +220,10 @@ fn by_offer(
                         if Some(number as usize) == full || named(place.name(), OFFSET_NAMES) =>
                     {
                         NextPage::LinkParam(place.name().to_owned())
+                    }
+                    // The proof drops it if it only filters the first page's rows.
+                    2 if full.is_some_and(super::totals::is_round) && is_added(place) => {
+                        NextPage::Page { start: 1 }
                     }
                     _ => return None,
                 };
@@ -245,7 +278,7 @@ fn by_name(endpoint: &Endpoint<'_>, full: Option<usize>) -> Option<Found> {
         };
         // Only a second page shows that the first one was full.
         let limits: Vec<&Value> = slots()
-            .filter(|(place, _)| named(place.name(), SIZE_NAMES))
+            .filter(|(place, _)| is_size_name(place.name()))
             .map(|(_, value)| value)
             .collect();
         let limit = limits
@@ -289,5 +322,4 @@ const PAGE_NAMES: &str =
 const OFFSET_NAMES: &str = "offset start skip from startat startindex pageoffset";
 const TOKEN_NAMES: &str = "cursor after before next pagetoken nexttoken continuation continue \
     startingafter maxid sinceid marker pagecursor pageafter";
-const MORE_NAMES: &str = "hasmore hasnextpage hasnext more moreresults";
-const SIZE_NAMES: &str = "limit perpage pagesize hitsperpage";
+pub const MORE_NAMES: &str = "hasmore hasnextpage hasnext more moreresults";

@@ -55,7 +55,7 @@ async fn an_imported_document_sends_nothing_and_its_reads_work() {
     assert_eq!(second["data"], json!([{"id": 2, "title": "Kiln 2"}]));
     assert_eq!(
         server.targets(),
-        ["/v1/books?q=kiln", "/v1/books?q=kiln&page=2"]
+        ["", "&page=2", "&page=3"].map(|page| format!("/v1/books?q=kiln{page}"))
     );
     let write = call(&workspace, &["delete_book", "id=7"]).await;
     assert_contains(&write["error"]["message"], "disabled");

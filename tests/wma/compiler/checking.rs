@@ -309,18 +309,20 @@ async fn a_call_reports_drift_and_never_takes_an_empty_result_for_it() {
 }
 
 #[tokio::test]
-async fn pages_that_shrink_below_the_tools_size_are_drift() {
+async fn pages_that_shrink_below_the_tools_size_are_read_to_their_end() {
     let server = Server::start(|request| api("short pages", request)).await;
     let tool = json!({
         "request": {"path": "/api/items", "query": {"page": "{{cursor}}"}}, "result": {"at": "/items"},
         "paging": {"next": {"page": {"start": 1}}, "size": 10},
         "proof": {"calls": [{}], "paged": {"call": {}, "rows": 10}},
     });
-    let run = check_spec(&server, [tool]).await.exited(1);
-    assert_contains(
-        &run.json()["tools"][0]["reason"],
-        "Pages have become shorter",
-    );
+    check_spec(&server, [tool.clone()]).await.succeeded();
+    let pages = serve(&server, [tool])
+        .await
+        .pages("list_items", json!({}))
+        .await;
+    let rows = pages.iter().map(|page| page.as_array().unwrap().len());
+    assert_eq!(rows.sum::<usize>(), stock().len());
 }
 
 async fn check_spec(server: &Server, tools: impl IntoIterator<Item = Value>) -> Run {

@@ -1,8 +1,9 @@
 // Fits a page's data into one result, and says how to get what did not fit.
 
-/** @import { Cursor, Envelope, Json, Row, Tool } from "./types.js" */
+/** @import { After, Cursor, Envelope, Json, Leaf, Row, Tool } from "./types.js" */
 import { MAX_CURSOR } from "./arguments.js";
-import { encodeCursor } from "./cursor.js";
+import { encodeCursor, placeOn } from "./cursor.js";
+import { partialNote } from "./ending.js";
 import { Failure } from "./failure.js";
 import { takePart } from "./split.js";
 import { jsonSize, listing } from "./text.js";
@@ -13,19 +14,18 @@ const SHORTEST_CUT = 100;
 /** @type {(data: Json) => Envelope} */
 export const envelopeOf = (data) => ({ status: "ok", data });
 
-/** A page being turned into results, from the place `at`. */
+/** A page being turned into results, from the place that its leaf is open at. */
 export class Bounder {
   /**
    * @param {Tool} tool
-   * @param {Cursor} at
-   * @param {Cursor | "foreign" | undefined} after The next page, or that its link is not followed.
-   * @param {number | undefined} quota
+   * @param {Leaf} leaf
+   * @param {After} after
    */
-  constructor(tool, at, after, quota) {
+  constructor(tool, leaf, after) {
     this.tool = tool;
-    this.at = at;
+    this.leaf = leaf;
+    this.at = leaf.at;
     this.after = after;
-    this.quota = quota;
   }
 
   /** @param {Row[]} rows */
@@ -67,11 +67,13 @@ export class Bounder {
       const note = `This page has ${total - end} more rows.`;
       return this.continuing(noting(envelope, note), this.place(end, []));
     }
-    if (this.after === "foreign") {
-      const note = "The site has more pages, at a link outside this tool. Narrow the arguments.";
-      return noting(envelope, note);
+    const { cursor, note, isForeign } = this.after;
+    if (isForeign) {
+      const said = "The site has more pages, at a link outside this tool. Narrow the arguments.";
+      return noting({ ...envelope, notes: [partialNote(said)] }, said);
     }
-    return this.after ? this.continuing(envelope, this.after) : envelope;
+    if (cursor) return this.continuing(envelope, cursor);
+    return note ? { ...envelope, notes: [note] } : envelope;
   }
 
   /**
@@ -113,7 +115,7 @@ export class Bounder {
    * @param {number[]} within
    */
   place(row, within) {
-    return { a: this.at.a, p: this.at.p, r: row, w: within };
+    return placeOn(this.at, this.leaf.page.rows, row, within);
   }
 
   /** @param {Cursor} cursor */
@@ -127,8 +129,14 @@ export class Bounder {
    * @param {(room: number) => Envelope | undefined} build
    */
   fit(build) {
+    const { rows, quota } = this.leaf.page;
+    const given = (this.at.n ?? 0) + Math.max(rows.length - (this.at.r ?? 0), 0);
     for (let room = MAX_RESULT, envelope; room >= 0 && (envelope = build(room));) {
-      if (this.quota !== undefined) envelope.quota_remaining = this.quota;
+      const notes = [...this.leaf.notes, ...(envelope.notes ?? [])];
+      // The rows may have shown the site's total to be too few.
+      if (given <= (this.at.t ?? -1)) envelope.total = this.at.t;
+      if (notes.length) envelope.notes = notes;
+      if (quota !== undefined) envelope.quota_remaining = quota;
       const excess = jsonSize(envelope) - MAX_RESULT;
       if (excess < 0) return envelope;
       room = Math.min(room, jsonSize(envelope.data)) - excess - 1;

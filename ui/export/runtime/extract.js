@@ -11,6 +11,7 @@ import { htmlRows } from "./html.js";
 import { member, pointed } from "./json.js";
 import { findNext } from "./next.js";
 import { htmlRecord } from "./record.js";
+import { statedTotal } from "./total.js";
 import {
   wallByLanding,
   wallByStatus,
@@ -31,7 +32,8 @@ export function extract(tool, answer, current) {
   const source = sourceOf(tool.result, answer);
   const rows = source.rows.map((row) => relabelled(tool.result.labels ?? {}, row));
   if (source.isAll) return { rows };
-  return { rows, next: findNext(tool, source, answer, current) };
+  const total = statedTotal(tool.result, source, answer);
+  return { rows, total, ...findNext(tool, source, answer, current) };
 }
 
 /** @type {(how: Extraction, answer: Answer) => Source} */

@@ -24,6 +24,8 @@ export class Failure extends Error {
     this.suggestion = suggestion ?? SUGGESTIONS[code] ?? "Check the arguments, or try again later.";
     /** @type {number | undefined} */
     this.retryAfter = undefined;
+    /** @type {number | undefined} The HTTP status that said so. */
+    this.status = undefined;
   }
 
   /** Whether the site turned the visitor away, whatever was asked for. */

@@ -1,42 +1,94 @@
 // Finding the next page of a listing.
 
 /** @import { Source } from "./extract.js" */
-/** @import { Answer, Json, Next, Tool } from "./types.js" */
+/** @import { Answer, Json, Next, Page, Paging, Tool } from "./types.js" */
 import { baseOf, childrenOf, linkOf, tagged, textOf } from "./dom.js";
 import { isSame, plainText, pointed, tidy } from "./json.js";
 import { SITE } from "./site.js";
 import { mentions, wordsOf } from "./text.js";
 
-/** @type {(tool: Tool, source: Source, answer: Answer, current: Json) => Next | undefined} */
-export function findNext({ paging, result }, { rows, root, body }, { url, headers }, current) {
-  if (!paging || !rows.length) return undefined;
-  const more = paging.more === undefined ? undefined : pointed(body, paging.more);
-  if (typeof more === "boolean" ? !more : rows.length < (paging.size ?? 0)) return undefined;
+/**
+ * What one answer shows of the page after it.
+ * @type {(tool: Tool, source: Source, answer: Answer, current: Json) => Omit<Page, "rows">}
+ */
+export function findNext({ paging, result }, source, answer, current) {
+  const flag = paging?.more === undefined ? undefined : pointed(source.body, paging.more);
+  if (!paging || flag === false) return {};
+  /** @type {(value: Json) => Next | undefined} */
+  const fresh = (value) =>
+    value === undefined || value === false || isSame(value, current) ? undefined : { value };
+  const offered = givenNext(paging, source, answer, wholeNumber(current));
+  const given = offered instanceof URL ? { url: offered } : fresh(offered);
+  const counted = fresh(countedNext(paging, result.at, source, wholeNumber(current)));
+  if (flag === true || given) return { next: given ?? counted, saysMore: true };
+  const size = paging.next === "limit" ? wholeNumber(current) : paging.size;
+  // A page with a pager would have offered the next one. Only its total can say otherwise.
+  if (paging.next.page && source.root && size === undefined) {
+    return { beyond: result.total && counted };
+  }
+  if (source.rows.length >= (size || 1)) return { next: counted };
+  return paging.next === "limit" ? {} : { beyond: counted };
+}
+
+/**
+ * The link or the paging value by which the answer itself leads to a next page.
+ * @type {(paging: Paging, source: Source, answer: Answer, position?: number) => URL | Json}
+ */
+function givenNext(paging, { root, body }, { url, headers }, position) {
   const { next } = paging;
-  if (next === "link" || next.link_at !== undefined) {
-    const link =
-      next === "link"
-        ? (nextInHeader(headers.get("link") ?? "", url) ?? (root && markedNext(root, url)[0]))
-        : linkOf(plainText(pointed(body, next.link_at)), url);
-    return link && { url: link };
+  if (next === "link") {
+    const inPage = () => root && (markedNext(root, url)[0] ?? numberedNext(root, url));
+    return nextInHeader(headers.get("link") ?? "", url) ?? inPage();
   }
-  const position = wholeNumber(current);
-  // A site that sends its page numbers as text gets them back as text.
-  const counted = typeof paging.first === "string" ? String : Number;
-  let value;
-  if (next === "offset") value = counted((position ?? 0) + rows.length);
-  else if (next.token !== undefined) value = tidy(pointed(body, next.token));
-  else if (next.last_row !== undefined) {
-    const items = pointed(body, result.at);
-    value = Array.isArray(items) ? pointed(items.at(-1), next.last_row) : undefined;
-  } else if (next.link_param !== undefined) {
-    value = root && linkParam(root, url, next.link_param, position ?? 0);
-  } else {
-    const number = (position ?? next.page.start) + 1;
-    const isOffered = !root || paging.size !== undefined || offersPage(root, url, String(number));
-    value = isOffered ? counted(number) : undefined;
-  }
-  return value === undefined || value === false || isSame(value, current) ? undefined : { value };
+  if (next.link_at !== undefined) return linkOf(plainText(pointed(body, next.link_at)), url);
+  if (next.token !== undefined) return tidy(pointed(body, next.token));
+  if (!root) return undefined;
+  if (next.link_param !== undefined) return linkParam(root, url, next.link_param, position ?? 0);
+  const number = next.page && (position ?? next.page.start) + 1;
+  return number && offersPage(root, url, String(number)) ? speltNumber(paging, number) : undefined;
+}
+
+/**
+ * The paging value that can be worked out, whether or not the site has such a page.
+ * @type {(paging: Paging, rowsAt: string, source: Source, position?: number) => Json}
+ */
+function countedNext(paging, rowsAt, { rows, body }, position) {
+  const { next } = paging;
+  if (next === "offset") return speltNumber(paging, (position ?? 0) + (rows.length || 1));
+  if (next === "limit") return position && speltNumber(paging, position * 2);
+  if (next.page) return speltNumber(paging, (position ?? next.page.start) + 1);
+  const items = next.last_row === undefined ? undefined : pointed(body, rowsAt);
+  return Array.isArray(items) ? pointed(items.at(-1), next.last_row) : undefined;
+}
+
+/**
+ * A site that sends its page numbers as text gets them back as text.
+ * @type {(paging: Paging, number: number) => Json}
+ */
+export const speltNumber = ({ first }, number) =>
+  typeof first === "string" ? String(number) : number;
+
+/**
+ * In a pager of numbers alone, the link that raises one number of the query by the least.
+ * @type {(root: Element, url: URL) => URL | undefined}
+ */
+function numberedNext(root, url) {
+  const own = url.searchParams;
+  const later = linksIn(root, url).flatMap(({ link, target }) => {
+    const isHere = target.origin === url.origin && target.pathname === url.pathname;
+    const label = isHere ? wholeNumber(textOf(link)) : undefined;
+    const added = [...target.searchParams].filter(([name, value]) => !own.has(name, value));
+    const [key, value] = added.find(([, one]) => wholeNumber(one) !== undefined) ?? [];
+    if (label === undefined || key === undefined) return [];
+    const [number, before] = [Number(value), own.has(key) ? wholeNumber(own.get(key)) : 0];
+    const step = number - (before ?? Infinity);
+    const kept = [...own].filter(([name, one]) => name !== key && one);
+    const keepsAll = kept.every(([name, one]) => target.searchParams.has(name, one));
+    // A link labelled 50 sets a page's size, and one labelled 2019 chooses a year.
+    const follows = before ? step === 1 || (label - 1) * step === number : label === 2;
+    return keepsAll && step > 0 && follows ? [{ number, target }] : [];
+  });
+  return later.sort((a, b) => a.number - b.number)[0]?.target;
 }
 
 /** @param {Json} value */
@@ -114,7 +166,8 @@ function linkParam(root, url, key, position) {
   const valueIn = (target) =>
     target.pathname === url.pathname ? target.searchParams.get(key) : null;
   const marked = markedNext(root, url).map(valueIn);
-  const numbers = linksIn(root, url).map(({ target }) => wholeNumber(valueIn(target)) ?? 0);
+  const others = linksIn(root, url).filter(({ link }) => position > 0 || textOf(link) !== "1");
+  const numbers = others.map(({ target }) => wholeNumber(valueIn(target)) ?? 0);
   const later = numbers.filter((number) => number > position).sort((a, b) => a - b);
   return marked.find((value) => value !== null) ?? later.at(0)?.toString();
 }

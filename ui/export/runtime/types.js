@@ -25,6 +25,7 @@
  * @property {Template} request
  * @property {Extraction} result
  * @property {Paging | null} paging
+ * @property {number | null} proved_size The rows on a page that the proof saw another follow.
  * @property {{quota: string, backoff: string, status: string} | null} meter
  */
 
@@ -66,6 +67,8 @@
  * @property {Marker} [no_results]
  * @property {OnlyHit} [only_hit]
  * @property {string[]} [numbers]
+ * @property {{json?: string, header?: string, text?: {at: string, pattern: string}}} [total]
+ * @property {number} [most_rows]
  * @property {string} [charset]
  * @property {boolean} [reversed]
  * @property {boolean} [only_listed]
@@ -103,14 +106,30 @@
 /** @typedef {{url: URL, status: number, headers: Headers, text: string, redirected: boolean}} Answer */
 
 /** @typedef {{value?: Json, url?: URL}} Next The paging value, or the link, of a later page. */
-/** @typedef {{rows: Row[], next?: Next, quota?: number}} Page A record is its only row. */
+
+/**
+ * @typedef {object} Page
+ * @property {Row[]} rows A record is its only row.
+ * @property {Next} [next] Where the site says that there is a next page, or this one is full.
+ * @property {Next} [beyond] Where the next page would be, when nothing shows whether there is one.
+ * @property {boolean} [saysMore]
+ * @property {number} [total]
+ * @property {number} [quota]
+ */
+
+/** @typedef {{code: string, message: string}} Note */
+/** @typedef {{cursor?: Cursor, isDoubtful?: boolean, isForeign?: boolean, note?: Note}} After */
+/** @typedef {{at: Cursor, page: Page, notes: Note[], after?: After}} Leaf A page, open at a place. */
 
 /**
  * Where a result begins.
  * @typedef {object} Cursor
  * @property {Row} [a] The call's arguments.
  * @property {Json} [p] The site's paging value, or its link from the path on.
- * @property {string} [d] The previous page's fingerprint.
+ * @property {[number, number, string]} [d] The trail of the earlier pages.
+ * @property {number} [n] The number of rows returned so far, from all pages.
+ * @property {number} [t] The total that the site last stated.
+ * @property {string} [l] The mark of the last row returned from this page.
  * @property {number} [r] The number of the page's rows already returned.
  * @property {number[]} [w] A place inside the record, or inside that row.
  */
@@ -119,6 +138,8 @@
  * @typedef {object} Envelope
  * @property {"ok"} status
  * @property {Json} data
+ * @property {number} [total]
+ * @property {Note[]} [notes]
  * @property {string} [next_cursor]
  * @property {string} [truncated]
  * @property {number} [quota_remaining]

@@ -45,7 +45,8 @@ export function wallByStatus(answer) {
   const hasWait = code === "rate_limited" && /^\d+$/.test(wait ?? "");
   // Too many requests are not cured by sending another at once, whatever the header says.
   if (status === 429 && !Number(wait)) return paused(message, 5);
-  return hasWait ? paused(message, Number(wait)) : new Failure(code, message);
+  if (hasWait) return paused(message, Number(wait));
+  return Object.assign(new Failure(code, message), { status });
 }
 
 /**

@@ -1,1 +1,0 @@
-//! A listing gives each row once, or says that it cannot.
