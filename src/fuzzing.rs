@@ -197,7 +197,7 @@ mod tests {
                 let seed = std::fs::read(entry.unwrap().path()).unwrap();
                 let first_line = seed.split(|byte| *byte == b'\n').next().unwrap();
                 if name == "calls" {
-                    Spec::parse(first_line).unwrap();
+                    crate::store::salvage(first_line).unwrap();
                 }
                 target(&seed);
             }
