@@ -89,6 +89,7 @@ export class Trial {
       { class: "call" },
       heading,
       pairs && h("p", { class: "given mono muted" }, pairs),
+      (result?.notes ?? []).map(({ message }) => notice("warn", h("p", {}, prose(message)))),
       this.#showsJson ? json : shown,
       result?.truncated && notice("plain", h("p", {}, prose(result.truncated))),
     );
@@ -154,6 +155,7 @@ function factsOf(tool, { confirmed, result, milliseconds }) {
   if (tool.effect === "write" && !confirmed) return "A dry run. Nothing was sent.";
   const facts = [
     Array.isArray(result.data) && count(result.data.length, "row"),
+    result.total !== undefined && `${result.total} in all`,
     count(new TextEncoder().encode(JSON.stringify(result)).length, "byte"),
     `${milliseconds} ms`,
   ];

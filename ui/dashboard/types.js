@@ -78,7 +78,15 @@
 
 /** @typedef {{edit: string, tool: string} & Record<string, unknown>} Edit */
 
-/** @typedef {{data?: unknown, next_cursor?: string, truncated?: string, error?: Fault}} Result */
+/**
+ * @typedef {object} Result
+ * @property {unknown} [data]
+ * @property {number} [total]
+ * @property {string} [next_cursor]
+ * @property {string} [truncated]
+ * @property {{code: string, message: string}[]} [notes]
+ * @property {Fault} [error]
+ */
 
 /**
  * @typedef {object} Job

@@ -195,6 +195,9 @@ fn result(sheet: &mut Sheet, app: &App, view: &ToolView) {
     let pairs = tried.arguments.iter();
     let pairs: String = pairs.map(|(k, v)| format!("  {k}={}", plain(v))).collect();
     sheet.hang(vec![], vec![span(&outcome, style), span(&pairs, FAINT)]);
+    for note in result["notes"].as_array().into_iter().flatten() {
+        sheet.text(&plain(&note["message"]), CAREFUL);
+    }
     if data.is_array() {
         table(sheet, Span::default(), data, usize::MAX);
         sheet.gap();

@@ -274,3 +274,15 @@ async fn a_failed_try_takes_back_the_word_healthy() {
     tab.click("#try").await;
     tab.sees(".title", "unreachable").await;
 }
+
+#[tokio::test]
+async fn a_try_shows_the_total_and_the_notes() {
+    let answer = json!({"rows": [{"id": 1}, {"id": 2}], "total": 95});
+    let tool = json!({"result": {"at": "/rows", "total": {"json": "/total"}}});
+    let (_server, workspace) = registered(answer, [tool]).await;
+    let ui = Ui::start(&workspace).await;
+    let mut tab = ui.open("#/site/site").await;
+    tab.click("#try").await;
+    tab.sees("#result", "2 rows · 95 in all").await;
+    tab.sees("#result .notice.warn", "95").await;
+}
