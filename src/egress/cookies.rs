@@ -58,6 +58,9 @@ impl Egress {
         if self.1.visitor.is_none() {
             _turn = self.0.keyring.turn(&request.url).await;
             self.0.keyring.dress(&mut request)?;
+        } else {
+            // Only the credentials may differ, or the site's other answer would show nothing.
+            self.0.keyring.identify(&mut request);
         }
         if let Some(jar) = self.jar_for(&request.url) {
             jar.add_to(&request.url, &mut request.headers);

@@ -17,7 +17,7 @@ use crate::spec::{NextPage, Tool};
 
 /// Where a result begins. The default is the start of the first page.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Cursor {
     /// The call's arguments, `fields` included.
     #[serde(rename = "a", skip_serializing_if = "Arguments::is_empty")]
@@ -25,7 +25,7 @@ pub struct Cursor {
     /// The site's paging value, or its link from the path on.
     #[serde(rename = "p", skip_serializing_if = "Option::is_none")]
     page: Option<Value>,
-    #[serde(rename = "d", skip_serializing_if = "is_default")]
+    #[serde(rename = "s", skip_serializing_if = "is_default")]
     pub trail: Trail,
     /// The number of rows returned so far, from all pages.
     #[serde(rename = "n", skip_serializing_if = "is_default")]

@@ -129,6 +129,7 @@ impl Run<'_> {
         let (base, first) = self.timeless(&base, &first).await?.unwrap_or((base, first));
         let first = self.unfiltered(&base, first).await?;
         let first = self.twin(&base, &first).await?.unwrap_or(first);
+        self.note_page(&self.draft.tool, &base, &first);
         self.answers.push((base.clone(), first.data.clone()));
         let is_plain = self.draft.tool.params.values().all(|param| !param.required);
         if is_plain && !self.draft.seen.is_empty() {

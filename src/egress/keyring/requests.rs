@@ -48,6 +48,11 @@ impl Keyring {
         Ok(())
     }
 
+    /// Gives a request the session's user agent, and nothing else of it.
+    pub(in crate::egress) fn identify(&self, request: &mut Outgoing) {
+        self.current()?.set_user_agent(request);
+    }
+
     /// Holds a browser's request to the session's bounds. It adds no credential: it only renews
     /// one that the browser shows it had, so another program gains nothing from the proxy.
     pub(in crate::egress) fn admit(&self, request: &mut Outgoing) -> Result<Standing, Error> {

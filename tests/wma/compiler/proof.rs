@@ -92,7 +92,7 @@ async fn a_page_size_that_other_requests_lacked_is_kept() {
         tour = tour.gets(&format!("/api/items?{query}"));
     }
     let site = tour.compile().await;
-    assert_eq!(site.tool("search_items")["request"]["query"]["limit"], "10");
+    assert_eq!(site.tool("search_items")["paging"]["first"], "10");
 }
 
 #[tokio::test]

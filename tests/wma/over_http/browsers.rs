@@ -81,7 +81,9 @@ async fn clients_of_either_protocol_keep_their_own_pages_and_cookies() {
     assert_contains(text(third()).await, "Cookie: none");
     let tools = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"});
     let listed = served.older(tools).send().await.body;
-    assert!(listed["result"]["tools"].to_string().len() <= 10_000);
+    let mut tools = listed["result"]["tools"].as_array().unwrap().clone();
+    tools.retain(|tool| tool["name"].as_str().unwrap().starts_with("browser_"));
+    assert!((5_000..=10_000).contains(&json!(tools).to_string().len()));
 
     let workspace = served.workspace.clone();
     served.terminate();

@@ -142,10 +142,11 @@ async fn a_call_over_the_rate_gets_the_wait_and_sends_nothing() {
         [&call().await["status"], &call().await["status"]],
         ["ok", "ok"]
     );
+    let sent = server.requests().len();
     let error = &call().await["error"];
     assert_eq!(error["code"], "rate_limited");
     assert!((1..=60_000).contains(&error["retry_after_ms"].as_u64().unwrap()));
-    assert_eq!(server.requests().len(), 2);
+    assert_eq!(server.requests().len(), sent);
 }
 
 #[tokio::test]

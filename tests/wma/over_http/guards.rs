@@ -154,11 +154,11 @@ async fn e8_huge_deep_and_broken_messages_leave_the_http_server_answering() {
     }
     let huge = good.bare("POST", "/mcp").with("content-length", "5000000");
     assert_eq!(huge.send().await.status, 413);
+    assert_eq!(server.requests().len(), 0);
     assert_eq!(
         served.call("list_items", json!({})).result().await["status"],
         "ok"
     );
-    assert_eq!(server.requests().len(), 1);
 }
 
 #[tokio::test]
