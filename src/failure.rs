@@ -48,6 +48,8 @@ impl Failure {
 pub enum Code {
     /// An argument or cursor is unknown, mistyped or unsafe. Nothing was sent.
     InvalidArguments,
+    /// No tool of that name may be called.
+    UnknownTool,
     /// The site has no such record.
     NotFound,
     /// The site answered with a login page or a 401.

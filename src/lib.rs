@@ -69,6 +69,7 @@ mod typed_url;
 mod wording;
 
 mod words;
+mod workbench;
 
 pub use cli::library::{Capture, Error, Home, Site};
 pub use cli::run;

@@ -84,6 +84,19 @@ impl Error {
     }
 }
 
+impl From<Error> for crate::failure::Failure {
+    fn from(error: Error) -> Self {
+        use crate::failure::Code;
+        let code = match &error {
+            Error::Browser(_) => Code::BrowserFailed,
+            Error::Egress(error) => error.code(),
+            Error::Wall(failure) => failure.code,
+            Error::Acts(_) => Code::Refused,
+        };
+        Self::new(code, error.to_string(), error.suggestion())
+    }
+}
+
 /// Records a site. When `stop` is cancelled or the browser dies, it returns what it has.
 pub async fn explore(
     egress: &Egress,

@@ -36,6 +36,12 @@ pub struct Args {
     /// The most pages to load
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_PAGES, value_parser = page_count)]
     max_pages: usize,
+    /// Register the site with no tools, for an agent to fetch from and draft for
+    #[arg(long, conflicts_with_all = ["interactive", "adapter", "max_pages"])]
+    no_explore: bool,
+    /// Let any `wma serve` with the workbench take this site up, with its session
+    #[arg(long)]
+    for_agents: bool,
     /// Treat POSTs to this path or URL as reads; * matches anything (repeatable)
     #[arg(long, value_name = "PATTERN")]
     allow_post: Vec<String>,
@@ -60,6 +66,8 @@ impl Args {
             goal: goal.map(str::to_owned),
             id: id.map(str::to_owned),
             max_pages: DEFAULT_MAX_PAGES,
+            no_explore: false,
+            for_agents: false,
             allow_post: Vec::new(),
             exclude: Exclude::default(),
             adapter: adapter::Args::default(),
@@ -76,9 +84,44 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         let (path, id) = (Path::new(file), args.id.as_deref());
         return args.spec.run(context, path, id, &args.local).await;
     }
+    if args.no_explore {
+        return register_empty(context, args).await;
+    }
+    let for_agents = args.for_agents;
     let compiled = capture(context, Path::new("."), args, Progress::start()).await?;
+    if let (Product::Site(site), true) = (&compiled.product, for_agents) {
+        site.offer_to_agents()?;
+    }
     handover::print(context, &compiled)?;
     review::offer(context, compiled).await
+}
+
+/// It sends nothing. A site of that origin which is there already is only offered to agents.
+async fn register_empty(context: &Context, args: Args) -> Outcome {
+    let (home, entry) = (
+        &context.home,
+        typed_url::parse(&args.url.unwrap_or_default())?,
+    );
+    let registered = home
+        .sites()?
+        .into_iter()
+        .filter_map(|(id, _)| home.site(&id).ok());
+    let mut known = registered.filter(|_| args.for_agents && args.id.is_none());
+    let mut site = match known.find(|site| site.spec.entry.origin() == entry.origin()) {
+        Some(site) => site,
+        None => {
+            let new = NewSite::claim(home, Path::new("."), args.id.as_deref(), &entry)?;
+            let mut grants = args.local.grants(context).await?;
+            grants.extend(context.network.grant_for(&entry).await?);
+            let site = new.register_empty(entry, args.goal, grants)?;
+            site.keep_excluded(&args.exclude.with_those_of(None))?;
+            site
+        }
+    };
+    if args.for_agents {
+        site = site.offer_to_agents()?;
+    }
+    handover::print_unexplored(context, &site)
 }
 
 /// Explores a site, proves its tools, and writes its spec in `folder`.

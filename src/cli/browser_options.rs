@@ -8,8 +8,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::{Context, Error, output};
 use crate::browser::{Endpoint, Engine, Remote, Steering};
 use crate::egress::Grant;
-use crate::policy::AllowedActions;
-use crate::serve::live::{Group, Names, OriginPattern, Settings};
+use crate::policy::{AllowedActions, OriginPattern};
+use crate::serve::live::{Group, Names, Settings};
 use crate::store::Site;
 
 #[derive(clap::Args)]
@@ -107,7 +107,7 @@ impl BrowserOptions {
     pub fn settings(
         self,
         context: &Context,
-        mut sites: Vec<Site>,
+        sites: &[Site],
         local: Vec<Grant>,
         actions: AllowedActions,
     ) -> Result<Settings, Error> {
@@ -118,9 +118,9 @@ impl BrowserOptions {
                     "warning: The remote browser is unguarded: pages can reach its network.",
                 );
             }
-            self.withhold_sessions("The remote browser", &mut sites);
+            self.warn_of_sessions("The remote browser", sites);
         } else if self.engine == Engine::Firefox {
-            self.withhold_sessions("Firefox", &mut sites);
+            self.warn_of_sessions("Firefox", sites);
         }
         let real = |root: &PathBuf| {
             root.canonicalize()
@@ -135,7 +135,9 @@ impl BrowserOptions {
         Ok(Settings {
             home: context.home.clone(),
             network: context.network.clone(),
-            sites,
+            sites: Default::default(),
+            withholds_sessions: !self.share_sessions
+                && (remote.is_some() || self.engine == Engine::Firefox),
             local,
             names: self.browser_names,
             groups: Group::value_variants()
@@ -181,16 +183,15 @@ impl BrowserOptions {
         }
     }
 
-    /// Keeps saved sessions from a browser that others can reach, unless the user shares them.
-    fn withhold_sessions(&self, browser: &str, sites: &mut [Site]) {
-        for site in sites.iter_mut().filter(|_| !self.share_sessions) {
+    /// Saved sessions are kept from a browser that others can reach, unless the user shares them.
+    fn warn_of_sessions(&self, browser: &str, sites: &[Site]) {
+        for site in sites.iter().filter(|_| !self.share_sessions) {
             if site.home.session_of(site).is_some_and(|file| file.exists()) {
                 output::note(format!(
                     "warning: {browser} is not logged in to {}. --share-sessions changes that.",
                     site.handle()
                 ));
             }
-            site.session = None;
         }
     }
 }

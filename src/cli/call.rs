@@ -9,6 +9,7 @@ use crate::replay::{Arguments, Question, action_status};
 use crate::spec::{ACTION_STATUS, DRY_RUN, FIELDS, ParamType, START_PAGE, Tool};
 use crate::store::Site;
 use crate::wording::{LONGEST_WORD, clip};
+use crate::workbench::{self, Bench};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,7 +44,7 @@ pub struct Args {
 pub async fn run(context: &Context, args: Args) -> Outcome {
     let site = context.home.site(&args.site)?;
     let tool = named(&site, &args.tool)?;
-    let arguments = arguments(tool, &args)?;
+    let arguments = arguments(tool.as_ref(), &args)?;
     let Some(tool) = tool else {
         output::json(&action_status(&context.home, &arguments)?);
         return Ok(());
@@ -52,35 +53,16 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     let question = Question::parse(&args.conditions, &args.sort, count_by, args.limit)?;
     let runtime = args.local.runtime(context, &site).await?;
     let runtime = runtime.allowing(args.actions.allowed());
-    output::json(
-        &runtime
-            .call_asking(&site, tool, arguments, question.as_ref())
-            .await?,
-    );
+    let bench = Bench::new(&site, &runtime);
+    output::json(&bench.call(&tool, arguments, question.as_ref()).await?);
     Ok(())
 }
 
-/// The enabled tool of this name. `None` stands for wma's own `action_status`.
-pub fn named<'a>(site: &'a Site, name: &str) -> Result<Option<&'a Tool>, Error> {
-    if name == ACTION_STATUS {
-        return Ok(None);
-    }
+/// The enabled tool or proved draft of this name. `None` stands for wma's own `action_status`.
+pub fn named(site: &Site, name: &str) -> Result<Option<Tool>, Error> {
     site.check_valid(name)?;
-    let tool = site.spec.tool(name);
-    let tool = tool.map_err(|problem| Error::new(UNKNOWN_TOOL, problem.message, problem.fix))?;
-    if !tool.enabled {
-        let enable = format!(
-            "To switch it on, run: wma enable {} {}",
-            site.handle(),
-            tool.name
-        );
-        return Err(Error::new(
-            UNKNOWN_TOOL,
-            format!("{} is disabled.", tool.name),
-            enable,
-        ));
-    }
-    Ok(Some(tool))
+    let tool = (name != ACTION_STATUS).then(|| workbench::callable(site, name));
+    Ok(tool.transpose()?)
 }
 
 fn arguments(tool: Option<&Tool>, args: &Args) -> Result<Arguments, Error> {
@@ -91,7 +73,7 @@ fn arguments(tool: Option<&Tool>, args: &Args) -> Result<Arguments, Error> {
     Ok(arguments)
 }
 
-fn from_json(text: &str) -> Result<Arguments, Error> {
+pub fn from_json(text: &str) -> Result<Arguments, Error> {
     serde_json::from_str(text).map_err(|error| {
         let message = format!(
             "--args is not a JSON object: {}.",
@@ -139,5 +121,3 @@ fn add_pair(tool: Option<&Tool>, arguments: &mut Arguments, pair: &str) -> Outco
     }
     Ok(())
 }
-
-const UNKNOWN_TOOL: &str = "unknown_tool";

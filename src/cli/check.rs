@@ -10,6 +10,7 @@ use super::{Context, Error, Outcome, output, table};
 use crate::compile::check::{Checker, DISABLED};
 use crate::store::{Finding, Status};
 use crate::wording::count;
+use crate::workbench::Bench;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -92,7 +93,15 @@ async fn check(context: &Context, args: &Args, name: &str) -> Result<Vec<Finding
             progress.report(&format!("checking {}: {tool}", site.spec.id));
         }
     };
-    let findings = checker.all(&report).await;
+    let mut findings = checker.all(&report).await;
+    let bench = Bench::new(&site, checker.runtime);
+    let site = match Box::pin(bench.prove_handwritten(&mut findings)).await {
+        Ok(proved) => proved,
+        Err(error) => {
+            output::note(format!("warning: The new proofs were not kept. {error}"));
+            site.clone()
+        }
+    };
     if let Err(error) = site.record_health(&findings) {
         output::note(format!("warning: The history was not kept. {error}"));
     }

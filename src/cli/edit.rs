@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{Context, Outcome, output};
 use crate::spec::Effect;
+use crate::store::CHANGE;
 
 #[derive(clap::Args)]
 pub struct Switch {
@@ -28,21 +29,20 @@ pub fn switch(context: &Context, args: &Switch, enabled: bool) -> Outcome {
     let site = context.home.edit(&args.site, |site| {
         args.tools
             .iter()
-            .try_for_each(|name| site.set_enabled(name, enabled))
+            .try_for_each(|name| site.switch(name, enabled))
     })?;
     if context.json {
         output::json(&json!({"site": site.spec.id, "tools": args.tools, "enabled": enabled}));
         return Ok(());
     }
-    for tool in site
-        .spec
-        .tools
-        .iter()
-        .filter(|t| args.tools.contains(&t.name))
-    {
+    for given in &args.tools {
+        let Ok(tool) = site.spec.tool(given.trim_end_matches(CHANGE)) else {
+            continue;
+        };
         let (name, request) = (&tool.name, &tool.request);
         let sends = format!("{} {}{}", request.method, request.origin, request.path);
         output::line(match (enabled, tool.effect) {
+            (false, _) if given != name => format!("Turned down the change to {name}."),
             (false, _) => format!("Disabled {name}."),
             (true, Effect::Read) => format!("Enabled {name}, which reads: {sends}"),
             (true, Effect::Write) => format!("Enabled {name}, which CHANGES the site: {sends}"),

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::output;
-use crate::failure::{Code, Failure};
+use crate::failure::Failure;
 use crate::review::dashboard::Fault;
 use crate::{capture, egress, store};
 
@@ -108,13 +108,7 @@ impl From<egress::Error> for Error {
 
 impl From<capture::Error> for Error {
     fn from(error: capture::Error) -> Self {
-        let code = match &error {
-            capture::Error::Browser(_) => Code::BrowserFailed,
-            capture::Error::Egress(error) => error.code(),
-            capture::Error::Wall(failure) => failure.code,
-            capture::Error::Acts(_) => Code::Refused,
-        };
-        Failure::new(code, error.to_string(), error.suggestion()).into()
+        Failure::from(error).into()
     }
 }
 

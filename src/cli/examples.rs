@@ -26,6 +26,7 @@ wma config books --client claude-code"#;
 
 const OF_COMMANDS: &str = r#"wma add books.example.org --goal "search books and read their details" --id books
 wma add localhost:3000 --interactive
+wma add localhost:3000 --no-explore --for-agents
 wma add localhost:4873 --adapter npm
 wma add shared/books.wma.json
 wma add new/place/books.wma.json --moved
@@ -42,7 +43,14 @@ wma ui
 wma ui --port 0
 wma call books search_books query=kiln fields=title,author
 wma call books get_book --args '{"id": 7}'
+wma call books list_books --count-by author --limit 1
+wma fetch books '/shelves?page=2' --find kiln
+wma requests books --find 'Kiln Notes'
+wma draft books --args '{"name": "get_shelf", "url": "/shelves/{{id}}", "params": {"id": {"examples": [4, 9]}}}'
+wma skill --out .agents/skills
+wma skill books
 wma refresh books
+wma refresh books --goal "list each shelf's books"
 wma refresh books --accept
 wma serve books
 wma serve books tracker --no-browser

@@ -42,6 +42,29 @@ pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
     Ok(())
 }
 
+/// For a site that was registered without a capture.
+pub fn print_unexplored(context: &Context, site: &Site) -> Outcome {
+    let (spec, launch) = (&site.spec, Launch::of(site, context)?);
+    if context.json {
+        output::json(&json!({
+            "id": spec.id, "entry": spec.entry, "spec": site.path.to_string_lossy(),
+            "tools": tools::documents(spec), "claude_code": launch.claude_code(),
+            "claude_desktop": launch.claude_desktop(),
+        }));
+        return Ok(());
+    }
+    output::line(format!(
+        "{} is registered, in {}.",
+        spec.id,
+        site.path.display()
+    ));
+    output::line(match site.for_agents {
+        true => "Your agent can now add it with site_add.".to_owned(),
+        false => format!("To give it to an agent: {}", launch.claude_code()),
+    });
+    Ok(())
+}
+
 /// The coverage and the tools, with the reasons when none is usable.
 pub fn print_findings(compiled: &Compiled) {
     let (spec, recording) = (compiled.spec(), &compiled.recording);

@@ -157,7 +157,13 @@ impl Site {
                 return Err(Failure::new(Code::InvalidArguments, message, fix).into());
             };
             let envelope = match call::named(&self.site, tool)? {
-                Some(tool) => self.runtime.call(&self.site, tool, arguments).await?,
+                Some(tool) if tool.enabled => {
+                    self.runtime.call(&self.site, &tool, arguments).await?
+                }
+                Some(_) => {
+                    let message = format!("{tool} is a draft.");
+                    return Err(Failure::new(Code::UnknownTool, message, "Enable it.").into());
+                }
                 None => replay::action_status(&self.site.home, &arguments)?,
             };
             let mut result = json!(envelope);

@@ -39,10 +39,12 @@ mod remove;
 mod review;
 mod safety_report;
 mod serve;
+mod skill;
 mod table;
 mod tools;
 mod typed_url;
 mod ui;
+mod workbench;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -90,6 +92,14 @@ enum Command {
     Ui(ui::Args),
     /// Call one tool and print its result
     Call(call::Args),
+    /// Fetch any address of a site, as data
+    Fetch(workbench::Fetch),
+    /// List the requests that captures and the browser tools saw
+    Requests(workbench::Requests),
+    /// Make or change a tool, and prove it
+    Draft(workbench::Draft),
+    /// Print or write an Agent Skill, for wma or for one site
+    Skill(skill::Args),
     /// Serve sites' tools over MCP, on stdio or HTTP
     Serve(serve::Args),
     /// Find out whether a site's tools still give the right data
@@ -170,7 +180,9 @@ impl Cli {
         match &self.command {
             // Its stdout carries only MCP.
             Command::Serve(args) if !args.http.is_on() => false,
-            Command::Call(_) => self.json || !output::is_terminal(),
+            Command::Call(_) | Command::Fetch(_) | Command::Requests(_) | Command::Draft(_) => {
+                self.json || !output::is_terminal()
+            }
             _ => self.json,
         }
     }
@@ -206,6 +218,10 @@ fn execute(cli: Cli) -> Outcome {
             Command::Review(args) => review::run(&context, args).await,
             Command::Ui(args) => ui::run(&context, args).await,
             Command::Call(args) => call::run(&context, args).await,
+            Command::Fetch(args) => workbench::fetch(&context, args).await,
+            Command::Requests(args) => workbench::requests(&context, &args),
+            Command::Draft(args) => workbench::draft(&context, args).await,
+            Command::Skill(args) => skill::run(&context, &args),
             Command::Serve(args) => serve::run(&context, args).await,
             Command::Refresh(args) => refresh::run(&context, args).await,
             Command::Check(args) => check::run(&context, args).await,

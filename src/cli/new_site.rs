@@ -108,6 +108,23 @@ impl<'a> NewSite<'a> {
         self.finish(spec, &[], grants, recording, None)
     }
 
+    /// A site with no tools. It is granted the session of the URL, now or once there is one.
+    pub fn register_empty(
+        self,
+        entry: Url,
+        goal: Option<String>,
+        grants: Vec<Grant>,
+    ) -> Result<Site, Error> {
+        let session = self.home.session_for(&entry);
+        let spec = Spec {
+            goal,
+            ..Spec::empty(self.id, entry)
+        };
+        Ok(self
+            .home
+            .add(spec, &[], self.folder, grants, Some(&session))?)
+    }
+
     fn finish(
         self,
         mut spec: Spec,

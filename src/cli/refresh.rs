@@ -23,6 +23,9 @@ use crate::wording::{clip, count};
 pub struct Args {
     /// A site's id, or the path of its spec
     site: String,
+    /// Explore for this goal, and add the tools that it gives
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
     /// Apply the repairs and updates, after making a backup
     #[arg(long)]
     accept: bool,
@@ -52,7 +55,7 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             return work.await.and(Err(interrupted()));
         }
     };
-    let is_changed = save(&site, &refreshed, args.accept)?;
+    let is_changed = save(&site, &refreshed, &args)?;
     for report in refreshed.reports.iter_mut().filter(|_| args.accept) {
         report.status = match report.status {
             State::Repairable => State::Repaired,
@@ -98,6 +101,7 @@ async fn refresh(
     let checked = async {
         let refresh = Refresh::begin(site, &runtime, base, &report).await?;
         let settled = refresh.settle_for(&pending).await;
+        let settled = settled.filter(|_| args.goal.is_none());
         Ok::<_, Error>((refresh, settled))
     };
     let (refresh, settled) = stop
@@ -110,7 +114,7 @@ async fn refresh(
     let entry = &site.spec.entry;
     let options = Options {
         entry: entry.clone(),
-        goal: site.spec.goal.clone(),
+        goal: args.goal.clone().or(site.spec.goal.clone()),
         max_pages: args.max_pages,
         allowed_posts: AllowedPosts::new(args.allow_post.clone()),
         allowed_actions: args.actions.allowed(),
@@ -135,20 +139,31 @@ async fn refresh(
             "warning: {request} may have changed the site: {reason}."
         ));
     }
+    if args.goal.is_some() {
+        site.keep_sighting(store::Sighting::Further, &recording)?;
+    }
     let finished = stop.run_until_cancelled(refresh.finish(&recording, redone));
     Ok(finished.await.ok_or_else(interrupted)??)
 }
 
 /// Returns whether the spec changed. What is kept in `WMA_HOME` follows it, since a base that ran
 /// ahead of its spec would pass new tools off as deleted ones.
-fn save(site: &Site, refreshed: &Refreshed, accept: bool) -> Result<bool, Error> {
+fn save(site: &Site, refreshed: &Refreshed, args: &Args) -> Result<bool, Error> {
+    let accept = args.accept;
+    let new = refreshed
+        .reports
+        .iter()
+        .filter(|r| r.status == State::New && args.goal.is_some());
+    let wanted: Vec<String> = new.map(|report| report.name.clone()).collect();
     let repairs = if accept { &refreshed.repairs[..] } else { &[] };
     let is_changed = refreshed.spec != site.spec || !repairs.is_empty();
     let mut saved = site.clone();
     if is_changed {
         saved = site
             .save(Some(Reason::Refresh), |site| {
-                site.take_refreshed(refreshed.spec.clone(), repairs)
+                site.take_refreshed(refreshed.spec.clone(), repairs)?;
+                site.take_as_drafts(&wanted);
+                Ok(())
             })
             .map_err(|error| match error {
                 store::Error::Changed(_) => {

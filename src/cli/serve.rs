@@ -19,12 +19,15 @@ use crate::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Sites' ids, or the paths of their specs; with none, only the browser tools are served
+    /// Sites' ids, or the paths of their specs; with none, those that agents have added
     #[arg(value_name = "SITE")]
     sites: Vec<String>,
-    /// Serve only the sites' own tools
+    /// Serve no browser tools, and of the workbench only site_tools and site_call
     #[arg(long, requires = "sites")]
     no_browser: bool,
+    /// Over HTTP, also serve site_add, site_fetch, site_requests and tool_draft
+    #[arg(long, requires = "http", conflicts_with = "no_browser")]
+    allow_authoring: bool,
     /// The most calls a minute to each site; 0 is no limit [default: 60, and none for a local site]
     #[arg(long, value_name = "N")]
     rate_limit: Option<u32>,
@@ -50,8 +53,13 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
         remote: args.browser.remote(context)?,
     };
     let mut sites: Vec<(Site, Runtime)> = Vec::new();
-    for name in &args.sites {
-        let site = context.home.site(name)?;
+    let may_author = !args.no_browser && (!args.http.is_on() || args.allow_authoring);
+    let named = args.sites.iter().map(|name| context.home.site(name));
+    let mut wanted = named.collect::<Result<Vec<Site>, _>>()?;
+    if wanted.is_empty() && may_author {
+        wanted = context.home.sites_for_agents();
+    }
+    for site in wanted {
         if sites.iter().any(|(known, _)| known.path == site.path) {
             continue;
         }
@@ -73,16 +81,16 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             "warning: The browser will run without its sandbox, since {reason}."
         ));
     }
-    let served = sites.iter().map(|(site, _)| site.clone()).collect();
+    let served: Vec<Site> = sites.iter().map(|(site, _)| site.clone()).collect();
     let settings = args
         .browser
-        .settings(context, served, local, args.actions.allowed())?;
+        .settings(context, &served, local, args.actions.allowed())?;
     let live = (!args.no_browser).then(|| Live::new(settings, args.http.sharing()));
     let limits = Limits {
         rate: args.rate_limit,
         burst: args.rate_burst,
     };
-    let server = Server::new(sites, live, Box::new(runtimes), limits);
+    let server = Server::new(sites, live, Box::new(runtimes), limits, may_author);
     if server.tool_count() > MANY_TOOLS {
         output::note(format!(
             "warning: Some clients take only {MANY_TOOLS} tools. Switch some off with `wma disable`."

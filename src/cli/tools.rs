@@ -15,15 +15,26 @@ pub struct Args {
     /// Show each tool's request, proof and evidence, and why other requests were dropped
     #[arg(long)]
     explain: bool,
+    /// Print what site_tools gives an agent: the tools, drafts and gaps in brief, as JSON
+    #[arg(long, conflicts_with = "explain")]
+    gaps: bool,
+    /// The same for the tools with these words, or for one tool by its name
+    #[arg(long, value_name = "TEXT", conflicts_with = "explain")]
+    find: Option<String>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Outcome {
+    let site = context.home.site(&args.site)?;
+    if args.gaps || args.find.is_some() {
+        output::json(&crate::workbench::overview(&site, args.find.as_deref()));
+        return Ok(());
+    }
     let Site {
         spec,
         invalid,
         path,
         ..
-    } = context.home.site(&args.site)?;
+    } = site;
     match (context.json, args.explain) {
         (true, _) if !invalid.is_empty() => {}
         (true, false) => output::json(&documents(&spec)),

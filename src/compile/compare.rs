@@ -89,6 +89,32 @@ pub fn mentions(data: &Data, text: &str) -> bool {
     })
 }
 
+/// Whether a value holds a text, whatever its case, spaces and marks of Markdown.
+pub fn shows(value: &Value, text: &str) -> bool {
+    let folded = |text: &str| {
+        let kept = text
+            .chars()
+            .filter(|c| !c.is_whitespace() && !"\\*`".contains(*c));
+        kept.flat_map(char::to_lowercase).collect::<String>()
+    };
+    match value {
+        Value::Array(items) => items.iter().any(|item| shows(item, text)),
+        Value::Object(members) => members.values().any(|member| shows(member, text)),
+        value => folded(&plain(value)).contains(&folded(text)),
+    }
+}
+
+/// Whether an answer shows a title, which a listing may have cut, outside its links.
+pub fn has_text(data: &Data, title: &str) -> bool {
+    let start: String = title
+        .trim_end_matches(['.', '…'])
+        .chars()
+        .take(60)
+        .collect();
+    let mut values = data.rows().iter().flat_map(Row::values);
+    values.any(|value| !is_link(value) && shows(value, &start))
+}
+
 fn vocabulary(data: &Data) -> HashSet<String> {
     let values = data.rows().iter().flat_map(Row::values).map(plain);
     values

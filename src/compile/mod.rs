@@ -8,7 +8,7 @@ mod prove;
 pub mod refresh;
 mod repair;
 mod restraint;
-mod trim;
+pub mod trim;
 
 use tokio_util::sync::CancellationToken;
 
@@ -19,8 +19,10 @@ use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::spec::{Dropped, Effect, FORMAT_VERSION, Spec, Verdict};
 use crate::store::{Original, TAKEN_FOR_A_READ};
+pub use compare::has_text;
 use originals::Made;
 use prove::Prover;
+pub use prove::{Finding, Open, Proved, Witnesses, Written, prove_written};
 
 /// More tools than this make an agent choose worse.
 pub const MAX_ENABLED: usize = 25;
@@ -54,13 +56,20 @@ async fn build(
         restraint::apply(draft, recording);
         prove::name_suspects(draft);
     }
+    // No new value of an argument may turn a read into one of the links that act.
+    let _kept_away = runtime.map(|runtime| runtime.egress().exclude(move |url| audit.acts(url)));
     if let Some(runtime) = runtime {
-        // No new value of an argument may turn a read into one of the links that act.
-        let _kept_away = runtime.egress().exclude(move |url| audit.acts(url));
         let prover = Prover::new(runtime, &recording.entry, stop);
-        prove_all(&mut inference, urgent, &prover, progress).await;
+        tune_all(&mut inference, urgent, &prover, progress).await;
     }
     let mut drafts = inference.drafts;
+    drafts.iter_mut().for_each(trim::tidy);
+    choose(&mut drafts);
+    if let Some(runtime) = runtime {
+        let prover = Prover::new(runtime, &recording.entry, stop);
+        judge_all(&mut drafts, recording, &prover, progress).await;
+        choose(&mut drafts);
+    }
     let wrote = drafts.extract_if(.., |draft| draft.tool.proof.reason == CREATED_IN_PROOF);
     inference.dropped.extend(wrote.map(|draft| {
         let request = &draft.tool.request;
@@ -70,21 +79,6 @@ async fn build(
             count: 1,
         }
     }));
-    drafts.iter_mut().for_each(trim::tidy);
-    drafts.sort_by_key(|draft| {
-        (
-            draft.tool.effect == Effect::Write,
-            draft.tool.proof.verdict == Verdict::Failed,
-        )
-    });
-    for (rank, draft) in drafts.iter_mut().enumerate() {
-        let works =
-            draft.tool.effect == Effect::Read && draft.tool.proof.verdict != Verdict::Failed;
-        let searches = draft.roles.values().any(|role| *role == Role::Search)
-            && draft.tool.proof.verdict == Verdict::Proved;
-        draft.tool.enabled =
-            works && rank < MAX_ENABLED && (draft.score >= LEAST_SCORE || searches || rank < 3);
-    }
     let mut spec = Spec {
         format_version: FORMAT_VERSION,
         id: id.to_owned(),
@@ -111,7 +105,52 @@ async fn build(
     (spec, made)
 }
 
-async fn prove_all(
+/// Puts the reads that work first, and enables the best of them.
+fn choose(drafts: &mut [Draft]) {
+    let has_failed = |draft: &Draft| draft.tool.proof.verdict == Verdict::Failed;
+    drafts.sort_by_key(|draft| (draft.tool.effect == Effect::Write, has_failed(draft)));
+    for (rank, draft) in drafts.iter_mut().enumerate() {
+        let works = draft.tool.effect == Effect::Read && !has_failed(draft);
+        let searches = draft.tool.params.iter().any(|(name, param)| {
+            draft.roles.get(name) == Some(&Role::Search) && param.proof == Verdict::Proved
+        });
+        draft.tool.enabled =
+            works && rank < MAX_ENABLED && (draft.score >= LEAST_SCORE || searches || rank < 3);
+    }
+}
+
+/// Gives each read that replays its verdict, the enabled ones first.
+async fn judge_all(
+    drafts: &mut [Draft],
+    recording: &Recording,
+    prover: &Prover<'_>,
+    progress: &(dyn Fn(&str) + Send + Sync),
+) {
+    let replays = |draft: &&mut Draft| {
+        !draft.answers.is_empty() && draft.tool.proof.verdict != Verdict::Failed
+    };
+    let mut reads: Vec<&mut Draft> = drafts.iter_mut().filter(replays).collect();
+    reads.sort_by_key(|draft| !draft.tool.enabled);
+    let count = reads.len();
+    for (index, draft) in reads.into_iter().enumerate() {
+        progress(&format!(
+            "proving {} of {count}: {}",
+            index + 1,
+            draft.noun.words.join(" ")
+        ));
+        let pages = draft
+            .steps
+            .iter()
+            .filter_map(|step| recording.steps.get(*step)?.page.as_ref());
+        let witnesses = Witnesses {
+            drawn: pages.map(|page| page.text.clone()).collect(),
+            is_authored: false,
+        };
+        prover.judge(draft, &witnesses).await;
+    }
+}
+
+async fn tune_all(
     inference: &mut Inference,
     urgent: &[usize],
     prover: &Prover<'_>,
@@ -124,11 +163,11 @@ async fn prove_all(
     let count = reads.len();
     for (index, draft) in reads.into_iter().enumerate() {
         progress(&format!(
-            "proving {} of {count}: {}",
+            "trying {} of {count}: {}",
             index + 1,
             draft.noun.words.join(" ")
         ));
-        prover.prove(draft).await;
+        prover.tune(draft).await;
     }
     // Where no request of a page can be replayed, the page itself can.
     let is_needed = |reserve: &&Draft| {
@@ -151,10 +190,10 @@ async fn prove_all(
         .collect();
     for mut reserve in needed {
         progress(&format!(
-            "proving in a browser: {}",
+            "trying in a browser: {}",
             reserve.noun.words.join(" ")
         ));
-        prover.prove(&mut reserve).await;
+        prover.tune(&mut reserve).await;
         if reserve.tool.proof.verdict != Verdict::Failed {
             let at = inference
                 .drafts

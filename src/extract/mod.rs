@@ -82,6 +82,17 @@ pub struct Answer {
     pub body: bytes::Bytes,
 }
 
+impl Answer {
+    pub fn response(&self) -> Response<'_> {
+        Response {
+            url: &self.url,
+            status: 200,
+            headers: &self.headers,
+            body: &self.body,
+        }
+    }
+}
+
 impl Extracted {
     /// Data that stands alone, with no doubt about it.
     pub fn of(data: Data) -> Self {

@@ -176,8 +176,7 @@ fn html(exchange: &Exchange, body: &str, shown: Option<&str>) -> Result<Content,
     if !is_shell && length > 0 {
         return Ok(Content::Html(Box::new(page)));
     }
-    let (script, value) =
-        shapes::embedded(&page, shown).ok_or("an empty shell, which scripts fill")?;
+    let (script, value) = shapes::embedded(&page, shown).ok_or(SHELL)?;
     Ok(Content::Json {
         value,
         format: Format::Json,
@@ -185,4 +184,5 @@ fn html(exchange: &Exchange, body: &str, shown: Option<&str>) -> Result<Content,
     })
 }
 
+pub const SHELL: &str = "an empty shell, which scripts fill";
 const SHELL_TEXT: usize = 80;

@@ -51,6 +51,26 @@ pub fn limit(tool: &Tool) -> Option<usize> {
     Some(whole(&members[&key])? as usize)
 }
 
+/// The tool as it asks for more rows, if it asks for just so many.
+pub fn with_larger_limit(tool: &Tool, rows: u64) -> Option<Tool> {
+    let mut tool = tool.clone();
+    let request = &mut tool.request;
+    let body = match &mut request.body {
+        Some(Body::Json(Value::Object(members)) | Body::Form(members)) => Some(members),
+        _ => None,
+    };
+    let mut members = request.query.iter_mut().chain(body.into_iter().flatten());
+    let (_, limit) =
+        members.find(|(key, value)| is_size_name(key) && whole(value) == Some(rows))?;
+    let larger = rows * 2 + 10;
+    *limit = if limit.is_string() {
+        larger.to_string().into()
+    } else {
+        larger.into()
+    };
+    Some(tool)
+}
+
 /// The tool with a page number or an offset under this key, beside its limit.
 fn counting(tool: &Tool, key: &str) -> Option<Tool> {
     let (mut tool, size) = (tool.clone(), limit(tool));

@@ -4,6 +4,7 @@
 //! (its inputs, its data and its pages), readings are linked by the ids that one gives and another
 //! takes, and each becomes a draft. Names and descriptions come last, after any proof.
 
+pub mod authoring;
 mod before;
 mod call;
 mod columns;
@@ -51,11 +52,13 @@ use encoding_rs::Encoding;
 use indexmap::IndexMap;
 
 pub use describe::finish;
-pub use draft::{Arguments, Draft, Role};
+pub use draft::{Arguments, Draft, Role, Trial};
 pub use grammar::{ascii_words, singular, tool_name};
-pub use guess::{limit, paged_variants};
+pub use guess::{add as guess_paging_keys, limit, paged_variants, with_larger_limit};
 pub use pager::{MORE_NAMES, is_size_name, way_named};
 pub use param_names::free_name;
+pub use shapes::is_shown;
+pub use supply::{as_argument, title};
 
 use crate::policy::Audit;
 use crate::recording::Recording;

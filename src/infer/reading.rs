@@ -11,7 +11,7 @@ use super::inputs::{self, Plan};
 use super::markup::Page;
 use super::offered::{self, Offered};
 use super::pager::{self, Pager};
-use super::results::{extractions, shared_texts};
+use super::results::{Asking, extractions, shared_texts};
 use super::sample::{Sample, Source};
 use super::{Evidence, Leftovers};
 use crate::extract::{self, Data, Row, next};
@@ -40,7 +40,7 @@ pub fn all<'a>(
         let id = index * 4 + usize::from(is_rendered);
         let offered = offered::by_place(&evidence.offers, endpoint);
         let plan = inputs::plan(endpoint, &offered, None, evidence);
-        match extractions(endpoint, &plan, &elsewhere) {
+        match extractions(endpoint, Asking::by(&plan), &elsewhere) {
             Ok(results) => {
                 let each = [id, id + 2].into_iter().zip(results);
                 readings.extend(
@@ -79,7 +79,7 @@ pub fn all<'a>(
 }
 
 impl<'a> Reading<'a> {
-    fn of(
+    pub fn of(
         id: usize,
         endpoint: &'a Endpoint<'a>,
         result: Extraction,

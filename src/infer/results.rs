@@ -11,10 +11,29 @@ use super::markup::{Page, cards, lists, nested};
 use super::shapes::{self, Answer};
 use crate::spec::{Extraction, Format, Shape};
 
+/// What an endpoint's requests ask for.
+#[derive(Clone, Copy)]
+pub struct Asking {
+    /// Each names one record.
+    pub is_keyed: bool,
+    pub is_searched: bool,
+}
+
+impl Asking {
+    pub fn by(plan: &Plan) -> Self {
+        let inputs = || plan.inputs.iter();
+        let is_searched = inputs().any(|one| one.role == Role::Search && !one.values().is_empty());
+        Self {
+            is_keyed: !is_searched && inputs().any(|one| one.role == Role::Id && one.required),
+            is_searched,
+        }
+    }
+}
+
 /// One way, or two. `elsewhere` holds the texts that pages of other kinds have too.
 pub fn extractions(
     endpoint: &Endpoint<'_>,
-    plan: &Plan,
+    asking: Asking,
     elsewhere: &HashSet<String>,
 ) -> Result<Vec<Extraction>, &'static str> {
     Ok(vec![match &endpoint.samples[0].content {
@@ -23,7 +42,7 @@ pub fn extractions(
                 markup: page.wrapped_at.clone(),
                 ..result
             };
-            return Ok(from_pages(endpoint, plan, elsewhere)?
+            return Ok(from_pages(endpoint, asking, elsewhere)?
                 .into_iter()
                 .map(wrapped)
                 .collect());
@@ -38,7 +57,7 @@ pub fn extractions(
             let answers: Vec<Answer<'_>> = answers.collect();
             let found = match format {
                 Format::Csv => vec![super::spelling::of_csv(&answers)],
-                _ => shapes::extractions(&answers, is_keyed(plan)),
+                _ => shapes::extractions(&answers, asking.is_keyed),
             };
             let whole = |found| Extraction {
                 format: *format,
@@ -61,7 +80,7 @@ pub fn extractions(
 
 fn from_pages(
     endpoint: &Endpoint<'_>,
-    plan: &Plan,
+    asking: Asking,
     elsewhere: &HashSet<String>,
 ) -> Result<Vec<Extraction>, &'static str> {
     let seen = endpoint.samples.iter().filter_map(|sample| {
@@ -72,10 +91,7 @@ fn from_pages(
     });
     let seen: Vec<Seen<'_>> = seen.collect();
     let pages: Vec<&Page> = seen.iter().map(|seen| seen.page).collect();
-    let searched = plan
-        .inputs
-        .iter()
-        .any(|input| input.role == Role::Search && !input.values().is_empty());
+    let searched = asking.is_searched;
     let list = lists::choose(&pages).map(|list| match searched {
         true => lists::without_fixtures(&pages, list),
         false => list,
@@ -102,7 +118,7 @@ fn from_pages(
             rows(&|list| list.share >= 0.15).ok_or("its searches showed no rows")?,
         ]);
     }
-    if !is_keyed(plan) {
+    if !asking.is_keyed {
         return Ok(vec![
             rows(&|list| list.share >= lists::MAIN_SHARE).unwrap_or_else(record),
         ]);
@@ -126,20 +142,6 @@ fn from_pages(
     let is_only_rows = members.is_some() && dominated.count() * 2 > pages.len();
     let record = Some(record()).filter(|how| !is_only_rows || nested::has_own_facts(&pages, how));
     Ok(members.into_iter().chain(record).collect())
-}
-
-/// Whether each request names one record.
-fn is_keyed(plan: &Plan) -> bool {
-    let has = |role| {
-        plan.inputs
-            .iter()
-            .any(|input| input.role == role && input.required)
-    };
-    let searched = plan
-        .inputs
-        .iter()
-        .any(|input| input.role == Role::Search && !input.values().is_empty());
-    has(Role::Id) && !searched
 }
 
 /// Whether a list's rows each link to a page of their own, as comments and specifications do not.

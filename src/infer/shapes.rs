@@ -76,7 +76,7 @@ fn is_rich(record: &Value) -> bool {
     members.filter(|(key, _)| !is_bookkeeping(key)).count() >= 3
 }
 
-fn reading(answers: &[Answer<'_>], shape: Shape, at: String) -> Extraction {
+pub fn reading(answers: &[Answer<'_>], shape: Shape, at: String) -> Extraction {
     let mut items: Vec<(&Value, Option<&str>)> = Vec::new();
     for Answer { value, shown } in answers {
         let Some(data) = value.pointer(&at) else {

@@ -35,6 +35,10 @@ impl Audit {
         Self::knowing(recording, links_in(recording))
     }
 
+    pub fn links_in(recording: &Recording) -> Links {
+        links_in(recording)
+    }
+
     /// The findings as far as they go without reading the pages' links, which takes longer.
     pub fn of_requests(recording: &Recording) -> Vec<Finding> {
         Self::knowing(recording, Links::default()).findings

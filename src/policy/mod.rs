@@ -8,6 +8,7 @@
 mod actions;
 pub mod afterwards;
 mod audit;
+mod bounds;
 pub mod graphql;
 mod ids;
 mod links;
@@ -24,7 +25,9 @@ use url::Url;
 
 pub use actions::{ActionKind, AllowedActions, Gesture};
 pub use audit::{Audit, Finding};
-pub use links::{Doubt, Evidence, Links, Stance, Verdict};
+pub use bounds::{Bounds, OriginPattern};
+pub use ids::is_id;
+pub use links::{Doubt, Evidence, HeldLinks, Links, Stance, Verdict};
 pub use memory::{Memory, identity};
 pub use patterns::{AllowedPosts, Excluded};
 pub use reading::is_viewing_label;
@@ -141,6 +144,22 @@ pub fn judge(attempt: &Attempt<'_>, cause: Cause) -> Judgement {
         "GET" | "HEAD" | "OPTIONS" => Read("its method only reads"),
         _ if attempt.is_posted() => posted(attempt, cause),
         _ => Write("its method writes"),
+    }
+}
+
+/// Whether a POST asks as a known read did, with other values or further conditions.
+pub fn reads_as(attempt: &Attempt<'_>, read: &Attempt<'_>) -> bool {
+    if attempt.method != read.method || attempt.url.origin() != read.url.origin() {
+        return false;
+    }
+    let only_queries = |one: &Attempt<'_>| graphql::only_reads(one.url, one.body);
+    let (own, known) = (
+        template::Template::of(attempt),
+        template::Template::of(read),
+    );
+    match only_queries(read) {
+        true => only_queries(attempt) && attempt.url.path() == read.url.path(),
+        false => known.covers(&own, Cause::Filter) || known.is_narrowed_by(&own),
     }
 }
 

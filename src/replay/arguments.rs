@@ -99,6 +99,18 @@ pub fn tidy(tool: &Tool, mut arguments: Arguments) -> Arguments {
     arguments
 }
 
+/// Takes out what some clients add to every call, unless the tool has an argument of that name.
+pub fn drop_client_arguments(arguments: &mut Arguments, schema: &Arguments) {
+    let is_own = |name: &str| {
+        schema
+            .get("properties")
+            .is_some_and(|all| all.get(name).is_some())
+    };
+    arguments.retain(|name, _| is_own(name) || !ADDED_BY_CLIENTS.contains(&name.as_str()));
+}
+
+const ADDED_BY_CLIENTS: [&str; 1] = ["wait_for_previous"];
+
 fn respell(value: &mut Value, choices: &[Value]) {
     if let Value::Array(items) = value {
         return items.iter_mut().for_each(|item| respell(item, choices));

@@ -27,6 +27,7 @@ mod session;
 mod split;
 mod steps;
 mod sticky;
+mod unread;
 mod write;
 
 #[cfg(test)]
@@ -38,12 +39,14 @@ use std::time::Duration;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
-pub use arguments::Validators;
+pub use arguments::{Validators, drop_client_arguments};
 pub use envelope::{Envelope, MAX_RESULT};
 pub use journaled::action_status;
-pub use listing::step_between_pages;
+pub use listing::{PageStep, step_between_pages};
 pub use question::Question;
 pub use session::LOGIN_PAGES;
+pub use split::{size, take};
+pub use unread::{address_of_page, blind, default_fields, rehearsed};
 
 use crate::adapter;
 use crate::browser::Remote;

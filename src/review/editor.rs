@@ -37,7 +37,7 @@ impl Editor {
             .registered_id()
             .and_then(|id| site.home.saved_recording(id));
         Self {
-            repairs: site.repairs().unwrap_or_default(),
+            repairs: [site.repairs().unwrap_or_default(), site.changes()].concat(),
             health: site.health(),
             loaded: site.clone(),
             site,

@@ -17,6 +17,7 @@ mod stored;
 mod tests;
 mod texts;
 
+pub use names::is_secret_field;
 pub use placeholder::{holds_placeholder, placeholder};
 pub use redact::{
     Redacted, Secret, hide, redact, redact_bytes, redact_json, redact_scrubbed, reveal,

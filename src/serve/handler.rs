@@ -12,7 +12,7 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::shelf::Served;
-use super::{Server, calling, http, live, prompts, resources};
+use super::{Server, authoring, calling, http, live, prompts, resources};
 use crate::wording::list;
 
 impl ServerHandler for Server {
@@ -80,6 +80,10 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if authoring::wants_to_ask(&request) && self.authoring.may_author() {
+            let asked = context.ct.run_until_cancelled(self.ask(&request, &context));
+            return asked.await.ok_or_else(calling::cancelled);
+        }
         let head = context.extensions.get::<::http::request::Parts>();
         let client = head.and_then(|head| http::session_of(&head.headers));
         let call = self.call(&request.name, request.arguments.unwrap_or_default(), client);
@@ -148,6 +152,9 @@ impl Server {
         );
         let parts = [
             (!served.sites.is_empty()).then_some(own.as_str()),
+            self.authoring
+                .may_author()
+                .then_some(authoring::INSTRUCTIONS),
             self.live.as_ref().map(|_| live::INSTRUCTIONS),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")

@@ -1,5 +1,6 @@
 //! Serves sites' tools over MCP.
 
+mod authoring;
 mod calling;
 mod catalog;
 mod handler;
@@ -22,6 +23,7 @@ use crate::replay::Runtime;
 use crate::spec::{Effect, Tool};
 use crate::store::{Home, Site};
 use crate::wording::clip;
+use authoring::Authoring;
 pub use catalog::definition;
 use limit::Limiter;
 pub use limit::Limits;
@@ -35,6 +37,7 @@ pub struct Server {
     shelf: Arc<Shelf>,
     live: Option<Arc<Live>>,
     limiter: Arc<Limiter>,
+    authoring: Arc<Authoring>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -42,14 +45,16 @@ pub struct Server {
 pub struct SessionError(String);
 
 impl Server {
-    /// It follows the sites' specs and grants as they are saved.
+    /// It follows the sites' specs and grants as they are saved. Authoring takes the browser tools.
     pub fn new(
         sites: Vec<(Site, Runtime)>,
         live: Option<Live>,
         reloader: Box<dyn Reloader>,
         limits: Limits,
+        may_author: bool,
     ) -> Self {
         Self {
+            authoring: Arc::new(Authoring::new(may_author && live.is_some())),
             shelf: Arc::new(Shelf::new(sites, reloader)),
             live: live.map(Arc::new),
             limiter: Arc::new(Limiter::new(limits)),
@@ -64,7 +69,8 @@ impl Server {
         let own = served.tools.iter().map(|listed| listed.definition.clone());
         let live = self.live.iter().flat_map(|live| live.catalog.definitions());
         let status = self.journal(served).map(|_| catalog::action_status());
-        own.chain(live).chain(status).collect()
+        let workbench = self.authoring.definitions(served);
+        own.chain(workbench).chain(live).chain(status).collect()
     }
 
     /// Where the journal is, if any tool writes to it.

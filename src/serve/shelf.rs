@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::catalog::{self, Listed};
+use crate::failure::{Code, Failure};
 use crate::replay::Runtime;
 use crate::store::{self, Site, Stamp};
 
@@ -43,17 +44,24 @@ struct Slot {
 
 impl Shelf {
     pub fn new(sites: Vec<(Site, Runtime)>, reloader: Box<dyn Reloader>) -> Self {
-        let slot = |(site, runtime)| Slot {
-            site,
-            runtime: Arc::new(runtime),
-            stamp: None,
-            is_removed: false,
-            warned: None,
-        };
-        let slots: Vec<Slot> = sites.into_iter().map(slot).collect();
+        let slots: Vec<Slot> = sites.into_iter().map(Slot::new).collect();
         let served = Served::of(&slots);
         let state = Mutex::new(State { slots, served });
         Self { reloader, state }
+    }
+
+    /// Takes one more site into service.
+    pub fn add(&self, site: Site) -> Result<(), Failure> {
+        let runtime = self.new_runtime(&site)?;
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        state.slots.retain(|slot| slot.site.path != site.path);
+        state.slots.push(Slot::new((site, runtime)));
+        Ok(())
+    }
+
+    pub fn new_runtime(&self, site: &Site) -> Result<Runtime, Failure> {
+        let runtime = self.reloader.runtime(site);
+        runtime.map_err(|why| Failure::new(Code::Refused, why, "Tell the user."))
     }
 
     /// What is in service now. It reads a file only if the file has changed.
@@ -84,6 +92,16 @@ impl Served {
 }
 
 impl Slot {
+    fn new((site, runtime): (Site, Runtime)) -> Self {
+        Self {
+            site,
+            runtime: Arc::new(runtime),
+            stamp: None,
+            is_removed: false,
+            warned: None,
+        }
+    }
+
     fn is_stale(&self) -> bool {
         self.stamp.as_ref() != Some(&self.site.stamp())
     }

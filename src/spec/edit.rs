@@ -22,6 +22,10 @@ impl Spec {
     /// Whether the tool `old` could be called `new`.
     pub fn check_rename(&self, old: &str, new: &str) -> Result<(), Problem> {
         check_tool_name("tools", new)?;
+        if old != new && super::WORKBENCH.contains(&new) {
+            let message = format!("`{new}` is one of wma's own tools.");
+            return Err(Problem::new("tools", message, "Choose another name."));
+        }
         if old != new && self.position(new).is_ok() {
             let message = format!("There is already a tool named `{new}`.");
             return Err(Problem::new("tools", message, "Choose another name."));
@@ -56,8 +60,7 @@ impl Spec {
     /// Replaces a tool's description with one line, all of which a reviewer can see.
     pub fn describe(&mut self, name: &str, text: &str) -> Result<(), Problem> {
         let index = self.position(name)?;
-        let mut text = crate::words::squeeze(text);
-        text.retain(|c| !c.is_control() && !is_invisible(c));
+        let text = one_line(text);
         if text.trim().is_empty() {
             let message = "An agent chooses a tool by its description.";
             return Err(Problem::new("description", message, "Write one."));
@@ -93,17 +96,7 @@ impl Spec {
     /// Says whether a call gets a field without asking, and keeps the description's list true.
     pub fn choose_field(&mut self, tool: &str, name: &str, returned: bool) -> Result<(), Problem> {
         let index = self.position(tool)?;
-        let tool = &mut self.tools[index];
-        tool.result.extra.retain(|extra| extra != name);
-        match tool.result.fields.get_mut(name) {
-            Some(field) => field.extra = !returned,
-            None if returned => {}
-            None => tool.result.extra.push(name.to_owned()),
-        }
-        // Only a plain word of the site's may enter a description.
-        if name.len() <= MAX_FIELD_WORD && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
-            tool.description = relisted(&tool.description, RETURNS, name, returned);
-        }
+        self.tools[index].choose_field(name, returned);
         Ok(())
     }
 
@@ -138,6 +131,28 @@ impl Spec {
             Problem::new("tools", message, suggest(name, names()))
         })
     }
+}
+
+impl Tool {
+    pub fn choose_field(&mut self, name: &str, returned: bool) {
+        self.result.extra.retain(|extra| extra != name);
+        match self.result.fields.get_mut(name) {
+            Some(field) => field.extra = !returned,
+            None if returned => {}
+            None => self.result.extra.push(name.to_owned()),
+        }
+        // Only a plain word of the site's may enter a description.
+        if name.len() <= MAX_FIELD_WORD && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+            self.description = relisted(&self.description, RETURNS, name, returned);
+        }
+    }
+}
+
+/// Text on one line, all of which a reviewer can see.
+pub fn one_line(text: &str) -> String {
+    let mut text = crate::words::squeeze(text);
+    text.retain(|c| !c.is_control() && !is_invisible(c));
+    text
 }
 
 /// A description in which one of wma's own sentences lists a name, or no longer does.

@@ -15,6 +15,7 @@ mod postback;
 mod print;
 mod proof;
 mod reading;
+mod renaming;
 mod repair;
 mod slots;
 mod steps;
@@ -31,8 +32,9 @@ mod tests;
 
 pub use clauses::{Tangled, clauses, without_clauses};
 pub use codec::Layer;
+pub use edit::one_line;
 pub use input::{ALL_FIELDS, DRY_RUN, FIELDS, REQUEST_ID, START_PAGE};
-pub use merge::{Fate, Gain, Merged, Standing, merge};
+pub use merge::{Fate, Gain, Merged, Standing, extend, merge};
 pub use narrow::{Narrowing, split_list};
 pub use output::envelope_schema;
 pub use paging::*;

@@ -12,9 +12,17 @@ use super::types::is_default;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Proof {
+    #[serde(default)]
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reason: String,
+    /// What its author says that some calls return. Each proof makes them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<Test>,
+    /// For a tool that was drafted or written by hand, a digest of how it worked when it was proved.
+    /// A check proves it again once that has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of: Option<String>,
     /// Calls that gave data, to be made again by a check.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<Map<String, Value>>,
@@ -50,6 +58,21 @@ pub struct Proof {
     pub visitor: Option<VisitorGets>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signs: Option<Signs>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Test {
+    pub arguments: Map<String, Value>,
+    /// Texts that the default fields must hold, whatever their case.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expect: Vec<String>,
+    /// Texts that they must not hold.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reject: Vec<String>,
+    /// The number of rows on all pages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
 }
 
 /// What the site does with one argument.
@@ -104,9 +127,9 @@ pub struct Signs {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// It gave the right answer for a value that inference had not seen.
+    /// Each of its claims passed an experiment that could have failed.
     Proved,
-    /// It was seen in the capture, and not tried or not conclusively.
+    /// It was not tried, or some claim could not be tested.
     #[default]
     Observed,
     /// It was tried, and gave no answer or a wrong one.
@@ -179,6 +202,7 @@ impl Tool {
         };
         let mut proof = self.proof.clone();
         proof.calls.retain(fits);
+        proof.tests.retain(|test| fits(&test.arguments));
         proof.effects.retain(|name, contrast| {
             contrast.call.contains_key(name) && fits(&contrast.call) && fits(&contrast.other)
         });

@@ -131,25 +131,34 @@ impl Spec {
 impl Tool {
     /// Whether two tools send the same requests and read the answers alike.
     pub fn works_as(&self, other: &Self) -> bool {
-        let bare = |tool: &Self| {
-            let mut tool = Self {
-                name: String::new(),
-                description: String::new(),
-                enabled: false,
-                vanished: false,
-                proof: Proof::default(),
-                evidence: Vec::new(),
-                ..tool.clone()
-            };
-            tool.params.values_mut().for_each(|p| *p = Param::default());
-            let fields = tool.result.fields.values_mut();
-            fields.for_each(|field| field.extra = false);
-            tool.result.extra.clear();
-            tool
+        self.request == other.request && self.bare() == other.bare()
+    }
+
+    /// A digest of what it sends and how it reads.
+    pub fn workings(&self) -> String {
+        let wires: Vec<_> = self.params.values().map(|param| &param.wire).collect();
+        crate::digest::digest(&(self.bare(), wires))[..WORKINGS].to_owned()
+    }
+
+    fn bare(&self) -> Self {
+        let mut tool = Self {
+            name: String::new(),
+            description: String::new(),
+            enabled: false,
+            vanished: false,
+            proof: Proof::default(),
+            evidence: Vec::new(),
+            ..self.clone()
         };
-        self.request == other.request && bare(self) == bare(other)
+        tool.params.values_mut().for_each(|p| *p = Param::default());
+        let fields = tool.result.fields.values_mut();
+        fields.for_each(|field| field.extra = false);
+        tool.result.extra.clear();
+        tool
     }
 }
+
+const WORKINGS: usize = 12;
 
 #[cfg(test)]
 mod tests {

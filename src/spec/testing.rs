@@ -4,6 +4,15 @@ use serde_json::{Value, json};
 
 use super::Tool;
 
+/// The same cases on every run.
+pub fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
 pub fn tool(changes: Value) -> Tool {
     serde_json::from_value(tool_json(changes)).unwrap()
 }

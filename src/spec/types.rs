@@ -21,6 +21,16 @@ pub const RESERVED_PARAMS: [&str; 4] = [CURSOR, FIELDS, DRY_RUN, REQUEST_ID];
 /// wma's own tool, which reads the journal.
 pub const ACTION_STATUS: &str = "action_status";
 
+/// The workbench's tools. A stored tool that has one of these names keeps it.
+pub const WORKBENCH: [&str; 6] = [
+    "site_add",
+    "site_tools",
+    "site_call",
+    "site_fetch",
+    "site_requests",
+    "tool_draft",
+];
+
 /// The longest tool name that every client takes, once it has added its own prefix.
 pub const MAX_TOOL_NAME: usize = 36;
 
@@ -72,6 +82,7 @@ pub struct Tool {
     pub paging: Option<Paging>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub meter: Option<Meter>,
+    #[serde(default)]
     pub proof: Proof,
     /// Why inference made this tool, and ranked it as it did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -294,6 +305,44 @@ pub struct Dropped {
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+impl Spec {
+    /// A site with no tools.
+    pub fn empty(id: String, entry: Url) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            id,
+            entry,
+            goal: None,
+            tools: Vec::new(),
+            dropped: Vec::new(),
+        }
+    }
+}
+
+impl Tool {
+    /// A disabled read with no name, which returns its answer as text.
+    pub fn of(request: Request) -> Self {
+        Self {
+            name: String::new(),
+            description: String::new(),
+            enabled: false,
+            vanished: false,
+            effect: Effect::Read,
+            documentation: None,
+            params: IndexMap::new(),
+            tokens: IndexMap::new(),
+            steps: Vec::new(),
+            via: Via::Http,
+            request,
+            result: Extraction::default(),
+            paging: None,
+            meter: None,
+            proof: Proof::default(),
+            evidence: Vec::new(),
+        }
+    }
 }
 
 impl Request {

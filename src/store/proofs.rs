@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::spec::{Contrast, Paged, Signs, Spec};
+use crate::spec::{Contrast, Paged, Signs, Spec, Test};
 
 /// By the tool's name.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct Proofs(BTreeMap<String, Kept>);
 #[serde(default)]
 struct Kept {
     reason: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tests: Vec<Test>,
     calls: Vec<Map<String, Value>>,
     /// A short hash gives away a value that can be guessed.
     marks: IndexMap<String, String>,
@@ -36,6 +38,7 @@ impl Proofs {
             let proof = &mut tool.proof;
             let kept = Kept {
                 reason: take(&mut proof.reason),
+                tests: take(&mut proof.tests),
                 calls: take(&mut proof.calls),
                 marks: take(&mut proof.marks),
                 effects: take(&mut proof.effects),
@@ -64,6 +67,10 @@ impl Proofs {
                 let proof = &mut tool.proof;
                 (proof.reason, proof.calls, proof.marks) = (kept.reason, kept.calls, kept.marks);
                 (proof.effects, proof.paged, proof.signs) = (kept.effects, kept.paged, kept.signs);
+                // Tests that were written into the file since then replace these.
+                if proof.tests.is_empty() {
+                    proof.tests = kept.tests;
+                }
                 tool.evidence = kept.evidence;
                 tool.proof = tool.current_proof();
             }

@@ -36,7 +36,7 @@ impl Home {
         files::check_writable(&self.path().join(super::registry::FILE))
     }
 
-    fn recording_path(&self, id: &str) -> PathBuf {
+    pub(super) fn recording_path(&self, id: &str) -> PathBuf {
         self.path().join("captures").join(format!("{id}.json"))
     }
 }

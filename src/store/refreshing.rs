@@ -60,11 +60,17 @@ impl Shelf {
         batch.commit()
     }
 
-    /// A spec that is not registered has only its path, since any file can claim an id.
     fn path(&self, site: &Site) -> PathBuf {
-        let handle = site.handle();
-        let name = check_id(&handle).map_or(digest(&site.path.to_string_lossy()), |()| handle);
+        let name = site.file_stem();
         site.home.path().join(self.0).join(format!("{name}.json"))
+    }
+}
+
+impl Site {
+    /// A spec that is not registered has only its path, since any file can claim an id.
+    pub(super) fn file_stem(&self) -> String {
+        let handle = self.handle();
+        check_id(&handle).map_or(digest(&self.path.to_string_lossy()), |()| handle)
     }
 }
 

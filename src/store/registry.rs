@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::batch::Batch;
+use super::drafts::Drafts;
 use super::files::{self, Mode, Staged};
 use super::proofs::Proofs;
 use super::{Error, Home};
@@ -38,6 +39,11 @@ pub struct Entry {
     /// The patterns of `--exclude`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub excluded: Vec<String>,
+    #[serde(default, skip_serializing_if = "Drafts::is_empty")]
+    pub drafts: Drafts,
+    /// A server with the workbench may take it up, though it was not named to that server.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub for_agents: bool,
 }
 
 impl Entry {
@@ -50,6 +56,8 @@ impl Entry {
             session: None,
             proofs: None,
             excluded: Vec::new(),
+            drafts: Drafts::default(),
+            for_agents: false,
         }
     }
 }

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::batch::Batch;
 use super::doubted_reads::vouching;
+use super::drafts::Drafts;
 use super::files::{self, Mode};
 use super::proofs::Proofs;
 use super::registry::{Entry, Registry};
@@ -18,7 +19,7 @@ use crate::digest::digest_bytes;
 use crate::egress::Grant;
 use crate::failure::{Code, Failure};
 use crate::shell::quote;
-use crate::spec::{Effect, Problem, Spec, Tool, pretty};
+use crate::spec::{Effect, MAX_ID, Problem, Spec, Tool, Verdict, pretty};
 
 #[derive(Debug, Clone)]
 pub struct Site {
@@ -37,6 +38,9 @@ pub struct Site {
     pub is_private: bool,
     /// The patterns of `--exclude`, which every refresh keeps to.
     pub excluded: Vec<String>,
+    /// A server with the workbench may take it up, though it was not named to that server.
+    pub for_agents: bool,
+    pub(super) drafts: Drafts,
     requests: BTreeSet<String>,
     registered_as: Option<String>,
     /// The digest of the file's bytes when it was read or written.
@@ -59,7 +63,10 @@ impl Site {
                 ),
             ));
         }
-        if leave_needed(tool).is_none_or(|digest| self.requests.contains(&digest)) {
+        let is_proved_read = (tool.effect, tool.proof.verdict) == (Effect::Read, Verdict::Proved);
+        if leave_needed(tool).is_none_or(|digest| self.requests.contains(&digest))
+            || is_proved_read && self.is_draft(tool)
+        {
             return Ok(());
         }
         let (name, method) = (&tool.name, &tool.request.method);
@@ -122,7 +129,7 @@ impl Site {
 
     /// Whether two states of a site have the same tools and approvals.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.spec == other.spec && self.requests == other.requests
+        self.spec == other.spec && self.requests == other.requests && self.drafts == other.drafts
     }
 
     /// Switches a tool on and approves its request, or switches it off and withdraws that.
@@ -135,6 +142,7 @@ impl Site {
             self.check_sound(self.spec.tool(name)?)?;
         }
         self.spec.set_enabled(name, enabled)?;
+        self.drafts.release(name);
         let tool = self.spec.tool(name)?;
         self.requests.extend(leave_needed(tool).filter(|_| enabled));
         let is_doubted = enabled && self.doubt(tool).is_some();
@@ -165,6 +173,13 @@ impl Site {
         kept.map(drop)
     }
 
+    pub fn offer_to_agents(&self) -> Result<Self, Error> {
+        self.home.edit(&self.name(), |site| {
+            site.for_agents = true;
+            Ok(())
+        })
+    }
+
     /// Lets the site use a login's session, and reach the local origins that were typed for it.
     pub fn grant_session(&mut self, login: &Url, local: &[Grant]) {
         self.session = login.join("/").ok();
@@ -177,7 +192,7 @@ impl Site {
         lint::flaw(tool).map_or(Ok(()), |flaw| Err(flaw.problem(&tool.name, &self.handle())))
     }
 
-    fn name(&self) -> String {
+    pub(super) fn name(&self) -> String {
         let path = || self.path.to_string_lossy().into_owned();
         self.registered_as.clone().unwrap_or_else(path)
     }
@@ -191,7 +206,8 @@ impl Site {
         let before = self.spec.clone();
         change(&mut self).map_err(Error::Edit)?;
         self.spec.validate().map_err(Error::Edit)?;
-        let has_grants = !self.requests.is_empty() || self.session.is_some();
+        let has_grants =
+            !self.requests.is_empty() || self.session.is_some() || !self.drafts.is_empty();
         if self.registered_as.is_some() || has_grants || !self.excluded.is_empty() {
             self.register(registry)?;
         }
@@ -231,6 +247,8 @@ impl Site {
             session: self.session.clone(),
             proofs,
             excluded: self.excluded.clone(),
+            drafts: self.drafts.clone(),
+            for_agents: self.for_agents,
         };
         registry.sites.retain(|_, other| other.spec != entry.spec);
         registry.sites.insert(id.clone(), entry);
@@ -280,6 +298,8 @@ impl Home {
             spec,
             invalid: Vec::new(),
             excluded: Vec::new(),
+            for_agents: false,
+            drafts: Drafts::default(),
             session: session.and_then(|file| file.origin.parse().ok()),
             is_private: session.is_some_and(SessionFile::exists),
             local,
@@ -301,6 +321,35 @@ impl Home {
         let folder = self.path().join("specs");
         files::private_folder(&folder)?;
         self.add(spec, &[], &folder, local, None)
+    }
+
+    /// Registers a site that an agent adds. It gets no session and no local origin.
+    pub fn add_for_agents(&self, spec: Spec) -> Result<Site, Error> {
+        if self.sites_for_agents().len() >= MOST_FOR_AGENTS {
+            let message = format!("Agents have {MOST_FOR_AGENTS} sites already.");
+            let fix = "Ask the user to remove some with `wma remove`.";
+            return Err(Error::Edit(Problem::new("url", message, fix)));
+        }
+        self.add_learned(spec, Vec::new())?.offer_to_agents()
+    }
+
+    /// Those that can be opened.
+    pub fn sites_for_agents(&self) -> Vec<Site> {
+        let entries = self
+            .registry()
+            .into_iter()
+            .flat_map(|registry| registry.sites);
+        let offered = entries.filter(|(_, entry)| entry.for_agents);
+        offered.filter_map(|(id, _)| self.site(&id).ok()).collect()
+    }
+
+    /// The usual id for an address, with a number after it if that is taken.
+    pub fn free_id(&self, url: &Url) -> String {
+        let (taken, plain) = (self.sites().unwrap_or_default(), super::id_for(url));
+        let numbered = (2..).map(|n| format!("{}-{n}", &plain[..plain.len().min(MAX_ID - 4)]));
+        let mut ids = std::iter::once(plain.clone()).chain(numbered);
+        let id = ids.find(|id| taken.iter().all(|(known, _)| known != id));
+        id.unwrap_or_default()
     }
 
     /// Changes a site's spec and grants together, or neither. Its first grant registers a site.
@@ -344,6 +393,8 @@ pub(super) fn open(home: &Home, registry: &Registry, name: &str) -> Result<Site,
         spec,
         invalid,
         excluded: entry.map(|e| e.excluded.clone()).unwrap_or_default(),
+        for_agents: entry.is_some_and(|entry| entry.for_agents),
+        drafts: entry.map(|e| e.drafts.clone()).unwrap_or_default(),
         session: entry.and_then(|entry| entry.session.clone()),
         is_private,
         path,
@@ -372,4 +423,5 @@ fn resolve(path: &Path) -> Result<PathBuf, Error> {
     fs::canonicalize(path).map_err(Error::reading(path))
 }
 
+const MOST_FOR_AGENTS: usize = 40;
 pub(super) const MAX_SPEC_BYTES: u64 = 8 << 20;

@@ -2,7 +2,9 @@
 //!
 //! [`crate::spec::Request`] documents the template language.
 
+mod address;
 mod body;
+mod description;
 mod json;
 mod location;
 mod values;
@@ -20,6 +22,8 @@ use crate::spec::literal;
 use crate::spec::{PageStep, Request, Step, Tool, Via};
 use values::{Values, refusal};
 
+pub use address::{request_at, values_in};
+pub use description::described;
 pub use values::{as_text, on_the_wire};
 
 /// A tool's request with every placeholder filled in.

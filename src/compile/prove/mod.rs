@@ -1,6 +1,8 @@
-//! Trying a read tool against the site, with values that inference did not see.
+//! Trying a read tool against the site. A compiled draft is first tuned: cut down to what matters,
+//! and taught what only trying shows. `claims` then gives the verdict, as it does for a written tool.
 
 pub(super) mod baseline;
+mod claims;
 mod hidden;
 mod lighten;
 mod no_hits;
@@ -10,6 +12,7 @@ mod records;
 mod steps;
 mod unread;
 mod visitor;
+mod written;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
@@ -18,7 +21,9 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+pub use claims::{Finding, Witnesses};
 pub(super) use hidden::name_suspects;
+pub use written::{Open, Proved, Written, prove_written};
 
 use super::compare::{self, Volatile};
 use super::trim;
@@ -41,6 +46,8 @@ pub struct Prover<'a> {
     spent: AtomicUsize,
     /// Set for a local site, where no pacing bounds the work and a slow answer is the cost.
     deadline: Option<Instant>,
+    /// Its time is for several tools.
+    is_shared: bool,
     /// The first that told this site's session from a visitor both ways.
     signs: OnceLock<Signs>,
 }
@@ -58,27 +65,53 @@ impl<'a> Prover<'a> {
             stop,
             spent: AtomicUsize::new(0),
             signs: OnceLock::new(),
+            is_shared: true,
             deadline: runtime.is_local(entry).then(|| Instant::now() + LOCAL_TIME),
         }
     }
 
-    /// Records what could be shown in the draft's tool, and cuts the tool down to what matters.
-    /// One that turns out to write fails with the reason [`CREATED_IN_PROOF`].
-    pub async fn prove(&self, draft: &mut Draft) {
-        let limit = (self.spent.load(Ordering::Relaxed) + PER_TOOL).min(BUDGET);
-        let mut run = Run {
+    /// Whoever asks for one tool's proof is waiting, and some clients give up after a minute.
+    fn for_one_tool(runtime: &'a Runtime, entry: &'a Url, stop: &'a CancellationToken) -> Self {
+        Self {
+            deadline: Some(Instant::now() + ONE_TOOL_TIME),
+            is_shared: false,
+            ..Self::new(runtime, entry, stop)
+        }
+    }
+
+    fn run<'r>(&'r self, draft: &'r mut Draft, requests: usize) -> Run<'r> {
+        // One slow tool leaves half of the time for the others.
+        let share = |end: Instant| match self.is_shared {
+            true => end.min(Instant::now() + LOCAL_TIME / 2),
+            false => end,
+        };
+        Run {
             prover: self,
+            answers: draft.answers.clone(),
             draft,
-            limit,
-            // One slow tool leaves half of the time for the others.
-            deadline: self
-                .deadline
-                .map(|end| end.min(Instant::now() + LOCAL_TIME / 2)),
-            answers: Vec::new(),
+            limit: (self.spent.load(Ordering::Relaxed) + requests).min(BUDGET),
+            deadline: self.deadline.map(share),
             volatile: Volatile::default(),
             tallies: Mutex::default(),
             wrote: AtomicBool::new(false),
+        }
+    }
+
+    /// Gives a tuned draft its verdict.
+    pub async fn judge(&self, draft: &mut Draft, witnesses: &Witnesses) {
+        let mut run = self.run(draft, PER_VERDICT);
+        let findings = run.judge(witnesses).await;
+        let (verdict, reason) = match run.has_written() {
+            true => (Verdict::Failed, CREATED_IN_PROOF.to_owned()),
+            false => claims::verdict(&findings),
         };
+        run.conclude(verdict, &reason);
+    }
+
+    /// Records what could be shown in the draft's tool, and cuts the tool down to what matters.
+    /// One that turns out to write fails with the reason [`CREATED_IN_PROOF`].
+    pub async fn tune(&self, draft: &mut Draft) {
+        let mut run = self.run(draft, PER_TOOL);
         let outcome = run.all().await;
         run.settle_total();
         run.visit().await;
@@ -131,10 +164,6 @@ impl Run<'_> {
         let first = self.twin(&base, &first).await?.unwrap_or(first);
         self.note_page(&self.draft.tool, &base, &first);
         self.answers.push((base.clone(), first.data.clone()));
-        let is_plain = self.draft.tool.params.values().all(|param| !param.required);
-        if is_plain && !self.draft.seen.is_empty() {
-            self.conclude(Verdict::Proved, "it returned what the page showed");
-        }
         let first = self.omitted(&base, first).await?;
         self.paging(&base, &first, &volatile).await?;
         self.ids(&base, &first.data, &volatile).await?;
@@ -148,11 +177,6 @@ impl Run<'_> {
             {
                 self.param(&name, &volatile).await?;
             }
-        }
-        if self.draft.tool.proof.verdict == Verdict::Observed
-            && self.draft.tool.params.values().all(|param| !param.required)
-        {
-            self.conclude(Verdict::Proved, "it returned what the page showed");
         }
         self.no_hits().await?;
         if self.draft.tool.via == Via::Http {
@@ -203,10 +227,7 @@ impl Run<'_> {
                         .is_none_or(|recorded| compare::agrees(recorded, &live.data)) =>
                 {
                     self.draft.tool = tool;
-                    self.conclude(
-                        Verdict::Observed,
-                        "it replays, and no new value was known to try",
-                    );
+                    self.conclude(Verdict::Observed, "it replays");
                     return Ok(Some((base, live)));
                 }
                 Ok(_) => {
@@ -243,10 +264,19 @@ impl Run<'_> {
             .call(&self.draft.tool, arguments, None)
             .await?
             .map(|answer| answer.data);
-        let kept = data.iter().filter(|data| !data.rows().is_empty());
-        self.answers
-            .extend(kept.map(|data| (arguments.clone(), data.clone())));
+        data.iter().for_each(|data| self.remember(arguments, data));
         Ok(data)
+    }
+
+    fn remember(&mut self, arguments: &Arguments, data: &Data) {
+        let is_known = self.answers.iter().any(|(known, _)| known == arguments);
+        if !is_known && !data.rows().is_empty() {
+            self.answers.push((arguments.clone(), data.clone()));
+        }
+    }
+
+    fn has_written(&self) -> bool {
+        self.wrote.load(Ordering::Relaxed)
     }
 
     async fn call(
@@ -292,5 +322,7 @@ impl Run<'_> {
 }
 
 const LOCAL_TIME: Duration = Duration::from_secs(20);
+const ONE_TOOL_TIME: Duration = Duration::from_secs(35);
+const PER_VERDICT: usize = 60;
 const PER_TOOL: usize = 60;
 const PAGE_COST: usize = 9;

@@ -87,7 +87,7 @@ impl Run<'_> {
     }
 
     /// Each way is tried with a value that shows itself even where all rows fit on one page.
-    async fn obeys(
+    pub(super) async fn obeys(
         &self,
         tool: &mut Tool,
         base: &Arguments,

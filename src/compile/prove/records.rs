@@ -34,14 +34,6 @@ impl Run<'_> {
                     continue;
                 }
             };
-            let mut signs = trial.title.iter().cloned().chain(
-                trial
-                    .arguments
-                    .values()
-                    .map(plain)
-                    .filter(|id| id.len() > 3),
-            );
-            let is_about_it = signs.any(|sign| compare::mentions(&data, &sign));
             if data.rows().is_empty() {
                 continue;
             }
@@ -49,15 +41,6 @@ impl Run<'_> {
             for name in trial.arguments.keys() {
                 self.draft.tool.params[name].proof = Verdict::Proved;
             }
-            let how = if is_about_it {
-                "the record that the listing showed"
-            } else {
-                "an answer of its own"
-            };
-            self.conclude(
-                Verdict::Proved,
-                &format!("an id that the capture never opened gave {how}"),
-            );
             return Ok(());
         }
         // An id that is only the context of a listing may be spare, which its own trial will show.

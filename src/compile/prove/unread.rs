@@ -6,10 +6,10 @@ use scraper::Html;
 use serde_json::Value;
 
 use super::{Halt, Run};
-use crate::extract::{self, Data, Response, dom, formats};
+use crate::extract::{self, Data, Extracted, dom, formats};
 use crate::failure::Failure;
 use crate::infer::Arguments;
-use crate::spec::{Format, Marker, Shape, Tool};
+use crate::spec::{Format, Tool};
 
 pub(super) struct Unread(pub Arc<extract::Answer>);
 
@@ -19,11 +19,7 @@ impl Run<'_> {
         &self,
         arguments: &Arguments,
     ) -> Result<Result<Unread, Failure>, Halt> {
-        // A marker that every answer has ends the reading before anything is judged.
-        let mut probe = self.draft.tool.clone();
-        let at = if is_page(&probe) { "html" } else { "" }.to_owned();
-        (probe.result.shape, probe.result.only_hit) = (Shape::Rows, None);
-        probe.result.no_results = Some(Marker { at, text: None });
+        let probe = crate::replay::blind(&self.draft.tool);
         let answer = self.call(&probe, arguments, None).await?;
         Ok(answer.and_then(|page| {
             page.answer
@@ -35,7 +31,12 @@ impl Run<'_> {
 
 impl Unread {
     pub fn read(&self, tool: &Tool) -> Result<Data, Failure> {
-        extract::read(tool, &self.response(), None).map(|page| page.data)
+        self.extracted(tool, None).map(|page| page.data)
+    }
+
+    /// `position` is the paging value that asked for it.
+    pub fn extracted(&self, tool: &Tool, position: Option<&Value>) -> Result<Extracted, Failure> {
+        extract::read(tool, &self.0.response(), position)
     }
 
     pub fn page(&self, tool: &Tool) -> Option<Html> {
@@ -59,19 +60,10 @@ impl Unread {
             .charset
             .as_deref()
             .or(tool.request.charset.as_deref());
-        self.response().text(declared).into_owned()
-    }
-
-    fn response(&self) -> Response<'_> {
-        Response {
-            url: &self.0.url,
-            status: 200,
-            headers: &self.0.headers,
-            body: &self.0.body,
-        }
+        self.0.response().text(declared).into_owned()
     }
 }
 
-fn is_page(tool: &Tool) -> bool {
+pub(super) fn is_page(tool: &Tool) -> bool {
     matches!(tool.result.format, Format::Html | Format::Table)
 }

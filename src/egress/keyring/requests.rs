@@ -50,7 +50,7 @@ impl Keyring {
 
     /// Gives a request the session's user agent, and nothing else of it.
     pub(in crate::egress) fn identify(&self, request: &mut Outgoing) {
-        self.current()?.set_user_agent(request);
+        lock(&self.0).set_user_agent(request);
     }
 
     /// Holds a browser's request to the session's bounds. It adds no credential: it only renews

@@ -39,7 +39,12 @@ impl Glimpse {
 
 impl Runtime {
     /// The answer, unless it is a visitor's. Where that cannot be settled, it has a note.
-    pub(super) async fn in_session(&self, site: &Site, tool: &Tool, answer: Answer) -> Answer {
+    pub(in crate::replay) async fn in_session(
+        &self,
+        site: &Site,
+        tool: &Tool,
+        answer: Answer,
+    ) -> Answer {
         if !needs_session(site, tool) {
             return answer;
         }

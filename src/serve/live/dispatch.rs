@@ -6,7 +6,7 @@ use url::Url;
 
 use super::catalog::{Catalog, invalid};
 use super::driver::Driver;
-use super::learn::Drafts;
+use super::learn::{self, Drafts};
 use super::listings::Listings;
 use super::operation::{Operation, Request, Step};
 use super::perform::perform;
@@ -14,6 +14,7 @@ use super::turn::Turn;
 use super::{MOST_BYTES, Settings, quoted, view};
 use crate::browser;
 use crate::failure::{Code, Failure};
+use crate::recording::Recording;
 
 /// What lasts from one call to the next.
 pub struct Dispatcher {
@@ -75,6 +76,19 @@ impl Dispatcher {
             } => self.listings.resume(cursor, MOST_BYTES - 100),
             _ => Ok(self.listings.first(listed, room)),
         }
+    }
+
+    /// What the browser has seen of a site, if it has seen more since this was last asked.
+    pub fn news_of(&mut self, entry: &Url) -> Option<Recording> {
+        let driver = self.driver.as_mut()?;
+        let recorder = driver.keeper.recorder();
+        let length = {
+            let tape = recorder.tape();
+            (tape.exchanges(), tape.recording.steps.len())
+        };
+        let origin = entry.origin();
+        let before = driver.told.insert(origin.ascii_serialization(), length);
+        (before != Some(length)).then(|| learn::lesson(driver, Some(origin)).ok())?
     }
 
     /// Makes the browser usable again after a failure, and adds to the failure what that took.
@@ -206,6 +220,10 @@ impl Dispatcher {
             } else if url.is_some_and(|url| driver.is_stranger_to(url)) {
                 turn.said
                     .push("The browser was restarted with this site's session.".to_owned());
+                self.driver = None;
+            } else if driver.grants != self.settings.grants() {
+                lost =
+                    Some("The browser was restarted, since a site's session or origins changed.");
                 self.driver = None;
             } else if driver.tab().has_crashed() && !driver.is_closed() {
                 lost = Some("The tab had crashed, and was closed.");

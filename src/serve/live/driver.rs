@@ -1,12 +1,11 @@
 //! A running live browser: its tabs, and what was last seen in each.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use url::Url;
 
 use super::Settings;
-use super::bounds::Bounds;
 use super::caps::network::Archive;
 use super::catalog::invalid;
 use super::files::Saved;
@@ -28,6 +27,10 @@ pub struct Driver {
     pub egress: Egress,
     /// The session that it was started with.
     pub session: Option<SessionFile>,
+    /// The grants that it was started with.
+    pub grants: String,
+    /// For each origin, how long its recording was when the workbench last took it.
+    pub told: HashMap<String, (usize, usize)>,
     /// Each download that has been reported, once it has ended.
     pub saved: Vec<Option<Saved>>,
     /// The values of the cookies that the agent set, which need not be kept from it.
@@ -55,32 +58,17 @@ impl Driver {
         settings: Arc<Settings>,
         session: Option<SessionFile>,
     ) -> Result<Self, Failure> {
-        let granted = settings.sites.iter().flat_map(|site| &site.local);
+        let sites = settings.sites();
+        let granted = sites.iter().flat_map(|site| &site.local);
         let grants = granted.chain(&settings.local).cloned().collect();
         let egress = Egress::new(grants, &settings.network)?;
-        let mut bounds = Bounds {
-            allowed: settings.allowed_origins.clone(),
-            blocked: settings.blocked_origins.clone(),
-            homes: Vec::new(),
-        };
+        let mut bounds = settings.bounds();
         if let Some(file) = &session {
             egress
                 .keyring()
                 .open(file.clone())
                 .map_err(super::unstored)?;
-            // A spec grants nothing, so its entry does not widen what a session can reach.
-            for session in settings.sessions().filter_map(|file| file.load().ok()?) {
-                bounds
-                    .homes
-                    .extend(session.homes.iter().chain(&session.apis).cloned());
-            }
-            let typed = settings
-                .sites
-                .iter()
-                .filter_map(|site| site.session.as_ref());
-            bounds
-                .homes
-                .extend(typed.map(|url| url.origin().ascii_serialization()));
+            bounds.homes = super::homes(&sites);
         }
         let mut screen = Screen::new(egress.clone());
         if session.is_none() || settings.allows_writes {
@@ -98,6 +86,8 @@ impl Driver {
         Ok(Self {
             panes: vec![Pane::new(browser.tab().await?, 0)],
             current: 0,
+            grants: settings.grants(),
+            told: HashMap::new(),
             settings,
             desk,
             keeper,

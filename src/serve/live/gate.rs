@@ -11,7 +11,6 @@ use http::header::{CONTENT_TYPE, HeaderMap, LOCATION};
 use indexmap::IndexSet;
 use url::{Position, Url};
 
-use super::bounds::Bounds;
 use super::caps::network::{Archive, Rules, Slip, Verdict};
 use super::fence::Fence;
 use super::shown_url;
@@ -19,6 +18,7 @@ use crate::browser::{Purpose, Screen, lock};
 use crate::capture::Recorder;
 use crate::egress::{self, Decision, Egress, Ending, Gate, Interest, Observer, Outgoing};
 use crate::failure::{Code, Failure};
+use crate::policy::Bounds;
 use crate::recording::Recording;
 
 pub struct Keeper {

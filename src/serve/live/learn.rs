@@ -14,10 +14,10 @@ use crate::failure::Failure;
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::secrets::{self, Visitor};
-use crate::spec::{MAX_ID, Spec, Tool};
-use crate::store::{Site, id_for};
+use crate::spec::{Spec, Tool, one_line};
+use crate::store::{CHANGE, Kept, Sighting, Site};
 use crate::wording::count;
-use crate::words::squeeze;
+use crate::workbench::{self, Adopted};
 
 /// The tools that this server has added, each as its spec's path and its name.
 #[derive(Default)]
@@ -30,13 +30,14 @@ impl Drafts {
         goal: Option<String>,
     ) -> Result<Vec<String>, Failure> {
         let settings = &driver.settings;
-        let mut recording = lesson(driver, goal)?;
+        let mut recording = lesson(driver, None)?;
+        recording.goal = goal;
         // A filter in the first page's address was only shown, where a typed URL's is chosen.
         let entry = recording.entry.clone();
         recording.entry.set_query(None);
         let known = site_at(&recording.entry, settings);
         let id = known.as_ref().map_or_else(
-            || free_id(&recording.entry, settings),
+            || settings.home.free_id(&recording.entry),
             |site| site.spec.id.clone(),
         );
         let (runtime, stop) = (
@@ -49,63 +50,61 @@ impl Drafts {
             stop.cancel();
             std::future::pending().await
         };
-        let (mut spec, mut base) = tokio::select! {
+        let (mut spec, base) = tokio::select! {
             compiled = compiling => compiled,
             never = stopping => never,
         };
         spec.entry = entry;
-        spec.tools.iter_mut().for_each(|tool| tool.enabled = false);
-
         let compiled = spec.tools.len();
-        let mut added = Vec::new();
         let site = match known {
-            Some(site) => settings.home.edit(&site.path.to_string_lossy(), |site| {
-                added = site.spec.adopt(spec);
-                Ok(())
-            }),
+            Some(site) => site,
             None if spec.tools.is_empty() => return Ok(nothing(&spec)),
             None => {
-                added = spec.tools.iter().map(|tool| tool.name.clone()).collect();
-                let is_used = |origin: &str| {
-                    recording
-                        .exchanges
-                        .iter()
-                        .any(|e| e.url.origin().ascii_serialization() == origin)
+                let origins = recording.exchanges.iter().map(|e| e.url.origin());
+                let mut local = settings.local.clone();
+                local.retain(|grant| {
+                    origins
+                        .clone()
+                        .any(|o| o.ascii_serialization() == grant.origin)
+                });
+                let empty = Spec {
+                    goal: spec.goal.clone(),
+                    ..Spec::empty(id.clone(), spec.entry.clone())
                 };
-                let local = settings.local.iter().filter(|grant| is_used(&grant.origin));
-                settings.home.add_learned(spec, local.cloned().collect())
+                settings.home.add_learned(empty, local).map_err(unstored)?
             }
         };
-        let site = site.map_err(unstored)?;
-        if added.is_empty() {
+        site.keep_sighting(Sighting::Live, &recording)
+            .map_err(unstored)?;
+        let Adopted { added, improved } = workbench::adopt(&site, spec, base)?;
+        if added.is_empty() && improved.is_empty() {
             return Ok(vec![format!(
                 "Nothing new: {} came of this, and {id} has them all.",
                 count(compiled, "tool")
             )]);
         }
-        let learned = || {
-            site.spec
-                .tools
-                .iter()
-                .filter(|tool| added.contains(&tool.name))
-        };
-        base.retain(|original| learned().any(|tool| tool.works_as(&original.tool)));
-        let kept = site
-            .base()
-            .and_then(|earlier| site.keep_base(&[base, earlier].concat()));
         let path = site.path.to_string_lossy().into_owned();
-        let mut lines = vec![format!(
-            "Added {}, disabled, to {path}:",
-            count(added.len(), "tool")
-        )];
-        lines.extend(learned().map(summary));
+        let mut lines = Vec::new();
+        if !added.is_empty() {
+            lines.push(format!(
+                "Added {}, disabled, to {path}:",
+                count(added.len(), "tool")
+            ));
+        }
+        lines.extend(added.iter().map(summary));
+        lines.extend(improved.iter().map(|(tool, kept, gains)| {
+            let (name, gains) = (&tool.name, gains.join(", "));
+            match kept {
+                Kept::Change => format!("{name}{CHANGE} waits beside {name}: {gains}."),
+                Kept::Draft => format!("Improved {name}: {gains}."),
+                Kept::Not => {
+                    format!("{name} stays as it is, since its improvement was not proved.")
+                }
+            }
+        }));
         lines.push(advice(&site));
-        lines.extend(
-            kept.err()
-                .map(|error| format!("What a refresh needs to repair them was not kept. {error}")),
-        );
         self.0
-            .extend(added.into_iter().map(|name| (path.clone(), name)));
+            .extend(added.into_iter().map(|tool| (path.clone(), tool.name)));
         Ok(lines)
     }
 
@@ -127,10 +126,8 @@ impl Drafts {
             ));
         }
         let draft = self.0.iter().rposition(|(_, name)| name == old);
-        let served = settings
-            .sites
-            .iter()
-            .find(|site| site.spec.tool(old).is_ok());
+        let sites = settings.sites();
+        let served = sites.iter().find(|site| site.spec.tool(old).is_ok());
         let path = draft.map(|at| self.0[at].0.clone());
         let Some(path) = path.or(served.map(|site| site.path.to_string_lossy().into_owned()))
         else {
@@ -158,13 +155,12 @@ impl Drafts {
             }
             for tool in spec.tools.iter_mut().filter(|tool| tool.name == new) {
                 if let Some(description) = description {
-                    // The reviewer must see all that an agent will read.
-                    let visible = |c: &char| !c.is_control() && !crate::wording::is_invisible(*c);
-                    tool.description = squeeze(description).chars().filter(visible).collect();
+                    tool.description = one_line(description);
                 }
                 tool.evidence.retain(|line| line != REWORDED);
                 tool.evidence.push(REWORDED.to_owned());
             }
+            site.take_as_drafts(std::slice::from_ref(&new));
             Ok(())
         });
         let site = edited.map_err(|error| invalid(error.to_string(), error.suggestion()))?;
@@ -174,8 +170,9 @@ impl Drafts {
     }
 }
 
-/// The recording, with the first page seen on the current origin as its entry, and no secrets.
-fn lesson(driver: &Driver, goal: Option<String>) -> Result<Recording, Failure> {
+/// The recording, with the first page seen on an origin as its entry, and no secrets. The origin is
+/// the current one, unless another is given.
+pub fn lesson(driver: &Driver, origin: Option<url::Origin>) -> Result<Recording, Failure> {
     crate::browser::lock(&driver.keeper.rules).check_unmocked()?;
     let mut recording = driver.keeper.recorder().finish();
     let pages = || {
@@ -184,7 +181,7 @@ fn lesson(driver: &Driver, goal: Option<String>) -> Result<Recording, Failure> {
             .iter()
             .filter_map(|step| Some(&step.page.as_ref()?.url))
     };
-    let origin = pages().next_back().map(Url::origin);
+    let origin = origin.or_else(|| pages().next_back().map(Url::origin));
     let entry = pages().find(|url| Some(url.origin()) == origin).cloned();
     let nothing = || {
         invalid(
@@ -193,7 +190,6 @@ fn lesson(driver: &Driver, goal: Option<String>) -> Result<Recording, Failure> {
         )
     };
     recording.entry = entry.ok_or_else(nothing)?;
-    recording.goal = goal;
     // What was done on other sites is no part of this one.
     let is_foreign = |step: usize| {
         let page = recording.steps[step].page.as_ref();
@@ -226,15 +222,8 @@ fn site_at(url: &Url, settings: &Settings) -> Option<Site> {
     let is_it = |site: &Site| site.spec.entry.origin() == url.origin();
     let registered = settings.home.sites().unwrap_or_default().into_iter();
     let registered = registered.filter_map(|(id, _)| settings.home.site(&id).ok());
-    settings.sites.iter().cloned().chain(registered).find(is_it)
-}
-
-fn free_id(url: &Url, settings: &Settings) -> String {
-    let (taken, plain) = (settings.home.sites().unwrap_or_default(), id_for(url));
-    let numbered = (2..).map(|n| format!("{}-{n}", &plain[..plain.len().min(MAX_ID - 4)]));
-    let mut ids = std::iter::once(plain.clone()).chain(numbered);
-    ids.find(|id| taken.iter().all(|(known, _)| known != id))
-        .unwrap_or_default()
+    let served = settings.sites();
+    served.iter().cloned().chain(registered).find(is_it)
 }
 
 fn summary(tool: &Tool) -> String {
@@ -251,7 +240,7 @@ fn summary(tool: &Tool) -> String {
 fn advice(site: &Site) -> String {
     let site = site.handle();
     format!(
-        "Only the user can switch a tool on: wma enable {site} TOOL. `wma serve {site}` then has it."
+        "site_call takes a proved read now, and tool_draft mends one. Only the user can switch a tool on: wma enable {site} TOOL. `wma serve {site}` then has it."
     )
 }
 

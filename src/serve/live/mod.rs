@@ -1,7 +1,6 @@
 //! The live browser tools. `docs/browser-tools.md` describes them.
 
 mod actions;
-mod bounds;
 mod caps;
 mod catalog;
 mod dispatch;
@@ -31,7 +30,6 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use url::Url;
 
-pub use bounds::OriginPattern;
 pub use caps::Group;
 pub use catalog::Names;
 pub use seats::Sharing;
@@ -39,7 +37,7 @@ pub use seats::Sharing;
 use crate::browser::{self, Steering};
 use crate::egress::{self, Grant};
 use crate::failure::{Code, Failure};
-use crate::policy::AllowedActions;
+use crate::policy::{AllowedActions, Bounds, OriginPattern};
 use crate::secrets::redact;
 use crate::store::{self, Call, Home, SessionFile, Site};
 use crate::wording::{clip, is_invisible};
@@ -53,7 +51,10 @@ use turn::Turn;
 pub struct Settings {
     pub home: Home,
     pub network: egress::Settings,
-    pub sites: Vec<Site>,
+    /// Those that are served, which a server keeps up to date.
+    pub sites: std::sync::Mutex<Arc<Vec<Site>>>,
+    /// The browser is one that gets no saved session.
+    pub withholds_sessions: bool,
     /// Local origins opened for this run.
     pub local: Vec<Grant>,
     pub names: Names,
@@ -94,6 +95,22 @@ impl Live {
             settings,
             browsers,
         }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Takes up the sites that are served now.
+    pub fn follow<'a>(&self, served: impl Iterator<Item = &'a Site>) {
+        let mut sites: Vec<Site> = served.cloned().collect();
+        for site in sites
+            .iter_mut()
+            .filter(|_| self.settings.withholds_sessions)
+        {
+            site.session = None;
+        }
+        *browser::lock(&self.settings.sites) = Arc::new(sites);
     }
 
     /// Calls take turns in a browser, which starts on first use.
@@ -144,19 +161,53 @@ impl Live {
 }
 
 impl Settings {
+    /// The origins that the user has allowed and blocked.
+    pub fn bounds(&self) -> Bounds {
+        Bounds {
+            allowed: self.allowed_origins.clone(),
+            blocked: self.blocked_origins.clone(),
+            homes: Vec::new(),
+        }
+    }
+
+    fn sites(&self) -> Arc<Vec<Site>> {
+        browser::lock(&self.sites).clone()
+    }
+
     /// The saved sessions of the sites that are served.
     fn sessions(&self) -> impl Iterator<Item = SessionFile> {
-        let granted = self
-            .sites
-            .iter()
-            .filter_map(|site| self.home.session_of(site));
-        granted.filter(SessionFile::exists)
+        sessions(&self.sites()).into_iter()
+    }
+
+    /// It differs once a site has been granted a local origin or a session.
+    fn grants(&self) -> String {
+        let sites = self.sites();
+        let local: Vec<&Grant> = sites.iter().flat_map(|site| &site.local).collect();
+        let sessions: Vec<String> = self.sessions().map(|file| file.origin).collect();
+        crate::digest::digest(&(local, sessions))
     }
 
     fn session_serving(&self, url: &Url) -> Option<SessionFile> {
         let serves = |file: &SessionFile| file.load().ok().flatten().is_some_and(|s| s.serves(url));
         self.sessions().find(serves)
     }
+}
+
+fn sessions(sites: &[Site]) -> Vec<SessionFile> {
+    let granted = sites.iter().filter_map(|site| site.home.session_of(site));
+    granted.filter(SessionFile::exists).collect()
+}
+
+/// The origins that a server with a saved session keeps to. Without one, none.
+pub fn homes(sites: &[Site]) -> Vec<String> {
+    let files = sessions(sites);
+    // A spec grants nothing, so its entry does not widen what a session can reach.
+    let loaded = files.iter().filter_map(|file| file.load().ok()?);
+    let own = loaded.flat_map(|session| session.homes.into_iter().chain(session.apis));
+    let typed = sites.iter().filter_map(|site| site.session.as_ref());
+    let typed = typed.filter(|_| !files.is_empty());
+    own.chain(typed.map(|url| url.origin().ascii_serialization()))
+        .collect()
 }
 
 /// Short text from a page or a caller, in quotes that it cannot end.

@@ -17,7 +17,9 @@ use super::operation::Operation;
 use super::seats::{SWEEP, Seats, Sharing};
 use crate::failure::Failure;
 use crate::loopback::random_token;
+use crate::recording::Recording;
 use crate::replay::Arguments;
+use crate::store::Site;
 
 pub enum Browsers {
     One(Box<Mutex<Dispatcher>>),
@@ -78,6 +80,20 @@ impl Live {
             _ => {}
         }
         outcome
+    }
+
+    /// What a client's browser has seen of a site, if it has seen more since this was last asked.
+    pub async fn news_of(&self, site: &Site, client: Option<&str>) -> Option<Recording> {
+        let entry = &site.spec.entry;
+        match &self.browsers {
+            Browsers::One(only) => only.lock().await.news_of(entry),
+            Browsers::Many(seats) => {
+                let seat = seats
+                    .take(client?, None::<fn() -> Mutex<Dispatcher>>)
+                    .ok()?;
+                seat.lock().await.news_of(entry)
+            }
+        }
     }
 
     /// Closes a client's browser, once any call in it has ended.

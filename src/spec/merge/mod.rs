@@ -5,6 +5,7 @@
 //! been reviewed, so what it could gain is only offered.
 
 mod extend;
+pub use extend::extend;
 #[cfg(test)]
 mod tests;
 

@@ -1,4 +1,4 @@
-//! Which origins the live browser may reach, beyond what the guard says of their addresses.
+//! Which origins the live browser and the workbench may reach, beyond what the guard says of their addresses.
 
 use std::str::FromStr;
 
@@ -15,7 +15,7 @@ pub struct OriginPattern {
     port: Option<u16>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Bounds {
     pub allowed: Vec<OriginPattern>,
     pub blocked: Vec<OriginPattern>,
@@ -39,7 +39,7 @@ impl Bounds {
             )
         } else if is_page && !self.homes.is_empty() {
             (
-                "is outside the site that the browser is logged in to",
+                "is outside the site that this server is logged in to",
                 "name it in --allowed-origins",
             )
         } else {
