@@ -55,7 +55,7 @@ pub use describe::finish;
 pub use draft::{Arguments, Draft, Role, Trial};
 pub use grammar::{ascii_words, singular, tool_name};
 pub use guess::{add as guess_paging_keys, limit, paged_variants, with_larger_limit};
-pub use pager::{MORE_NAMES, is_size_name, way_named};
+pub use pager::{MORE_NAMES, is_size_name, outside_rows, way_named};
 pub use param_names::free_name;
 pub use shapes::is_shown;
 pub use supply::{as_argument, title};

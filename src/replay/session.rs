@@ -53,7 +53,7 @@ impl Runtime {
     }
 
     /// Gives `login_required` the command that ends it.
-    pub(super) fn with_login_advice(&self, site: &Site, mut failure: Failure) -> Failure {
+    pub fn with_login_advice(&self, site: &Site, mut failure: Failure) -> Failure {
         let session = self.egress.keyring().session();
         let command = match (&session, &site.session) {
             (Some(session), _) => session.login_command(),

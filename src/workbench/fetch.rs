@@ -55,7 +55,8 @@ impl Bench<'_> {
         let url = self.address(&order.url)?;
         let mut reach = self.reach()?;
         let _within = self.keep_within(&reach);
-        let looked = self.look(&mut reach, &url, order.select.as_deref()).await?;
+        let looked = self.look(&mut reach, &url, order.select.as_deref()).await;
+        let looked = looked.map_err(|failure| self.advised(failure))?;
         let Looked { tool, page, .. } = &looked;
         let wanted = order.find.as_deref().map(str::to_lowercase);
         let wanted = wanted.as_deref().filter(|text| !text.is_empty());

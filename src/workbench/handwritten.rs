@@ -7,7 +7,7 @@ use crate::spec::{Effect, Tool, Verdict, Via};
 use crate::store::{Finding, Original, Site, Status};
 
 impl Bench<'_> {
-    /// Proves each such read in which the check found no fault, adds the verdict to its finding,
+    /// Proves each such read that the site lets be tried, adds the verdict to its finding,
     /// and saves the proofs. Returns the site as it is then.
     pub async fn prove_handwritten(&self, findings: &mut [Finding]) -> Result<Site, Failure> {
         let (site, base) = (self.site, self.site.base().unwrap_or_default());
@@ -20,26 +20,31 @@ impl Bench<'_> {
                 && tool.effect == Effect::Read
                 && !matches!(tool.via, Via::Page { .. })
                 && site.permit(tool).is_ok();
-            let is_open = finding.status == Status::Ok || tool.proof.verdict == Verdict::Failed;
+            let is_open = matches!(
+                finding.status,
+                Status::Ok | Status::Drifted | Status::Invalid
+            ) || tool.proof.verdict == Verdict::Failed;
             if !may_run || !is_open || !lacks_proof(tool, &base) {
                 continue;
             }
             let written = self.witnessed(&mut self.reach()?, tool.clone()).await;
             let outcome = self.prove(written).await;
-            let (mut after, claims) = (outcome.tool, outcome.findings);
-            (finding.status, finding.reason) = (Status::Ok, String::new());
-            match after.proof.verdict {
-                Verdict::Proved => {}
-                Verdict::Observed => {
-                    finding.reason = format!("It is not proved: {}.", after.proof.reason)
-                }
-                Verdict::Failed => {
-                    let failed = claims.iter().find(|one| one.verdict == Verdict::Failed);
-                    finding.status = Status::Invalid;
-                    (finding.reason, finding.suggestion) = failed.map(told).unwrap_or_default();
-                    // It is proved again by each check, until it passes.
-                    after.proof.of = Some(String::new());
-                }
+            let (after, claims) = (outcome.tool, outcome.findings);
+            let failed = claims.iter().find(|one| one.verdict == Verdict::Failed);
+            let (status, (reason, suggestion)) = match (after.proof.verdict, failed) {
+                (Verdict::Proved, _) => (Status::Ok, Default::default()),
+                (_, Some(claim)) => (Status::Invalid, told(claim)),
+                _ => (
+                    Status::Ok,
+                    (
+                        format!("It is not proved: {}.", after.proof.reason),
+                        String::new(),
+                    ),
+                ),
+            };
+            // A fault that the check has found says more, unless its old proof was at fault.
+            if !finding.status.is_fault() || after.proof.verdict == Verdict::Proved {
+                (finding.status, finding.reason, finding.suggestion) = (status, reason, suggestion);
             }
             proved.push(after);
         }

@@ -82,3 +82,5 @@ mod tokens;
 mod walls;
 
 mod writing;
+
+mod workbench;

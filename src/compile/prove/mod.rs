@@ -3,6 +3,7 @@
 
 pub(super) mod baseline;
 mod claims;
+mod cursor_kind;
 mod hidden;
 mod lighten;
 mod no_hits;

@@ -7,12 +7,12 @@ use url::Url;
 use super::claims::{self, Finding, Witnesses};
 use super::{Halt, Prover, Run, baseline};
 use crate::compile::{compare, trim};
+use crate::extract::Data;
 use crate::extract::json::plain;
-use crate::extract::{Data, Extracted};
 use crate::infer::{self, Arguments, Draft, Role, Trial};
 use crate::policy::afterwards::CREATED_IN_PROOF;
 use crate::replay::Runtime;
-use crate::spec::{NextPage, Paging, ParamType, Shape, Tool, Verdict};
+use crate::spec::{ParamType, Shape, Tool, Verdict};
 
 /// A tool, with what it is judged by.
 pub struct Written {
@@ -25,8 +25,8 @@ pub struct Written {
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Open {
     pub paging: bool,
-    /// The request has `{{cursor}}`, which may be a page's number or an offset.
-    pub counting: bool,
+    /// The request has `{{cursor}}`, and does not say what that is.
+    pub cursor_kind: bool,
     pub total: bool,
     /// How the site says that it has nothing, and what it assumes of an omitted argument.
     pub reading: bool,
@@ -116,7 +116,7 @@ pub async fn prove_written(
     }
     let mut tool = draft.tool;
     (tool.proof.verdict, tool.proof.reason) = (verdict, reason);
-    tool.proof.of = (verdict != Verdict::Failed).then(|| tool.workings());
+    tool.proof.of = Some(tool.workings());
     let tested = tool.proof.tests.first().map(|test| &test.arguments);
     let shown = answers.iter().find(|(call, _)| Some(call) == tested);
     Proved {
@@ -140,8 +140,8 @@ impl Run<'_> {
             page = self.without_filtering_cookies(&call, page).await?.page;
             page = self.omitted(&call, page).await?;
         }
-        if open.counting {
-            self.choose_counting(&call, &page).await?;
+        if open.cursor_kind {
+            self.choose_cursor_kind(&call, &page).await?;
         }
         let (written, volatile) = (self.draft.tool.clone(), self.volatile.clone());
         if is_listing && (open.paging || written.paging.is_some()) {
@@ -150,7 +150,7 @@ impl Run<'_> {
         }
         self.settle_total();
         let tool = &mut self.draft.tool;
-        if !open.paging || open.counting {
+        if !open.paging || open.cursor_kind {
             (tool.request, tool.paging) = (written.request, written.paging);
         }
         if !open.total {
@@ -187,29 +187,6 @@ impl Run<'_> {
                 _ => Role::Filter,
             };
         }
-    }
-
-    async fn choose_counting(&mut self, call: &Arguments, first: &Extracted) -> Result<(), Halt> {
-        let Some(own) = self.draft.tool.paging.clone() else {
-            return Ok(());
-        };
-        for next in [NextPage::Offset, NextPage::Page { start: 1 }] {
-            let mut tool = self.draft.tool.clone();
-            tool.paging = Some(Paging {
-                next,
-                ..own.clone()
-            });
-            let may_tell = first.data.rows().len() > 1 && own.first.is_none();
-            if may_tell
-                && self
-                    .obeys(&mut tool, call, &first.data, &self.volatile)
-                    .await?
-            {
-                self.draft.tool = tool;
-                break;
-            }
-        }
-        Ok(())
     }
 }
 

@@ -3,9 +3,9 @@
 use scraper::ElementRef;
 use serde_json::Value;
 
+use crate::extract::dom;
 use crate::extract::forms::{self, Kind};
 use crate::extract::table::Table;
-use crate::extract::{dom, json};
 use crate::infer::content::Content;
 use crate::infer::endpoint::Endpoint;
 use crate::infer::markup::lists::List;
@@ -146,8 +146,9 @@ fn item_tag(holder: ElementRef<'_>) -> Option<&str> {
 }
 
 fn shape_of(value: &Value) -> Shape {
-    let is_keyed = value.as_object().is_some_and(|members| members.len() > 1)
-        && json::items(value).all(|(_, item)| item.is_object());
+    let is_keyed = value
+        .as_object()
+        .is_some_and(|members| members.len() > 1 && members.values().all(Value::is_object));
     match value.is_array() || is_keyed {
         true => Shape::Rows,
         false => Shape::Record,

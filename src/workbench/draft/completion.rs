@@ -65,7 +65,7 @@ impl Bench<'_> {
             match paged {
                 Some(paged) if !has_cursor => sketch.tool = paged,
                 Some(paged) if by_value(&paged) => sketch.tool.paging = paged.paging,
-                _ => sketch.open.counting = has_cursor,
+                _ => sketch.open.cursor_kind = has_cursor,
             }
         }
         let read = |(_, _, answer): &Asked| {

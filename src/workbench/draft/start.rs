@@ -124,7 +124,7 @@ impl Bench<'_> {
                 && (!keeps_paging || tool.proof.verdict != crate::spec::Verdict::Proved),
             total: !order.result.contains_key("total")
                 && (needs_result || tool.result.total.is_none()),
-            counting: false,
+            cursor_kind: false,
             reading: true,
         };
         Sketch {

@@ -46,7 +46,9 @@ impl Run<'_> {
             }
         }
         let asking = |value: &Value| with(&company, name, value);
-        if let Some((value, data)) = contradicted(&tried, &values) {
+        let labels = param.wire.keys().map(|label| label.as_str().into());
+        let declared: Vec<Value> = param.choices.iter().cloned().chain(labels).collect();
+        if let Some((value, data)) = contradicted(&tried, &declared) {
             let why = format!(
                 "the rows for {} are those of another value",
                 quoted(&plain(value))
@@ -199,7 +201,7 @@ fn unproved(claim: &str, tried: &Tried, shape: Shape) -> Finding {
     }
 }
 
-/// A value whose rows all have another of the values in one field, and none of them its own.
+/// A value whose rows all have another of the declared values in one field, and none of them its own.
 fn contradicted<'a>(tried: &'a Tried, values: &[Value]) -> Option<&'a (Value, Data)> {
     let asked = |value| Asked::new(&Param::default(), value);
     let all_have = |data: &Data, field: &str, value| {

@@ -3,6 +3,7 @@
 use super::finding::Finding;
 use super::walk::{End, Walk};
 use super::{Halt, Opening, Run, Witnesses};
+use crate::compile::prove::cursor_kind;
 use crate::compile::prove::unread::{Unread, is_page};
 use crate::extract::next::{spelt, whole};
 use crate::extract::{Data, Next};
@@ -221,7 +222,16 @@ fn other_ways(tool: &Tool, call: &Arguments, last: &Unread) -> Vec<Tool> {
         answers.paged(tool).filter(|own| own.paging != tool.paging)
     });
     let offered = offered.filter(|_| tool.paging.is_none() || !is_page(tool));
-    by_link.into_iter().chain(unending).chain(offered).collect()
+    let by_token = |paging: &Paging| matches!(paging.next, NextPage::Token(_));
+    let tokens = tool.paging.iter().filter(|paging| by_token(paging));
+    let tokens = tokens.flat_map(|_| cursor_kind::tokens(tool, last));
+    let others = tokens.map(|next| paged(Paging::by(next)));
+    by_link
+        .into_iter()
+        .chain(unending)
+        .chain(offered)
+        .chain(others)
+        .collect()
 }
 
 const CLAIM: &str = "paging";
