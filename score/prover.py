@@ -156,7 +156,12 @@ def is_wrong(shown_by: str, right: Reading, broken: Reading) -> bool:
         is_same = len(ours) == len(theirs) and all(map(is_same_thing, ours, theirs))
         return bool(theirs) and not is_same
     if shown_by == ROWS:
-        ours, theirs = sorted(ours, key=compact), sorted(theirs, key=compact)
+        # An order may bring a column of its own.
+        shared = sorted(set().union(*ours) & set().union(*theirs))
+        ours, theirs = (
+            sorted(compact([row.get(key) for key in shared]) for row in rows)
+            for rows in (ours, theirs)
+        )
     return bool(broken.error) or ours != theirs
 
 

@@ -178,6 +178,12 @@ class Confirming(unittest.TestCase):
         self.assertFalse(is_wrong(ROWS, self.RIGHT, turned))
         self.assertTrue(is_wrong(ANSWERS, self.RIGHT, turned))
 
+    def test_the_same_rows_with_another_column_are_harmless(self) -> None:
+        wider = pages([self.PLUM | {"year": 1}, self.FIG | {"year": 2}])
+        self.assertFalse(is_wrong(ROWS, self.RIGHT, wider))
+        self.assertTrue(is_wrong(ROWS, self.RIGHT, pages([self.FIG, self.FIG])))
+        self.assertTrue(is_wrong(ROWS, self.RIGHT, pages([])))
+
     def test_a_request_echoed_in_a_link_is_harmless(self) -> None:
         right, echoed, other = (
             pages([{"url": f"https://jars.example/{end}"}])
