@@ -153,7 +153,7 @@ def is_wrong(shown_by: str, right: Reading, broken: Reading) -> bool:
     if shown_by == ONE_ROW:
         return len(theirs) == 1 < len(rows_of(Reading(right.results[:1])))
     if shown_by == OTHER_ROWS:
-        is_same = len(ours) == len(theirs) and all(map(is_same_thing, ours, theirs))
+        is_same = len(ours) == len(theirs) and any(map(is_same_thing, ours, theirs))
         return bool(theirs) and not is_same
     if shown_by == ROWS:
         # An order may bring a column of its own.

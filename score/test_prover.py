@@ -200,6 +200,8 @@ class Confirming(unittest.TestCase):
     def test_another_list_must_have_other_rows(self) -> None:
         same = pages([{"title": "1 fig jam"}, {"title": "2 plum jam"}])
         self.assertFalse(is_wrong(OTHER_ROWS, self.RIGHT, same))
+        clipped = pages([{"title": "1 fig jam"}, {"title": "2 plu…"}])
+        self.assertFalse(is_wrong(OTHER_ROWS, self.RIGHT, clipped))
         self.assertFalse(is_wrong(OTHER_ROWS, self.RIGHT, pages([])))
         self.assertTrue(is_wrong(OTHER_ROWS, self.RIGHT, pages([{"title": "Home"}])))
 
