@@ -16,9 +16,14 @@ pub struct Activity {
     rounds: HashMap<Likeness, u32>,
     /// Requests that were waited for in vain: long polls.
     endless: HashSet<Likeness>,
+    /// The loader of each request for data since the last action that has no answer yet, whether
+    /// or not it is waited for.
+    unanswered: HashMap<String, String>,
     last_event: Option<Instant>,
     /// Whether a script has asked for data since the last action.
     pub fetched: bool,
+    /// Whether the last action left it with a new address and its old text.
+    pub is_behind: bool,
     /// How many documents the page has loaded.
     pub documents: usize,
     /// The address of the last popup that the page asked for.
@@ -50,8 +55,10 @@ impl Activity {
     pub fn reset(&mut self) {
         self.flights.clear();
         self.rounds.clear();
+        self.unanswered.clear();
         self.last_event = None;
         self.fetched = false;
+        self.is_behind = false;
         self.popup = None;
     }
 
@@ -70,6 +77,9 @@ impl Activity {
         let is_worker = kind == "Script" && loader.is_empty();
         let polls =
             (is_data || is_worker) && (round > MOST_ROUNDS || self.endless.contains(&likeness));
+        if is_data && round <= MOST_ROUNDS && request.0.starts_with("http") {
+            self.unanswered.insert(id.clone(), loader.clone());
+        }
         if !awaited || polls || !request.0.starts_with("http") {
             return;
         }
@@ -89,13 +99,19 @@ impl Activity {
         self.flights.insert(id, flight);
     }
 
+    pub fn lacks_an_answer(&self) -> bool {
+        !self.unanswered.is_empty()
+    }
+
     pub fn progressed(&mut self, id: &str, now: Instant) {
+        self.unanswered.remove(id);
         if let Some(flight) = self.flights.get_mut(id) {
             (flight.heard, flight.is_set_aside) = (Some(now), false);
         }
     }
 
     pub fn ended(&mut self, id: &str, now: Instant) {
+        self.unanswered.remove(id);
         if let Some(flight) = self.flights.remove(id) {
             self.rounds.insert(flight.likeness, flight.round);
             self.stirred(now);
@@ -104,6 +120,7 @@ impl Activity {
 
     pub fn navigated(&mut self, loader: &str, now: Instant) {
         self.flights.retain(|_, flight| flight.loader == loader);
+        self.unanswered.retain(|_, own| own == loader);
         self.documents += 1;
         self.stirred(now);
     }
@@ -218,7 +235,9 @@ mod tests {
 
         activity.reset();
         fetch(&mut activity, 2, "http://s.test/wait?since=2", at(6));
-        assert!(!is_awaited(&mut activity, at(7)));
+        assert!(!is_awaited(&mut activity, at(7)) && activity.lacks_an_answer());
+        activity.progressed("2", at(8));
+        assert!(!activity.lacks_an_answer());
     }
 
     #[test]

@@ -35,7 +35,7 @@ pub use probe::probe;
 pub use profile::clear_abandoned_profiles;
 pub use remote::{Endpoint, Remote};
 pub use screen::{ASSET_ENDINGS, Ruling, Screen};
-pub use settle::After;
+pub use settle::{After, Lag};
 pub use steered::{Engine, Steering};
 pub use window::{Onlooker, Watching, Window};
 

@@ -58,11 +58,12 @@ impl Page {
             // Only the fragment differed, so the old document is still there.
             (_, None) => {
                 // Until the browser has taken in the new address, it would load the old one.
-                let began = Instant::now();
-                while self.ledger.moves() == moves && began.elapsed() < FRAGMENT_NEWS {
-                    tokio::time::sleep(Duration::from_millis(5)).await;
-                }
-                self.ask::<Value>(ReloadParams::default()).await.map(drop)
+                await_news(|| self.ledger.moves() != moves).await;
+                let documents = self.documents();
+                self.ask::<Value>(ReloadParams::default()).await?;
+                // That is answered before the load begins, while the old page looks at rest.
+                await_news(|| self.documents() != documents).await;
+                Ok(())
             }
             _ => Ok(()),
         }
@@ -262,6 +263,13 @@ pub(super) fn isolated(scripts: &[&str]) -> AddScriptToEvaluateOnNewDocumentPara
     AddScriptToEvaluateOnNewDocumentParams {
         world_name: Some(WORLD.to_owned()),
         ..AddScriptToEvaluateOnNewDocumentParams::new([&SCRIPTS, scripts].concat().join("\n"))
+    }
+}
+
+async fn await_news(has_come: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !has_come() && began.elapsed() < FRAGMENT_NEWS {
+        tokio::time::sleep(Duration::from_millis(5)).await;
     }
 }
 

@@ -19,6 +19,14 @@ pub enum After {
     Input,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lag {
+    /// A request for data has no answer yet.
+    Answer,
+    /// It has a new address and its old text.
+    Address,
+}
+
 /// What `watch.js` reports. Times are in milliseconds.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,6 +37,12 @@ struct Signs {
     since_change: f64,
     /// The delays of the pending timers that the action set.
     timers: Vec<f64>,
+    /// Those of the timers that were set later, and not by a clock.
+    late_timers: Vec<f64>,
+    /// The action has given the same document the address of another view.
+    moved: bool,
+    /// It shows the text that it showed before the action.
+    unchanged: bool,
     /// Any short timer is pending, or an animation that will end is running.
     restless: bool,
     /// It has scripts and shows next to nothing.
@@ -53,6 +67,8 @@ enum Wait {
     Network,
     Parser,
     Timer,
+    /// For the view that a new address stands for.
+    Route,
     Rendering,
     Content,
     Spinner,
@@ -72,6 +88,15 @@ impl Page {
                 self.session.send(StopLoadingParams::default());
                 Ok(())
             }
+        }
+    }
+
+    /// Why what it showed when it came to rest may not be the last action's outcome.
+    pub fn lag(&self) -> Option<Lag> {
+        let activity = lock(&self.activity);
+        match activity.lacks_an_answer() {
+            true => Some(Lag::Answer),
+            false => activity.is_behind.then_some(Lag::Address),
         }
     }
 
@@ -139,6 +164,7 @@ impl Page {
             if wait(after, &signs, clock).is_none() {
                 self.spinners_stay
                     .fetch_or(signs.spinner, Ordering::Relaxed);
+                activity.is_behind = signs.moved && signs.unchanged;
                 break;
             }
         }
@@ -170,14 +196,21 @@ fn wait(after: After, signs: &Signs, clock: Clock) -> Option<Wait> {
     let (least, longest_timer) = match after {
         After::Typing if !clock.fetched => (250.0, 1600.0),
         After::Typing => (calm, 1600.0),
+        _ if clock.is_awaited && signs.moved && !clock.fetched => (calm, 1600.0),
+        After::Input if clock.is_awaited && signs.unchanged && !clock.fetched => (calm, 1000.0),
         After::Load | After::Input => (calm, 350.0),
     };
+    let is_undrawn = clock.is_awaited && clock.fetched && signs.since_change > quiet;
+    let draws_later = is_undrawn && signs.late_timers.iter().any(|delay| *delay <= 600.0);
+    let is_behind = clock.is_awaited && signs.moved && signs.unchanged;
     let timer = signs.timers.iter().any(|delay| *delay <= longest_timer);
     let spinner_limit = if clock.spinners_stay { 300.0 } else { 2000.0 };
     let reasons = [
         (Wait::Network, true, least),
         (Wait::Parser, signs.parsing, 5000.0),
         (Wait::Timer, timer, longest_timer + 400.0),
+        (Wait::Timer, draws_later, 1000.0),
+        (Wait::Route, is_behind, 1200.0),
         (
             Wait::Rendering,
             signs.working || signs.since_change < calm,
@@ -258,6 +291,38 @@ mod tests {
         let timer = |signs: &mut Signs| signs.timers = vec![900.0];
         assert_eq!(at(800, After::Typing, timer), Some(Wait::Timer));
         assert_eq!(at(100, After::Input, timer), None);
+    }
+
+    #[test]
+    fn an_agent_waits_longer_only_for_a_page_that_has_not_answered_yet() {
+        let reason = |fetched, (moved, unchanged), timers: &[f64], late: &[f64], since_change| {
+            let clock = Clock {
+                elapsed: Duration::from_millis(900),
+                network_quiet: Duration::from_millis(200),
+                fetched,
+                spinners_stay: false,
+                is_awaited: true,
+            };
+            let signs = Signs {
+                moved,
+                unchanged,
+                since_change,
+                timers: timers.to_vec(),
+                late_timers: late.to_vec(),
+                ..Signs::default()
+            };
+            wait(After::Input, &signs, clock)
+        };
+        let (drawn, same, routed) = ((false, false), (false, true), (true, false));
+        let (timer, route) = (Some(Wait::Timer), Some(Wait::Route));
+        assert_eq!(reason(false, same, &[], &[], 900.0), None);
+        assert_eq!(reason(false, same, &[700.0], &[], 900.0), timer);
+        assert_eq!(reason(false, drawn, &[700.0], &[], 900.0), None);
+        assert_eq!(reason(false, routed, &[700.0], &[], 900.0), timer);
+        assert_eq!(reason(false, routed, &[], &[], 900.0), None);
+        assert_eq!(reason(false, (true, true), &[], &[], 900.0), route);
+        assert_eq!(reason(true, drawn, &[], &[400.0], 900.0), timer);
+        assert_eq!(reason(true, drawn, &[], &[400.0], 190.0), None);
     }
 
     #[test]

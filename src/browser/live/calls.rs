@@ -150,10 +150,11 @@ const ENTER_EXTRA: &str = "async (name, ...rest) => {
     const returned = enterLive(name, ...rest);
     return { ...returned, value: await returned.value };
 }";
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: [&str; 9] = [
     include_str!("../scripts/elements.js"),
     include_str!("../scripts/act.js"),
     include_str!("../scripts/live/identity.js"),
+    include_str!("../scripts/live/icons.js"),
     include_str!("../scripts/live/heads.js"),
     include_str!("../scripts/live/refs.js"),
     include_str!("../scripts/live/tree.js"),

@@ -131,6 +131,10 @@ impl Tab {
 
     /// Goes to a visit of the history, or else reloads.
     pub async fn travel(&self, visit: Option<i64>) -> Result<(), Failure> {
+        if visit.is_some() {
+            // It may be a route of this document. A page that answers nothing can still be left.
+            let _ = timeout(PATIENCE / 20, self.page.begin()).await;
+        }
         lock(&self.page.activity).reset();
         match visit {
             Some(id) => self.input(NavigateToHistoryEntryParams::new(id)).await,

@@ -17,6 +17,8 @@
 
   /** @type {Map<unknown, number>} The delay of each pending timer. */
   const timers = new Map();
+  /** @type {Map<unknown, number>} The same for those set later, as an answer's handler may. */
+  const late = new Map();
   /** @type {Set<unknown>} Every pending short timer, whatever set it. */
   const soon = new Set();
   /** @type {WeakMap<Node, number>} */
@@ -26,6 +28,8 @@
   let chain = 0;
   let awaitsIdle = false;
   let wasAsked = false;
+  /** @type {{address: string, text: string} | undefined} The page when the action began. */
+  let before;
 
   const touch = () => {
     lastInput = now();
@@ -48,6 +52,7 @@
         /** @param {unknown[]} values */
         const run = (...values) => {
           soon.delete(id);
+          late.delete(id);
           chain = timers.delete(id) ? link : LONGEST_CHAIN;
           try {
             callback.apply(window, values);
@@ -58,6 +63,7 @@
         /** @type {unknown} */
         const id = native.call(window, run, delay, ...rest);
         if (caused) timers.set(id, Number(delay) || 0);
+        else if (chain === 0) late.set(id, Number(delay) || 0);
         if (!(Number(delay) > SHORT_TIMER)) soon.add(id);
         return id;
       },
@@ -72,6 +78,7 @@
     new Proxy(clear, {
       apply(native, _, [id]) {
         timers.delete(id);
+        late.delete(id);
         soon.delete(id);
         native.call(window, id);
       },
@@ -101,9 +108,25 @@
   const willEnd = (animation) =>
     animation.playState === "running" && animation.effect?.getTiming().iterations !== Infinity;
 
-  const isBlank = () => {
+  /** A page with no scripts has nothing to draw later, so it is not read. */
+  const shownText = () =>
+    (document.scripts.length > 0 ? document.body?.innerText.trim() : "") ?? "";
+
+  /**
+   * Whether the address is that of another view, and not of a place in this one.
+   * @param {string} earlier
+   */
+  const hasLeft = (earlier) => {
+    if (location.href === earlier || document.scripts.length === 0) return false;
+    if (location.href.split("#")[0] !== earlier.split("#")[0]) return true;
+    const name = location.hash.slice(1);
+    const place = document.querySelector(":target") ?? document.getElementById(name);
+    return !place && !/#(top)?$/i.test(location.href);
+  };
+
+  /** @param {string} text */
+  const isBlank = (text) => {
     if (document.scripts.length === 0) return false;
-    const text = document.body?.innerText.trim() ?? "";
     if (text.length < 60 && /^loading\b|(\.\.\.|…)$/i.test(text)) return true;
     const hosts = [...document.querySelectorAll("body > *, body > * > *")];
     return text === "" && !document.querySelector("input") && !hosts.some((e) => e.shadowRoot);
@@ -113,6 +136,8 @@
     begin() {
       wasAsked = false;
       timers.clear();
+      late.clear();
+      before = { address: location.href, text: shownText() };
       changes = new WeakMap();
       touch();
     },
@@ -123,13 +148,17 @@
       awaitsIdle = wasAsked = true;
       // Looking at the page would make the browser lay out what it has only half read.
       const parsing = document.readyState === "loading";
+      const text = parsing ? "" : shownText();
       return {
         parsing,
         working,
         restless: !parsing && (soon.size > 0 || document.getAnimations().some(willEnd)),
         sinceChange: now() - lastChange,
         timers: [...timers.values()],
-        blank: !parsing && isBlank(),
+        lateTimers: [...late.values()],
+        moved: before !== undefined && hasLeft(before.address),
+        unchanged: text === before?.text,
+        blank: !parsing && isBlank(text),
         spinner: !parsing && [...document.querySelectorAll(SPINNERS)].some(onScreen),
       };
     },

@@ -7,7 +7,7 @@ use super::gate::{self, Fate, Passage};
 use super::turn::{Acting, Turn};
 use super::view;
 use crate::browser::live::Document;
-use crate::browser::{self, After, Purpose};
+use crate::browser::{self, After, Lag, Purpose};
 use crate::extract::barrier::Barrier;
 use crate::extract::dom;
 use crate::failure::{Code, Failure};
@@ -49,6 +49,9 @@ impl Driver {
         );
         turn.held = held.or(turn.held.take());
         account(&passages, turn)?;
+        let lag = self.tab().page.lag();
+        turn.said
+            .extend(lag.map(|lag| still_loading(lag, &passages)));
         if self.desk.dialog().is_none() {
             self.record(acting, &passages).await;
         }
@@ -181,6 +184,18 @@ impl Driver {
 fn is_error_page(passages: &[Passage]) -> bool {
     let page = passages.iter().rfind(|one| one.purpose == Purpose::Page);
     page.is_some_and(|page| matches!(page.fate, Fate::Answered { status: 400.., .. }))
+}
+
+fn still_loading(lag: Lag, passages: &[Passage]) -> String {
+    let is_due =
+        |one: &&Passage| one.purpose == Purpose::Script && matches!(one.fate, Fate::Waiting);
+    let why = match (lag, passages.iter().find(is_due)) {
+        (Lag::Address, _) => "its address has changed, and its text has not".to_owned(),
+        (_, Some(due)) => format!("{} has no answer yet", gate::named(&due.method, &due.url)),
+        // The browser keeps a request back while another for the same address is on its way.
+        (_, None) => "a request has no answer yet".to_owned(),
+    };
+    format!("The page may still be loading: {why}.")
 }
 
 fn held(names: &[String]) -> Failure {

@@ -31,6 +31,8 @@ mod policy;
 mod reference;
 #[cfg(unix)]
 mod remote;
+mod routes;
+mod widgets;
 
 use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};

@@ -2,6 +2,7 @@
 
 /* exported headOf */
 /* global squeeze, startOf, refOf, isControl, isDisabled, isPassword, fieldValue, FIELD_ROLES */
+/* global drawnIcon, lookOf */
 
 const LONGEST_VALUE = 200;
 const MOST_OPTIONS = 12;
@@ -34,6 +35,12 @@ function headOf(element, identity) {
  * @param {Element} element
  */
 function hintOf(element) {
+  // A star's state is in any of its classes.
+  const isOneOfMany = [element.previousElementSibling, element.nextElementSibling].some(
+    (beside) => beside && drawnIcon(beside),
+  );
+  const look = isOneOfMany && drawnIcon(element) && lookOf(element);
+  if (look) return [`hint=${quote(look)}`];
   const icon = element.querySelector("svg, i, span:empty");
   const classes = [...(icon ?? element).classList].filter((name) => !/\d/.test(name));
   const names = ["name", "data-testid", "id"].map((name) => element.getAttribute(name));

@@ -1,7 +1,7 @@
 // What an element is to a person: its role, its name and its value.
 
 /* exported identify, isControl, isShown, isDisabled, isPassword, fieldValue */
-/* global squeeze */
+/* global squeeze, iconRole, isInIconRow */
 
 /** @typedef {{role: string, name: string}} Identity */
 
@@ -16,6 +16,7 @@ const NAMED_BY_CONTENT = wordSet(
     "clickable draggable heading",
 );
 const FIELD_ROLES = wordSet("textbox searchbox combobox slider spinbutton");
+const TITLED = wordSet("iframe img icon group");
 /** The roles that a snapshot names. Any other is plain content. */
 const OTHER_ROLES = wordSet(
   "navigation main banner contentinfo complementary form search dialog alertdialog alert status " +
@@ -55,6 +56,7 @@ const passwords = new WeakSet();
 function identify(element, style = getComputedStyle(element)) {
   let role = declaredRole(element);
   if (["", "cell", "listitem"].includes(role)) role = behaviour(element, style) || role;
+  role ||= iconRole(element);
   return { role, name: role ? startOf(accessibleName(element, role), LONGEST_LABEL) : "" };
 }
 
@@ -94,7 +96,7 @@ function behaviour(element, { cursor }) {
   if ((cursor === "move" || cursor === "grab") && isOwn()) return "draggable";
   if (element.matches("[onclick], [ondblclick], [oncontextmenu]")) return "clickable";
   const points = cursor === "pointer" && isOwn() && !(element instanceof HTMLSlotElement);
-  if (!points) return "";
+  if (!points) return cursor === "pointer" && isInIconRow(element) ? "clickable" : "";
   // A wrapper round one control adds nothing to it.
   const inner = element.querySelector(INTERACTIVE);
   return inner && squeeze(inner.textContent) === squeeze(element.textContent) ? "" : "clickable";
@@ -120,7 +122,9 @@ function accessibleName(element, role) {
     () => NAMED_BY_CONTENT.has(role) && contentText(element),
     () => role === "group" && inner(":scope > legend")?.textContent,
     () => attribute("placeholder"),
-    () => (isControl(role) || role === "iframe" || role === "img") && attribute("title"),
+    () => (isControl(role) || TITLED.has(role)) && attribute("title"),
+    () => labels[0]?.getAttribute("aria-label") || labels[0]?.title,
+    () => (role === "icon" || role === "img") && inner(":scope > title")?.textContent,
     () => NAMED_BY_CONTENT.has(role) && inner("[aria-label]")?.getAttribute("aria-label"),
     () => NAMED_BY_CONTENT.has(role) && inner("[title]")?.getAttribute("title"),
     () => NAMED_BY_CONTENT.has(role) && inner("svg title")?.textContent,

@@ -5,6 +5,7 @@
 /* global labelsOf, startOf */
 /* global Obstacle, elementOf, elementAfter, identify, headOf, isShown, isDisabled, fieldValue */
 /* global finishAnimations, gesturesAt, outwards, optionList, quote, squeeze, largestPane, kindOf */
+/* global HOVERED */
 
 /**
  * Refuses an element that a person could not use now.
@@ -57,7 +58,7 @@ function aimAt(number, mustBeEnabled, mayScroll) {
         const hit = deepestAt(x, y);
         if (hit && [...outwards(hit)].includes(face) && identify(hit).role !== "iframe") {
           const gestures = [...gesturesAt(hit), ...gesturesAt(element)];
-          return { x, y, gestures, isHovered: face.matches(":hover") };
+          return { x, y, gestures, isHovered: face.matches(HOVERED) };
         }
         cover ??= hit;
       }

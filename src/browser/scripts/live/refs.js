@@ -3,6 +3,9 @@
 /* exported elementAfter, enterLive, refOf, numberOf, elementOf, matchingElements, childFrames */
 /* global contentText, everywhere, squeeze, identify, isShown, headOf, quote, flatChildren */
 
+/** In a document with no doctype, a bare `:hover` matches only links. */
+const HOVERED = ":is(*):hover";
+
 /** Why something cannot be done. Its kind is one that `tab.rs` knows. */
 class Obstacle extends Error {
   /**
@@ -66,7 +69,7 @@ function elementOf(number) {
   if (!known || !element?.isConnected) throw new Obstacle("stale", `${ref} is not on the page.`);
   const { role, name } = identify(element);
   // Under the mouse, an icon may show the start of the tooltip that was its name.
-  const isUnfolded = element.matches(":hover") && element.getAttribute("title") === known.name;
+  const isUnfolded = element.matches(HOVERED) && element.getAttribute("title") === known.name;
   if (name === known.name || (isUnfolded && known.name.startsWith(`${name} `))) return element;
   const change = `${known.role} ${quote(known.name)}, and is now ${role} ${quote(name)}`;
   throw new Obstacle("stale", `${ref} was ${change}.`);

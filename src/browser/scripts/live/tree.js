@@ -1,7 +1,8 @@
 // A document as lines of text: first its parts, then their layout.
 
 /* exported snapshotLines */
-/* global identify, headOf, isControl, isShown, quote, squeeze, flatChildren, contentText */
+/* global identify, headOf, isControl, isShown, quote, squeeze, contentText */
+/* global isIconRow, isInIconRow, withIconRuns, iconsWord */
 /* global numberOf, elementOf, finishAnimations, wordSet, INTERACTIVE, LONGEST_LABEL */
 
 /**
@@ -15,7 +16,7 @@ const MOST_ELEMENTS = 120_000;
 const DEEPEST_PART = 400;
 const LONGEST_LINE = 500;
 const CELL_ROLES = wordSet("cell gridcell columnheader rowheader");
-const LEAF_ROLES = wordSet("img canvas video audio progressbar");
+const LEAF_ROLES = wordSet("img icon canvas video audio progressbar");
 const UNSHOWN = wordSet("script style noscript template head datalist");
 
 /**
@@ -38,7 +39,9 @@ function snapshotLines(scope, withUrls) {
     const isVisible = isShown(element);
     const isThere = style.display === "contents" || isVisible || element.checkVisibility();
     const isDecoration = element.ariaHidden === "true" && !element.querySelector(INTERACTIVE);
-    if (!isThere || (isDecoration && !element.matches(INTERACTIVE))) return;
+    const isOffered = () => element.matches(INTERACTIVE) || isInIconRow(element) || isTitled();
+    const isTitled = () => element.hasAttribute("title") && identify(element, style).role !== "";
+    if (!isThere || (isDecoration && !isOffered())) return;
     const identity = isVisible ? identify(element, style) : { role: "", name: "" };
     const { role, name } = identity;
 
@@ -47,8 +50,11 @@ function snapshotLines(scope, withUrls) {
     const hasText = style.visibility === "visible" && !isNamedElsewhere;
     const inside = (/** @type {Part[]} */ into, isInRow = place.isInRow) => {
       const inner = { depth: place.depth + 1, isInRow, isInline: isFlexRow };
-      for (const node of flatChildren(element)) {
-        if (node instanceof Element) visit(node, into, inner);
+      for (const node of withIconRuns(element)) {
+        if (Array.isArray(node)) {
+          const word = iconsWord(element, node);
+          into.push(word ? { word } : " ");
+        } else if (node instanceof Element) visit(node, into, inner);
         else if (node instanceof Text && hasText) into.push(node.data);
       }
       return into;
@@ -71,8 +77,9 @@ function snapshotLines(scope, withUrls) {
       const isField = element.matches("input, select, textarea") || role === "textbox";
       const text = isField ? "" : contentText(element);
       const isLong = text.length > LONGEST_LABEL;
-      const isCard =
-        !isField && (isLong || [...element.querySelectorAll(INTERACTIVE)].some(isShown));
+      const holdsControls = () =>
+        isIconRow(element) || [...element.querySelectorAll(INTERACTIVE)].some(isShown);
+      const isCard = !isField && (isLong || holdsControls());
       if (isCard) {
         const bare = text.startsWith(name) ? head().replace(` ${quote(name)}`, "") : head();
         parts.push({ head: bare, parts: inside([]), isKept: true });

@@ -1,6 +1,7 @@
 // What the mouse reaches at a point of the window.
 
 /* exported reachedAt, knowClosedRoot, scrollingEnds */
+/* global HOVERED */
 /* global Obstacle, identify, isControl, numberOf, outwards, gesturesAt, elementFacts */
 
 /** @type {WeakMap<Element, ShadowRoot>} Closed shadow trees that the browser has pointed out. */
@@ -48,12 +49,10 @@ function reachedAt([x, y], isMouseThere) {
 
 /** @param {Element} element */
 function isInnermostHovered(element) {
-  // In quirks mode, a bare `:hover` matches only links.
-  const hovered = ":is(*):hover";
-  const inner = [...element.querySelectorAll(hovered)];
+  const inner = [...element.querySelectorAll(HOVERED)];
   // A control is also hovered while its label is.
   const labelled = element.closest("label")?.control;
-  return element.matches(hovered) && inner.every((one) => one === labelled);
+  return element.matches(HOVERED) && inner.every((one) => one === labelled);
 }
 
 /**

@@ -106,4 +106,4 @@ fn literal(text: &str) -> String {
 
 const LONGEST_NAME: usize = 80;
 /// Roles of a snapshot that ARIA does not have.
-const OWN_ROLES: &str = "clickable draggable iframe canvas video audio";
+const OWN_ROLES: &str = "clickable draggable icon iframe canvas video audio";
