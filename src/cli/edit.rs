@@ -52,7 +52,9 @@ pub fn switch(context: &Context, args: &Switch, enabled: bool) -> Outcome {
 }
 
 pub fn rename(context: &Context, Rename { site, old, new }: &Rename) -> Outcome {
-    let site = context.home.edit(site, |site| site.spec.rename(old, new))?;
+    let site = context.home.edit(site, |site| {
+        site.reshape(old, &|spec| spec.rename(old, new))
+    })?;
     if context.json {
         output::json(&json!({"site": site.spec.id, "old": old, "new": new}));
     } else {

@@ -88,7 +88,7 @@ async fn refresh(
     site.keep_excluded(&excluded)?;
     let runtime = Runtime::new(egress.clone()).allowing(args.actions.allowed());
     let (base, pending) = (
-        site.base()?,
+        site.base_with_deleted()?,
         if args.accept {
             site.repairs()?
         } else {

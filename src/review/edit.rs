@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use crate::spec::{Effect, Narrowing, Problem, Repair, Tool};
-use crate::store::{Site, leave_needed};
+use crate::spec::{Effect, Narrowing, Problem, Repair, Reshaping, Tool};
+use crate::store::{Reason, Site, leave_needed};
 
 /// A value may be text as it was typed: it takes its parameter's type.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,30 @@ pub enum Edit {
     Repair {
         tool: String,
     },
+    RenameParam {
+        tool: String,
+        param: String,
+        name: String,
+    },
+    RenameField {
+        tool: String,
+        field: String,
+        name: String,
+    },
+    /// Also withdraws its approval, and turns down an agent's change of it.
+    Delete {
+        tool: String,
+    },
+    /// Takes the change that an agent has proposed. If that approves a request, it is refused
+    /// unless `confirmed`.
+    AcceptChange {
+        tool: String,
+        #[serde(default)]
+        confirmed: bool,
+    },
+    DismissChange {
+        tool: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -71,6 +95,11 @@ impl Edit {
             | Self::Describe { tool, .. }
             | Self::Narrow { tool, .. }
             | Self::Field { tool, .. }
+            | Self::RenameParam { tool, .. }
+            | Self::RenameField { tool, .. }
+            | Self::Delete { tool }
+            | Self::AcceptChange { tool, .. }
+            | Self::DismissChange { tool }
             | Self::Repair { tool } => tool,
         }
     }
@@ -82,6 +111,21 @@ impl Edit {
             Self::Disable { tool } => format!("disable {tool}"),
             Self::Rename { tool, name } => format!("rename {tool} to {name}"),
             Self::Repair { tool } => format!("repair {tool}"),
+            Self::RenameParam {
+                tool,
+                param: old,
+                name,
+            }
+            | Self::RenameField {
+                tool,
+                field: old,
+                name,
+            } => {
+                format!("rename {old} of {tool} to {name}")
+            }
+            Self::Delete { tool } => format!("delete {tool}"),
+            Self::AcceptChange { tool, .. } => format!("accept the agent's change of {tool}"),
+            Self::DismissChange { tool } => format!("turn down the agent's change of {tool}"),
             Self::Describe { tool, .. } => format!("describe {tool}"),
             Self::Narrow { tool, param, to } => match to {
                 Narrow::Fixed(_) => format!("fix {param} of {tool}"),
@@ -100,8 +144,25 @@ impl Edit {
         }
     }
 
-    /// After a refusal, the site may be half changed.
-    pub(super) fn make(&self, site: &mut Site, repairs: &[Repair]) -> Result<(), Problem> {
+    /// Why the spec is to be backed up before this is saved, if it is.
+    pub(super) fn backup(&self) -> Option<Reason> {
+        match self {
+            Self::Repair { .. } => Some(Reason::Refresh),
+            Self::Delete { .. } => Some(Reason::Delete),
+            Self::AcceptChange { .. } => Some(Reason::Change),
+            _ => None,
+        }
+    }
+
+    /// `repairs` are a refresh's, and are kept fit for the site. After a refusal, both may be half
+    /// changed.
+    pub(super) fn make(&self, site: &mut Site, repairs: &mut Vec<Repair>) -> Result<(), Problem> {
+        let mut reshape = |edit: Reshaping<'_>| {
+            let old = site.spec.clone();
+            site.reshape(self.tool(), edit)?;
+            *repairs = old.carry(repairs, &site.spec, edit);
+            Ok(())
+        };
         match self {
             Self::Enable { tool, confirmed } => match caution(site.spec.tool(tool)?) {
                 Some(caution) if !confirmed => {
@@ -115,7 +176,18 @@ impl Edit {
                 site.accept(&pending(repairs, site, tool).ok_or(none)?)
             }
             Self::Disable { tool } => site.set_enabled(tool, false),
-            Self::Rename { tool, name } => site.spec.rename(tool, name),
+            Self::Rename { tool, name } => reshape(&|spec| spec.rename(tool, name)),
+            Self::RenameParam { tool, param, name } => {
+                reshape(&|spec| spec.rename_param(tool, param, name))
+            }
+            Self::RenameField { tool, field, name } => {
+                reshape(&|spec| spec.rename_field(tool, field, name))
+            }
+            Self::Delete { tool } => reshape(&|spec| spec.delete(tool)),
+            Self::AcceptChange { tool, confirmed } => {
+                accept_change(site, repairs, tool, *confirmed)
+            }
+            Self::DismissChange { tool } => proposed(site, tool).map(|_| site.dismiss_change(tool)),
             Self::Describe { tool, description } => site.spec.describe(tool, description),
             Self::Narrow { tool, param, to } => site.spec.narrow(tool, param, |param| {
                 // Any other narrowing offers the parameter again.
@@ -147,6 +219,40 @@ impl Edit {
             } => site.spec.choose_field(tool, field, *returned),
         }
     }
+}
+
+fn accept_change(
+    site: &mut Site,
+    repairs: &mut Vec<Repair>,
+    name: &str,
+    confirmed: bool,
+) -> Result<(), Problem> {
+    let change = proposed(site, name)?;
+    if let Some(caution) = caution_of_change(&change).filter(|_| !confirmed) {
+        return Err(Problem::new("confirmed", caution, "Confirm it first."));
+    }
+    let repair = pending(repairs, site, name);
+    *repairs = repairs
+        .iter()
+        .filter_map(|one| one.rebased(&site.spec))
+        .collect();
+    repairs.retain(|one| one.before.name != name);
+    site.dismiss_change(name);
+    site.accept(&change)?;
+    let now = site.spec.tool(name)?;
+    repairs.extend(repair.and_then(|repair| repair.offered_again(now)));
+    Ok(())
+}
+
+fn proposed(site: &Site, name: &str) -> Result<Repair, Problem> {
+    let message = format!("{} has no change waiting.", site.spec.tool(name)?.name);
+    let none = Problem::new("tool", message, "The agent may have withdrawn it.");
+    site.change_of(name).ok_or(none)
+}
+
+/// A change of a tool that is on is approved by accepting it.
+pub(super) fn caution_of_change(change: &Repair) -> Option<String> {
+    caution(&change.after).filter(|_| change.after.enabled)
 }
 
 /// The repair that fits a tool as it is now.

@@ -9,7 +9,7 @@ use super::{Edit, ToolView};
 use crate::digest::digest;
 use crate::recording::Recording;
 use crate::spec::{Problem, Repair, Tool};
-use crate::store::{self, Health, Reason, Site, Spell, leave_needed};
+use crate::store::{self, Health, Site, Spell, leave_needed};
 use crate::wording::{LONGEST_WORD, clip, suggest};
 
 pub struct Editor {
@@ -17,6 +17,9 @@ pub struct Editor {
     /// `loaded` with `edits` made.
     site: Site,
     edits: Vec<Made>,
+    /// A refresh's, as they were loaded.
+    loaded_repairs: Vec<Repair>,
+    /// The same, as the edits have left them.
     repairs: Vec<Repair>,
     health: Health,
     recording: Option<Recording>,
@@ -27,8 +30,9 @@ pub struct Editor {
 /// An edit, and what the person had before them when they made it.
 struct Made {
     edit: Edit,
-    /// The request that it approved, if it approves one.
+    /// The request that it approved, or the change that it decided about.
     approved: Option<String>,
+    deleted: Option<Tool>,
 }
 
 impl Editor {
@@ -36,8 +40,10 @@ impl Editor {
         let recording = site
             .registered_id()
             .and_then(|id| site.home.saved_recording(id));
+        let repairs = site.repairs().unwrap_or_default();
         Self {
-            repairs: [site.repairs().unwrap_or_default(), site.changes()].concat(),
+            loaded_repairs: repairs.clone(),
+            repairs,
             health: site.health(),
             loaded: site.clone(),
             site,
@@ -77,6 +83,9 @@ impl Editor {
     pub fn is_edited(&self, tool: &Tool) -> bool {
         !self.loaded.spec.tools.contains(tool)
             || self.loaded.permit(tool).is_ok() != self.site.permit(tool).is_ok()
+            || self.loaded.is_draft(tool) != self.site.is_draft(tool)
+            || self.loaded.change_of(&tool.name).is_some()
+                != self.site.change_of(&tool.name).is_some()
     }
 
     /// Whether saving would change anything.
@@ -102,11 +111,23 @@ impl Editor {
 
     /// Makes an edit, or changes nothing.
     pub fn apply(&mut self, edit: Edit) -> Result<(), Problem> {
-        let site = self.with(&edit)?;
+        let (site, repairs) = self.with(&edit)?;
         if !site.is_like(&self.site) {
             let approved = self.approved_by(&edit);
-            self.edits.push(Made { edit, approved });
-            self.site = site;
+            let is_deleted = |_: &&Tool| matches!(edit, Edit::Delete { .. });
+            let deleted = self
+                .site
+                .spec
+                .tool(edit.tool())
+                .ok()
+                .filter(is_deleted)
+                .cloned();
+            self.edits.push(Made {
+                edit,
+                approved,
+                deleted,
+            });
+            (self.site, self.repairs) = (site, repairs);
         }
         Ok(())
     }
@@ -114,9 +135,9 @@ impl Editor {
     /// Takes back the last unsaved edit, and returns it.
     pub fn undo(&mut self) -> Option<Edit> {
         let undone = self.edits.pop()?;
-        self.site = self.loaded.clone();
+        (self.site, self.repairs) = (self.loaded.clone(), self.loaded_repairs.clone());
         for made in &self.edits {
-            let again = made.edit.make(&mut self.site, &self.repairs);
+            let again = made.edit.make(&mut self.site, &mut self.repairs);
             again.expect("it was made on this same site before");
         }
         Some(undone.edit)
@@ -125,13 +146,21 @@ impl Editor {
     /// Writes the spec and its grants. After an error, such as [`store::Error::Changed`], the file
     /// is as it was and the edits are still here.
     pub fn save(&mut self) -> Result<(), store::Error> {
-        let repairs = self.edits().any(|edit| matches!(edit, Edit::Repair { .. }));
-        let saved = self
-            .loaded
-            .save(repairs.then_some(Reason::Refresh), |site| {
-                self.edits()
-                    .try_for_each(|edit| edit.make(site, &self.repairs))
-            })?;
+        let mut carried: Vec<Repair> = (self.site.spec.tools.iter())
+            .filter_map(|tool| self.repair(tool))
+            .collect();
+        carried.retain(|one| {
+            pending(&self.loaded_repairs, &self.site, &one.before.name).as_ref() != Some(one)
+        });
+        let deleted = self.edits.iter().filter_map(|made| made.deleted.clone());
+        let kept = (&carried[..], &deleted.collect::<Vec<_>>()[..]);
+        let backup = self.edits().find_map(Edit::backup);
+        let saved = self.loaded.save_review(backup, kept, |site| {
+            let mut repairs = self.loaded_repairs.clone();
+            self.edits()
+                .try_for_each(|edit| edit.make(site, &mut repairs))
+        })?;
+        self.loaded_repairs.clone_from(&self.repairs);
         (self.loaded, self.site) = (saved.clone(), saved);
         self.edits.clear();
         Ok(())
@@ -148,7 +177,7 @@ impl Editor {
         let was_on = old.loaded.spec.tools.iter().filter(|tool| tool.enabled);
         let mut switched_off: Vec<String> = was_on.map(|tool| tool.name.clone()).collect();
         switched_off.retain(|name| !is_on(&self.loaded, name));
-        for Made { edit, approved } in old.edits {
+        for Made { edit, approved, .. } in old.edits {
             let summary = edit.summary();
             let is_switched_off = switched_off.iter().any(|name| name == edit.tool());
             if let (Edit::Rename { name, .. }, true) = (&edit, is_switched_off) {
@@ -162,7 +191,13 @@ impl Editor {
                 .approved_by(&edit)
                 .is_some_and(|now| Some(now) != approved)
             {
-                dropped.push(format!("Could not {summary}: Its request has changed."));
+                let why = match edit {
+                    Edit::AcceptChange { .. } | Edit::DismissChange { .. } => {
+                        "It is another change now."
+                    }
+                    _ => "Its request has changed.",
+                };
+                dropped.push(format!("Could not {summary}: {why}"));
             } else if let Err(problem) = self.apply(edit) {
                 dropped.push(format!("Could not {summary}: {}", problem.message));
             }
@@ -170,19 +205,14 @@ impl Editor {
         Ok(dropped)
     }
 
-    fn with(&self, edit: &Edit) -> Result<Site, Problem> {
-        if let Edit::Field {
-            tool,
-            field,
-            returned,
-        } = edit
-        {
-            self.check_field(tool, field, *returned)?;
+    fn with(&self, edit: &Edit) -> Result<(Site, Vec<Repair>), Problem> {
+        if let Edit::Field { tool, field, .. } | Edit::RenameField { tool, field, .. } = edit {
+            self.check_field(tool, field, edit)?;
         }
-        let mut site = self.site.clone();
-        edit.make(&mut site, &self.repairs)?;
+        let (mut site, mut repairs) = (self.site.clone(), self.repairs.clone());
+        edit.make(&mut site, &mut repairs)?;
         site.spec.validate()?;
-        Ok(site)
+        Ok((site, repairs))
     }
 
     fn approved_by(&self, edit: &Edit) -> Option<String> {
@@ -198,22 +228,34 @@ impl Editor {
                     after.steps,
                 )))
             }
+            Edit::AcceptChange { .. } | Edit::DismissChange { .. } => {
+                Some(digest(&self.site.change_of(&tool.name)?.after))
+            }
             _ => None,
         }
     }
 
-    fn check_field(&self, tool: &str, name: &str, returned: bool) -> Result<(), Problem> {
+    /// The recording may show fields that the spec does not name.
+    fn check_field(&self, tool: &str, name: &str, edit: &Edit) -> Result<(), Problem> {
         let fields = self.view(tool)?.fields;
         if fields.iter().all(|field| field.name != name) {
             let message = format!("{tool} has no field `{}`.", clip(name, LONGEST_WORD));
             let fix = suggest(name, fields.iter().map(|field| field.name.as_str()));
             return Err(Problem::new("field", message, fix));
         }
-        if !returned && !fields.iter().any(|f| f.returned && f.name != name) {
-            let message = "A result needs at least one field.";
-            return Err(Problem::new("field", message, "Choose another first."));
+        let mut others = fields.iter().filter(|field| field.name != name);
+        match edit {
+            Edit::Field {
+                returned: false, ..
+            } if !others.any(|field| field.returned) => {
+                let message = "A result needs at least one field.";
+                Err(Problem::new("field", message, "Choose another first."))
+            }
+            Edit::RenameField { name, .. } if others.any(|field| field.name == *name) => {
+                Err(Problem::taken_field(tool, name))
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     fn seen(&self, tool: &Tool) -> Arc<Seen> {

@@ -3,6 +3,7 @@
 pub mod dashboard;
 mod edit;
 mod editor;
+mod proposal;
 mod seen;
 pub mod terminal;
 #[cfg(test)]
@@ -12,5 +13,6 @@ mod view;
 
 pub use edit::{Edit, Narrow};
 pub use editor::Editor;
+pub use proposal::Proposal;
 pub use trial::Trial;
 pub use view::{ParamView, State, ToolView};

@@ -1,3 +1,6 @@
+pub mod agents;
+mod reshaping;
+
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

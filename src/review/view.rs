@@ -4,9 +4,9 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::Editor;
 use super::edit::caution;
 use super::seen::Seen;
+use super::{Editor, Proposal};
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
 use crate::spec::{Effect, Narrowing, Param, ParamType, Tool, Verdict};
@@ -24,6 +24,12 @@ pub struct ToolView {
     /// A refresh found no trace of it on the site.
     pub vanished: bool,
     pub repair: Option<RepairView>,
+    /// Its proof and its whole text, while it is an agent's draft.
+    pub draft: Option<Proposal>,
+    /// What an agent would make of it.
+    pub change: Option<Proposal>,
+    /// The other tools whose descriptions speak of it.
+    pub mentioned_by: Vec<String>,
     pub description: String,
     /// What to ask a person before enabling it.
     pub caution: Option<String>,
@@ -48,6 +54,8 @@ pub struct ToolView {
 pub enum State {
     On,
     Off,
+    /// An agent wrote it, and nobody has switched it on or off.
+    Draft,
     /// The spec says that it is on, but its request has not been approved, so calls fail.
     Unapproved,
 }
@@ -89,6 +97,7 @@ pub struct RepairView {
 impl State {
     pub fn of(site: &Site, tool: &Tool) -> Self {
         match (tool.enabled, site.permit(tool)) {
+            (false, _) if site.is_draft(tool) => Self::Draft,
             (false, _) => Self::Off,
             (true, Ok(())) => Self::On,
             (true, Err(_)) => Self::Unapproved,
@@ -110,9 +119,13 @@ impl ToolView {
             narrow: param.narrow.clone(),
             fallback: param.fallback().cloned(),
         });
+        let (site, state) = (editor.site(), State::of(editor.site(), tool));
         Self {
             name: tool.name.clone(),
-            state: State::of(editor.site(), tool),
+            state,
+            draft: (state == State::Draft).then(|| Proposal::of_draft(tool)),
+            change: site.change_of(&tool.name).as_ref().map(Proposal::of_change),
+            mentioned_by: site.spec.mentions_of(&tool.name),
             health: editor.health(tool).cloned(),
             vanished: tool.vanished,
             repair: editor.repair(tool).map(|repair| RepairView {

@@ -42,12 +42,8 @@ impl Spec {
         for supplier in suppliers.filter(|supplier| supplier.tool == old) {
             supplier.tool = new.to_owned();
         }
-        // A name that is one plain word is also English, so only its quoted form is a mention.
-        let (mention, new) = match old.contains('_') {
-            true => (format!(r"\b{}\b", regex::escape(old)), new.to_owned()),
-            false => (format!("`{}`", regex::escape(old)), format!("`{new}`")),
-        };
-        let mention = Regex::new(&mention).expect("an escaped name");
+        let quote = if old.contains('_') { "" } else { "`" };
+        let (mention, new) = (mention_of(old), format!("{quote}{new}{quote}"));
         for tool in &mut self.tools {
             let of_params = tool.params.values_mut().map(|param| &mut param.description);
             for text in of_params.chain([&mut tool.description]) {
@@ -55,6 +51,32 @@ impl Spec {
             }
         }
         Ok(())
+    }
+
+    /// Takes a tool out, so that no proof asks it for arguments any more.
+    pub fn delete(&mut self, name: &str) -> Result<(), Problem> {
+        self.tools.remove(self.position(name)?);
+        for tool in &mut self.tools {
+            tool.proof
+                .suppliers
+                .retain(|supplier| supplier.tool != name);
+        }
+        Ok(())
+    }
+
+    /// The other tools whose descriptions speak of this one.
+    pub fn mentions_of(&self, name: &str) -> Vec<String> {
+        let mention = std::cell::LazyCell::new(|| mention_of(name));
+        let others = self.tools.iter().filter(|tool| tool.name != name);
+        let mentions = |tool: &&Tool| {
+            let of_params = tool.params.values().map(|param| &param.description);
+            let mut texts = of_params.chain([&tool.description]);
+            texts.any(|text| text.contains(name) && mention.is_match(text))
+        };
+        others
+            .filter(mentions)
+            .map(|tool| tool.name.clone())
+            .collect()
     }
 
     /// Replaces a tool's description with one line, all of which a reviewer can see.
@@ -124,7 +146,7 @@ impl Spec {
             .unwrap_or_default()
     }
 
-    fn position(&self, name: &str) -> Result<usize, Problem> {
+    pub(super) fn position(&self, name: &str) -> Result<usize, Problem> {
         let names = || self.tools.iter().map(|tool| tool.name.as_str());
         names().position(|known| known == name).ok_or_else(|| {
             let message = format!("{} has no tool `{}`.", self.id, clip(name, LONGEST_WORD));
@@ -153,6 +175,12 @@ pub fn one_line(text: &str) -> String {
     let mut text = crate::words::squeeze(text);
     text.retain(|c| !c.is_control() && !is_invisible(c));
     text
+}
+
+/// A name that is one plain word is also English, so only its quoted form is a mention.
+fn mention_of(name: &str) -> Regex {
+    let edge = if name.contains('_') { r"\b" } else { "`" };
+    Regex::new(&format!("{edge}{}{edge}", regex::escape(name))).expect("an escaped name")
 }
 
 /// A description in which one of wma's own sentences lists a name, or no longer does.

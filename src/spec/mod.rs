@@ -24,6 +24,7 @@ mod types;
 mod validate;
 mod validate_request;
 mod validate_steps;
+mod waiting;
 
 #[cfg(test)]
 pub mod testing;
@@ -50,3 +51,4 @@ pub use steps::{ID, LABEL, LookUp, MAX_STEPS, MAX_TRIES, Step, Wait};
 pub use types::*;
 pub use validate::{MAX_ID, check_id};
 pub use validate_request::steers_a_request;
+pub use waiting::Reshaping;

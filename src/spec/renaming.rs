@@ -4,7 +4,80 @@ use indexmap::IndexMap;
 use regex::{NoExpand, Regex};
 use serde_json::{Map, Value};
 
-use super::{Renaming, Tool};
+use super::validate::check_value_name;
+use super::{Problem, Renaming, Spec, Step, Tool};
+use crate::wording::{LONGEST_WORD, clip, suggest};
+
+impl Spec {
+    /// As [`Tool::rename_param`], unless the name is taken or illegal.
+    pub fn rename_param(&mut self, tool: &str, old: &str, new: &str) -> Result<(), Problem> {
+        let at = self.position(tool)?;
+        let tool = &mut self.tools[at];
+        if !tool.params.contains_key(old) {
+            let shown = clip(old, LONGEST_WORD);
+            let message = format!("{} has no parameter `{shown}`.", tool.name);
+            let fix = suggest(old, tool.params.keys().map(String::as_str));
+            return Err(Problem::new("params", message, fix));
+        }
+        if old == new {
+            return Ok(());
+        }
+        check_value_name("name", new)?;
+        let requests = tool.steps.iter().map(|step| &step.request);
+        let encoded = requests
+            .chain([&tool.request])
+            .flat_map(|r| r.encoded.keys());
+        let fetched = tool
+            .tokens
+            .keys()
+            .chain(tool.steps.iter().flat_map(Step::gives));
+        if tool
+            .params
+            .keys()
+            .chain(fetched)
+            .chain(encoded)
+            .any(|own| own == new)
+        {
+            let message = format!("{} already has a value named `{new}`.", tool.name);
+            return Err(Problem::new("name", message, "Choose another name."));
+        }
+        tool.keeping_its_proof(|tool| tool.rename_param(old, new));
+        Ok(())
+    }
+
+    /// As [`Tool::rename_field`], unless the name is illegal or one that the spec knows of. The
+    /// proofs that take arguments from the field follow.
+    pub fn rename_field(&mut self, tool: &str, old: &str, new: &str) -> Result<(), Problem> {
+        let at = self.position(tool)?;
+        if old == new {
+            return Ok(());
+        }
+        let is_legal = |c: char| c.is_alphanumeric() || c == '_';
+        if new.is_empty() || new.chars().count() > MAX_FIELD_NAME || !new.chars().all(is_legal) {
+            let message = format!("`{}` cannot be a field's name.", clip(new, LONGEST_WORD));
+            let fix = format!("Use up to {MAX_FIELD_NAME} letters, digits and _.");
+            return Err(Problem::new("name", message, fix));
+        }
+        if self.tools[at].leaves_no_room_for_field(old, new) {
+            return Err(Problem::taken_field(tool, new));
+        }
+        self.tools[at].keeping_its_proof(|tool| tool.rename_field(old, new));
+        let suppliers = self.tools.iter_mut().flat_map(|t| &mut t.proof.suppliers);
+        let of_it = suppliers.filter(|supplier| supplier.tool == tool);
+        let fields = of_it.flat_map(|supplier| supplier.fields.values_mut());
+        for field in fields.filter(|field| *field == old) {
+            new.clone_into(field);
+        }
+        Ok(())
+    }
+}
+
+impl Problem {
+    pub fn taken_field(tool: &str, name: &str) -> Self {
+        let message = format!("{tool} already has a field `{}`.", clip(name, LONGEST_WORD));
+        Self::new("name", message, "Choose another name.")
+    }
+}
 
 impl Tool {
     /// The request keeps its own key. The new name must be free.
@@ -54,9 +127,30 @@ impl Tool {
         names
             .filter(|name| *name == old)
             .for_each(|name| new.clone_into(name));
+        result.labels.retain(|label, name| label != name);
         rekey(&mut proof.types, old, new);
         rekey(&mut proof.marks, old, new);
         self.reword(old, new, "Returns ");
+    }
+
+    /// A field may go back to the site's own label for it, and take no other's.
+    fn leaves_no_room_for_field(&self, old: &str, new: &str) -> bool {
+        let (result, proof) = (&self.result, &self.proof);
+        let listed = result.fields.keys().chain(result.labels.values());
+        let mut known = listed.chain(&result.extra).chain(&proof.fields);
+        match result.labels.get(new) {
+            Some(name) => name != old,
+            None => known.any(|own| own == new),
+        }
+    }
+
+    /// A new name changes nothing that a proof showed.
+    fn keeping_its_proof(&mut self, rename: impl FnOnce(&mut Self)) {
+        let is_current = self.proof.of == Some(self.workings());
+        rename(self);
+        if is_current {
+            self.proof.of = Some(self.workings());
+        }
     }
 
     /// A name is a mention where it is marked as one, or in the list that follows `lead`.
@@ -89,3 +183,5 @@ fn rekey<T>(map: &mut IndexMap<String, T>, old: &str, new: &str) {
 fn renamed<T>((name, value): (String, T), old: &str, new: &str) -> (String, T) {
     (if name == old { new.to_owned() } else { name }, value)
 }
+
+const MAX_FIELD_NAME: usize = 64;

@@ -29,6 +29,10 @@ pub struct Backup {
 pub enum Reason {
     Remove,
     Refresh,
+    /// One of its tools was to be deleted.
+    Delete,
+    /// An agent's change was to be accepted.
+    Change,
     Restore,
 }
 
@@ -105,6 +109,7 @@ impl Home {
                 Some(now) => Entry {
                     requests: from.entry.requests.clone(),
                     proofs: from.entry.proofs.clone(),
+                    drafts: now.drafts.restored(from.entry.drafts.clone()),
                     ..now
                 },
                 None => from.entry.clone(),

@@ -19,7 +19,7 @@ pub const CHANGE: &str = ".draft";
 pub struct Drafts {
     /// For each draft's name, a digest of what it sends.
     tools: BTreeMap<String, String>,
-    changes: Vec<Repair>,
+    pub(super) changes: Vec<Repair>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +39,21 @@ impl Drafts {
     /// The person has decided about this tool, so it is theirs.
     pub(super) fn release(&mut self, name: &str) {
         self.tools.remove(name);
+    }
+
+    pub(super) fn mark(&mut self, tool: &Tool) {
+        self.tools.insert(tool.name.clone(), sent_by(tool));
+    }
+
+    /// Those of a backup, with the changes that have been proposed since.
+    pub(super) fn restored(self, mut backup: Self) -> Self {
+        let is_superseded = |old: &Repair| {
+            let mut since = self.changes.iter();
+            since.any(|new| new.before.name == old.before.name && new.before.works_as(&old.before))
+        };
+        backup.changes.retain(|old| !is_superseded(old));
+        backup.changes.extend(self.changes);
+        backup
     }
 }
 
@@ -60,8 +75,7 @@ impl Site {
 
     /// The changes that fit the spec as it is now.
     pub fn changes(&self) -> Vec<Repair> {
-        let changes = self.drafts.changes.iter();
-        changes.filter_map(|one| one.rebased(&self.spec)).collect()
+        super::repairs::fitting(&self.drafts.changes, &self.spec)
     }
 
     pub fn change_of(&self, name: &str) -> Option<Repair> {
@@ -229,14 +243,8 @@ impl Site {
         {
             return Ok(Kept::Not);
         }
-        let proof = &tool.proof;
-        let verdict = serde_json::json!(proof.verdict);
-        let verdict = verdict.as_str().unwrap_or_default();
         let change = Repair {
-            notes: vec![format!(
-                "An agent drafted this change. It is {verdict}: {}.",
-                proof.reason
-            )],
+            notes: Vec::new(),
             before,
             after: tool,
             drift: String::new(),
@@ -251,7 +259,7 @@ impl Site {
     }
 }
 
-fn sent_by(tool: &Tool) -> String {
+pub(super) fn sent_by(tool: &Tool) -> String {
     digest(&(
         tool.effect,
         &tool.request,

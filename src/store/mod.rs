@@ -23,6 +23,7 @@ mod recordings;
 mod refreshing;
 mod registry;
 mod repairs;
+mod reshaping;
 mod salvage;
 mod sessions;
 mod shared;

@@ -19,7 +19,7 @@ use crate::digest::digest_bytes;
 use crate::egress::Grant;
 use crate::failure::{Code, Failure};
 use crate::shell::quote;
-use crate::spec::{Effect, MAX_ID, Problem, Spec, Tool, Verdict, pretty};
+use crate::spec::{Effect, MAX_ID, Problem, Repair, Spec, Tool, Verdict, pretty};
 
 #[derive(Debug, Clone)]
 pub struct Site {
@@ -116,15 +116,50 @@ impl Site {
         change: impl FnOnce(&mut Self) -> Result<(), Problem>,
     ) -> Result<Self, Error> {
         self.home.update(|registry, batch| {
-            let site = open(&self.home, registry, &self.name())?;
-            if (&self.path, &self.version) != (&site.path, &site.version) {
-                return Err(Error::Changed(site.path));
-            }
-            if let Some(reason) = backup {
-                site.back_up(reason, registry, batch)?;
-            }
+            let site = self.unchanged(backup, registry, batch)?;
             site.change(registry, batch, change)
         })
+    }
+
+    /// As [`Self::save`], for what a person has decided. It also fails if an agent's drafts are no
+    /// longer those that they saw. `repairs` are pending ones that the edits have changed.
+    pub fn save_review(
+        &self,
+        backup: Option<Reason>,
+        (repairs, deleted): (&[Repair], &[Tool]),
+        change: impl FnOnce(&mut Self) -> Result<(), Problem>,
+    ) -> Result<Self, Error> {
+        self.home.update(|registry, batch| {
+            let site = self.unchanged(backup, registry, batch)?;
+            if site.drafts != self.drafts {
+                return Err(Error::Changed(site.path));
+            }
+            let saved = site.change(registry, batch, change)?;
+            if !repairs.is_empty() {
+                // The earlier ones fit again once a backup is restored.
+                saved.stage_repairs(&[repairs, &self.repairs()?].concat(), batch)?;
+            }
+            if !deleted.is_empty() {
+                saved.stage_deleted(deleted, batch)?;
+            }
+            Ok(saved)
+        })
+    }
+
+    fn unchanged(
+        &self,
+        backup: Option<Reason>,
+        registry: &Registry,
+        batch: &mut Batch,
+    ) -> Result<Self, Error> {
+        let site = open(&self.home, registry, &self.name())?;
+        if (&self.path, &self.version) != (&site.path, &site.version) {
+            return Err(Error::Changed(site.path));
+        }
+        if let Some(reason) = backup {
+            site.back_up(reason, registry, batch)?;
+        }
+        Ok(site)
     }
 
     /// Whether two states of a site have the same tools and approvals.

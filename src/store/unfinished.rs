@@ -99,11 +99,12 @@ fn is_abandoned(file: &File) -> bool {
 
 const PREFIX: &str = ".wma-";
 const SUFFIX: &str = ".unfinished";
-const OWN_FOLDERS: [&str; 14] = [
+const OWN_FOLDERS: [&str; 15] = [
     "",
     "baselines",
     "bases",
     "captures",
+    "deleted",
     "doubts",
     "downloads",
     "health",

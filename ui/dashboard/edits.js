@@ -5,7 +5,7 @@
 
 import { asFault } from "./api.js";
 import * as dialog from "./dialog.js";
-import { field, h, plain, textInput, toast } from "./dom.js";
+import { field, h, notice, plain, prose, textInput, toast } from "./dom.js";
 import { table } from "./table.js";
 
 /** @param {unknown} thrown */
@@ -37,7 +37,7 @@ export function toggleButton(draft, tool, id) {
     type: "button",
     class: `switch ${tool.effect}`,
     role: "switch",
-    "aria-checked": String(tool.state !== "off"),
+    "aria-checked": String(!isOff(tool)),
     "aria-label": `Offer ${tool.name} to the agent`,
     onclick: () => toggle(draft, tool),
   });
@@ -48,9 +48,7 @@ export function toggleButton(draft, tool, id) {
  * @param {Tool} tool
  */
 export function toggle(draft, tool) {
-  return tool.state === "off"
-    ? enable(draft, tool)
-    : apply(draft, { edit: "disable", tool: tool.name });
+  return isOff(tool) ? enable(draft, tool) : apply(draft, { edit: "disable", tool: tool.name });
 }
 
 /**
@@ -106,6 +104,62 @@ export function rename(draft, tool) {
 /**
  * @param {Draft} draft
  * @param {Tool} tool
+ * @param {Param} param
+ */
+export function renameParam(draft, tool, param) {
+  const name = textInput({ id: "new-name", class: "mono", value: param.name });
+  const hint = "Only the agent sees this name. The site is sent the same request.";
+  const edit = () => ({
+    edit: "rename_param",
+    tool: tool.name,
+    param: param.name,
+    name: name.value,
+  });
+  form(draft, `Rename ${param.name}`, [field("Name", name, hint)], edit);
+  name.select();
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Tool} tool
+ */
+export function renameField(draft, tool) {
+  const name = textInput({ id: "new-name", class: "mono", value: tool.fields[0].name });
+  const options = tool.fields.map((each) => h("option", { value: each.name }, each.name));
+  const which = h("select", { id: "old-name" }, options);
+  which.addEventListener("input", () => (name.value = which.value));
+  const hint = "The agent gets its values under this name.";
+  const edit = () => ({
+    edit: "rename_field",
+    tool: tool.name,
+    field: which.value,
+    name: name.value,
+  });
+  form(
+    draft,
+    `Rename a field of ${tool.name}`,
+    [field("Field", which), field("Name", name, hint)],
+    edit,
+  );
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Tool} tool
+ */
+export async function remove(draft, tool) {
+  const warnings = [
+    tool.change ? "The agent's change of it goes too." : "",
+    tool.mentioned_by.length ? `It is still mentioned by ${tool.mentioned_by.join(", ")}.` : "",
+  ].flatMap((text) => (text ? [notice("warn", h("p", {}, text))] : []));
+  const shown = [h("p", {}, prose(DELETING)), ...warnings, request(tool)];
+  if (await dialog.confirm(`Delete ${tool.name}?`, "Delete it", ...shown))
+    await apply(draft, { edit: "delete", tool: tool.name });
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Tool} tool
  */
 export function describe(draft, tool) {
   const text = h("textarea", { id: "new-description", rows: 7 });
@@ -128,5 +182,13 @@ export function form(draft, title, contents, edit) {
   });
 }
 
+/** @param {Tool} tool */
+function isOff({ state }) {
+  return state === "off" || state === "draft";
+}
+
+const DELETING =
+  "It leaves the spec with its approval, and `wma refresh` will not add it again. " +
+  "Saving keeps a backup, which `wma restore` brings back.";
 const IT_WRITES = "This tool changes the site. Your agent can then send this, with its own values:";
 const IT_MAY_WRITE = "This tool is listed as a read, but its request could change the site:";

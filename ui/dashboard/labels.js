@@ -24,6 +24,8 @@ const MEANINGS = {
   proved: "It gave the right answer for a value that the capture had not seen.",
   observed: "It was seen in the capture, and not proved.",
   failed: "It was tried, and gave no answer or a wrong one.",
+  draft: "An agent wrote it, and you have not switched it on or off.",
+  change: "An agent has proposed a change to it.",
   write: "It changes the site.",
   unchecked: "Run wma check.",
 };
@@ -37,4 +39,6 @@ const TONES = {
   unchecked: "plain",
   write: "warn",
   repair: "warn",
+  draft: "warn",
+  change: "warn",
 };

@@ -101,6 +101,7 @@ const KEYS = [
   ["t", "Try it"],
   ["r", "Rename it"],
   ["d", "Edit its description"],
+  ["D Delete", "Delete it"],
   ["/", "Filter the tools"],
   ["u", "Undo"],
   ["s", "Save"],

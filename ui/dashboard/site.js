@@ -6,7 +6,7 @@ import { asFault, ask } from "./api.js";
 import { showClients } from "./clients.js";
 import { button, byId, count, fill, h, notice, prose, textInput, toast } from "./dom.js";
 import { Draft } from "./draft.js";
-import { describe, rename, report, toggle, toggleButton } from "./edits.js";
+import { describe, remove, rename, report, toggle, toggleButton } from "./edits.js";
 import { condition, label } from "./labels.js";
 import { facts } from "./sites.js";
 import { toolPane } from "./tool.js";
@@ -38,7 +38,7 @@ export async function sitePage(id) {
     const words = filter.value.toLowerCase().split(/\s+/);
     const matches = (/** @type {Tool} */ t) => {
       const text = `${t.name} ${t.description}`.toLowerCase();
-      const labels = [t.state, t.effect, t.proof, condition(t)];
+      const labels = [t.state, t.effect, t.proof, condition(t), t.change && "change"];
       return words.every((w) => labels.includes(w) || (!COMMON.includes(w) && text.includes(w)));
     };
     return draft.site.tools.filter(matches);
@@ -47,8 +47,9 @@ export async function sitePage(id) {
   function draw() {
     chosen = Math.max(0, Math.min(chosen, draft.site.tools.length - 1));
     const name = tool()?.name;
-    if (name && element.isConnected && element.classList.contains("opened")) {
-      history.replaceState(null, "", `#/site/${id}/${name}`);
+    if (element.isConnected && element.classList.contains("opened")) {
+      history.replaceState(null, "", name ? `#/site/${id}/${name}` : `#/site/${id}`);
+      element.classList.toggle("opened", Boolean(name));
     }
     drawHead();
     drawList();
@@ -88,7 +89,8 @@ export async function sitePage(id) {
 
   function drawList() {
     const rows = shown().map(row);
-    fill(list, rows, !rows.length && h("li", { class: "muted none" }, "No tool matches."));
+    const none = draft.site.tools.length ? "No tool matches." : "No tools.";
+    fill(list, rows, !rows.length && h("li", { class: "muted none" }, none));
   }
 
   /** @param {Tool} each */
@@ -189,6 +191,8 @@ export async function sitePage(id) {
       t: () => document.getElementById("try")?.click(),
       r: onTool(rename),
       d: onTool(describe),
+      D: onTool(remove),
+      Delete: onTool(remove),
       "/": () => (filter.focus(), filter.select()),
       u: undo,
       s: save,
@@ -204,14 +208,15 @@ export async function sitePage(id) {
 }
 
 /**
- * A write is always marked as one. Beside that, a row has room for what matters most.
+ * A write, a draft and an agent's change are always marked. Beside that, a row has room for what matters most.
  * @param {Tool} tool
  */
 function marks(tool) {
   const [isWrite, health] = [tool.effect === "write", condition(tool)];
   const trouble = tool.state === "unapproved" ? tool.state : health !== "ok" && health;
-  const word = trouble || (!isWrite && tool.proof);
-  return [word && label(word), isWrite && label("write")];
+  const agents = tool.draft ? "draft" : tool.change && "change";
+  const word = trouble || (!isWrite && !agents && tool.proof);
+  return [word, agents, isWrite && "write"].map((each) => each && label(each));
 }
 
 /** As text, these would match nearly every tool. */

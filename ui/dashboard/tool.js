@@ -5,9 +5,11 @@
 /** @import { Param, Tool } from "./types.js" */
 
 import { button, h, notice, plain, prose } from "./dom.js";
-import { apply, describe, enable, rename, request, toggleButton } from "./edits.js";
+import { apply, describe, enable, remove, request, toggleButton } from "./edits.js";
+import { rename, renameField, renameParam } from "./edits.js";
 import { label } from "./labels.js";
 import { narrow, valueInput } from "./limits.js";
+import { agentsChange, agentsDraft, pendingRepair } from "./proposals.js";
 
 let isDefinitionOpen = false;
 
@@ -25,11 +27,13 @@ export function toolPane(draft, tool, trial) {
     h(
       "p",
       { class: "badges" },
+      tool.draft && label("draft"),
       label(tool.effect),
       label(tool.proof),
       tool.health && label(tool.health.status),
     ),
     button("Rename", () => rename(draft, tool), { id: "rename", class: "quiet" }),
+    button("Delete…", () => remove(draft, tool), { id: "delete", class: "quiet" }),
   );
   const description = h(
     "div",
@@ -71,38 +75,9 @@ function alerts(draft, tool) {
     tool.vanished && notice("bad", h("p", {}, prose(VANISHED))),
     ...tool.warnings.map((warning) => notice("warn", h("p", {}, prose(warning)))),
     repair && pendingRepair(draft, tool, repair),
+    tool.change && agentsChange(draft, tool, tool.change),
+    tool.draft && agentsDraft(draft, tool, tool.draft),
   ];
-}
-
-/**
- * @param {Draft} draft
- * @param {Tool} tool
- * @param {NonNullable<Tool["repair"]>} repair
- */
-function pendingRepair(draft, tool, { drift, notes, diff }) {
-  const kinds = /** @type {Record<string, "ins" | "del">} */ ({ "+": "ins", "-": "del" });
-  const lines = diff.trimEnd().split("\n");
-  const accept = () => apply(draft, { edit: "repair", tool: tool.name });
-  return h(
-    "section",
-    { class: "repair" },
-    h(
-      "div",
-      { class: "heading" },
-      h("h3", {}, `The site ${drift ? "has changed" : "offers more"}, and a repair is waiting`),
-      button("Accept the repair", accept, { id: "accept", class: "primary" }),
-    ),
-    h(
-      "ul",
-      {},
-      [drift, ...notes].filter(Boolean).map((note) => h("li", {}, prose(note))),
-    ),
-    h(
-      "pre",
-      { class: "diff" },
-      lines.map((line) => h(kinds[line[0]] ?? "span", {}, line)),
-    ),
-  );
 }
 
 /**
@@ -134,6 +109,11 @@ function argumentsForm(draft, tool, trial) {
         param.offered && param.description && h("p", {}, prose(param.description)),
       ),
       param.offered ? input : h("span", { class: "muted" }, "Not offered to the agent"),
+      button("Rename", () => renameParam(draft, tool, param), {
+        id: `rename-${param.name}`,
+        class: "quiet",
+        "aria-label": `Rename ${param.name}`,
+      }),
       limit,
     );
   }
@@ -166,7 +146,12 @@ function fields(draft, tool) {
     return h("label", { class: "chip", title: plain(example) }, box, name);
   });
   const hint = h("small", {}, "Ticked ones are returned. The agent can ask for the others.");
-  return h("section", {}, h("h3", {}, "Fields", hint), h("div", { class: "chips" }, chips));
+  const renaming = button("Rename a field", () => renameField(draft, tool), {
+    id: "field-name",
+    class: "quiet",
+  });
+  const heading = h("div", { class: "heading" }, h("h3", {}, "Fields", hint), renaming);
+  return h("section", {}, heading, h("div", { class: "chips" }, chips));
 }
 
 /** @param {Tool} tool */

@@ -32,7 +32,7 @@
 /**
  * @typedef {object} Tool
  * @property {string} name
- * @property {"on" | "off" | "unapproved"} state
+ * @property {"on" | "off" | "draft" | "unapproved"} state
  * @property {"read" | "write"} effect
  * @property {"proved" | "observed" | "failed"} proof
  * @property {string} proof_reason
@@ -49,6 +49,19 @@
  * @property {Health | null} health
  * @property {boolean} vanished
  * @property {{drift: string, notes: string[], diff: string} | null} repair
+ * @property {Proposal | null} draft Its proof and its whole text, while it is an agent's draft.
+ * @property {Proposal | null} change What an agent would make of it.
+ * @property {string[]} mentioned_by
+ */
+
+/**
+ * @typedef {object} Proposal
+ * @property {Tool["proof"]} verdict
+ * @property {string} reason
+ * @property {string[]} tests
+ * @property {string[]} notes
+ * @property {string | null} caution
+ * @property {string} diff
  */
 
 /** @typedef {{status: string, reason?: string, suggestion?: string, checked_at: string}} Health */

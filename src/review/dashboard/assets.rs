@@ -32,6 +32,7 @@ const FILES: &[(&str, &str)] = embed![
     "labels.js",
     "limits.js",
     "main.js",
+    "proposals.js",
     "site.js",
     "sites.js",
     "table.js",

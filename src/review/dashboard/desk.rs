@@ -135,7 +135,9 @@ impl Desk {
     }
 
     fn revision(&self) -> String {
-        digest(&self.site().spec)
+        let site = self.site();
+        let repairs = site.spec.tools.iter().map(|tool| self.editor.repair(tool));
+        digest(&(&site.spec, site.changes(), repairs.collect::<Vec<_>>()))
     }
 
     fn document(&self) -> Result<Value, Fault> {

@@ -48,6 +48,9 @@ pub enum Mode {
 pub enum Question {
     Enable,
     Accept,
+    /// What to do with an agent's change.
+    Change,
+    Delete,
     /// A call that could change the site.
     Send(Form),
     Reload,
@@ -67,6 +70,8 @@ pub enum Tab {
     Request,
     Result,
     Repair,
+    Draft,
+    Change,
 }
 
 pub struct Notice {
@@ -117,7 +122,9 @@ impl App {
         let matches = |(_, tool): &(usize, &Tool)| {
             let words = super::screen::words(self, tool);
             wanted.split_whitespace().all(|word| {
-                let is_column = words[1..].iter().any(|column| column == word);
+                let is_column = words[1..]
+                    .iter()
+                    .any(|column| column.split('+').any(|own| own == word));
                 // As text, `on` and `read` would match nearly every tool.
                 let text = format!("{} {}", tool.name, tool.description).to_lowercase();
                 is_column
@@ -156,9 +163,15 @@ impl App {
 
     pub fn apply(&mut self, edit: Edit) {
         let (summary, before) = (edit.summary(), self.editor.edits().len());
-        match self.editor.apply(edit) {
+        if matches!(edit, Edit::Delete { .. }) && self.waits_for_answer() {
+            return;
+        }
+        match self.editor.apply(edit.clone()) {
             Ok(()) if self.editor.edits().len() == before => {}
-            Ok(()) => self.say(format!("Not saved yet: {summary}.")),
+            Ok(()) => {
+                self.forget_calls_outdated_by(&edit);
+                self.say(format!("Not saved yet: {summary}."));
+            }
             Err(problem) => self.refuse(problem.message, &problem.fix),
         }
     }
@@ -173,9 +186,30 @@ impl App {
     }
 
     pub fn undo(&mut self) {
-        match self.editor.undo() {
-            Some(edit) => self.say(format!("Undone: {}.", edit.summary())),
-            None => self.say("There is no unsaved edit to undo."),
+        let restores = matches!(self.editor.edits().last(), Some(Edit::Delete { .. }));
+        if restores && self.waits_for_answer() {
+            return;
+        }
+        let Some(edit) = self.editor.undo() else {
+            return self.say("There is no unsaved edit to undo.");
+        };
+        self.forget_calls_outdated_by(&edit);
+        let mut tools = self.editor.site().spec.tools.iter();
+        if let Some(at) = tools.position(|tool| restores && tool.name == edit.tool()) {
+            self.selected = at;
+        }
+        self.say(format!("Undone: {}.", edit.summary()));
+    }
+
+    /// Calls are kept by their tools' places, and hold the names of parameters and fields.
+    fn forget_calls_outdated_by(&mut self, edit: &Edit) {
+        match edit {
+            Edit::Delete { .. } => (self.tried, self.calling) = (HashMap::new(), None),
+            Edit::RenameParam { .. } | Edit::RenameField { .. } | Edit::AcceptChange { .. } => {
+                let tools = &self.editor.site().spec.tools;
+                self.tried.retain(|at, _| tools[*at].name != edit.tool());
+            }
+            _ => {}
         }
     }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::app::{App, Tab};
 use super::prompt::as_typed;
+use super::proposals;
 use super::sheet::{ACCENT, BAD, BOLD, CAREFUL, FAINT, GOOD, PLAIN, Sheet, cell, span};
 use crate::extract::json::plain;
 use crate::review::{ParamView, State, ToolView};
@@ -21,6 +22,8 @@ pub fn tabs(view: &ToolView) -> Vec<(Tab, &'static str)> {
         (Tab::Result, "Result"),
     ];
     tabs.extend(view.repair.as_ref().map(|_| (Tab::Repair, "Repair")));
+    tabs.extend(view.draft.as_ref().map(|_| (Tab::Draft, "Draft")));
+    tabs.extend(view.change.as_ref().map(|_| (Tab::Change, "Change")));
     tabs
 }
 
@@ -28,14 +31,16 @@ pub fn show(sheet: &mut Sheet, app: &App, view: &ToolView, tab: Tab) {
     match tab {
         Tab::Overview => overview(sheet, app, view),
         Tab::Definition => {
-            if view.state == State::Off {
+            if matches!(view.state, State::Off | State::Draft) {
                 sheet.text("Nothing, while it is off. Once it is on:", CAREFUL);
             }
             sheet.code(&pretty(&view.definition), |_| PLAIN);
         }
         Tab::Request => request(sheet, view),
         Tab::Result => result(sheet, app, view),
-        Tab::Repair => repair(sheet, view),
+        Tab::Repair => proposals::repair(sheet, view),
+        Tab::Draft => proposals::draft(sheet, view),
+        Tab::Change => proposals::change(sheet, view),
     }
 }
 
@@ -50,6 +55,18 @@ fn overview(sheet: &mut Sheet, app: &App, view: &ToolView) {
     }
     if view.vanished {
         sheet.text("! wma refresh found no trace of it on the site.", CAREFUL);
+    }
+    if view.draft.is_some() {
+        sheet.text(
+            "! An agent drafted it. Press ← for its proof and its whole text.",
+            CAREFUL,
+        );
+    }
+    if view.change.is_some() {
+        sheet.text(
+            "! An agent has proposed a change. Press c to see it.",
+            CAREFUL,
+        );
     }
     if view.repair.is_some() {
         sheet.text("! A repair is waiting. Press a to see it.", CAREFUL);
@@ -113,7 +130,7 @@ pub fn limits(param: &ParamView) -> Span<'static> {
     span(&param.summary, if is_narrowed { CAREFUL } else { PLAIN })
 }
 
-fn judged(sheet: &mut Sheet, name: &str, word: &str, why: &str) {
+pub fn judged(sheet: &mut Sheet, name: &str, word: &str, why: &str) {
     let why = (!why.is_empty()).then(|| span(&format!(": {why}"), PLAIN));
     let text = [span(word, tone(word))].into_iter().chain(why);
     sheet.hang(vec![label(name)], text.collect());
@@ -204,36 +221,6 @@ fn result(sheet: &mut Sheet, app: &App, view: &ToolView) {
         sheet.text("As the agent gets it:", FAINT);
     }
     sheet.code(&pretty(result), |_| PLAIN);
-}
-
-pub fn repair(sheet: &mut Sheet, view: &ToolView) {
-    let Some(repair) = &view.repair else {
-        return;
-    };
-    if !repair.drift.is_empty() {
-        sheet.hang(vec![label("Drift")], vec![span(&repair.drift, PLAIN)]);
-    }
-    for (index, note) in repair.notes.iter().enumerate() {
-        let lead = label(if index == 0 { "Repair" } else { "" });
-        sheet.hang(vec![lead], vec![span(note, PLAIN)]);
-    }
-    sheet.gap();
-    for line in repair.diff.lines() {
-        let (mark, rest) = line.split_at_checked(1).unwrap_or_default();
-        let (lead, text, style) = match mark {
-            "-" => (mark, rest, BAD),
-            "+" => (mark, rest, GOOD),
-            " " => (mark, rest, FAINT),
-            _ => (" ", line, FAINT),
-        };
-        let words = text.trim_start();
-        let lead = cell(
-            lead,
-            1 + (text.len() - words.len()).min(sheet.width / 2),
-            style,
-        );
-        sheet.hang(vec![lead], vec![span(words, style)]);
-    }
 }
 
 /// The colour of a word for a state, an effect, a proof or health.

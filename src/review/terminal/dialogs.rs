@@ -5,6 +5,7 @@ use ratatui::text::Span;
 use super::app::{App, Form, Mode, Question};
 use super::details::{self, label, limits, name_width};
 use super::prompt::{Limit, Prompt, Subject, as_typed};
+use super::proposals;
 use super::sheet::{BAD, BOLD, CAREFUL, FAINT, GOOD, KEY, PLAIN, Sheet, cell, span};
 use crate::extract::json::plain;
 use crate::replay::Arguments;
@@ -63,6 +64,14 @@ fn typing(sheet: &mut Sheet, app: &App, view: &ToolView, prompt: &Prompt) -> Str
     let (title, hint) = match prompt.subject {
         Subject::Name => ("Rename".to_owned(), "Descriptions that mention it follow."),
         Subject::Description => ("Describe".to_owned(), "An agent chooses its tools by this."),
+        Subject::ParamName(row) => (
+            format!("Rename {} of", view.params[row].name),
+            "Only the agent sees this name. The site is sent the same request.",
+        ),
+        Subject::FieldName(row) => (
+            format!("Rename {} of", view.fields[row].name),
+            "The agent gets its values under this name.",
+        ),
         Subject::Param(row, limit) => {
             let (verb, hint) = match limit {
                 Limit::Fixed => ("Fix", "Always sent. The agent does not see the parameter."),
@@ -149,8 +158,16 @@ fn ask(sheet: &mut Sheet, app: &App, view: Option<&ToolView>, asked: &Question) 
             format!("Really send {}?", view?.name)
         }
         Question::Accept => {
-            details::repair(sheet, view?);
+            proposals::repair(sheet, view?);
             format!("Accept this repair of {}?", view?.name)
+        }
+        Question::Change => {
+            proposals::change(sheet, view?);
+            format!("Accept the agent's change of {}?", view?.name)
+        }
+        Question::Delete => {
+            deletion(sheet, view?);
+            format!("Delete {}?", view?.name)
         }
         Question::Reload => {
             let text = "The spec has changed on disk since it was loaded, so nothing was saved.";
@@ -164,6 +181,24 @@ fn ask(sheet: &mut Sheet, app: &App, view: Option<&ToolView>, asked: &Question) 
             format!("Save {}?", count(app.editor.edits().len(), "edit"))
         }
     })
+}
+
+fn deletion(sheet: &mut Sheet, view: &ToolView) {
+    let text = "It leaves the spec with its approval, and wma refresh will not add it again.";
+    sheet.text(text, CAREFUL.patch(BOLD));
+    sheet.text(
+        "Saving keeps a backup, which wma restore brings back.",
+        PLAIN,
+    );
+    if view.change.is_some() {
+        sheet.text("! The agent's change of it goes too.", CAREFUL);
+    }
+    if !view.mentioned_by.is_empty() {
+        let others = view.mentioned_by.join(", ");
+        sheet.text(&format!("! It is still mentioned by {others}."), CAREFUL);
+    }
+    sheet.gap();
+    details::request(sheet, view);
 }
 
 /// What each of these parameters is sent as, whether it was typed or not.

@@ -24,13 +24,15 @@ fn keys(app: &App, view: Option<&ToolView>) -> Vec<&'static str> {
     let is_write = view.is_some_and(|view| view.effect == Effect::Write);
     let is_on = view.is_some_and(|view| view.state == State::On);
     let of_tool =
-        "↑↓:select|space:on/off|r:rename|d:describe|p:parameters|f:fields|t:try|tab:view|";
+        "↑↓:select|space:on/off|r:rename|d:describe|p:parameters|f:fields|t:try|tab:view|D:delete|";
     let groups: &[&str] = match &app.mode {
         _ if app.shows_help => &["↑↓:scroll|esc:back"],
         Mode::Browse => &[
             if view.is_some() { of_tool } else { "" },
             view.and_then(|view| view.repair.as_ref())
                 .map_or("", |_| "a:repair"),
+            view.and_then(|view| view.change.as_ref())
+                .map_or("", |_| "c:change"),
             match () {
                 () if app.calling.is_some() => "esc:cancel",
                 () if !app.filter.value().is_empty() => "esc:all tools",
@@ -40,10 +42,10 @@ fn keys(app: &App, view: Option<&ToolView>) -> Vec<&'static str> {
         ],
         Mode::Filter => &["enter:keep|esc:clear|F1:help"],
         Mode::Params(_) => &[
-            "↑↓:select|f:fix|h:hide|d:default|r:range|c:choices|x:reset",
+            "↑↓:select|f:fix|h:hide|d:default|r:range|c:choices|x:reset|n:rename",
             "u:undo|s:save|esc:back|?:help",
         ],
-        Mode::Fields(_) => &["↑↓:select|space:tick|u:undo|s:save|esc:back|?:help"],
+        Mode::Fields(_) => &["↑↓:select|space:tick|n:rename|u:undo|s:save|esc:back|?:help"],
         Mode::Prompt(_) => &["enter:apply|ctrl+u:clear|esc:cancel|F1:help"],
         Mode::Try(_) => &[
             if is_write {
@@ -61,6 +63,8 @@ fn keys(app: &App, view: Option<&ToolView>) -> Vec<&'static str> {
         Mode::Confirm(question) => &[match question {
             Question::Enable => "y:enable it|n:leave it|?:help",
             Question::Accept => "y:accept it|n:leave it|↑↓:scroll|?:help",
+            Question::Change => "y:accept it|x:turn it down|n:leave it|↑↓:scroll|?:help",
+            Question::Delete => "y:delete it|n:keep it|?:help",
             Question::Send(_) => "y:send it|n:go back|?:help",
             Question::Reload => "y:load it|n:not now|?:help",
             Question::Quit => "s:save and quit|d:discard and quit|esc:stay|?:help",

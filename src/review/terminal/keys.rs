@@ -117,6 +117,10 @@ impl App {
             KeyCode::Char('a') if view.repair.is_some() => {
                 self.mode = Mode::Confirm(Question::Accept);
             }
+            KeyCode::Char('c') if view.change.is_some() => {
+                self.mode = Mode::Confirm(Question::Change);
+            }
+            KeyCode::Char('D') | KeyCode::Delete => self.mode = Mode::Confirm(Question::Delete),
             KeyCode::Char('t') => match self.form(&view) {
                 form if form.inputs.is_empty() && view.effect == Effect::Read => {
                     return self.call(&view, form, false);
@@ -175,6 +179,9 @@ impl App {
             KeyCode::Char('c') => self.mode = ask(Limit::Choices),
             KeyCode::Char('r') if is_number => self.mode = ask(Limit::Range),
             KeyCode::Char('r') => self.refuse("Only a number has a range.", "Give it choices."),
+            KeyCode::Char('n') => {
+                self.mode = Mode::Prompt(Prompt::new(Subject::ParamName(row), view))
+            }
             KeyCode::Char('h') => self.apply(narrow(Narrow::Hidden)),
             KeyCode::Char('x') => self.apply(narrow(Narrow::Open)),
             _ => self.anywhere(key),
@@ -190,15 +197,20 @@ impl App {
                 field: field.name.clone(),
                 returned: !field.returned,
             }),
+            (KeyCode::Char('n'), Some(_)) => {
+                self.mode = Mode::Prompt(Prompt::new(Subject::FieldName(row), view));
+            }
             (KeyCode::Enter, _) => self.mode = Mode::Browse,
             _ => self.anywhere(key),
         }
     }
 
     fn in_prompt(&mut self, prompt: Prompt, view: &ToolView, key: KeyCode) {
-        if let Subject::Param(row, _) = prompt.subject {
-            self.mode = Mode::Params(row);
-        }
+        self.mode = match prompt.subject {
+            Subject::Param(row, _) | Subject::ParamName(row) => Mode::Params(row),
+            Subject::FieldName(row) => Mode::Fields(row),
+            Subject::Name | Subject::Description => Mode::Browse,
+        };
         match (key, prompt.edit(&self.editor, view)) {
             (KeyCode::Esc, _) => {}
             (KeyCode::Enter, Ok(edit)) => self.apply(edit),
@@ -241,6 +253,13 @@ impl App {
                 self.apply(Edit::Enable { tool, confirmed });
             }
             (Question::Accept, Some((tool, _))) if yes => self.apply(Edit::Repair { tool }),
+            (Question::Change, Some((tool, _))) if yes => {
+                self.apply(Edit::AcceptChange { tool, confirmed });
+            }
+            (Question::Change, Some((tool, _))) if key == KeyCode::Char('x') => {
+                self.apply(Edit::DismissChange { tool });
+            }
+            (Question::Delete, Some((tool, _))) if yes => self.apply(Edit::Delete { tool }),
             (Question::Send(form), Some((_, view))) if yes => return self.call(&view, form, true),
             (Question::Reload, _) if yes => self.reload(),
             (Question::Quit, _) if key == KeyCode::Char('d') => return Some(Request::Quit),

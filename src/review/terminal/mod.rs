@@ -6,6 +6,7 @@ mod dialogs;
 mod help;
 mod keys;
 mod prompt;
+mod proposals;
 mod screen;
 mod sheet;
 #[cfg(test)]

@@ -18,6 +18,8 @@ pub enum Subject {
     Description,
     /// Of the parameter in this row.
     Param(usize, Limit),
+    ParamName(usize),
+    FieldName(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +36,8 @@ impl Prompt {
         let text = match subject {
             Subject::Name => view.name.clone(),
             Subject::Description => view.description.clone(),
+            Subject::ParamName(row) => view.params[row].name.clone(),
+            Subject::FieldName(row) => view.fields[row].name.clone(),
             Subject::Param(row, limit) => {
                 let (param, narrow) = (&view.params[row], &view.params[row].narrow);
                 let end = |end: &Option<Number>| end.iter().map(Number::to_string).collect();
@@ -62,6 +66,16 @@ impl Prompt {
             Subject::Description => Edit::Describe {
                 tool,
                 description: text,
+            },
+            Subject::ParamName(row) => Edit::RenameParam {
+                tool,
+                param: view.params[row].name.clone(),
+                name: text,
+            },
+            Subject::FieldName(row) => Edit::RenameField {
+                tool,
+                field: view.fields[row].name.clone(),
+                name: text,
             },
             Subject::Param(row, limit) => Edit::Narrow {
                 tool,

@@ -54,7 +54,10 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, has_colour: bool) {
 
 /// A tool's row: its name, state, effect, proof and health.
 pub fn words(app: &App, tool: &Tool) -> [String; 5] {
+    let has_change = app.editor.site().change_of(&tool.name).is_some();
     let health = match app.editor.health(tool) {
+        _ if has_change && app.editor.repair(tool).is_some() => "repair+change".to_owned(),
+        _ if has_change => "change".to_owned(),
         _ if app.editor.repair(tool).is_some() => "repair".to_owned(),
         _ if tool.vanished => "vanished".to_owned(),
         Some(spell) => spell.finding.status.to_string(),
@@ -170,7 +173,7 @@ fn selected(frame: &mut Frame<'_>, app: &mut App, view: Option<&ToolView>, area:
         (None, None) => {
             let is_empty = app.editor.site().spec.tools.is_empty();
             let text = if is_empty {
-                "The spec has no tools."
+                "The site has no tools."
             } else {
                 "No tool matches the filter."
             };

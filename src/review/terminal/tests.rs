@@ -11,6 +11,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::app::{App, Mode, Request};
 use super::screen;
+use crate::review::tests::agents::{with_change, with_draft};
 use crate::review::tests::{change_on_disk, shop, with_repair};
 
 fn app() -> (TempDir, App) {
@@ -87,6 +88,9 @@ fn each_screen_at_80_by_24() {
         ("try", "t↓Maps"),
         ("quit", " ↓d^uOne book.⏎q"),
         ("help", "?"),
+        ("delete", "↓D⏎"),
+        ("rename_parameter", "pn^ushelf⏎"),
+        ("no_tools", "DyDyDy"),
     ] {
         let (_folder, mut app) = app();
         press(&mut app, keys);
@@ -141,6 +145,67 @@ fn a_repair_is_shown_and_accepted() {
     let saved = app.editor.site().reopen().unwrap();
     assert_eq!(saved.spec.tools[1].request.path, "/v2/books/{{id}}");
     assert!(!text(&mut app, SMALL).contains("epair"));
+}
+
+#[test]
+fn a_draft_is_marked_and_shown_whole_with_its_proof() {
+    let (_folder, editor) = shop();
+    let mut app = App::new(with_draft(editor));
+    press(&mut app, "/draft⏎⇥⇥⇥⇥⎋");
+    assert_screen("draft", &mut app, (80, 36));
+    press(&mut app, " y");
+    assert!(!text(&mut app, SMALL).contains("raft"));
+}
+
+#[test]
+fn an_agents_change_and_a_repair_are_decided_apart() {
+    let (_folder, editor) = shop();
+    let mut app = App::new(with_change(with_repair(editor), "/agents/{{id}}"));
+    press(&mut app, "↓c⏎");
+    assert_screen("change", &mut app, (80, 30));
+    let path = |app: &App| app.editor.site().spec.tools[1].request.path.clone();
+    press(&mut app, "x");
+    let view = app.view().unwrap();
+    assert!(view.change.is_none() && view.repair.is_some());
+    assert_eq!(path(&app), "/books/{{id}}");
+    press(&mut app, "ucy");
+    assert_eq!(path(&app), "/agents/{{id}}");
+    press(&mut app, "uay");
+    assert_eq!(path(&app), "/v2/books/{{id}}");
+}
+
+#[test]
+fn a_parameter_and_a_field_are_renamed() {
+    let (_folder, mut app) = app();
+    press(&mut app, "pn^uwords⏎⎋f↓n^uname⏎s");
+    let tool = &app.editor.site().reopen().unwrap().spec.tools[0];
+    assert_eq!(tool.request.query["q"], "{{words}}");
+    assert_eq!(tool.result.fields["name"].at, "/title");
+}
+
+#[test]
+fn a_deleted_tools_result_passes_to_no_other_and_undo_selects_it() {
+    let (_folder, mut app) = app();
+    press(&mut app, "t⏎");
+    app.finish_call(json!({"status": "ok", "data": [{"title": "Ash"}]}));
+    press(&mut app, "Dy");
+    assert!(!text(&mut app, SMALL).contains("Ash"));
+    press(&mut app, "↓u");
+    assert_eq!(app.view().unwrap().name, "search_books");
+}
+
+#[test]
+fn a_site_with_no_tools_takes_every_key() {
+    let (_folder, mut app) = app();
+    press(&mut app, "DyDyDys");
+    let mut app = App::new(crate::review::Editor::new(
+        app.editor.site().reopen().unwrap(),
+    ));
+    for key in "↓↑ xrdpftacDy⇥us/a⏎⎋".chars() {
+        press(&mut app, &key.to_string());
+        assert!(text(&mut app, SMALL).contains("The site has no tools."));
+    }
+    assert!(matches!(press(&mut app, "q"), Some(Request::Quit)));
 }
 
 #[test]
@@ -258,7 +323,7 @@ proptest::proptest! {
 
     #[test]
     fn no_keys_and_no_size_break_it(
-        keys in "[ ⏎⎋⇥↓↓↑⇟/?1.,窯acdfhnpprtuxy]{40}",
+        keys in "[ ⏎⎋⇥↓↓↑⇟/?1.,窯acdDfhnpprtuxyy]{40}",
         width in 1u16..140,
         height in 1u16..40,
     ) {

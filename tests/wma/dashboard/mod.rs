@@ -1,9 +1,11 @@
 //! `wma ui`: its server from a socket, and its page in a real browser.
 
 mod adding;
+mod agents;
 pub mod browser;
 mod editing;
 mod guards;
+mod reshaping;
 mod sending;
 
 use serde_json::{Value, json};
@@ -123,6 +125,20 @@ async fn library() -> (Server, Workspace) {
         {"id": 2, "title": "窯の本", "note": "worn"},
     ]);
     registered(rows, [search, save]).await
+}
+
+/// Makes these edits of a site as its page would, and saves them.
+pub async fn edit(workspace: &Workspace, id: &str, edits: impl IntoIterator<Item = Value>) {
+    let ui = Ui::start(workspace).await;
+    let mut site = ui.ask(&format!("GET /api/sites/{id}"), Value::Null).await;
+    let edits = edits.into_iter().map(|edit| ("edit", edit));
+    for (action, edit) in edits.chain([("save", Value::Null)]) {
+        let change = json!({"revision": site["revision"], "edit": edit});
+        site = ui
+            .ask(&format!("POST /api/sites/{id}/{action}"), change)
+            .await;
+        assert_eq!(site["error"], Value::Null);
+    }
 }
 
 fn saved(workspace: &Workspace) -> Value {

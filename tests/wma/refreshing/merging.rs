@@ -88,6 +88,31 @@ async fn a_persons_edits_survive_a_refresh_and_a_repair() {
 }
 
 #[tokio::test]
+async fn a_deleted_tool_stays_deleted_and_new_names_outlast_a_repair() {
+    let site = Compiled::new(Kind::Rest).await;
+    let edits = [
+        json!({"edit": "delete", "tool": "open"}),
+        json!({"edit": "rename_param", "tool": "find", "param": "craft", "name": "trade"}),
+        json!({"edit": "rename_field", "tool": "find", "field": "title", "name": "name"}),
+    ];
+    crate::dashboard::edit(&site.workspace, "shop", edits).await;
+    let (edited, arguments) = (site.workspace.read(SPEC), json!({"trade": "glazing"}));
+    let rows = site.rows(arguments.clone()).await;
+    assert_eq!(rows[0]["name"], "Basalt loom");
+    site.run(&["refresh", "shop"]).await.succeeded();
+    assert_eq!(site.workspace.read(SPEC), edited);
+
+    // As for a spec that was compiled on another machine.
+    std::fs::remove_dir_all(site.workspace.path("home/bases")).unwrap();
+    site.run(&["refresh", "shop"]).await.succeeded();
+    assert_eq!(site.workspace.read(SPEC), edited);
+
+    site.change(|shop| shop.api = "/api/v2/stock".into());
+    site.refresh(&["--accept"]).await.succeeded();
+    assert_eq!(site.rows(arguments).await, rows);
+}
+
+#[tokio::test]
 async fn a_vanished_tool_is_marked_until_it_works_again() {
     let site = Compiled::new(Kind::Cards).await;
     let before = site.workspace.read(SPEC);
