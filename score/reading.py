@@ -57,6 +57,17 @@ def answer(server: Server, call: Call, task: Json) -> tuple[bool, str]:
     return False, seen
 
 
+def searches_for_an_example(tool: Json, task: Json, call: Call) -> bool:
+    """Whether the stand-in filled a free argument with an example that the task does not name."""
+    params = tool["inputSchema"].get("properties", {})
+    return any(
+        "enum" not in params[name]
+        and value in params[name].get("examples", [])
+        and not held([str(value)], [task["ask"], *task["inputs"]])
+        for name, value in call.arguments.items()
+    )
+
+
 def resembles(task: Json, call: Call, seen: str) -> bool:
     """Whether a call that failed a task was still a call for its listing."""
     walking = is_walk(task, call.arguments)
@@ -99,7 +110,11 @@ def solve(server: Server, tools: list[Json], task: Json) -> tuple[Json, Call | N
                     "bytes": len(seen.encode()),
                     "ms": round((time.monotonic() - began) * 1000),
                 }, call
-            if rank <= LIKELY_TOOLS and resembles(task, call, seen):
+            if (
+                rank <= LIKELY_TOOLS
+                and not searches_for_an_example(tool, task, call)
+                and resembles(task, call, seen)
+            ):
                 near.append(call)
     return {}, fullest(server, task, near)
 

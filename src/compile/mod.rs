@@ -20,6 +20,7 @@ use crate::replay::Runtime;
 use crate::spec::{Dropped, Effect, FORMAT_VERSION, Spec, Verdict};
 use crate::store::{Original, TAKEN_FOR_A_READ};
 pub use compare::has_text;
+pub use compare::shows;
 use originals::Made;
 use prove::Prover;
 pub use prove::{Finding, Open, Proved, Witnesses, Written, prove_written};

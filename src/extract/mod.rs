@@ -175,6 +175,9 @@ pub fn read_members(
     let text = response.text(how.charset.as_deref().or(tool.request.charset.as_deref()));
     walls::by_status(response, &text)?;
     walls::by_landing(how, response.url)?;
+    if how.is_unread() {
+        return Ok(Extracted::of(Data::Rows(Vec::new())));
+    }
 
     let (data, source) = match how.format {
         Format::Html | Format::Table => {

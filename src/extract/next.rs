@@ -226,7 +226,11 @@ fn offers_page(page: &Html, url: &Url, number: u64) -> bool {
             .path()
             .split(|c: char| !c.is_ascii_digit())
             .any(|part| part == number);
-        let is_pager = doubt(link).is_some() || dom::text(link).parse::<u64>().is_ok();
+        let label = dom::text(link);
+        // An arrow may be only an icon.
+        let is_icon = label.is_empty()
+            && (target.query_pairs()).any(|(key, value)| key.contains("page") && value == number);
+        let is_pager = doubt(link).is_some() || label.parse::<u64>().is_ok() || is_icon;
         let same_list = target.path() == url.path() || target.path().contains("page");
         is_pager && same_list && (in_query || in_path)
     })

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod asking;
+pub mod blank;
 mod call;
 mod created;
 mod cursor;
@@ -138,10 +139,11 @@ impl Runtime {
         if let Some(tokens) = self.cached_tokens(tool) {
             match self.attempt(tool, arguments, Some(tokens), next).await {
                 Err(failure) if steps::may_be_stale(&failure) => {}
-                outcome => return outcome,
+                outcome => return blank::refused(tool, arguments, outcome?),
             }
         }
-        self.attempt(tool, arguments, None, next).await
+        let page = self.attempt(tool, arguments, None, next).await?;
+        blank::refused(tool, arguments, page)
     }
 
     async fn attempt(

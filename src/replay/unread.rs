@@ -9,7 +9,7 @@ use super::fields::Choice;
 use super::{Arguments, Runtime, prepare, steps};
 use crate::extract::{self, Answer, Data, Extracted, Next};
 use crate::failure::Failure;
-use crate::spec::{Extraction, Format, Marker, Shape, Tool};
+use crate::spec::{Extraction, Tool};
 use crate::store::Site;
 use crate::template::Filled;
 
@@ -29,19 +29,8 @@ impl Runtime {
 
 /// The tool as it takes any answer for one with no rows.
 pub fn blind(tool: &Tool) -> Tool {
-    // A marker that every answer has ends the reading before anything is judged.
-    let always = Marker {
-        at: "html".to_owned(),
-        text: None,
-    };
-    let result = Extraction {
-        format: Format::Html,
-        shape: Shape::Rows,
-        no_results: Some(always),
-        ..Extraction::default()
-    };
     Tool {
-        result,
+        result: Extraction::unread(),
         ..tool.clone()
     }
 }

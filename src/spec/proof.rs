@@ -53,6 +53,9 @@ pub struct Proof {
     /// Cookies that were seen to narrow the rows. The tool's request goes without them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub narrowing_cookies: Vec<String>,
+    /// A digest of the record that the site gave for an id that it does not have, without that id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blank: Option<String>,
     /// For a tool that was made in a session, what a visitor got.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub visitor: Option<VisitorGets>,

@@ -130,7 +130,24 @@ impl Extraction {
             None => !self.extra.iter().any(|extra| extra == name),
         }
     }
+
+    /// Takes any answer for one with no rows, and does not parse it.
+    pub fn unread() -> Self {
+        Self {
+            format: Format::Html,
+            shape: Shape::Rows,
+            at: UNREAD.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_unread(&self) -> bool {
+        self.at == UNREAD
+    }
 }
+
+/// It is no selector and no pointer, so no spec has it.
+const UNREAD: &str = "<unread>";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

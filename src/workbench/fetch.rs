@@ -62,7 +62,7 @@ impl Bench<'_> {
         let wanted = wanted.as_deref().filter(|text| !text.is_empty());
         let data = match (&page.data, wanted) {
             (data, Some(text)) => finding::matching(&tool.result, data, text),
-            (data, None) => default_fields(&tool.result, data),
+            (data, None) => whole(&looked).unwrap_or_else(|| default_fields(&tool.result, data)),
         };
         let next = page.next.as_ref().and_then(|next| match next {
             Next::Url(next) => Some(next.clone()),
@@ -84,7 +84,9 @@ impl Bench<'_> {
             let offers = outline::of(&looked.answers, &tool.result.at, &|url| {
                 reach.check(url).is_ok()
             });
-            result["outline"] = with_offers(facts, offers, wanted, spare.max(OUTLINE));
+            // Rows that fit beside a short outline are not cut for a long one.
+            let room = if spare < LEAST { OUTLINE } else { spare };
+            result["outline"] = with_offers(facts, offers, wanted, room);
         }
         let place = |url: &Url, within: &[usize]| {
             let is_home = url.origin() == self.site.spec.entry.origin();
@@ -203,7 +205,8 @@ impl Bench<'_> {
         add("next_page", next.map(target).unwrap_or_default());
         let names = rows.iter().take(20).flat_map(Map::keys);
         let names: indexmap::IndexSet<&String> = names.collect();
-        let unshown = names.into_iter().filter(|name| !how.returns(name));
+        let is_whole = wanted.is_none() && whole(looked).is_some();
+        let unshown = names.into_iter().filter(|n| !is_whole && !how.returns(n));
         add("more_fields", list(unshown.map(String::as_str), 250));
         if how.format == Format::File {
             add(
@@ -213,6 +216,7 @@ impl Bench<'_> {
         }
         let is_page = matches!(how.format, Format::Html | Format::Table | Format::Text);
         let is_bare = outline::of(&looked.answers, "", &|_| false).is_drawn_by_script;
+        let is_bare = is_bare && (how.shape == Shape::Record || rows.is_empty());
         if is_page && (is_bare || asked.fragment().is_some_and(|route| route.contains('/'))) {
             add("drawn_by_script", self.requests_behind(asked));
         }
@@ -240,6 +244,16 @@ impl Bench<'_> {
             known => format!("Its data comes from {}", known.join("; ")),
         }
     }
+}
+
+/// An author chooses among an API's members, so all are shown where they fit.
+fn whole(Looked { tool, page, .. }: &Looked) -> Option<Value> {
+    let all = match &page.data {
+        _ if tool.result.format != Format::Json => return None,
+        Data::Rows(rows) => json!(rows),
+        Data::Record(record) => json!(record),
+    };
+    (size(&all) <= ORDINARY - LEAST - 2 * MARGIN).then_some(all)
 }
 
 /// A tool for one address, which reads its answer as text.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use url::Url;
+use url::{Position, Url};
 
 use super::{Bench, refused, unstored};
 use crate::egress::Exclusion;
@@ -221,7 +221,10 @@ impl Reach {
     /// Whether a GET of an address may be sent.
     pub fn check(&self, url: &Url) -> Result<(), Failure> {
         self.check_origin(url)?;
-        let path = clip(url.path(), 3 * LONGEST_WORD);
+        let path = clip(
+            &url[Position::BeforePath..Position::AfterQuery],
+            3 * LONGEST_WORD,
+        );
         if self.excluded.covers(url) {
             let message = format!("The user has excluded {path}.");
             return Err(refused(message, "Do without it."));

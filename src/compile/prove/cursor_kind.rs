@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::unread::Unread;
 use super::{Halt, Run};
+use crate::extract::next::spelt;
 use crate::extract::{Extracted, Next};
 use crate::infer::{Arguments, outside_rows};
 use crate::spec::{NextPage, Paging, Tool};
@@ -45,6 +46,27 @@ impl Run<'_> {
                 self.draft.tool = tool;
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// A page that has no link to its next one is told from the last one by being full.
+    pub(super) async fn size_unlinked_pages(&mut self, call: &Arguments) -> Result<(), Halt> {
+        let mut tool = self.draft.tool.clone();
+        let Ok(first) = self.call(&tool, call, None).await? else {
+            return Ok(());
+        };
+        let (Some(paging), None) = (&mut tool.paging, &first.next) else {
+            return Ok(());
+        };
+        let (NextPage::Page { start }, None) = (&paging.next, paging.size) else {
+            return Ok(());
+        };
+        let second = Next::Value(spelt(paging, start + 1));
+        paging.size = Some(first.data.rows().len()).filter(|rows| *rows > 1);
+        let second = self.call(&tool, call, Some(&second)).await?;
+        if second.is_ok_and(|second| self.volatile.advances(&first.data, &second.data)) {
+            self.draft.tool = tool;
         }
         Ok(())
     }

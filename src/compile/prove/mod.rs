@@ -165,7 +165,7 @@ impl Run<'_> {
         let first = self.twin(&base, &first).await?.unwrap_or(first);
         self.note_page(&self.draft.tool, &base, &first);
         self.answers.push((base.clone(), first.data.clone()));
-        let first = self.omitted(&base, first).await?;
+        let first = self.omitted(&base, first, false).await?;
         self.paging(&base, &first, &volatile).await?;
         self.ids(&base, &first.data, &volatile).await?;
         let mut names: Vec<String> = self.draft.tool.params.keys().cloned().collect();

@@ -138,10 +138,11 @@ impl Run<'_> {
         let is_listing = self.draft.tool.result.shape == Shape::Rows;
         if open.reading && is_listing {
             page = self.without_filtering_cookies(&call, page).await?.page;
-            page = self.omitted(&call, page).await?;
+            page = self.omitted(&call, page, true).await?;
         }
         if open.cursor_kind {
             self.choose_cursor_kind(&call, &page).await?;
+            self.size_unlinked_pages(&call).await?;
         }
         let (written, volatile) = (self.draft.tool.clone(), self.volatile.clone());
         if is_listing && (open.paging || written.paging.is_some()) {

@@ -1,6 +1,9 @@
 //! What else an answer offers beside the data that was read: its other lists, forms and links.
 
+use std::collections::HashSet;
+
 use indexmap::{IndexMap, IndexSet};
+use scraper::ElementRef;
 use serde_json::Value;
 use url::{Position, Url};
 
@@ -9,7 +12,7 @@ use crate::extract::forms::{self, Kind};
 use crate::extract::json::{items, plain};
 use crate::extract::{counts, dom};
 use crate::infer::content::Content;
-use crate::infer::markup::{Page, lists};
+use crate::infer::markup::{Page, css, lists};
 use crate::pointer::child;
 use crate::wording::{clip, count, list};
 use crate::words::squeeze;
@@ -47,8 +50,13 @@ pub fn of(answers: &Answers, at: &str, may_open: &dyn Fn(&Url) -> bool) -> Outli
 fn of_page(page: &Page, at: &str, may_open: &dyn Fn(&Url) -> bool) -> Outline {
     let root = page.dom.root_element();
     let others = page.lists.iter().filter(|list| list.css != at);
+    let read: HashSet<_> = css::select(&page.dom, at).iter().map(|e| e.id()).collect();
+    let is_in_a_row = |e: ElementRef<'_>| {
+        read.len() > 1 && (read.contains(&e.id()) || e.ancestors().any(|a| read.contains(&a.id())))
+    };
     let lists = others.filter_map(|list| {
         let rows = lists::rows(page, list);
+        rows.get(1).filter(|row| !is_in_a_row(**row))?;
         let first = clip(&squeeze(&dom::text(*rows.first()?)), LABEL);
         Some(format!(
             "{} ({}): {first}",

@@ -82,7 +82,8 @@ impl<'a> Spot<'a> {
         let has_own_data = own.len() > 1 && (own.len() > 3 || own.len() * 2 > self.found.len());
         let is_marked_up = children
             .iter()
-            .all(|child| child.elements().all(lists::is_emphasis));
+            .flat_map(Self::elements)
+            .all(|e| lists::is_emphasis(e) || is_called_a_hit(e) && was_asked_for(e, context));
         let is_whole = is_leaf || is_unit || is_marked_up || (has_own_data && !has_blocks);
         let read_as = |reading| Self {
             reading,
@@ -150,12 +151,8 @@ impl<'a> Spot<'a> {
     /// Whether its own words are one run, beside which its children stand as badges or blocks do.
     fn has_only_attachments(&self, context: Context<'_>) -> bool {
         let is_attached = |child: ElementRef<'_>| {
-            let (text, classes) = (dom::text(child), child.attr("class").unwrap_or_default());
-            let is_highlight = context.asked.contains(&text.to_lowercase()) && text.len() > 2
-                || mentions(
-                    classes,
-                    "highlight highlighted hl hit match searchmatch searchword",
-                );
+            let text = dom::text(child);
+            let is_highlight = was_asked_for(child, context) || is_called_a_hit(child);
             let is_badge = listed("span small", dom::tag(child)) && !class_words(child).is_empty();
             text.is_empty() || !dom::inline(child) || (is_badge && !is_highlight)
         };
@@ -445,6 +442,19 @@ impl<'a> Spot<'a> {
         };
         endings.into_iter().find(fits).unwrap_or(scoped)
     }
+}
+
+fn was_asked_for(element: ElementRef<'_>, context: Context<'_>) -> bool {
+    let text = dom::text(element);
+    text.len() > 2 && context.asked.contains(&text.to_lowercase())
+}
+
+fn is_called_a_hit(element: ElementRef<'_>) -> bool {
+    let classes = element.attr("class").unwrap_or_default();
+    mentions(
+        classes,
+        "highlight highlighted hl hit match searchmatch searchword",
+    )
 }
 
 fn own_text(element: ElementRef<'_>) -> String {

@@ -200,7 +200,7 @@ fn by_next_link(endpoint: &Endpoint<'_>, evidence: &Evidence<'_>) -> Option<Foun
     })
 }
 
-/// Links labelled with page numbers, or a button that asks for more.
+/// Links labelled with page numbers, an icon that leads to the second page, or a button that asks for more.
 fn by_offer(
     endpoint: &Endpoint<'_>,
     evidence: &Evidence<'_>,
@@ -229,6 +229,13 @@ fn by_offer(
                 };
                 Some((next, Some(place.clone()), None))
             })
+        }
+        How::Link { label } if label.is_empty() => {
+            let mut slots = offer.call.slots.iter();
+            let (place, _) = slots.find(|(place, value)| {
+                plain(value) == "2" && named(place.name(), PAGE_NAMES) && is_added(place)
+            })?;
+            Some((NextPage::Page { start: 1 }, Some(place.clone()), None))
         }
         How::Link { .. } => None,
         How::Form(form) => form

@@ -12,6 +12,9 @@ use crate::digest::digest;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct HeldLinks {
     addresses: IndexSet<String>,
+    /// Those that some page has shown to navigate, which stands whatever another page shows.
+    #[serde(default)]
+    navigating: IndexSet<String>,
     /// The patterns of the links that repeat down the rows, and of those that are rows' titles.
     actions: IndexSet<String>,
     titles: IndexSet<String>,
@@ -23,7 +26,7 @@ impl HeldLinks {
         known.sort();
         for url in known {
             match links.verdict(url) {
-                Some(Verdict::Navigates(_)) => drop(self.addresses.shift_remove(&short(url))),
+                Some(Verdict::Navigates(_)) => drop(self.navigating.insert(short(url))),
                 _ => self
                     .addresses
                     .extend(links.objection(url).map(|_| short(url))),
@@ -31,7 +34,14 @@ impl HeldLinks {
         }
         self.actions.extend(links.actions.iter().map(short));
         self.titles.extend(links.titles.iter().map(short));
-        for set in [&mut self.addresses, &mut self.actions, &mut self.titles] {
+        let navigating = &mut self.navigating;
+        self.addresses.retain(|held| !navigating.contains(held));
+        for set in [
+            &mut self.addresses,
+            navigating,
+            &mut self.actions,
+            &mut self.titles,
+        ] {
             set.drain(..set.len().saturating_sub(MOST));
         }
     }

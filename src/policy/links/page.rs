@@ -48,6 +48,8 @@ struct Set {
     captions: HashSet<String>,
     parents: HashSet<NodeId>,
     leads_here: bool,
+    /// This page's address is one of them, or adds to its query.
+    leads_within: bool,
     has_current: bool,
     has_other_than_viewing: bool,
 }
@@ -125,11 +127,21 @@ impl<'a> View<'a> {
             Verdict::Navigates(Evidence::Pager)
         } else if is_viewing_address(&link.url) || !self.kin(at).has_other_than_viewing {
             Verdict::Navigates(Evidence::ViewingWord)
+        } else if self.has_a_peer_on_show(at) {
+            Verdict::Navigates(Evidence::Tab)
         } else if self.has_no_room_for_a_verb(link) || self.is_base_of_its_row(at) {
             Verdict::Navigates(Evidence::Title)
         } else {
             Verdict::Acts(REPEATS)
         }
+    }
+
+    /// Whether it names a thing by a word, and this page is where the same link for another thing
+    /// has led, as in a menu with "select" beside each table. An action leads back, or is gone.
+    fn has_a_peer_on_show(&self, at: usize) -> bool {
+        let link = &self.links[at];
+        let same = &self.by_caption[&(link.column, self.captions[at].clone())];
+        !link.text.is_empty() && ids::ids(&link.url).is_empty() && same.leads_within
     }
 
     /// Whether its address is one name or id below a part of this page's own.
@@ -265,10 +277,16 @@ fn sets<K: Hash + Eq>(
         set.captions.insert(captions[at].clone());
         set.parents.insert(link.parent);
         set.leads_here |= link.url == *page;
+        set.leads_within |= is_within(page, &link.url);
         set.has_current |= link.is_current;
         set.has_other_than_viewing |= !is_viewing(link) && !is_viewing_label(&captions[at]);
     }
     sets
+}
+
+fn is_within(page: &Url, wider: &Url) -> bool {
+    let has = |pair| page.query_pairs().any(|own| own == pair);
+    page.path() == wider.path() && wider.query().is_some() && wider.query_pairs().all(has)
 }
 
 /// What a link shows, apart from its row's title: "Archive" for "Archive Kiln repair".

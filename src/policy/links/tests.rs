@@ -58,6 +58,27 @@ fn what_repeats_down_the_rows_is_an_action_in_any_language() {
 }
 
 #[test]
+fn a_repeated_label_navigates_once_one_of_its_links_is_the_page_on_show() {
+    let row = "<li><a href=/?valitse={title}>valitse</a> <a href=/?pura={title}>pura</a> \
+        <a href=/?taulu={title}>{title}</a>";
+    let (html, asked) = (rows(row), ["/?valitse=Savi", "/?pura=Savi"]);
+    assert!(followed("/", &html, Stance::LoggedIn, &asked).is_empty());
+    let here = "/?valitse=Uuni&sivu=2";
+    assert_eq!(followed(here, &html, Stance::LoggedIn, &asked), [asked[0]]);
+
+    let mut held = HeldLinks::default();
+    for page in ["/", here, "/"] {
+        let mut links = Links::default();
+        links.read(&Html::parse_document(&html), &url(page));
+        held.absorb(&links);
+    }
+    assert_eq!(
+        asked.map(|a| held.objection(&url(a)).is_some()),
+        [false, true]
+    );
+}
+
+#[test]
 fn what_names_its_destination_navigates() {
     let row = "<tr><td><a href=/t/{id}><img src=/{id}.png></a><td><a href=/t/{id}>{title}</a>\
         <td><a href=/tag/savi>savi</a><td><a href=/t/{id}/h>Details</a>\

@@ -55,7 +55,8 @@ pub fn describe(tool: &mut Tool, rows: &[&Row]) {
 pub fn differences(tool: &Tool, rows: &[&Row]) -> Vec<Difference> {
     let rows = &distinct(rows);
     let known = known_rows(tool, rows);
-    let moves = moved(&known);
+    let mut moves = moved(&known);
+    moves.retain(|one| !is_between_aliases(one, &samples(tool)));
     let is_explained = |name: &String| {
         moves
             .iter()
@@ -187,6 +188,17 @@ fn moved(known: &[(Marks<'_>, Marks<'_>)]) -> Vec<Difference> {
         Some(Difference::Moved { from, to })
     });
     moves.collect()
+}
+
+/// A column's heading may change with an argument, so the proof has seen one value under two names.
+fn is_between_aliases(difference: &Difference, samples: &[Marks<'_>]) -> bool {
+    let Difference::Moved { from, to } = difference else {
+        return false;
+    };
+    let marks = |name: &str| samples.iter().map(|s| s.get(name)).collect::<Vec<_>>();
+    let (from, to) = (marks(from), marks(to));
+    let mut pairs = from.iter().zip(&to);
+    to.iter().any(Option::is_some) && pairs.all(|(a, b)| a.is_none() || b.is_none())
 }
 
 fn missing(tool: &Tool, rows: &[&Row], known: &[(Marks<'_>, Marks<'_>)]) -> Vec<String> {

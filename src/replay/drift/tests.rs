@@ -68,6 +68,18 @@ fn a_change_of_structure_is_named() {
 }
 
 #[test]
+fn a_column_that_the_proof_saw_under_two_headings_has_not_moved() {
+    let commit = |heading: &str, n: u32| json!({"by": format!("Writer {n}"), heading: format!("Change {n}")});
+    let was = each(0..6, |n| {
+        commit(if n < 2 { "expand" } else { "collapse" }, n)
+    });
+    assert_eq!(
+        told("table", &was, &each(0..6, |n| commit("expand", n))),
+        ""
+    );
+}
+
+#[test]
 fn values_that_age_or_are_optional_are_content() {
     let was = json!([
         {"title": "Kiln", "stars": 998, "seen": "2026-01-02", "owner": "Ada"},

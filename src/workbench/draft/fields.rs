@@ -4,8 +4,24 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::start::Sketch;
+use crate::compile::shows;
 use crate::spec::{Field, Problem, Tool};
 use crate::wording::{LONGEST_WORD, clip, suggest};
+
+/// Returns each field in which alone a test's text was seen.
+pub fn return_expected(sketch: &mut Sketch) {
+    let tests = sketch.tool.proof.tests.clone();
+    for text in tests.iter().flat_map(|test| &test.expect) {
+        let cells = sketch.seen.iter().flat_map(|data| data.rows()).flatten();
+        let holders = cells.filter_map(|(name, value)| shows(value, text).then_some(name));
+        let holders: Vec<&String> = holders.collect();
+        if let Some(first) = holders.first()
+            && !holders.iter().any(|name| sketch.tool.result.returns(name))
+        {
+            sketch.tool.choose_field(first, true);
+        }
+    }
+}
 
 /// A list names the default fields. An object maps a name to the old one, to `true` to return it,
 /// to `null` to leave it out, or to a field as in a spec.

@@ -113,12 +113,19 @@ impl Reader {
             .written
             .shift_remove(key)
             .filter(|value| !value.is_null())?;
-        let read = Problem::reading(key, &value);
+        let read = Problem::reading(key, &value).map_err(|problem| match key {
+            "paging" => Problem {
+                fix: PAGING.to_owned(),
+                ..problem
+            },
+            _ => problem,
+        });
         read.map_err(|problem| self.mistakes.push(problem)).ok()
     }
 }
 
 const KEYS: &str = "name description url from effect params fields select request result paging \
     steps tokens tests delete";
+const PAGING: &str = r#"Leave it out, and put {{cursor}} in the request. Or write {"next":N}, where N is "link", "offset", {"page":{"start":1}} or {"token":"/pointer"}."#;
 const LONGEST: usize = 20_000;
 const MOST_TESTS: usize = 8;

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
+use super::by_name;
 use super::order::Order;
 use super::start::{Sketch, laid_over};
 use crate::compile::trim;
@@ -20,8 +21,10 @@ pub fn patch(sketch: &mut Sketch, order: &Order, mistakes: &mut Vec<Problem>) {
         tool.params.retain(|name, _| used.contains(name));
     }
     let mut fresh: IndexSet<String> = used_names(tool);
-    fresh
-        .retain(|name| !tool.params.contains_key(name) && !tool.is_fetched(name) && name != CURSOR);
+    fresh.retain(|name| {
+        let is_given = !tool.is_fetched(name) || tool.look_up(name).is_some();
+        !tool.params.contains_key(name) && is_given && name != CURSOR
+    });
     for name in &fresh {
         tool.params.insert(name.clone(), Param::default());
     }
@@ -55,6 +58,16 @@ pub fn patch(sketch: &mut Sketch, order: &Order, mistakes: &mut Vec<Problem>) {
                     "Correct it, or give `tests` anew.",
                 )),
             }
+        }
+    }
+    let looked_up = tool.steps.iter().filter_map(|step| step.look_up.as_ref());
+    for how in looked_up {
+        let param = tool.params.get_mut(&how.argument);
+        let is_text = |kind| matches!(kind, ParamType::String | ParamType::List);
+        if let Some(param) = param.filter(|param| !is_text(param.kind)) {
+            param.kind = ParamType::String;
+            let examples = param.examples.iter_mut();
+            examples.for_each(|example| *example = plain(example).into());
         }
     }
     for name in fresh {
@@ -127,7 +140,7 @@ fn define(
 ) -> Result<(), Fault> {
     let mut written = written.clone();
     let from = written.shift_remove("from").map(|from| plain(&from));
-    written.retain(|key, _| key != "narrow" && key != "proof");
+    written.retain(|key, _| !["narrow", "proof", by_name::KEY].contains(&&**key));
     match from.as_deref() {
         _ if tool.params.contains_key(name) => {}
         Some(old) if tool.params.contains_key(old) => tool.rename_param(old, name),

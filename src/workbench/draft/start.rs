@@ -5,8 +5,9 @@ use serde_json::{Map, Value, json};
 use super::order::Order;
 use crate::compile::Open;
 use crate::extract::Data;
+use crate::extract::json::plain;
 use crate::infer::authoring::requests::{self, Seen};
-use crate::spec::{Effect, Problem, Proof, Request, Tool, one_line};
+use crate::spec::{Effect, Problem, Proof, Request, Tool, one_line, placeholders};
 use crate::store::CHANGE;
 use crate::template;
 use crate::wording::{LONGEST_WORD, clip, suggest};
@@ -33,10 +34,8 @@ impl Bench<'_> {
         let is_rewritten = order.url.is_some() || order.request.contains_key("path");
         let earlier = match &order.from {
             Some(from) => self.source(from, order).map_err(|p| mistakes.push(p)).ok(),
-            None => same
-                .clone()
-                .filter(|_| !is_rewritten)
-                .map(|tool| (tool, true)),
+            None if !is_rewritten => same.clone().map(|tool| (tool, true)),
+            None => same.clone().map(|tool| self.rewritten(tool, order)),
         };
         if earlier.is_none() && order.from.is_none() && !is_rewritten {
             let fix = "Give a template such as /find?q={{word}}, or `from`.";
@@ -134,6 +133,32 @@ impl Bench<'_> {
             open,
             seen: Vec::new(),
         }
+    }
+
+    /// A tool stays whole under an address that asks for the same thing. Under another, only what
+    /// was said of its parameters still holds.
+    fn rewritten(&self, own: Tool, order: &Order) -> (Tool, bool) {
+        let entry = &self.site.spec.entry;
+        let new = order.url.iter();
+        let mut new = new.filter_map(|url| template::request_at(url, entry).ok());
+        let is_same = new.any(|new| {
+            let is_kept = |(key, old): (&String, &Value)| {
+                let is_open = |value: &Value| placeholders(&plain(value)).next().is_some();
+                let now = new.query.get(key);
+                is_open(old) || now.is_some_and(|now| now == old || is_open(now))
+            };
+            let old = &own.request;
+            (&new.origin, &new.path) == (&old.origin, &old.path) && old.query.iter().all(is_kept)
+        });
+        if is_same {
+            return (own, true);
+        }
+        let home = entry.origin().ascii_serialization();
+        let tool = Tool {
+            params: own.params,
+            ..Tool::of(Request::get(&home, "/"))
+        };
+        (tool, false)
     }
 
     /// Also says whether it is a whole tool, or only a request.

@@ -1,9 +1,9 @@
 //! `tool_draft`, `site_call` and `site_tools`
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Rig, search};
-use crate::support::assert_contains;
+use super::{Rig, nursery, search};
+use crate::support::{Reply, Request, Server, assert_contains};
 
 #[tokio::test]
 async fn the_smallest_draft_is_proved_and_called_by_a_client_that_never_lists_again() {
@@ -126,6 +126,171 @@ async fn a_step_lets_an_argument_be_a_name() {
         rig.count("list_seeds", json!({"grower": "derwent"})).await,
         10
     );
+}
+
+#[tokio::test]
+async fn a_listing_looks_up_the_id_in_a_path() {
+    let rig = Rig::start().await;
+    rig.draft("proved", search()).await;
+    let record = |look_up: Value| {
+        json!({
+            "name": "get_seed", "url": "/api/seeds/{{seed}}",
+            "params": {"seed": {"examples": ["Dwarf leek", "Giant chard"], "look_up": look_up}},
+            "tests": [{"arguments": {"seed": "Dwarf leek"}, "expect": ["root"]}],
+        })
+    };
+    let mistaken = record(json!({"tool": "search_seeds", "label": "titel", "id": "url"}));
+    let error = rig.ask("tool_draft", mistaken).await["error"].to_string();
+    assert!(
+        error.contains("`titel`") && error.contains("title"),
+        "{error}"
+    );
+
+    let look_up = json!({"tool": "search_seeds", "label": "title", "id": "url", "search": "word"});
+    rig.draft("proved", record(look_up)).await;
+    let found = rig.call("get_seed", json!({"seed": "sweet turnip"})).await;
+    assert_eq!(found["data"]["id"], 109);
+}
+
+#[tokio::test]
+async fn a_new_address_for_the_same_thing_keeps_what_was_said() {
+    let rig = Rig::start().await;
+    let mut draft = search();
+    draft["fields"] = json!({"variety": "title"});
+    rig.draft("proved", draft).await;
+    let patch = json!({
+        "name": "search_seeds", "url": "/find?term={{word}}&kind={{kind}}",
+        "params": {"kind": {"enum": ["root", "leaf", "pod"], "default": "root"}},
+    });
+    rig.draft("proved", patch).await;
+    let found = rig.call("search_seeds", json!({"word": "leek"})).await;
+    assert_eq!(found["data"][0]["variety"], "Dwarf leek");
+    assert_eq!(found["data"].as_array().unwrap().len(), 3);
+    assert_eq!(
+        rig.tool("search_seeds")["proof"]["tests"],
+        search()["tests"]
+    );
+}
+
+/// The seeds as a table of a database's front end, 20 to a page, with `pager` for a next link.
+fn table(pager: &'static str) -> impl Fn(&Request) -> Reply {
+    move |request| {
+        let mut rows = nursery::seeds();
+        if let (Some(word), Some(_)) = (request.query("val"), request.query("op")) {
+            rows.retain(|seed| seed["kind"] == word);
+        }
+        let page: usize = request.query("page").map_or(1, |n| n.parse().unwrap());
+        let cells = |seed: &Value| {
+            let [name, kind] = ["name", "kind"].map(|key| seed[key].as_str().unwrap());
+            format!("<tr><td>{}<td>{name}<td>{kind}", seed["id"])
+        };
+        let shown: String = rows
+            .iter()
+            .skip(page * 20 - 20)
+            .take(20)
+            .map(cells)
+            .collect();
+        let next = pager.replace("{n}", &(page + 1).to_string());
+        let next = if page * 20 < rows.len() { &next } else { "" };
+        Reply::html(format!(
+            "<h1>Seeds</h1><p>{} results</p><table><tr><th>Id<th>Name<th>Kind{shown}</table>{next}",
+            rows.len()
+        ))
+    }
+}
+
+#[tokio::test]
+async fn pages_are_found_behind_an_icon_and_behind_no_link() {
+    let icon = "<a href='?page={n}'><i class=fa></i></a>";
+    for (pager, url) in [(icon, "/t"), ("", "/t?page={{cursor}}")] {
+        let rig = Rig::of(Server::start(table(pager)).await).await;
+        let draft = json!({"name": "list_seeds", "url": url, "result": {"total": null}});
+        rig.draft("proved", draft).await;
+        assert_eq!(rig.count("list_seeds", json!({})).await, 43);
+    }
+}
+
+#[tokio::test]
+async fn the_operator_beside_an_argument_is_no_hidden_filter() {
+    let rig = Rig::of(Server::start(table("")).await).await;
+    let params = json!({"kind": {"examples": ["root", "pod"], "required": true}});
+    let draft = json!({"name": "list_seeds", "url": "/t?op=eq&val={{kind}}", "params": params});
+    rig.draft("proved", draft).await;
+}
+
+#[tokio::test]
+async fn json_that_would_nest_deeply_as_markup_is_read() {
+    let rows = (0..300).map(|n| json!({"id": n, "note": format!("<b>{n}")}));
+    let body = Value::from_iter(rows);
+    let rig = Rig::of(Server::start(move |_| Reply::json(body.clone())).await).await;
+    let fetched = rig.fetch(json!({"url": "/api/notes"})).await;
+    assert_eq!(fetched["outline"]["read"], "300 rows");
+}
+
+#[tokio::test]
+async fn a_highlight_stays_in_the_title_of_an_only_hit() {
+    let page = "<h1>Found</h1><div class=hit-row><h2><a href=/s/1><span class=name>The \
+        <span class=highlight>dwarf</span> <span class=highlight>leek</span> of Wales</span>\
+        <i class=go></i></a></h2><p class=about>Hardy and slow.</p></div>";
+    let rig = Rig::of(Server::start(move |_| Reply::html(page)).await).await;
+    let order = json!({"name": "search_seeds", "url": "/?q={{q}}", "select": "div.hit-row",
+        "params": {"q": {"examples": ["dwarf leek"]}}, "result": {"shape": "rows"}});
+    let answer = rig.ask("tool_draft", order).await;
+    assert_eq!(
+        answer["sample"][0]["title"], "The dwarf leek of Wales",
+        "{answer}"
+    );
+}
+
+#[tokio::test]
+async fn the_empty_page_that_any_name_gets_is_not_found() {
+    let wiki = |request: &Request| {
+        let name = request.query("name").unwrap_or_default();
+        let text = match &*name {
+            "Leek" => "Sow it early, and earth it up.",
+            "Chard" => "Cut it, and it comes again.",
+            _ => "Sivu on tyhjä.",
+        };
+        Reply::html(format!("<main><h1>Wiki: {name}</h1><p>{text}</p></main>"))
+    };
+    let rig = Rig::of(Server::start(wiki).await).await;
+    let draft = json!({
+        "name": "get_page", "url": "/wiki?name={{name}}", "params": {"name": {"examples": ["Leek", "Chard"]}},
+    });
+    rig.draft("proved", draft).await;
+    let found = rig.call("get_page", json!({"name": "Chard"})).await;
+    assert_contains(found["data"].to_string(), "comes again");
+    let call = json!({"tool": "get_page", "arguments": {"name": "Blue kale"}});
+    assert_eq!(
+        rig.ask("site_call", call).await["error"]["code"],
+        "not_found"
+    );
+}
+
+#[tokio::test]
+async fn the_count_on_another_tab_is_no_total() {
+    let tabs = |request: &Request| {
+        let is_open = request.query("state").is_none_or(|state| state == "open");
+        let page: usize = request.query("page").map_or(1, |n| n.parse().unwrap());
+        let (from, all) = if is_open { (100, 80) } else { (500, 10) };
+        let row = |n| format!("<li class=job><a href=/j/{n}>Job number {n}</a>");
+        let rows: String = (from..from + all)
+            .skip(page * 20 - 20)
+            .take(20)
+            .map(row)
+            .collect();
+        let next = format!("<a rel=next href='?state=open&page={}'>Next</a>", page + 1);
+        let next = if page * 20 < all { &next } else { "" };
+        Reply::html(format!(
+            "<main><p class=open>80 open</p><ul class=jobs>{rows}</ul>{next}</main>"
+        ))
+    };
+    let rig = Rig::of(Server::start(tabs).await).await;
+    let params = json!({"state": {"enum": ["open", "closed"], "default": "open"}});
+    let draft = json!({"name": "list_jobs", "url": "/?state={{state}}", "params": params});
+    rig.draft("proved", draft).await;
+    let closed = rig.call("list_jobs", json!({"state": "closed"})).await;
+    assert_eq!((closed.get("total"), closed.get("notes")), (None, None));
 }
 
 #[tokio::test]

@@ -30,9 +30,19 @@ pub fn answer(request: &Request) -> Reply {
     let mut rows = seeds();
     rows.retain(|seed| {
         wanted("kind").is_none_or(|kind| kind.is_empty() || seed["kind"] == kind)
-            && wanted("term").is_none_or(|term| text(seed, "name").to_lowercase().contains(&term))
+            && wanted("term").is_none_or(|term| {
+                text(seed, "name")
+                    .to_lowercase()
+                    .contains(&term.to_lowercase())
+            })
             && wanted("grower").is_none_or(|id| text(seed, "grower") == id)
     });
+    if let Some(key) = wanted("by") {
+        rows.sort_by_key(|seed| text(seed, &key));
+    }
+    if wanted("unknown").is_some() {
+        rows.reverse();
+    }
     let parts: Vec<&str> = request.path().split('/').skip(1).collect();
     let one = |id: &str| seeds().into_iter().find(|seed| text(seed, "id") == id);
     let missing = || Reply::html("<h1>Not here</h1>").status(404);

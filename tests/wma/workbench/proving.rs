@@ -121,6 +121,24 @@ async fn no_broken_tool_is_proved() {
             json!({"/request/query/term": "leek"}),
             "term=leek hides rows",
         ),
+        (
+            0,
+            json!({"/request/query/term": "sweet turnip", "/request/query/limit": "5"}),
+            "term=sweet turnip hides rows",
+        ),
+        (
+            0,
+            json!({"/request/query/kind": null, "/request/query/unknown": "{{kind}}"}),
+            "same answer",
+        ),
+        (
+            0,
+            json!({
+                "/request/query/kind": null, "/request/query/by": "{{kind}}",
+                "/params/kind": {"type": "string", "enum": ["Name", "Id"], "wire": {"Name": "id", "Id": "name"}},
+            }),
+            "another value",
+        ),
         (0, json!({"/request/query/limit": "1"}), "one row"),
         (0, unpaged(json!({})), "paging"),
         (0, unpaged(json!({"/request/query/limit": "1"})), "paging"),

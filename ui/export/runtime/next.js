@@ -152,11 +152,14 @@ function saysNext(label) {
 
 /** @type {(root: Element, url: URL, number: string) => boolean} */
 function offersPage(root, url, number) {
+  /** @type {(link: Element, target: URL) => boolean} An arrow may be only an icon. */
+  const isIcon = (link, { searchParams }) =>
+    !textOf(link) && [...searchParams].some(([key, one]) => key.includes("page") && one === number);
   return linksIn(root, url).some(
     ({ link, target }) =>
       [...target.searchParams.values(), ...target.pathname.split(/\D/)].includes(number) &&
       (target.pathname === url.pathname || target.pathname.includes("page")) &&
-      (doubtOf(link) < Infinity || /^\d+$/.test(textOf(link))),
+      (doubtOf(link) < Infinity || /^\d+$/.test(textOf(link)) || isIcon(link, target)),
   );
 }
 

@@ -5,8 +5,10 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::finding::{Finding, quoted};
+use super::orders;
 use super::{Halt, Opening, Run, Witnesses};
 use crate::compile::compare::shows;
+use crate::compile::trim;
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
 use crate::infer::{Arguments, as_argument, title};
@@ -48,7 +50,8 @@ impl Run<'_> {
         let asking = |value: &Value| with(&company, name, value);
         let labels = param.wire.keys().map(|label| label.as_str().into());
         let declared: Vec<Value> = param.choices.iter().cloned().chain(labels).collect();
-        if let Some((value, data)) = contradicted(&tried, &declared) {
+        let crossed = || orders::crossed(&tried.answers, &declared);
+        if let Some((value, data)) = contradicted(&tried, &declared).or_else(crossed) {
             let why = format!(
                 "the rows for {} are those of another value",
                 quoted(&plain(value))
@@ -107,7 +110,12 @@ impl Run<'_> {
         }
         // Labels can be crossed, which only the answers to two of them show.
         let wanted = if param.wire.is_empty() { 1 } else { 2 };
-        for value in values.iter().take(VALUES) {
+        let holds = |(value, data): &(Value, Data)| mostly_hold(data.rows(), &param, value);
+        // One value can only be set against one that means nothing.
+        let contrast = nonsense(&param).filter(|_| param.allowed().is_empty());
+        let is_always_sent = param.must_be_given() || param.default.is_some();
+        let contrast = contrast.filter(|_| values.len() == 1 && is_always_sent);
+        for value in values.iter().take(VALUES).chain(&contrast) {
             let answer = self.answer(&with(company, name, value)).await?;
             tried
                 .answers
@@ -120,8 +128,15 @@ impl Run<'_> {
                     && all().any(|other| !self.volatile.same(data, other))
             };
             tried.telling = tried.answers.iter().position(|(_, data)| is_telling(data));
-            if tried.telling.is_some() && tried.answers.len() >= wanted {
+            let mut answers = tried.answers.iter().map(|(_, data)| data);
+            let is_unlike = |data| !self.volatile.same(&tried.answers[0].1, data);
+            let is_settled = answers.any(is_unlike) || tried.answers.iter().any(holds);
+            if tried.telling.is_some() && is_settled && tried.answers.len() >= wanted {
                 break;
+            }
+            // A site may answer a key that it does not know with some other view.
+            if !is_settled && tried.answers.len() > 1 {
+                tried.telling = None;
             }
         }
         // Where every row matches one value, the others can only leave none.
@@ -161,12 +176,17 @@ impl Run<'_> {
         let calls = calls.chain(self.draft.trials.iter().map(|trial| &trial.arguments));
         let mut values: Vec<Value> = calls.filter_map(|call| call.get(name).cloned()).collect();
         values.extend(self.draft.untried.get(name).into_iter().flatten().cloned());
+        values.extend(param.default.clone());
+        let is_open = param.allowed().is_empty() && tool.result.shape == Shape::Rows;
+        let of_field = values_of_field(rows.rows(), name, param).filter(|_| is_open);
         if by.is_authored {
             values.extend(param.examples.iter().chain(param.allowed()).cloned());
-            values.extend([true, false].map(Value::from));
-            let is_open = param.allowed().is_empty() && tool.result.shape == Shape::Rows;
-            let of_rows = is_open.then(|| values_in(rows.rows(), name, param));
-            values.extend(of_rows.into_iter().flatten());
+            let flags = [true, false].map(Value::from).into_iter();
+            values.extend(flags.filter(|_| param.kind == ParamType::Boolean));
+            let of_titles = || is_open.then(|| rare_words(rows.rows()));
+            values.extend(of_field.or_else(of_titles).into_iter().flatten());
+        } else if !trim::in_path(tool, name) {
+            values.extend(of_field.into_iter().flatten());
         }
         let typed = values.iter().filter_map(|value| match param.kind {
             ParamType::Array | ParamType::Object => Some(value.clone()).filter(|v| !v.is_boolean()),
@@ -240,21 +260,25 @@ fn has_other_order(a: &Data, b: &Data) -> bool {
     a.rows().len() == b.rows().len() && a.rows().iter().all(|row| b.rows().contains(row))
 }
 
-/// Values that the rows suggest: those of the field that the parameter is named after or that has
-/// an example, or else words that only some titles have.
-fn values_in(rows: &[Row], name: &str, param: &Param) -> Vec<Value> {
+/// The values of the field that the parameter is named after, or that has an example.
+fn values_of_field(rows: &[Row], name: &str, param: &Param) -> Option<Vec<Value>> {
     let has_example = |cell: &Value| {
         let mut examples = param.examples.iter();
         examples.any(|example| Asked::new(param, example).equals(cell))
     };
     let mut cells = rows.iter().flatten();
-    let field = cells.find(|(field, cell)| words(field) == words(name) || has_example(cell));
-    if let Some((field, _)) = field {
-        let cells = rows.iter().rev().filter_map(|row| row.get(field));
-        return cells
+    let (field, _) =
+        cells.find(|(field, cell)| words(name).starts_with(&words(field)) || has_example(cell))?;
+    let cells = rows.iter().rev().filter_map(|row| row.get(field));
+    Some(
+        cells
             .map(|cell| cell.get(0).unwrap_or(cell).clone())
-            .collect();
-    }
+            .collect(),
+    )
+}
+
+/// Words that only some titles have.
+fn rare_words(rows: &[Row]) -> Vec<Value> {
     let mut counts: IndexMap<String, usize> = IndexMap::new();
     for title in rows.iter().filter_map(title) {
         let long = words(title).into_iter().filter(|word| word.len() > 3);

@@ -3,10 +3,13 @@
 
 use super::finding::Finding;
 use super::{Halt, Opening, Run};
-use crate::compile::prove::hidden::breadth::agreeing_field;
+use crate::compile::prove::hidden::breadth::{Listing, agreeing_field};
 use crate::compile::prove::hidden::constant::{self, Constant};
 use crate::compile::prove::hidden::may_go_without;
+use crate::compile::{compare, trim};
+use crate::extract::Extracted;
 use crate::extract::json::plain;
+use crate::infer::Arguments;
 use crate::spec::{Tool, Via};
 use crate::words::words;
 
@@ -35,6 +38,18 @@ impl Run<'_> {
             };
             let (label, name) = (one.label(), &one.name);
             let fix = format!("Name it in the description, or add the parameter {name}.");
+            let wide = match wide {
+                // A filter makes no page longer.
+                Some(wide) if (1..listing.rows().len()).contains(&wide.rows().len()) => continue,
+                Some(wide) if self.only_frames_arguments(&tool, call, &wide).await? => continue,
+                // The rows that a constant leaves may all be on later pages.
+                Some(wide) if wide.may_hold_later(&listing, &one.value) => {
+                    let walk = self.read_on(&freed, call, wide.page.clone()).await?;
+                    let data = walk.rows;
+                    Some(Listing::new(Extracted { data, ..wide.page }, false))
+                }
+                wide => wide,
+            };
             match wide {
                 Some(wide) if wide.is_wider(&listing, &one.value) => {
                     let finding = Finding::failed(CLAIM, format!("{label} hides rows"));
@@ -51,6 +66,26 @@ impl Run<'_> {
         }
         let cleared = || Finding::proved(CLAIM, "no constant hides rows unsaid");
         Ok(Some(doubt.unwrap_or_else(cleared)))
+    }
+
+    /// Whether a constant is such as the operator beside an argument: `wide`, the listing without
+    /// it, is what the tool gives with it and with no arguments.
+    async fn only_frames_arguments(
+        &mut self,
+        tool: &Tool,
+        call: &Arguments,
+        wide: &Listing,
+    ) -> Result<bool, Halt> {
+        let (mut open, mut fewer) = (tool.clone(), call.clone());
+        fewer.retain(|name, _| trim::in_path(tool, name));
+        if fewer == *call || tool.request.method != "GET" {
+            return Ok(false);
+        }
+        for (name, param) in &mut open.params {
+            param.required &= fewer.contains_key(name);
+        }
+        let bare = self.listed(&open, &fewer).await?;
+        Ok(bare.is_some_and(|bare| bare.size().is_some() && bare.is_same(wide)))
     }
 }
 
@@ -73,10 +108,9 @@ fn is_in_every_row(opening: &Opening, constant: &Constant) -> bool {
     let word = constant.value.as_str().filter(|word| word.len() > 3);
     word.is_some_and(|word| {
         let mut rows = opening.page.data.rows().iter();
-        rows.all(|row| {
-            row.values()
-                .any(|cell| crate::compile::compare::shows(cell, word))
-        })
+        // Links carry on the address of their page.
+        let is_text = |cell: &&serde_json::Value| !plain(cell).starts_with("http");
+        rows.all(|row| (row.values().filter(is_text)).any(|cell| compare::shows(cell, word)))
     })
 }
 

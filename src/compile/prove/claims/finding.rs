@@ -69,7 +69,7 @@ impl Finding {
 
     /// Adds an answer in brief.
     pub fn got_data(self, data: &Data) -> Self {
-        let first = data.rows().first().map(brief).unwrap_or_default();
+        let first = brief(data.rows()).unwrap_or_default();
         self.got(match data {
             Data::Rows(rows) if rows.is_empty() => "no rows".to_owned(),
             Data::Rows(rows) => format!("{}, the first {first}", count(rows.len(), "row")),
@@ -94,9 +94,15 @@ impl Finding {
     }
 }
 
-fn brief(row: &Row) -> String {
+/// The first row, by what tells it from the second.
+fn brief(rows: &[Row]) -> Option<String> {
+    let mut row = rows.first()?.clone();
+    row.retain(|name, value| {
+        rows.get(1)
+            .is_none_or(|second| second.get(name) != Some(value))
+    });
     let first = || row.values().next().map(plain).unwrap_or_default();
-    quoted(&title(row).map_or_else(first, str::to_owned))
+    Some(quoted(&title(&row).map_or_else(first, str::to_owned)))
 }
 
 /// A short piece of a site's text.

@@ -3,10 +3,11 @@
 
 use super::finding::{Finding, quoted};
 use super::{Halt, Opening, Run, Witnesses};
-use crate::compile::compare::{has_text, shows};
+use crate::compile::compare::{has_text, mentions, shows};
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
 use crate::infer::Arguments;
+use crate::replay::blank;
 use crate::replay::drift::asked::{Asked, nonsense};
 use crate::spec::{Param, Tool};
 
@@ -35,6 +36,7 @@ impl Run<'_> {
         }
         let is_shown = opened.iter().any(Opened::shows_its_title);
 
+        self.draft.tool.proof.blank = None;
         let mut unknown = opening.call.clone();
         for name in ids {
             let param = &tool.params[*name];
@@ -53,7 +55,13 @@ impl Run<'_> {
             self.answers.retain(|(call, _)| *call != unknown);
             let is_same = self.volatile.same(&data, &opening.page.data);
             let varies = |one: &Opened| one.call.get(*name) != opening.call.get(*name);
+            let blank = blank::print(&tool, &unknown, &data);
+            let is_filled = |one: &Opened| blank::print(&tool, &one.call, &one.data) != blank;
             let finding = match is_same {
+                false if opened.iter().all(is_filled) && echoes(&data, &unknown[*name]) => {
+                    self.draft.tool.proof.blank = Some(blank);
+                    continue;
+                }
                 // A slug beside an id only adorns the address.
                 true if ids.len() > 1 && differ => continue,
                 true if !opened.iter().any(varies) => {
@@ -130,7 +138,13 @@ impl Run<'_> {
 
 impl Opened {
     fn shows_its_title(&self) -> bool {
-        self.title.iter().any(|title| has_text(&self.data, title))
+        // A feed wraps the title in words of its own.
+        let is_much_of = |title: &str, text: &str| {
+            text.contains(' ') && text.len() * 5 >= title.len() && shows(&title.into(), text)
+        };
+        let own = self.data.rows().iter().filter_map(crate::infer::title);
+        let is_wrapped = |title: &str| own.clone().any(|own| is_much_of(title, own));
+        (self.title.iter()).any(|title| has_text(&self.data, title) || is_wrapped(title))
     }
 }
 
@@ -168,6 +182,11 @@ fn mismatch(
     let title = quoted(first.title.as_deref().unwrap_or_default());
     let why = format!("the record does not show {title}, which its id was listed as");
     (!is_tested).then(|| about(Finding::observed(CLAIM, why).fix(GIVE_A_TEST), first))
+}
+
+/// An empty record names the id that asked for it. The nearest real one would not.
+fn echoes(data: &Data, id: &serde_json::Value) -> bool {
+    mentions(data, &plain(id.get(0).unwrap_or(id)))
 }
 
 fn is_same_call(a: &Arguments, b: &Arguments) -> bool {

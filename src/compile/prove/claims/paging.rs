@@ -62,7 +62,9 @@ impl Run<'_> {
             }
         }
         let rows = count(walk.counted as usize, "row");
-        let is_counted = |test: &crate::spec::Test| test.arguments == *call && test.rows.is_some();
+        let is_counted = |test: &crate::spec::Test| {
+            test.arguments == *call && test.rows == Some(walk.counted as usize)
+        };
         let finding = match stated {
             _ if adds_up => Finding::proved(CLAIM, format!("{rows}, as the site states")),
             _ if walk.end == End::Beyond => {
@@ -164,6 +166,17 @@ fn rivals(
             _ => spelt(paging, walk.counted),
         });
         let next = second.map(Next::Value);
+        rivals.push(Rival { tool, next, told });
+    }
+    // A page may have no link to the next one that wma can tell.
+    if let Some(paging) = &tool.paging
+        && let NextPage::Page { start } = paging.next
+        && walk.last.beyond.is_none()
+        && walk.last.data.rows().len() == opening.page.data.rows().len()
+        && totals::is_round(walk.last.data.rows().len())
+    {
+        let next = Some(Next::Value(spelt(paging, start + walk.pages as u64)));
+        let tool = tool.clone();
         rivals.push(Rival { tool, next, told });
     }
     let larger = infer::with_larger_limit(tool, walk.counted).filter(|_| tool.paging.is_none());

@@ -65,6 +65,15 @@ impl Listing {
         is_mixed || is_thinned || narrow.is_complete && !shared.is_empty()
     }
 
+    /// Whether this is the longer one, though its first page does not show it to be wider.
+    pub fn may_hold_later(&self, narrow: &Self, value: &Value) -> bool {
+        !self.is_complete
+            && narrow
+                .size()
+                .is_some_and(|own| self.size().is_none_or(|all| all > own))
+            && !self.is_wider(narrow, value)
+    }
+
     /// Whether this may well hold all of the others, which are parts of one whole.
     pub fn holds_all(&self, others: &[&Self]) -> bool {
         let touches = |other: &Self| !self.shared(other).is_empty();

@@ -14,10 +14,12 @@ use crate::spec::{ParamType, Shape, Via};
 
 impl Run<'_> {
     /// Tries each optional argument, and returns the first page of the call that has none.
+    /// A default that an author gave stays.
     pub(in crate::compile::prove) async fn omitted(
         &mut self,
         base: &Arguments,
         first: Extracted,
+        is_authored: bool,
     ) -> Result<Extracted, Halt> {
         let (tool, roles) = (&self.draft.tool, &self.draft.roles);
         if tool.result.shape != Shape::Rows || matches!(tool.via, Via::Page { .. }) {
@@ -26,7 +28,8 @@ impl Run<'_> {
         let mut names: Vec<String> = tool.params.keys().cloned().collect();
         names.retain(|name| {
             let param = &tool.params[name];
-            let is_chosen = param.default.as_ref().is_some_and(|v| self.is_chosen(v));
+            let mut default = param.default.iter();
+            let is_chosen = default.any(|value| is_authored || self.is_chosen(value));
             let is_open = !param.required && !base.contains_key(name) && !is_chosen;
             is_open && roles[name] != Role::Time && !trim::in_path(tool, name)
         });

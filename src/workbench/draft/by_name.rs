@@ -1,0 +1,141 @@
+//! A parameter's `look_up`: a listing becomes the step that turns a name into the site's id.
+
+use serde::Deserialize;
+
+use super::order::Order;
+use crate::compile::trim;
+use crate::pointer::child;
+use crate::spec::{
+    CURSOR, Effect, Extraction, Field, FieldType, Format, ID, LABEL, LookUp, Problem, Shape, Step,
+    Tool, Via,
+};
+use crate::store::Site;
+use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::workbench::named;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Wanted {
+    tool: String,
+    /// Two of its fields.
+    label: String,
+    id: String,
+    /// Cuts the id out of its field. That of a link is its last part otherwise.
+    pattern: Option<String>,
+    /// The listing's parameter that searches for the name.
+    search: Option<String>,
+}
+
+pub const KEY: &str = "look_up";
+
+pub fn add_steps(site: &Site, tool: &mut Tool, order: &Order, mistakes: &mut Vec<Problem>) {
+    for (name, param) in &order.params {
+        let Some(written) = param.get(KEY) else {
+            continue;
+        };
+        let at = format!("params.{}.{KEY}", clip(name, LONGEST_WORD));
+        let made = Problem::reading(&at, written).and_then(|wanted: Wanted| {
+            let listing = named(site, &wanted.tool);
+            let listing = listing.map_err(|f| Problem::new(&at, f.message, f.suggestion))?;
+            step(listing, name, &wanted).map_err(|(why, fix)| Problem::new(&at, why, fix))
+        });
+        let is_its = |step: &Step| step.look_up.as_ref().is_some_and(|l| l.argument == *name);
+        tool.steps.retain(|step| !is_its(step));
+        tool.steps.extend(made.map_err(|p| mistakes.push(p)));
+    }
+}
+
+type Fault = (String, String);
+
+fn step(mut listing: Tool, argument: &str, wanted: &Wanted) -> Result<Step, Fault> {
+    let fault = |why: &str, fix: &str| (format!("{} {why}.", wanted.tool), fix.to_owned());
+    let is_plain = listing.via == Via::Http && listing.steps.is_empty();
+    if !is_plain || listing.effect != Effect::Read || listing.result.shape != Shape::Rows {
+        return Err(fault("is no listing of one plain request", "Draft one."));
+    }
+    let mut needed = listing.params.iter().filter(|(_, p)| p.must_be_given());
+    let search = wanted.search.as_ref().or(needed.next().map(|(n, _)| n));
+    let search = search.cloned();
+    match &search {
+        Some(name) if !listing.params.contains_key(name) => {
+            let fix = suggest(name, listing.params.keys().map(String::as_str));
+            return Err(fault("has no such parameter", &fix));
+        }
+        None if listing.proof.paged.is_some() => {
+            let fix =
+                "Name in `search` its parameter that finds a name, or ask for all in one page.";
+            return Err(fault("has several pages, and a look-up reads one", fix));
+        }
+        _ => {}
+    }
+    let first = listing.paging.take().and_then(|paging| paging.first);
+    trim::retire(&mut listing, CURSOR, first.as_ref());
+    for (name, param) in listing.params.clone() {
+        if search.as_ref() != Some(&name) {
+            trim::retire(&mut listing, &name, param.fallback());
+        }
+    }
+    if let Some(search) = search.filter(|name| name != argument) {
+        listing.rename_param(&search, argument);
+    }
+
+    let mut id = field(&listing, &wanted.id)?;
+    let is_link = id.kind == FieldType::Link && id.pattern.is_none();
+    let pattern = wanted.pattern.clone();
+    if let Some(pattern) = pattern.or(is_link.then(|| LAST_PART.to_owned())) {
+        id.pattern = Some(pattern);
+    }
+    let fields = [(LABEL, field(&listing, &wanted.label)?), (ID, id)];
+    let own = listing.result;
+    let result = Extraction {
+        fields: fields.map(|(name, f)| (name.to_owned(), f)).into(),
+        labels: Default::default(),
+        extra: Vec::new(),
+        total: None,
+        only_hit: None,
+        ..own
+    };
+    let look_up = LookUp {
+        argument: argument.to_owned(),
+        result,
+        id_pattern: None,
+    };
+    Ok(Step {
+        look_up: Some(look_up),
+        ..Step::new(&wanted.tool, listing.request)
+    })
+}
+
+/// How a listing reads one of the fields that it returns, or could.
+fn field(listing: &Tool, name: &str) -> Result<Field, Fault> {
+    let how = &listing.result;
+    let relabelled = how.labels.iter().find(|(_, new)| *new == name);
+    let own = relabelled.map_or(name, |(old, _)| old);
+    let known = || listing.proof.fields.iter().chain(&how.extra);
+    let at = match how.format {
+        Format::Table => own.to_owned(),
+        _ => child("", own),
+    };
+    let field = match how.fields.get(own) {
+        Some(field) => field.clone(),
+        None if known().any(|known| known == name) => Field {
+            at,
+            ..Field::default()
+        },
+        None => {
+            let names = how.fields.keys().chain(known()).map(String::as_str);
+            let why = format!(
+                "{} has no field `{}`.",
+                listing.name,
+                clip(name, LONGEST_WORD)
+            );
+            return Err((why, suggest(name, names)));
+        }
+    };
+    Ok(Field {
+        extra: false,
+        ..field
+    })
+}
+
+const LAST_PART: &str = "([^/?#&=]+)/?$";
