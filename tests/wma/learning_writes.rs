@@ -73,6 +73,7 @@ fn changes(server: &Server) -> Vec<String> {
             ]
             .contains(&path)
             || path.ends_with("/wma-no-such-record")
+            || path.ends_with("/wmanosuchword")
             || rest.is_some_and(|rest| rest == "new" || rest.parse::<u32>().is_ok())
     };
     let requests = server.requests().into_iter();

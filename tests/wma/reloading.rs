@@ -43,24 +43,33 @@ async fn a_saved_spec_is_announced_and_a_broken_one_changes_nothing() {
         let tools = client.list_all_tools().await.unwrap().into_iter();
         tools.map(|tool| tool.name).collect::<Vec<_>>()
     };
-    assert_eq!(names().await, ["list_items", "save", "action_status"]);
+    assert_eq!(
+        names().await,
+        [
+            "list_items",
+            "save",
+            "site_tools",
+            "site_call",
+            "action_status"
+        ]
+    );
 
     workspace
         .run(&["disable", "site.json", "save"])
         .await
         .succeeded();
     changes.recv().await.unwrap();
-    assert_eq!(names().await, ["list_items"]);
+    assert_eq!(names().await, ["list_items", "site_tools", "site_call"]);
 
     let good = workspace.read("site.json");
     workspace.write("site.json", &good[..good.len() / 2]);
     while !(log.next_line().await.unwrap().unwrap()).contains("stay in service") {}
-    assert_eq!(names().await, ["list_items"]);
+    assert_eq!(names().await, ["list_items", "site_tools", "site_call"]);
     assert!(changes.is_empty());
 
     workspace.write("site.json", good.replace("list_items", "list_things"));
     changes.recv().await.unwrap();
-    assert_eq!(names().await, ["list_things"]);
+    assert_eq!(names().await, ["list_things", "site_tools", "site_call"]);
 }
 
 #[tokio::test]

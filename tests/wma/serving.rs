@@ -67,7 +67,7 @@ async fn a_disabled_tool_is_unknown() {
         [json!({}), json!({"name": "hidden", "enabled": false})],
     )
     .await;
-    assert_eq!(client.tools().await.len(), 1);
+    assert_eq!(client.own_tools().await.len(), 1);
     for name in ["hidden", "absent"] {
         let outcome = client
             .session
@@ -105,7 +105,7 @@ async fn names_that_two_sites_share_get_each_sites_id() {
             "--no-browser",
         ])
         .await;
-    let tools = client.tools().await;
+    let tools = client.own_tools().await;
     let names: Vec<&Value> = tools.iter().map(|tool| &tool["name"]).collect();
     assert_eq!(
         names,

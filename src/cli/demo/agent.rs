@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::cli::Error;
-use crate::spec::{CURSOR, RESERVED_PARAMS};
+use crate::spec::{CURSOR, RESERVED_PARAMS, WORKBENCH};
 use crate::store::{HOME_VARIABLE, Home};
 
 #[derive(Serialize)]
@@ -21,7 +21,7 @@ pub struct Call {
     pub milliseconds: u128,
 }
 
-/// Starts `wma serve`, calls each of its tools, and continues the first result that has more.
+/// Starts `wma serve`, calls each of the site's tools, and continues the first result that has more.
 pub async fn try_tools(home: &Home, id: &str) -> Result<Vec<Call>, Error> {
     let mut command = tokio::process::Command::new(std::env::current_exe().map_err(Error::system)?);
     command
@@ -41,6 +41,7 @@ pub async fn try_tools(home: &Home, id: &str) -> Result<Vec<Call>, Error> {
     let client = ().serve(streams).await.map_err(broken)?;
 
     let mut tools = client.list_all_tools().await.map_err(broken)?;
+    tools.retain(|tool| !WORKBENCH.contains(&&*tool.name));
     // Listings come first, since their rows hold what the other tools require.
     tools.sort_by_key(|tool| tool.input_schema.contains_key("required"));
     let mut calls: Vec<Call> = Vec::new();

@@ -73,7 +73,7 @@ impl Written {
         };
         let tests = tool.proof.tests.iter().map(|test| test.arguments.clone());
         let calls = [nth(0, false)].into_iter().chain(tests);
-        let calls = calls.chain([nth(1, false), nth(0, true)]);
+        let calls = calls.chain([nth(1, false), nth(0, true), nth(1, true)]);
         let mut distinct: Vec<Arguments> = Vec::new();
         for call in calls {
             let mut needed = tool.params.iter().filter(|(_, p)| p.must_be_given());
@@ -192,4 +192,4 @@ impl Run<'_> {
 }
 
 const REQUESTS: usize = 140;
-const CALLS: usize = 4;
+const CALLS: usize = 5;

@@ -56,7 +56,6 @@ pub fn differences(tool: &Tool, rows: &[&Row]) -> Vec<Difference> {
     let rows = &distinct(rows);
     let known = known_rows(tool, rows);
     let mut moves = moved(&known);
-    moves.retain(|one| !is_between_aliases(one, &samples(tool)));
     let is_explained = |name: &String| {
         moves
             .iter()
@@ -69,6 +68,7 @@ pub fn differences(tool: &Tool, rows: &[&Row]) -> Vec<Difference> {
         .filter(|(name, _)| !is_explained(name))
         .filter_map(|(name, was)| retyped(tool, name, *was, &values(rows, name)));
     let others: Vec<Difference> = missing.map(Difference::Missing).chain(retyped).collect();
+    moves.retain(|one| !is_between_aliases(one, &samples(tool)));
     [others, moves].concat()
 }
 

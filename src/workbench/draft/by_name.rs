@@ -34,40 +34,30 @@ pub fn add_steps(site: &Site, tool: &mut Tool, order: &Order, mistakes: &mut Vec
             continue;
         };
         let at = format!("params.{}.{KEY}", clip(name, LONGEST_WORD));
-        let made = Problem::reading(&at, written).and_then(|wanted: Wanted| {
-            let listing = named(site, &wanted.tool);
-            let listing = listing.map_err(|f| Problem::new(&at, f.message, f.suggestion))?;
-            step(listing, name, &wanted).map_err(|(why, fix)| Problem::new(&at, why, fix))
+        let problem = |(why, fix): Fault| Problem::new(&at, why, fix);
+        let wanted = Problem::reading(&at, written).map_err(|one| vec![one]);
+        let made = wanted.and_then(|wanted: Wanted| {
+            let listing = named(site, &wanted.tool).map_err(|f| vec![(f.message, f.suggestion)]);
+            let made = listing.and_then(|listing| step(listing, name, &wanted));
+            made.map_err(|faults| faults.into_iter().map(problem).collect())
         });
         let is_its = |step: &Step| step.look_up.as_ref().is_some_and(|l| l.argument == *name);
         tool.steps.retain(|step| !is_its(step));
-        tool.steps.extend(made.map_err(|p| mistakes.push(p)));
+        tool.steps.extend(made.map_err(|all| mistakes.extend(all)));
     }
 }
 
 type Fault = (String, String);
 
-fn step(mut listing: Tool, argument: &str, wanted: &Wanted) -> Result<Step, Fault> {
-    let fault = |why: &str, fix: &str| (format!("{} {why}.", wanted.tool), fix.to_owned());
-    let is_plain = listing.via == Via::Http && listing.steps.is_empty();
-    if !is_plain || listing.effect != Effect::Read || listing.result.shape != Shape::Rows {
-        return Err(fault("is no listing of one plain request", "Draft one."));
-    }
-    let mut needed = listing.params.iter().filter(|(_, p)| p.must_be_given());
-    let search = wanted.search.as_ref().or(needed.next().map(|(n, _)| n));
-    let search = search.cloned();
-    match &search {
-        Some(name) if !listing.params.contains_key(name) => {
-            let fix = suggest(name, listing.params.keys().map(String::as_str));
-            return Err(fault("has no such parameter", &fix));
+fn step(mut listing: Tool, argument: &str, wanted: &Wanted) -> Result<Step, Vec<Fault>> {
+    let (label, id) = (field(&listing, &wanted.label), field(&listing, &wanted.id));
+    let (search, label, mut id) = match (searching(&listing, wanted), label, id) {
+        (Ok(search), Ok(label), Ok(id)) => (search, label, id),
+        (search, label, id) => {
+            let faults = [search.err(), label.err(), id.err()];
+            return Err(faults.into_iter().flatten().collect());
         }
-        None if listing.proof.paged.is_some() => {
-            let fix =
-                "Name in `search` its parameter that finds a name, or ask for all in one page.";
-            return Err(fault("has several pages, and a look-up reads one", fix));
-        }
-        _ => {}
-    }
+    };
     let first = listing.paging.take().and_then(|paging| paging.first);
     trim::retire(&mut listing, CURSOR, first.as_ref());
     for (name, param) in listing.params.clone() {
@@ -79,13 +69,12 @@ fn step(mut listing: Tool, argument: &str, wanted: &Wanted) -> Result<Step, Faul
         listing.rename_param(&search, argument);
     }
 
-    let mut id = field(&listing, &wanted.id)?;
     let is_link = id.kind == FieldType::Link && id.pattern.is_none();
     let pattern = wanted.pattern.clone();
     if let Some(pattern) = pattern.or(is_link.then(|| LAST_PART.to_owned())) {
         id.pattern = Some(pattern);
     }
-    let fields = [(LABEL, field(&listing, &wanted.label)?), (ID, id)];
+    let fields = [(LABEL, label), (ID, id)];
     let own = listing.result;
     let result = Extraction {
         fields: fields.map(|(name, f)| (name.to_owned(), f)).into(),
@@ -104,6 +93,27 @@ fn step(mut listing: Tool, argument: &str, wanted: &Wanted) -> Result<Step, Faul
         look_up: Some(look_up),
         ..Step::new(&wanted.tool, listing.request)
     })
+}
+
+/// The parameter that gets the name. A listing of one page needs none.
+fn searching(listing: &Tool, wanted: &Wanted) -> Result<Option<String>, Fault> {
+    let fault = |why: &str, fix: &str| Err((format!("{} {why}.", wanted.tool), fix.to_owned()));
+    let is_plain = listing.via == Via::Http && listing.steps.is_empty();
+    if !is_plain || listing.effect != Effect::Read || listing.result.shape != Shape::Rows {
+        return fault("is no listing of one plain request", "Draft one.");
+    }
+    let mut needed = listing.params.iter().filter(|(_, p)| p.must_be_given());
+    match wanted.search.as_ref().or(needed.next().map(|(n, _)| n)) {
+        Some(name) if !listing.params.contains_key(name) => {
+            let fix = suggest(name, listing.params.keys().map(String::as_str));
+            fault("has no such parameter", &fix)
+        }
+        None if listing.proof.paged.is_some() => fault(
+            "has several pages, and a look-up reads one",
+            "Name in `search` its parameter that finds a name, or ask for all in one page.",
+        ),
+        search => Ok(search.cloned()),
+    }
 }
 
 /// How a listing reads one of the fields that it returns, or could.

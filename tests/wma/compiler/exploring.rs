@@ -178,7 +178,7 @@ async fn a_search_done_in_the_client_is_replayed_by_page_steps() {
         .unwrap();
     assert!(site.tool(name)["via"]["page"].is_object());
     assert_eq!(
-        site.tool(name)["proof"]["verdict"],
+        site.tool(name)["params"]["query"]["proof"],
         "proved",
         "{}",
         site.spec

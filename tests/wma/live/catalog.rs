@@ -15,7 +15,7 @@ fn names(tools: &[Value]) -> Vec<&str> {
 #[tokio::test]
 async fn the_list_is_short_and_wrong_calls_start_no_browser() {
     let agent = Agent::start(&[]).await;
-    let tools = agent.client.tools().await;
+    let tools = agent.client.own_tools().await;
     let bytes = json!(tools).to_string().len();
     assert!(
         tools.len() <= 16 && bytes <= 10_000,
@@ -58,7 +58,7 @@ async fn the_list_is_short_and_wrong_calls_start_no_browser() {
         "site.json",
         spec(&agent.site.origin, [json!({})]).to_string(),
     );
-    let beside = workspace.serve(&["site.json"]).await.tools().await;
+    let beside = workspace.serve(&["site.json"]).await.own_tools().await;
     assert_eq!(
         (names(&beside)[0], &beside[1..]),
         ("list_items", &tools[..])
@@ -66,7 +66,7 @@ async fn the_list_is_short_and_wrong_calls_start_no_browser() {
     let alone = workspace
         .serve(&["site.json", "--no-browser"])
         .await
-        .tools()
+        .own_tools()
         .await;
     assert_eq!(names(&alone), ["list_items"]);
     for wrong in [

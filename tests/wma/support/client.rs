@@ -38,6 +38,14 @@ impl Client {
         tools.iter().map(|tool| json!(tool)).collect()
     }
 
+    /// The tools without the workbench's.
+    pub async fn own_tools(&self) -> Vec<Value> {
+        let mut tools = self.tools().await;
+        let is_workbench = |name: &str| name.starts_with("site_") || name == "tool_draft";
+        tools.retain(|tool| !is_workbench(tool["name"].as_str().unwrap()));
+        tools
+    }
+
     /// The result of a call that must succeed.
     pub async fn call(&self, tool: &str, arguments: Value) -> Value {
         let result = self.result(tool, arguments).await;

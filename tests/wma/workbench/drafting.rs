@@ -142,7 +142,7 @@ async fn a_listing_looks_up_the_id_in_a_path() {
     let mistaken = record(json!({"tool": "search_seeds", "label": "titel", "id": "url"}));
     let error = rig.ask("tool_draft", mistaken).await["error"].to_string();
     assert!(
-        error.contains("`titel`") && error.contains("title"),
+        error.contains("`titel`") && error.contains("title") && error.contains("`search`"),
         "{error}"
     );
 

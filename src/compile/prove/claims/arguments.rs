@@ -61,7 +61,9 @@ impl Run<'_> {
         }
         let Some((value, data)) = tried.telling.map(|at| &tried.answers[at]) else {
             let last = tried.answers.last().map(|(value, _)| asking(value));
-            let finding = unproved(&claim, &tried, tool.result.shape);
+            let mut pairs = tried.without.iter().zip(tried.answers.first());
+            let matters = pairs.any(|(without, (_, with))| !self.volatile.same(without, with));
+            let finding = unproved(&claim, &tried, tool.result.shape, matters);
             return Ok((finding.sent(&tool, &last.unwrap_or(company)), false));
         };
 
@@ -202,12 +204,19 @@ fn with(company: &Arguments, name: &str, value: &Value) -> Arguments {
     call
 }
 
-/// The finding for an argument of which no value gave rows of its own.
-fn unproved(claim: &str, tried: &Tried, shape: Shape) -> Finding {
+/// The finding for an argument of which no value gave rows of its own. `matters` says that the
+/// answer is another one without it.
+fn unproved(claim: &str, tried: &Tried, shape: Shape, matters: bool) -> Finding {
     let answered = || tried.answers.iter().filter(|(_, d)| !d.rows().is_empty());
     // One row looks the same in any order.
     let could_differ = |data: &Data| data.rows().len() > 1 || shape == Shape::Record;
     match answered().next() {
+        // Two orders may rightly come to the same.
+        Some((_, data)) if answered().count() > 1 && matters => {
+            Finding::observed(claim, "its known values all give the same answer")
+                .got_data(data)
+                .fix("Give an example that has other results, or drop it.")
+        }
         Some((_, data)) if answered().count() > 1 && could_differ(data) => {
             Finding::failed(claim, "different values give the same answer")
                 .got_data(data)

@@ -24,7 +24,15 @@ impl Run<'_> {
         if constants.is_empty() || matches!(tool.via, Via::Page { .. }) {
             return Ok(None);
         }
-        let listing = self.listing(opening.page.clone());
+        let mut listing = self.listing(opening.page.clone());
+        // A short page may be all that a constant leaves, which the page after it shows.
+        if let Some(next) = &opening.page.next
+            && listing.size().is_none()
+            && !opening.page.says_more
+        {
+            let after = self.call(&tool, call, Some(next)).await?;
+            listing.is_complete = after.is_ok_and(|page| page.data.rows().is_empty());
+        }
         let agrees = |one: &Constant| agreeing_field(listing.rows(), &one.value).is_some();
         constants.retain(|one| !is_named(&tool, one));
         constants.sort_by_key(|one| (!agrees(one), !one.names_a_view()));

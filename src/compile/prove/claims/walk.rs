@@ -143,8 +143,9 @@ impl Run<'_> {
             };
             let rows = page.data.rows().len() as u64;
             let counted = (number - 1) * size + rows;
-            let is_last = !page.says_more
-                && (page.next.is_none() || rows < size || page.total == Some(counted));
+            let goes_on = page.next.is_some() || page.beyond.is_some();
+            let is_last =
+                !page.says_more && (!goes_on || rows < size || page.total == Some(counted));
             // Past the end, a site may give its last page again, so that number counts for nothing.
             (walk.pages, walk.counted) = (number, counted);
             self.arrive(walk, page, next);

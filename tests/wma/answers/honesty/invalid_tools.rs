@@ -28,7 +28,7 @@ async fn the_other_tools_are_served_and_called() {
     let client = workspace
         .serve(&[&["site.json", "--no-browser"], &local[..]].concat())
         .await;
-    let tools = client.tools().await;
+    let tools = client.own_tools().await;
     let names: Vec<&Value> = tools.iter().map(|tool| &tool["name"]).collect();
     assert_eq!(names, ["list_items", "list_more"]);
     assert_eq!(

@@ -10,7 +10,8 @@ async fn text_that_once_mentioned_a_tag_is_not_read_as_markup() {
         let text = match last_segment(r) {
             "101" => "An unclosed </span> in the menu.",
             "102" => "The hedge needs cutting.",
-            _ => LATER,
+            "103" => LATER,
+            _ => return Reply::json(json!({})).status(404),
         };
         Reply::json(json!({"id": last_segment(r), "title": "A report", "text": text}))
     })

@@ -179,7 +179,7 @@ async fn results_and_failures_conform_to_the_output_schema() {
     let rows = json!({"result": {"at": "/items", "fields": fields, "total": {"json": "/all"}}});
     let record = json!({"name": "get_item", "result": {"shape": "record"}});
     let client = serve(&server, [rows, record]).await;
-    for tool in client.tools().await {
+    for tool in client.own_tools().await {
         let (name, schema) = (tool["name"].as_str().unwrap(), &tool["outputSchema"]);
         assert_eq!(schema["type"], "object");
         for arguments in [json!({}), json!({"fields": ["*"]}), json!({"unknown": 1})] {
