@@ -145,7 +145,7 @@ async fn judge_all(
             .filter_map(|step| recording.steps.get(*step)?.page.as_ref());
         let witnesses = Witnesses {
             drawn: pages.map(|page| page.text.clone()).collect(),
-            is_authored: false,
+            ..Witnesses::default()
         };
         prover.judge(draft, &witnesses).await;
     }

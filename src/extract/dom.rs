@@ -103,7 +103,8 @@ pub fn is_silent(element: ElementRef<'_>) -> bool {
 /// Whether an element's own attributes hide it.
 pub fn is_hidden(element: ElementRef<'_>) -> bool {
     let hiding = |(name, value): (&str, &str)| match name {
-        "hidden" => true,
+        // A script shows the tab that a person picks.
+        "hidden" => element.attr("role") != Some("tabpanel"),
         "style" => value.replace(' ', "").contains("display:none"),
         _ => false,
     };

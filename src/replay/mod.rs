@@ -47,6 +47,7 @@ pub use listing::{PageStep, step_between_pages};
 pub use question::Question;
 pub use session::LOGIN_PAGES;
 pub use split::{size, take};
+pub use steps::STAND_IN;
 pub use unread::{address_of_page, blind, default_fields, rehearsed};
 
 use crate::adapter;

@@ -34,8 +34,10 @@ impl Bench<'_> {
             }
         }
         let takes_ids = tool.params.values().any(|param| param.must_be_given());
+        let named = by_names(&tool);
         let mut trials = match takes_ids && tool.result.shape == Shape::Record {
-            true => self.listed_records(reach, &mut tool).await,
+            true if named.is_empty() => self.listed_records(reach, &mut tool).await,
+            true => named,
             false => Vec::new(),
         };
         // The author has opened these already, and opening another may mark it as read.
@@ -44,9 +46,12 @@ impl Bench<'_> {
         trials.retain(|trial| !marks || is_own(trial));
         trials.sort_by_key(|trial| !is_own(trial));
         trials.truncate(TRIALS);
+        let has_baseline = !tool.proof.fields.is_empty();
+        let known = tool.result.fields.keys().filter(|_| has_baseline);
         let witnesses = Witnesses {
             drawn,
             is_authored: true,
+            known_fields: known.cloned().collect(),
         };
         Written::new(tool, trials, witnesses)
     }
@@ -147,6 +152,18 @@ impl Bench<'_> {
 fn has_all(call: &Arguments, ids: &Arguments) -> bool {
     let mut ids = ids.iter();
     ids.all(|(name, id)| call.get(name).map(plain) == Some(plain(id)))
+}
+
+/// A record that is asked for by its name was listed under that name.
+fn by_names(tool: &Tool) -> Vec<Trial> {
+    let trial = |arguments: Arguments| {
+        let (_, name) = arguments
+            .iter()
+            .rfind(|(key, _)| tool.look_up(key).is_some())?;
+        let title = Some(plain(name));
+        Some(Trial { arguments, title })
+    };
+    Written::calls(tool).into_iter().filter_map(trial).collect()
 }
 
 fn by_fields(tool: &Tool, rows: &[Row], fields: &IndexMap<String, String>) -> Vec<Trial> {

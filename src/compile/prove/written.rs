@@ -17,7 +17,7 @@ use crate::spec::{ParamType, Shape, Tool, Verdict};
 /// A tool, with what it is judged by.
 pub struct Written {
     draft: Draft,
-    witnesses: Witnesses,
+    pub witnesses: Witnesses,
     pub open: Open,
 }
 

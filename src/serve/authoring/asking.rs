@@ -113,6 +113,9 @@ impl Server {
             enable(site, &name, &tool)?;
         }
         let mut answer = json!({"name": own, "enabled": agrees || tool.enabled});
+        if agrees {
+            answer["by"] = "the user, who was asked".into();
+        }
         if answer["enabled"] == false {
             let command = format!("wma enable {} {name}", site.handle());
             answer["next"] = format!("The user has not agreed. They can run: {command}").into();

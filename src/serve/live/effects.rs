@@ -207,7 +207,7 @@ fn held(names: &[String]) -> Failure {
             "{} {verb} held and not sent, since {subject} might change something.",
             names.join(", ")
         ),
-        "In a saved session, the user allows that with --allow-browser-writes. browser_learn can make a tool of a request.",
+        "tool_draft (see site_requests) or browser_learn makes a tool of it, which the user can switch on. Or they allow such writes with --allow-browser-writes.",
     )
 }
 

@@ -4,10 +4,11 @@ use serde::Deserialize;
 
 use super::order::Order;
 use crate::compile::trim;
+use crate::extract::json::plain;
 use crate::pointer::child;
 use crate::spec::{
-    CURSOR, Effect, Extraction, Field, FieldType, Format, ID, LABEL, LookUp, Problem, Shape, Step,
-    Tool, Via,
+    CURSOR, Effect, Extraction, Field, FieldType, Format, ID, LABEL, LookUp, ParamType, Problem,
+    Shape, Step, Tool, Via,
 };
 use crate::store::Site;
 use crate::wording::{LONGEST_WORD, clip, suggest};
@@ -33,6 +34,11 @@ pub fn add_steps(site: &Site, tool: &mut Tool, order: &Order, mistakes: &mut Vec
         let Some(written) = param.get(KEY) else {
             continue;
         };
+        let is_its = |step: &Step| step.look_up.as_ref().is_some_and(|l| l.argument == *name);
+        tool.steps.retain(|step| !is_its(step));
+        if written.is_null() {
+            continue;
+        }
         let at = format!("params.{}.{KEY}", clip(name, LONGEST_WORD));
         let problem = |(why, fix): Fault| Problem::new(&at, why, fix);
         let wanted = Problem::reading(&at, written).map_err(|one| vec![one]);
@@ -41,9 +47,29 @@ pub fn add_steps(site: &Site, tool: &mut Tool, order: &Order, mistakes: &mut Vec
             let made = listing.and_then(|listing| step(listing, name, &wanted));
             made.map_err(|faults| faults.into_iter().map(problem).collect())
         });
-        let is_its = |step: &Step| step.look_up.as_ref().is_some_and(|l| l.argument == *name);
-        tool.steps.retain(|step| !is_its(step));
-        tool.steps.extend(made.map_err(|all| mistakes.extend(all)));
+        match made {
+            // The other steps may need the id.
+            Ok(step) => tool.steps.insert(0, step),
+            Err(all) => mistakes.extend(all),
+        }
+        let undescribed = tool.params.get_mut(name);
+        if let Some(own) = undescribed.filter(|_| param.get("description").is_none()) {
+            own.description.clear();
+        }
+    }
+    take_text(tool);
+}
+
+/// A name is text, whatever its id is.
+fn take_text(tool: &mut Tool) {
+    for how in tool.steps.iter().filter_map(|step| step.look_up.as_ref()) {
+        let param = tool.params.get_mut(&how.argument);
+        let is_text = |kind| matches!(kind, ParamType::String | ParamType::List);
+        if let Some(param) = param.filter(|param| !is_text(param.kind)) {
+            param.kind = ParamType::String;
+            let examples = param.examples.iter_mut();
+            examples.for_each(|example| *example = plain(example).into());
+        }
     }
 }
 

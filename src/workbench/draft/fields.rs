@@ -3,9 +3,10 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
+use super::order::Order;
 use super::start::Sketch;
 use crate::compile::shows;
-use crate::spec::{Field, Problem, Tool};
+use crate::spec::{Field, Format, Problem, Tool};
 use crate::wording::{LONGEST_WORD, clip, suggest};
 
 /// Returns each field in which alone a test's text was seen.
@@ -21,6 +22,13 @@ pub fn return_expected(sketch: &mut Sketch) {
             sketch.tool.choose_field(first, true);
         }
     }
+}
+
+/// The fields that come from a table's own headings, which may have nothing under them yet.
+pub fn inferred_columns(tool: &Tool, order: &Order) -> Vec<String> {
+    let is_inferred = tool.result.format == Format::Table && !order.result.contains_key("fields");
+    let names = tool.result.fields.keys().filter(|_| is_inferred);
+    names.cloned().collect()
 }
 
 /// A list names the default fields. An object maps a name to the old one, to `true` to return it,

@@ -16,6 +16,7 @@ use crate::wording::{LONGEST_WORD, clip};
 
 pub fn patch(sketch: &mut Sketch, order: &Order, mistakes: &mut Vec<Problem>) {
     let tool = &mut sketch.tool;
+    let earlier: Vec<String> = tool.params.keys().cloned().collect();
     if order.url.is_some() || !order.request.is_empty() {
         let used = used_names(tool);
         tool.params.retain(|name, _| used.contains(name));
@@ -31,6 +32,7 @@ pub fn patch(sketch: &mut Sketch, order: &Order, mistakes: &mut Vec<Problem>) {
     for (name, written) in &order.params {
         let at = format!("params.{}", clip(name, LONGEST_WORD));
         let outcome = match written {
+            Value::Null if earlier.contains(name) && !tool.params.contains_key(name) => Ok(()),
             Value::Null => drop_param(tool, name),
             Value::Object(written) => define(tool, name, written, order.url.is_none(), &mut fresh),
             _ => Err((
@@ -58,16 +60,6 @@ pub fn patch(sketch: &mut Sketch, order: &Order, mistakes: &mut Vec<Problem>) {
                     "Correct it, or give `tests` anew.",
                 )),
             }
-        }
-    }
-    let looked_up = tool.steps.iter().filter_map(|step| step.look_up.as_ref());
-    for how in looked_up {
-        let param = tool.params.get_mut(&how.argument);
-        let is_text = |kind| matches!(kind, ParamType::String | ParamType::List);
-        if let Some(param) = param.filter(|param| !is_text(param.kind)) {
-            param.kind = ParamType::String;
-            let examples = param.examples.iter_mut();
-            examples.for_each(|example| *example = plain(example).into());
         }
     }
     for name in fresh {
@@ -99,7 +91,6 @@ pub fn patch(sketch: &mut Sketch, order: &Order, mistakes: &mut Vec<Problem>) {
             mistakes.push(Problem::new(at, "There is no value to try it with.", fix));
         }
     }
-    sketch.tool.proof = sketch.tool.current_proof();
 }
 
 type Fault = (String, String);
@@ -141,6 +132,7 @@ fn define(
     let mut written = written.clone();
     let from = written.shift_remove("from").map(|from| plain(&from));
     written.retain(|key, _| !["narrow", "proof", by_name::KEY].contains(&&**key));
+    let from = from.map(|from| owner(tool, &from).unwrap_or(from));
     match from.as_deref() {
         _ if tool.params.contains_key(name) => {}
         Some(old) if tool.params.contains_key(old) => tool.rename_param(old, name),
@@ -162,12 +154,24 @@ fn define(
         written.entry("enum").or_insert(labels);
         written.entry("examples").or_insert(json!([]));
     }
+    // New examples may be of another kind, as names in place of ids are.
+    if written.contains_key("examples") {
+        tool.proof.calls.retain(|call| !call.contains_key(name));
+    }
     let merged = laid_over(json!(tool.params[name]), &written);
     let mut param: Param =
         Problem::reading("", &merged).map_err(|p| (format!("{} {}", p.at, p.message), p.fix))?;
     param.description = one_line(&param.description);
     tool.params[name] = param;
     Ok(())
+}
+
+/// The one parameter that inference has already made of a request's value.
+fn owner(tool: &Tool, value: &str) -> Option<String> {
+    let has_it = |param: &Param| param.examples.iter().any(|one| plain(one) == value);
+    let mut owners = tool.params.iter().filter(|(_, param)| has_it(param));
+    let (name, _) = owners.next()?;
+    (owners.next().is_none() && !tool.params.contains_key(value)).then(|| name.clone())
 }
 
 /// Puts a placeholder at a key, at a pointer into the body, or where a value is. Returns that value.

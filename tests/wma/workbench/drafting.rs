@@ -153,6 +153,62 @@ async fn a_listing_looks_up_the_id_in_a_path() {
 }
 
 #[tokio::test]
+async fn a_look_up_comes_before_other_steps_and_can_be_taken_out() {
+    let rig = Rig::start().await;
+    rig.draft("proved", search()).await;
+    let by_id = json!({
+        "name": "get_seed", "url": "/seeds/{{id}}?days={{days}}", "params": {"id": {"examples": [101, 102]}},
+        "steps": [{"name": "days", "request": {"path": "/api/seeds/{{id}}"}, "take": {"days": {"json": "/days"}}}],
+    });
+    rig.draft("proved", by_id).await;
+
+    // Neither example is on the listing's first page, whose links have ids.
+    let look_up = json!({"tool": "search_seeds", "label": "title", "id": "url", "search": "word"});
+    let seed =
+        json!({"from": "101", "examples": ["Golden bean", "Purple chard"], "look_up": look_up});
+    let by_name = json!({"name": "get_seed", "params": {"seed": seed}});
+    assert_eq!(rig.draft("proved", by_name).await["args"], "seed");
+    let found = rig.call("get_seed", json!({"seed": "sweet turnip"})).await;
+    assert_eq!(found["data"]["title"], "Sweet turnip");
+
+    let seed = json!({"examples": ["101", "102"], "look_up": null});
+    let by_id = json!({"name": "get_seed", "params": {"seed": seed}});
+    rig.draft("proved", by_id).await;
+    let moved = json!({
+        "name": "get_seed", "url": "/api/seeds/{{id}}", "params": {"seed": null, "id": {"examples": [101, 102]}},
+    });
+    assert_eq!(rig.draft("proved", moved).await["args"], "id");
+}
+
+#[tokio::test]
+async fn a_column_with_nothing_in_it_yet_is_no_fault() {
+    let row = |n| {
+        format!(
+            "<tr><td><a href=/beds/{n}>Bed number {n}</a><td><td>Row {}",
+            n % 3
+        )
+    };
+    let rows: String = (1..8).map(row).collect();
+    let page = format!("<table><thead><tr><th>Bed<th>Keeper<th>Place<tbody>{rows}</table>");
+    let rig = Rig::of(Server::start(move |_| Reply::html(page.clone())).await).await;
+    let beds = json!({"name": "list_beds", "url": "/beds"});
+    rig.draft("proved", beds).await;
+    let mistaken = json!({"name": "list_beds", "fields": {"soil": {"at": "soil"}}});
+    assert_contains(rig.draft("observed", mistaken).await, "no answer has soil");
+}
+
+#[tokio::test]
+async fn a_tab_that_waits_for_a_script_is_part_of_its_record() {
+    let page = "<main><h1>Bed 4</h1><form method=post><section role=tabpanel hidden>\
+        <label for=a>Keeper</label><input id=a name=a value=Ines></section>\
+        <div hidden><label for=b>Trap</label><input id=b name=b value=x></div></form></main>";
+    let rig = Rig::of(Server::start(move |_| Reply::html(page)).await).await;
+    let fetched = rig.fetch(json!({"url": "/beds/4", "select": "main"})).await;
+    assert_eq!(fetched["data"]["keeper"], "Ines", "{fetched}");
+    assert_eq!(fetched["data"].get("trap"), None);
+}
+
+#[tokio::test]
 async fn a_new_address_for_the_same_thing_keeps_what_was_said() {
     let rig = Rig::start().await;
     let mut draft = search();

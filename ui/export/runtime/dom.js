@@ -134,7 +134,8 @@ export const isSilent = (element) =>
 /** @param {Element} element */
 export function isHiddenItself(element) {
   const style = element.getAttribute("style")?.replaceAll(" ", "") ?? "";
-  return element.hasAttribute("hidden") || style.includes("display:none");
+  const isTab = element.getAttribute("role") === "tabpanel";
+  return (element.hasAttribute("hidden") && !isTab) || style.includes("display:none");
 }
 
 /** @type {(element: Element) => string[]} */

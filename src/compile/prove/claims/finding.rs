@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
 use crate::infer::{Arguments, title};
-use crate::replay::rehearsed;
+use crate::replay::{STAND_IN, rehearsed};
 use crate::spec::{Tool, Verdict};
 use crate::wording::{clip, count};
 
@@ -58,7 +58,8 @@ impl Finding {
             let target = &filled.url[url::Position::BeforePath..];
             format!("{} {target} {}", filled.method, body.unwrap_or_default())
         });
-        let sent = clip(line.unwrap_or_default().trim_end(), LONGEST);
+        let line = line.unwrap_or_default().replace(STAND_IN, "<from a step>");
+        let sent = clip(line.trim_end(), LONGEST);
         Self { sent, ..self }
     }
 

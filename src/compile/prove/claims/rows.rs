@@ -60,15 +60,16 @@ pub fn fields(tool: &Tool, answers: &[&Data], by: &Witnesses) -> Option<Finding>
     let rows = || answers.iter().flat_map(|data| data.rows());
     let returned = tool.result.fields.iter().filter(|(_, field)| !field.extra);
     let dead = returned.filter(|(name, _)| rows().all(|row| !row.contains_key(*name)));
-    let dead: Vec<&String> = dead.map(|(name, _)| name).collect();
+    let is_doubted = |name: &&String| {
+        tool.proof.fields.contains(name) || by.is_authored && !by.known_fields.contains(name)
+    };
+    let dead: Vec<&String> = dead.map(|(name, _)| name).filter(is_doubted).collect();
     let names = list(dead.iter().map(|name| name.as_str()), 200);
     let why = format!("no answer has {names}");
     let finding = match dead.iter().any(|name| tool.proof.fields.contains(name)) {
         true => Finding::failed("fields", why),
-        false if by.is_authored && !dead.is_empty() && tool.proof.fields.is_empty() => {
-            Finding::observed("fields", why)
-        }
-        false => return None,
+        false if dead.is_empty() => return None,
+        false => Finding::observed("fields", why),
     };
     Some(finding.fix("Correct or drop them in `fields`, or add a test whose answer has them."))
 }
