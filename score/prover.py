@@ -204,7 +204,10 @@ def learn(bench: Bench, tool: Json, passed: list[Json], reads: list[Json]) -> Kn
 def judge_breaks(bench: Bench, made: list[tuple[Json, Break]], own: list[Json]) -> None:
     """Give each entry its verdict. A listing needs no other tool, and a record the listings."""
     bench.stage([one.tool for _, one in made], [tool["name"] for tool in own])
-    valid = {t["name"] for t in bench.ask("tools") if t.get("enabled")}
+    listed = bench.ask("tools")
+    # With an invalid tool the answer is an error, which also has the valid ones.
+    tools = listed["tools"] if isinstance(listed, dict) else listed
+    valid = {tool["name"] for tool in tools if tool.get("enabled")}
     for entry, one in made:
         if one.tool["name"] not in valid:
             entry["verdict"] = INVALID
