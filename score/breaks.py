@@ -163,12 +163,18 @@ def part_of_list(tool: Json, known: Known) -> Breaks:
                 yield Break(f"rows at {nested}", broken, calls, OTHER_ROWS)
 
 
+def is_view_of(other: Json, tool: Json) -> bool:
+    """Whether it shows the same record in another way, as its history or its source does."""
+    own: str = tool["request"]["path"]
+    kind = own.partition("{{")[0]
+    return "{{" in own and kind == other["request"]["path"].partition("{{")[0]
+
+
 def another_kind_of_record(tool: Json, known: Known) -> Breaks:
     for other in known.others if ids(tool) else []:
         is_elsewhere = other["request"]["path"] != tool["request"]["path"]
-        if is_elsewhere and len(ids(other)) == len(other.get("params", {})) == len(
-            ids(tool)
-        ):
+        fits = len(ids(other)) == len(other.get("params", {})) == len(ids(tool))
+        if is_elsewhere and fits and not is_view_of(other, tool):
             request = renamed(other["request"], dict(zip(ids(other), ids(tool))))
             params = {name: tool["params"][name] for name in ids(tool)}
             parts = {"params": params, "request": request, "result": other["result"]}

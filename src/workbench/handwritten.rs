@@ -59,8 +59,11 @@ impl Bench<'_> {
 fn lacks_proof(tool: &Tool, base: &[Original]) -> bool {
     let is_compiled = !tool.evidence.is_empty() || !tool.proof.fields.is_empty();
     match &tool.proof.of {
-        _ if tool.documentation.is_some() => false,
         Some(of) => *of != tool.workings() || tool.proof.verdict != Verdict::Proved,
+        None if tool.documentation.is_some() => {
+            let mut own = base.iter().filter(|one| one.tool.name == tool.name);
+            own.any(|one| !one.tool.works_as(tool))
+        }
         None if is_compiled => !base.is_empty() && base.iter().all(|one| !one.tool.works_as(tool)),
         None => true,
     }

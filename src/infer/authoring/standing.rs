@@ -25,6 +25,8 @@ pub enum Standing {
     },
     /// It is in the menus, the header or the footer.
     Aside,
+    /// Many of its rows are.
+    Mixed,
 }
 
 pub fn in_page(how: &Extraction, document: Html, url: &Url) -> Standing {
@@ -37,6 +39,10 @@ pub fn in_page(how: &Extraction, document: Html, url: &Url) -> Standing {
     let weight: usize = own.iter().map(|element| page.weight(*element)).sum();
     if weight == 0 {
         return Standing::Aside;
+    }
+    let outside = own.iter().filter(|one| !page.in_content(**one)).count();
+    if how.shape == Shape::Rows && outside > 1 && outside * 10 >= own.len() {
+        return Standing::Mixed;
     }
     let Some(main) = page.main_list().filter(|_| how.shape == Shape::Rows) else {
         return Standing::Main;

@@ -181,6 +181,16 @@ async fn a_look_up_comes_before_other_steps_and_can_be_taken_out() {
 }
 
 #[tokio::test]
+async fn a_checkbox_is_proved_by_being_there_or_not() {
+    let rig = Rig::start().await;
+    let params = json!({"reversed": {"examples": ["on"], "required": false}});
+    let url = |key: &str| format!("/api/seeds?{key}={{{{reversed}}}}");
+    let draft = |url: String| json!({"name": "list_seeds", "url": url, "params": params});
+    rig.draft("observed", draft(url("idle"))).await;
+    rig.draft("proved", draft(url("unknown"))).await;
+}
+
+#[tokio::test]
 async fn a_column_with_nothing_in_it_yet_is_no_fault() {
     let row = |n| {
         format!(
@@ -232,7 +242,8 @@ async fn a_new_address_for_the_same_thing_keeps_what_was_said() {
 fn table(pager: &'static str) -> impl Fn(&Request) -> Reply {
     move |request| {
         let mut rows = nursery::seeds();
-        if let (Some(word), Some(_)) = (request.query("val"), request.query("op")) {
+        if request.query("op").is_some() {
+            let word = request.query("val").unwrap_or_default();
             rows.retain(|seed| seed["kind"] == word);
         }
         let page: usize = request.query("page").map_or(1, |n| n.parse().unwrap());

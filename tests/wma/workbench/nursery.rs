@@ -108,7 +108,7 @@ fn listing(request: &Request, rows: &[Value], number: usize) -> Reply {
     let next = if start + 10 < rows.len() { &next } else { "" };
     let (end, total) = (rows.len().min(start + 10), rows.len());
     page(&format!(
-        r#"<h1>Seeds</h1><form action="/find"><input name=term><select name=kind><option value="">Any<option>root<option>leaf<option>pod</select></form>
+        r#"<h1>Seeds</h1><form action="/find"><input name=term><select name=kind><option value="">Any<option value=root>root<option>leaf<option>pod</select></form>
         <p class=count>{}-{end} of {total}</p><ul class=seeds>{}</ul>{next}
         <ul class=tips><li><a href="/tips/sow">Sow thinly</a><li><a href="/tips/hoe">Hoe often</a><li><a href="/tips/net">Net them</a></ul>"#,
         start + 1,

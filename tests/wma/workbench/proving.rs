@@ -196,6 +196,24 @@ async fn no_broken_tool_is_proved() {
         ),
         (2, json!({"/paging/next": {"page": {"start": 2}}}), "paging"),
         (2, json!({"/paging/first": 2}), "skipped"),
+        (
+            2,
+            json!({"/paging": {"next": {"link_param": "page"}, "first": "2"}}),
+            "skipped",
+        ),
+        (
+            2,
+            json!({"/result/at": "nav a, ul.seeds h3 a", "/result/fields": {"title": {"at": ""}}, "/paging": null, "/request/query": {"term": "leek"}, "/description": "Lists leeks."}),
+            "menus",
+        ),
+        (
+            2,
+            json!({
+                "/request/query/kind": "{{kind}}",
+                "/params": {"kind": {"type": "string", "enum": ["Any", "Root"], "wire": {"Any": "root", "Root": ""}}},
+            }),
+            "another code",
+        ),
         (3, json!({"/paging/more": "/closed"}), "after its last page"),
         (
             3,

@@ -5,9 +5,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::finding::{Finding, quoted};
-use super::orders;
-use super::{Halt, Opening, Run, Witnesses};
+use super::{Halt, Opening, Run, Witnesses, labels, orders};
 use crate::compile::compare::shows;
+use crate::compile::prove::unread::Unread;
 use crate::compile::trim;
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
@@ -36,6 +36,16 @@ impl Run<'_> {
     ) -> Result<(Finding, bool), Halt> {
         let (tool, claim) = (self.draft.tool.clone(), format!("argument {name}"));
         let param = &tool.params[name];
+        let page = opening.page.answer.clone().map(Unread);
+        let page = page.filter(|_| !param.wire.is_empty());
+        let mislabelled = page.and_then(|one| labels::crossed(param, &one.page(&tool)?));
+        if let Some(label) = mislabelled {
+            let why = format!(
+                "the page's own form sends another code for {}",
+                quoted(label)
+            );
+            return Ok((Finding::failed(&claim, why).fix("Correct `wire`."), false));
+        }
         let values = self.values_for(name, &opening.page.data, by);
         let (mut company, mut tried) = (opening.call.clone(), Tried::default());
         for (index, others) in self.companies(name, opening).into_iter().enumerate() {
@@ -68,7 +78,7 @@ impl Run<'_> {
         };
 
         let agrees = tool.result.shape == Shape::Rows && mostly_hold(data.rows(), param, value);
-        let unknown = nonsense(param).filter(|_| param.allowed().is_empty());
+        let unknown = nonsense(param).filter(|_| is_free(param));
         let for_unknown = match unknown.as_ref().filter(|_| by.is_authored || !agrees) {
             Some(unknown) => {
                 let answer = self.call(&tool, &asking(unknown), None).await?;
@@ -114,7 +124,7 @@ impl Run<'_> {
         let wanted = if param.wire.is_empty() { 1 } else { 2 };
         let holds = |(value, data): &(Value, Data)| mostly_hold(data.rows(), &param, value);
         // One value can only be set against one that means nothing.
-        let contrast = nonsense(&param).filter(|_| param.allowed().is_empty());
+        let contrast = nonsense(&param).filter(|_| is_free(&param));
         let is_always_sent = param.must_be_given() || param.default.is_some();
         let contrast = contrast.filter(|_| values.len() == 1 && is_always_sent);
         for value in values.iter().take(VALUES).chain(&contrast) {
@@ -179,7 +189,7 @@ impl Run<'_> {
         let mut values: Vec<Value> = calls.filter_map(|call| call.get(name).cloned()).collect();
         values.extend(self.draft.untried.get(name).into_iter().flatten().cloned());
         values.extend(param.default.clone());
-        let is_open = param.allowed().is_empty() && tool.result.shape == Shape::Rows;
+        let is_open = is_free(param) && tool.result.shape == Shape::Rows;
         let of_field = values_of_field(rows.rows(), name, param).filter(|_| is_open);
         if by.is_authored {
             values.extend(param.examples.iter().chain(param.allowed()).cloned());
@@ -196,6 +206,12 @@ impl Run<'_> {
         });
         typed.collect::<IndexSet<Value>>().into_iter().collect()
     }
+}
+
+/// Whether it takes any value. A site only asks whether a checkbox is there, and HTML sends that as
+/// `on`.
+fn is_free(param: &Param) -> bool {
+    param.allowed().is_empty() && param.examples != ["on"]
 }
 
 fn with(company: &Arguments, name: &str, value: &Value) -> Arguments {

@@ -10,6 +10,7 @@ use crate::compile::{compare, trim};
 use crate::extract::Extracted;
 use crate::extract::json::plain;
 use crate::infer::Arguments;
+use crate::replay::drift::asked::nonsense;
 use crate::spec::{Tool, Via};
 use crate::words::words;
 
@@ -33,7 +34,11 @@ impl Run<'_> {
             let after = self.call(&tool, call, Some(next)).await?;
             listing.is_complete = after.is_ok_and(|page| page.data.rows().is_empty());
         }
-        let agrees = |one: &Constant| agreeing_field(listing.rows(), &one.value).is_some();
+        // Many a field is 0 in every row, so a flag or a number must also share its name.
+        let agrees = |one: &Constant| {
+            let is_its = |field: &String| words(field).iter().any(|w| words(&one.name).contains(w));
+            agreeing_field(listing.rows(), &one.value).is_some_and(|f| !is_mute(one) || is_its(f))
+        };
         constants.retain(|one| !is_named(&tool, one));
         constants.sort_by_key(|one| (!agrees(one), !one.names_a_view()));
         let mut doubt = None;
@@ -49,7 +54,12 @@ impl Run<'_> {
             let wide = match wide {
                 // A filter makes no page longer.
                 Some(wide) if (1..listing.rows().len()).contains(&wide.rows().len()) => continue,
-                Some(wide) if self.only_frames_arguments(&tool, call, &wide).await? => continue,
+                Some(wide)
+                    if !wide.is_same(&listing)
+                        && self.only_frames_arguments(&freed, call, &wide).await? =>
+                {
+                    continue;
+                }
                 // The rows that a constant leaves may all be on later pages.
                 Some(wide) if wide.may_hold_later(&listing, &one.value) => {
                     let walk = self.read_on(&freed, call, wide.page.clone()).await?;
@@ -76,28 +86,34 @@ impl Run<'_> {
         Ok(Some(doubt.unwrap_or_else(cleared)))
     }
 
-    /// Whether a constant is such as the operator beside an argument: `wide`, the listing without
-    /// it, is what the tool gives with it and with no arguments.
+    /// Whether a constant is such as the operator beside an argument: without it, another value of
+    /// that argument gives `wide` too.
     async fn only_frames_arguments(
         &mut self,
-        tool: &Tool,
+        freed: &Tool,
         call: &Arguments,
         wide: &Listing,
     ) -> Result<bool, Halt> {
-        let (mut open, mut fewer) = (tool.clone(), call.clone());
-        fewer.retain(|name, _| trim::in_path(tool, name));
-        if fewer == *call || tool.request.method != "GET" {
-            return Ok(false);
+        let given = call.iter().filter(|(name, _)| !trim::in_path(freed, name));
+        let others = given.filter_map(|(name, value)| {
+            let param = freed.params.get(name)?;
+            let unknown = nonsense(param).filter(|_| param.allowed().is_empty());
+            let listed = || param.allowed().iter().find(|one| *one != value).cloned();
+            Some((name.clone(), unknown.or_else(listed)?))
+        });
+        for (name, value) in others.take(ARGUMENTS) {
+            let mut other = call.clone();
+            other.insert(name, value);
+            let answer = self.listed(freed, &other).await?;
+            if answer.is_some_and(|answer| !answer.rows().is_empty() && answer.is_same(wide)) {
+                return Ok(true);
+            }
         }
-        for (name, param) in &mut open.params {
-            param.required &= fewer.contains_key(name);
-        }
-        let bare = self.listed(&open, &fewer).await?;
-        Ok(bare.is_some_and(|bare| bare.size().is_some() && bare.is_same(wide)))
+        Ok(false)
     }
 }
 
-/// Whether the description has its value or, for a flag or a number, its name.
+/// Whether the description has its value or, for a flag, a number or a sign, its name.
 fn is_named(tool: &Tool, constant: &Constant) -> bool {
     let told = words(&tool.description);
     let is_told = |text: &str| {
@@ -106,9 +122,18 @@ fn is_named(tool: &Tool, constant: &Constant) -> bool {
         !own.is_empty() && own.iter().all(has)
     };
     let value = plain(&constant.value);
-    let is_mute = constant.flipped().is_some() || value.parse::<f64>().is_ok();
-    tool.proof.constants.contains(&constant.label())
-        || is_told(if is_mute { &constant.name } else { &value })
+    let telling = if is_mute(constant) {
+        &constant.name
+    } else {
+        &value
+    };
+    tool.proof.constants.contains(&constant.label()) || is_told(telling)
+}
+
+/// Whether its value says nothing without its name.
+fn is_mute(constant: &Constant) -> bool {
+    let value = plain(&constant.value);
+    constant.flipped().is_some() || value.parse::<f64>().is_ok() || words(&value).is_empty()
 }
 
 /// As the word of a search that was frozen is.
@@ -123,4 +148,5 @@ fn is_in_every_row(opening: &Opening, constant: &Constant) -> bool {
 }
 
 const CLAIM: &str = "filters";
+const ARGUMENTS: usize = 2;
 const CONSTANTS: usize = 6;

@@ -9,7 +9,7 @@ use crate::extract::next::{spelt, whole};
 use crate::extract::{Data, Next};
 use crate::infer::totals::{self, Tally};
 use crate::infer::{self, Arguments};
-use crate::spec::{NextPage, Paging, Tool, Via};
+use crate::spec::{CURSOR, NextPage, Paging, Tool, Via};
 use crate::wording::count;
 
 /// Another way to ask for rows that the walk should have had.
@@ -136,6 +136,8 @@ fn rivals(
     guesses: Vec<Tool>,
 ) -> Vec<Rival> {
     let mut rivals = earlier(tool, opening);
+    let has_earlier = !rivals.is_empty();
+    rivals.extend(with_no_first(tool).filter(|_| !has_earlier));
     if adds_up || walk.end != End::Reached || tool.via != Via::Http && tool.paging.is_none() {
         return rivals;
     }
@@ -210,9 +212,21 @@ fn earlier(tool: &Tool, opening: &Opening) -> Vec<Rival> {
     let rival = |number| Rival {
         tool: tool.clone(),
         next: Some(Next::Value(spelt(paging, number))),
-        told: ["a page is skipped", LEAVE_IT],
+        told: SKIPPED,
     };
     numbers.into_iter().map(rival).collect()
+}
+
+/// The tool as it asks for the site's own first page, where it gives that page a value.
+fn with_no_first(tool: &Tool) -> Option<Rival> {
+    let in_query = tool.slot_of(CURSOR)?.starts_with("/query/");
+    let mut tool = tool.clone();
+    tool.paging.as_mut()?.first.take().filter(|_| in_query)?;
+    Some(Rival {
+        tool,
+        next: None,
+        told: SKIPPED,
+    })
 }
 
 /// The tool as it would page by the answer's next link, by whatever else the answer offers, and
@@ -249,4 +263,5 @@ fn other_ways(tool: &Tool, call: &Arguments, last: &Unread) -> Vec<Tool> {
 
 const CLAIM: &str = "paging";
 const LEAVE_IT: &str = "Set `paging` to null, and wma works it out.";
+const SKIPPED: [&str; 2] = ["a page is skipped", LEAVE_IT];
 const GIVE_PAGING: &str = "Put {{cursor}} where the page's number, offset or token goes.";

@@ -37,6 +37,10 @@ pub fn judge(tool: &Tool, page: &Extracted, by: &Witnesses, is_borne_out: bool) 
             format!("they are only part of a list of {}", count(rows, "row")),
             format!("Use select `{of}`, or add a test with `rows`."),
         ),
+        Standing::Mixed if !is_counted(tool) => doubt(
+            "some of them are in the page's menus or margins".to_owned(),
+            "Select the list alone, or add a test with `rows`.".to_owned(),
+        ),
         _ if is_borne_out => Finding::proved(claim, "a test, an argument or a total bears it out"),
         Standing::Lesser { than } => doubt(
             format!("the answer's main list is `{than}`"),
