@@ -1,4 +1,5 @@
-//! How much exploring is allowed.
+//! How much exploring is allowed. Pages and steps decide that. The clock is only a safety limit, so
+//! that a busy machine sees as much of a site as an idle one.
 
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(max_pages: usize, is_local: bool) -> Self {
+    pub fn new(max_pages: usize) -> Self {
         let scale = max_pages.clamp(super::DEFAULT_MAX_PAGES, 100_000) as u32;
         Self {
             max_pages,
@@ -24,7 +25,7 @@ impl Budget {
             steps: 0,
             reserved: 0,
             uncounted: Duration::ZERO,
-            time: if is_local { LOCAL_PAGE } else { PUBLIC_PAGE } * scale,
+            time: PER_PAGE * scale,
         }
     }
 
@@ -33,7 +34,7 @@ impl Budget {
     }
 
     pub fn time_left(&self, elapsed: Duration) -> Duration {
-        (self.time + self.uncounted).saturating_sub(elapsed + LOCAL_PAGE * self.reserved as u32)
+        (self.time + self.uncounted).saturating_sub(elapsed + PER_PAGE * self.reserved as u32)
     }
 
     /// Which limit has been reached, if one has.
@@ -50,9 +51,8 @@ impl Budget {
     }
 }
 
-const STEPS_PER_PAGE: usize = 4;
-const LOCAL_PAGE: Duration = Duration::from_millis(950);
-const PUBLIC_PAGE: Duration = Duration::from_millis(2500);
+const STEPS_PER_PAGE: usize = 3;
+const PER_PAGE: Duration = Duration::from_secs(4);
 
 #[cfg(test)]
 mod tests {
@@ -60,10 +60,9 @@ mod tests {
 
     #[test]
     fn pacing_is_not_taken_from_the_time_limit() {
-        let mut budget = Budget::new(60, true);
-        let minute = Duration::from_secs(60);
-        assert_eq!(budget.spent(minute), Some("the time limit was reached"));
-        budget.uncounted = minute / 2;
-        assert_eq!(budget.spent(minute), None);
+        let (mut budget, long) = (Budget::new(60), Duration::from_secs(300));
+        assert_eq!(budget.spent(long), Some("the time limit was reached"));
+        budget.uncounted = long / 2;
+        assert_eq!(budget.spent(long), None);
     }
 }

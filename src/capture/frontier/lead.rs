@@ -54,8 +54,6 @@ pub struct Seen {
     /// How many links lie between the entry and it.
     pub depth: i32,
     pub relevance: i32,
-    /// How many seconds too long it took to show.
-    pub slowness: i32,
     pub has_list: bool,
     pub is_record: bool,
     /// Tells one record from another, whichever of its tabs is on show.
@@ -86,7 +84,7 @@ impl Seen {
             level: 0,
             depth: self.depth,
             relevance: self.relevance * role.inherits() / 100,
-            bonus: self.slowness * scores::SLOW,
+            bonus: 0,
         }
     }
 }

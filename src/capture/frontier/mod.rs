@@ -14,8 +14,6 @@ mod vocabulary;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use std::time::Duration;
-
 use indexmap::IndexSet;
 use scraper::Html;
 use url::Url;
@@ -50,7 +48,6 @@ pub struct Sight {
     /// The page is a single-page app.
     pub in_app: bool,
     pub popup: Option<Url>,
-    pub took: Duration,
 }
 
 pub struct Frontier {
@@ -145,8 +142,6 @@ impl Frontier {
         } else {
             scores::ENTRY
         };
-        // Its time is mostly that of a cold start.
-        page.slowness = 0;
         self.subtree = page.address.segments.clone();
         self.subtree.pop_if(|last| last.contains('.'));
         self.take_in(page, sight, None, Vec::new());
@@ -356,7 +351,6 @@ impl Frontier {
         let (address, survey) = (Address::of(&sight.url), &sight.survey);
         Seen {
             kind: self.shapes.view(&address),
-            slowness: sight.took.as_secs().saturating_sub(2).min(8) as i32,
             address,
             has_list: !survey.rows.is_empty(),
             record: sight.url.to_string(),

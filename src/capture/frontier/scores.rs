@@ -123,8 +123,6 @@ pub const CHORE: i32 = -40;
 pub const NO_LIST: i32 = -14;
 /// A search, while no long list has yet supplied words for it. Twice, once it has found nothing.
 pub const NO_WORDS: i32 = -24;
-/// For each second past the second that the lead's page took to show.
-pub const SLOW: i32 = -3;
 /// For each link between the entry and the lead's page.
 pub const DEPTH: i32 = -4;
 /// For each other kind of lead already followed from the same menu or list.

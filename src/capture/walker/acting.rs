@@ -205,7 +205,6 @@ impl Walker<'_> {
             doing: describe(&action),
         });
         self.budget.steps += 1;
-        self.step_began = Instant::now();
         self.places.push(None);
         self.at = None;
         self.recorder.screen.expect(cause);
@@ -276,7 +275,6 @@ impl Walker<'_> {
             changed,
             in_app: self.in_app,
             popup: self.page.popup(),
-            took: self.step_began.elapsed(),
             survey,
         };
         if let Ok(page) = dom::parse(&state.html) {

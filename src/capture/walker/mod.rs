@@ -37,7 +37,6 @@ pub struct Walker<'a> {
     steps_by_kind: HashMap<String, Vec<usize>>,
     budget: Budget,
     started: Instant,
-    step_began: Instant,
     entry: Url,
     /// For each step, how to bring the page back to where that step left it.
     places: Vec<Option<Place>>,
@@ -73,9 +72,8 @@ impl<'a> Walker<'a> {
             frontier: Frontier::new(&options.entry, options.goal.as_deref(), stance),
             errands: Errands::new(options.goal.as_deref(), options.max_pages),
             allowed_actions: options.allowed_actions.clone(),
-            budget: Budget::new(options.max_pages, egress.is_local(&options.entry)),
+            budget: Budget::new(options.max_pages),
             started: Instant::now(),
-            step_began: Instant::now(),
             entry: options.entry.clone(),
             places: Vec::new(),
             at: None,

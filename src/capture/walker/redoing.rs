@@ -29,7 +29,7 @@ impl Walker<'_> {
             return Ok(Vec::new());
         }
         let actions: usize = trails.iter().map(Vec::len).sum();
-        let own = Budget::new(self.budget.pages + actions * PAGES_PER_ACTION, true);
+        let own = Budget::new(self.budget.pages + actions * PAGES_PER_ACTION);
         let budget = std::mem::replace(&mut self.budget, own);
         let mut taken = vec![Taken {
             actions: &[],

@@ -45,7 +45,7 @@ pub struct Prover<'a> {
     entry: &'a Url,
     stop: &'a CancellationToken,
     spent: AtomicUsize,
-    /// Set for a local site, where no pacing bounds the work and a slow answer is the cost.
+    /// A safety limit for a local site, where no pacing bounds the work. Requests are the budget.
     deadline: Option<Instant>,
     /// Its time is for several tools.
     is_shared: bool,
@@ -322,7 +322,7 @@ impl Run<'_> {
     }
 }
 
-const LOCAL_TIME: Duration = Duration::from_secs(20);
+const LOCAL_TIME: Duration = Duration::from_secs(120);
 const ONE_TOOL_TIME: Duration = Duration::from_secs(35);
 const PER_VERDICT: usize = 60;
 const PER_TOOL: usize = 60;

@@ -349,7 +349,7 @@ async fn the_count_on_another_tab_is_no_total() {
         let next = format!("<a rel=next href='?state=open&page={}'>Next</a>", page + 1);
         let next = if page * 20 < all { &next } else { "" };
         Reply::html(format!(
-            "<main><p class=open>80 open</p><ul class=jobs>{rows}</ul>{next}</main>"
+            "<main><p class=open>80 open</p><a href='?state=closed'>Done</a><ul class=jobs>{rows}</ul>{next}</main>"
         ))
     };
     let rig = Rig::of(Server::start(tabs).await).await;
@@ -358,6 +358,9 @@ async fn the_count_on_another_tab_is_no_total() {
     rig.draft("proved", draft).await;
     let closed = rig.call("list_jobs", json!({"state": "closed"})).await;
     assert_eq!((closed.get("total"), closed.get("notes")), (None, None));
+
+    let frozen = json!({"name": "list_all_jobs", "url": "/?state=open"});
+    assert_contains(rig.draft("observed", frozen).await, "one of several views");
 }
 
 #[tokio::test]

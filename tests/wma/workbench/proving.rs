@@ -139,6 +139,16 @@ async fn no_broken_tool_is_proved() {
             }),
             "another value",
         ),
+        (
+            0,
+            json!({"/params/kind": {"type": "string", "enum": ["a", "b"], "wire": {"a": "b", "b": "a"}}}),
+            "the code of another value",
+        ),
+        (
+            0,
+            json!({"/params/kind": {"type": "string", "examples": ["Root", "Pod"], "wire": {"Root": "leaf"}}}),
+            "has it, and others do",
+        ),
         (0, json!({"/request/query/limit": "1"}), "one row"),
         (0, unpaged(json!({})), "paging"),
         (0, unpaged(json!({"/request/query/limit": "1"})), "paging"),
@@ -212,7 +222,7 @@ async fn no_broken_tool_is_proved() {
                 "/request/query/kind": "{{kind}}",
                 "/params": {"kind": {"type": "string", "enum": ["Any", "Root"], "wire": {"Any": "root", "Root": ""}}},
             }),
-            "another code",
+            "the code of another value",
         ),
         (3, json!({"/paging/more": "/closed"}), "after its last page"),
         (

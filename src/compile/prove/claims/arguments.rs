@@ -39,11 +39,8 @@ impl Run<'_> {
         let page = opening.page.answer.clone().map(Unread);
         let page = page.filter(|_| !param.wire.is_empty());
         let mislabelled = page.and_then(|one| labels::crossed(param, &one.page(&tool)?));
-        if let Some(label) = mislabelled {
-            let why = format!(
-                "the page's own form sends another code for {}",
-                quoted(label)
-            );
+        if let Some(label) = mislabelled.or_else(|| labels::swapped(param)) {
+            let why = format!("{} is sent as the code of another value", quoted(label));
             return Ok((Finding::failed(&claim, why).fix("Correct `wire`."), false));
         }
         let values = self.values_for(name, &opening.page.data, by);
@@ -68,6 +65,14 @@ impl Run<'_> {
             );
             let finding = Finding::failed(&claim, why).sent(&tool, &asking(value));
             return Ok((finding.got_data(data), false));
+        }
+        let mut unfiltered = tried.without.iter();
+        if let Some((label, data)) =
+            unfiltered.find_map(|all| labels::unborne(param, &tried.answers, all))
+        {
+            let why = format!("no row for {} has it, and others do", quoted(&plain(label)));
+            let finding = Finding::observed(&claim, why).sent(&tool, &asking(label));
+            return Ok((finding.got_data(data).fix("Correct `wire`."), false));
         }
         let Some((value, data)) = tried.telling.map(|at| &tried.answers[at]) else {
             let last = tried.answers.last().map(|(value, _)| asking(value));

@@ -6,9 +6,10 @@ use super::{Halt, Opening, Run};
 use crate::compile::prove::hidden::breadth::{Listing, agreeing_field};
 use crate::compile::prove::hidden::constant::{self, Constant};
 use crate::compile::prove::hidden::may_go_without;
+use crate::compile::prove::unread::Unread;
 use crate::compile::{compare, trim};
-use crate::extract::Extracted;
 use crate::extract::json::plain;
+use crate::extract::{Extracted, dom};
 use crate::infer::Arguments;
 use crate::replay::drift::asked::nonsense;
 use crate::spec::{Tool, Via};
@@ -74,6 +75,11 @@ impl Run<'_> {
                     let finding = finding.sent(&freed, call).got_data(&wide.page.data);
                     return Ok(Some(finding.fix(fix)));
                 }
+                // The site may assume it when it is left out.
+                Some(wide) if wide.is_same(&listing) && has_rival(&tool, opening, one) => {
+                    let why = format!("{label} is one of several views that the page links to");
+                    doubt.get_or_insert(Finding::observed(CLAIM, why).fix(fix));
+                }
                 Some(wide) if !agrees(one) && !wide.rows().is_empty() => {}
                 _ if agrees(one) || is_in_every_row(opening, one) => {
                     let why = format!("every row has the value of {label}");
@@ -134,6 +140,22 @@ fn is_named(tool: &Tool, constant: &Constant) -> bool {
 fn is_mute(constant: &Constant) -> bool {
     let value = plain(&constant.value);
     constant.flipped().is_some() || value.parse::<f64>().is_ok() || words(&value).is_empty()
+}
+
+/// Whether the page links to itself with another value for a constant. That is not tried, since
+/// nothing has shown that such a link only reads.
+fn has_rival(tool: &Tool, opening: &Opening, constant: &Constant) -> bool {
+    let answer = opening.page.answer.clone().map(Unread);
+    let Some((page, own)) = answer.and_then(|one| Some((one.page(tool)?, one.0.url.clone())))
+    else {
+        return false;
+    };
+    let anchors = dom::tagged(page.root_element(), &["a"]);
+    let mut links = anchors.filter_map(|anchor| dom::link(anchor.attr("href")?, &own));
+    links.any(|link| {
+        let mut pairs = link.query_pairs().filter(|(key, _)| *key == constant.name);
+        link.path() == own.path() && pairs.any(|(_, other)| other != plain(&constant.value))
+    })
 }
 
 /// As the word of a search that was frozen is.

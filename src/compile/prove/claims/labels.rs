@@ -1,11 +1,43 @@
-//! Whether a parameter's labels go with the codes that the site's own form gives them. Pure.
+//! Whether a parameter's labels go with their codes. Pure.
 
 use scraper::{ElementRef, Html};
+use serde_json::Value;
 
-use crate::extract::dom;
 use crate::extract::json::plain;
+use crate::extract::{Data, dom};
+use crate::replay::drift::asked::Asked;
 use crate::spec::Param;
 use crate::words::words;
+
+/// A word that is sent as another of the labels, while that is sent as this one.
+pub fn swapped(param: &Param) -> Option<&str> {
+    let mut wire = param.wire.iter();
+    let (label, _) = wire.find(|(label, code)| {
+        let back = param.wire.get(&plain(code)).map(plain);
+        label.contains(char::is_alphabetic)
+            && **label != plain(code)
+            && back.as_ref() == Some(label)
+    })?;
+    Some(label)
+}
+
+/// A label that none of its own rows has, though some of `all` do.
+pub fn unborne<'a>(
+    param: &Param,
+    answers: &'a [(Value, Data)],
+    all: &Data,
+) -> Option<&'a (Value, Data)> {
+    answers.iter().find(|(label, data)| {
+        let asked = Asked::new(&Param::default(), label);
+        let has = |data: &Data| {
+            data.rows()
+                .iter()
+                .flatten()
+                .any(|(_, cell)| asked.equals(cell))
+        };
+        param.wire.contains_key(&plain(label)) && !data.rows().is_empty() && has(all) && !has(data)
+    })
+}
 
 /// A label that is sent as one choice of a list, while it names only another choice of that list.
 pub fn crossed<'a>(param: &'a Param, page: &Html) -> Option<&'a str> {
