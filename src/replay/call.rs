@@ -127,7 +127,7 @@ impl Runtime {
             choice.check(rows)?;
         }
         let after = listing.known_after(&leaf);
-        let assumed = after.clone().unwrap_or_else(|at| After::Page(*at));
+        let assumed = after.clone().unwrap_or_else(After::Page);
         let mut envelope = bound(tool, &leaf, assumed, &choice)?;
         let given_now = envelope.data.as_array().map_or(1, Vec::len);
         if let Err(at) = after

@@ -46,7 +46,7 @@ enum Status {
 pub enum After {
     /// With the reason, if the rows may not have been all.
     End(Option<Note>),
-    Page(Cursor),
+    Page(Box<Cursor>),
     /// There is a next page, and its link may not be followed.
     ForeignLink,
 }

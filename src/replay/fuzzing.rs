@@ -29,7 +29,7 @@ pub fn resume(tool: &Tool, contents: &[u8], page: &Extracted) {
     }
     let choice = Choice::new(&tool.result, &at.arguments);
     let leaf = Leaf::of(at.clone(), page.clone());
-    if let Ok(envelope) = bound(tool, &leaf, After::Page(at.clone()), &choice) {
+    if let Ok(envelope) = bound(tool, &leaf, After::Page(at.clone().into()), &choice) {
         assert!(size(&envelope) <= MAX_RESULT);
     }
 }

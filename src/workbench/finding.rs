@@ -25,7 +25,9 @@ pub fn matching(how: &Extraction, data: &Data, text: &str) -> Value {
             let both = rows.iter().map(found).zip(shown);
             let kept = both.filter(|(found, _)| !found.is_empty());
             let joined = kept.map(|(found, mut row)| {
-                row.as_object_mut().map(|members| members.extend(found));
+                if let Some(members) = row.as_object_mut() {
+                    members.extend(found);
+                }
                 row
             });
             joined.collect()
@@ -51,9 +53,9 @@ fn narrowed(value: Value, holds: &dyn Fn(&Value) -> bool) -> Value {
                 near.iter().any(|line| holds(&(*line).into()))
             };
             let mut kept = String::new();
-            for at in 0..lines.len() {
+            for (at, line) in lines.iter().enumerate() {
                 match is_near(&at) {
-                    true => kept += &format!("{}\n", lines[at]),
+                    true => kept += &format!("{line}\n"),
                     false if kept.ends_with("…\n") => {}
                     false => kept += "…\n",
                 }

@@ -86,7 +86,7 @@ pub fn by_id<'a>(recordings: &[&'a Recording], id: &str) -> Option<Seen<'a>> {
     let each = recordings.iter().flat_map(|recording| {
         (0..recording.exchanges.len()).map(move |order| Seen { recording, order })
     });
-    each.filter(|seen| seen.id() == id).last()
+    each.rev().find(|seen| seen.id() == id)
 }
 
 impl Template<'_> {

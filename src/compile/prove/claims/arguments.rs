@@ -78,7 +78,9 @@ impl Run<'_> {
             let last = tried.answers.last().map(|(value, _)| asking(value));
             let mut pairs = tried.without.iter().zip(tried.answers.first());
             let matters = pairs.any(|(without, (_, with))| !self.volatile.same(without, with));
-            let finding = unproved(&claim, &tried, tool.result.shape, matters);
+            // The site's own pages sent a compiled option, which may have nothing to act on yet.
+            let is_known = matters || !by.is_authored && !param.must_be_given();
+            let finding = unproved(&claim, &tried, tool.result.shape, is_known);
             return Ok((finding.sent(&tool, &last.unwrap_or(company)), false));
         };
 
@@ -225,15 +227,15 @@ fn with(company: &Arguments, name: &str, value: &Value) -> Arguments {
     call
 }
 
-/// The finding for an argument of which no value gave rows of its own. `matters` says that the
-/// answer is another one without it.
-fn unproved(claim: &str, tried: &Tried, shape: Shape, matters: bool) -> Finding {
+/// The finding for an argument of which no value gave rows of its own. `is_known` says that the
+/// site is known to read it.
+fn unproved(claim: &str, tried: &Tried, shape: Shape, is_known: bool) -> Finding {
     let answered = || tried.answers.iter().filter(|(_, d)| !d.rows().is_empty());
     // One row looks the same in any order.
     let could_differ = |data: &Data| data.rows().len() > 1 || shape == Shape::Record;
     match answered().next() {
         // Two orders may rightly come to the same.
-        Some((_, data)) if answered().count() > 1 && matters => {
+        Some((_, data)) if answered().count() > 1 && is_known => {
             Finding::observed(claim, "its known values all give the same answer")
                 .got_data(data)
                 .fix("Give an example that has other results, or drop it.")

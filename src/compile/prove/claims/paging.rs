@@ -177,7 +177,7 @@ fn rivals(
         && walk.last.data.rows().len() == opening.page.data.rows().len()
         && totals::is_round(walk.last.data.rows().len())
     {
-        let next = Some(Next::Value(spelt(paging, start + walk.pages as u64)));
+        let next = Some(Next::Value(spelt(paging, start + walk.pages)));
         let tool = tool.clone();
         rivals.push(Rival { tool, next, told });
     }
