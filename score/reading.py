@@ -43,6 +43,8 @@ def answer(server: Server, call: Call, task: Json) -> tuple[bool, str]:
     """Whether a call answers the task, and what was read. A paging task may walk from the first page."""
     walking, listing = is_walk(task, call.arguments), task["kind"] != "detail"
     seen = ""
+    if task["kind"] == "search" and not call.arguments:
+        return False, seen
     for number, text in enumerate(pages(server, call, listing)):
         seen += text
         found = held(task["expect"], seen)

@@ -181,6 +181,23 @@ async fn a_look_up_comes_before_other_steps_and_can_be_taken_out() {
 }
 
 #[tokio::test]
+async fn two_names_for_one_list_are_no_failure_where_the_site_reads_the_name() {
+    let farms = |request: &Request| match request.path() {
+        "/farms/hill/yields" | "/farms/dale/yields" => {
+            Reply::json((1..8).map(|n| json!({"week": n, "kilos": n * 3})).collect())
+        }
+        _ => Reply::json(json!({})).status(404),
+    };
+    let rig = Rig::of(Server::start(farms).await).await;
+    let params = json!({"farm": {"examples": ["hill", "dale"]}});
+    let draft = json!({"name": "list_yields", "url": "/farms/{{farm}}/yields", "params": params});
+    assert_contains(
+        rig.draft("observed", draft).await,
+        "all give the same answer",
+    );
+}
+
+#[tokio::test]
 async fn a_checkbox_is_proved_by_being_there_or_not() {
     let rig = Rig::start().await;
     let params = json!({"reversed": {"examples": ["on"], "required": false}});

@@ -146,6 +146,11 @@ async fn no_broken_tool_is_proved() {
         ),
         (
             0,
+            json!({"/params/kind": {"type": "string", "examples": ["Pod", "Leaf", "Root"], "wire": {"Pod": "pod", "Leaf": "leaf", "Root": "leaf"}}}),
+            "those of another value",
+        ),
+        (
+            0,
             json!({"/params/kind": {"type": "string", "examples": ["Root", "Pod"], "wire": {"Root": "leaf"}}}),
             "has it, and others do",
         ),

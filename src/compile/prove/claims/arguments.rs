@@ -46,7 +46,7 @@ impl Run<'_> {
         let values = self.values_for(name, &opening.page.data, by);
         let (mut company, mut tried) = (opening.call.clone(), Tried::default());
         for (index, others) in self.companies(name, opening).into_iter().enumerate() {
-            let outcome = self.try_values(name, &others, &values).await?;
+            let outcome = self.try_values(name, &others, &values, by).await?;
             if index == 0 || outcome.telling.is_some() {
                 (company, tried) = (others, outcome);
             }
@@ -79,7 +79,11 @@ impl Run<'_> {
             let mut pairs = tried.without.iter().zip(tried.answers.first());
             let matters = pairs.any(|(without, (_, with))| !self.volatile.same(without, with));
             // The site's own pages sent a compiled option, which may have nothing to act on yet.
-            let is_known = matters || !by.is_authored && !param.must_be_given();
+            let mut is_known = matters || !by.is_authored && !param.must_be_given();
+            if let Some(unknown) = nonsense(param).filter(|_| !is_known && is_free(param)) {
+                let answer = self.call(&tool, &asking(&unknown), None).await?;
+                is_known = answer.ok().is_none_or(|page| page.data.rows().is_empty());
+            }
             let finding = unproved(&claim, &tried, tool.result.shape, is_known);
             return Ok((finding.sent(&tool, &last.unwrap_or(company)), false));
         };
@@ -121,20 +125,22 @@ impl Run<'_> {
         name: &str,
         company: &Arguments,
         values: &[Value],
+        by: &Witnesses,
     ) -> Result<Tried, Halt> {
         let param = self.draft.tool.params[name].clone();
         let mut tried = Tried::default();
         if !param.must_be_given() {
             tried.without = self.answer(company).await?.ok();
         }
-        // Labels can be crossed, which only the answers to two of them show.
-        let wanted = if param.wire.is_empty() { 1 } else { 2 };
+        // Labels can be crossed, which only their answers show. An author may have crossed any two.
+        let labels = if by.is_authored { LABELS } else { 2 };
+        let wanted = param.wire.len().clamp(1, labels);
         let holds = |(value, data): &(Value, Data)| mostly_hold(data.rows(), &param, value);
         // One value can only be set against one that means nothing.
         let contrast = nonsense(&param).filter(|_| is_free(&param));
         let is_always_sent = param.must_be_given() || param.default.is_some();
         let contrast = contrast.filter(|_| values.len() == 1 && is_always_sent);
-        for value in values.iter().take(VALUES).chain(&contrast) {
+        for value in values.iter().take(VALUES.max(wanted)).chain(&contrast) {
             let answer = self.answer(&with(company, name, value)).await?;
             tried
                 .answers
@@ -234,7 +240,7 @@ fn unproved(claim: &str, tried: &Tried, shape: Shape, is_known: bool) -> Finding
     // One row looks the same in any order.
     let could_differ = |data: &Data| data.rows().len() > 1 || shape == Shape::Record;
     match answered().next() {
-        // Two orders may rightly come to the same.
+        // Two orders may rightly come to the same, as may a project and the one above it.
         Some((_, data)) if answered().count() > 1 && is_known => {
             Finding::observed(claim, "its known values all give the same answer")
                 .got_data(data)
@@ -323,4 +329,5 @@ fn rare_words(rows: &[Row]) -> Vec<Value> {
 }
 
 const VALUES: usize = 4;
+const LABELS: usize = 8;
 const COMPANIES: usize = 3;
