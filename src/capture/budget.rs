@@ -1,5 +1,4 @@
-//! How much exploring is allowed. Pages and steps decide that. The clock is only a safety limit, so
-//! that a busy machine sees as much of a site as an idle one.
+//! How much exploring is allowed. Pages and steps decide that, and the clock is a safety limit.
 
 use std::time::Duration;
 
@@ -52,7 +51,7 @@ impl Budget {
 }
 
 const STEPS_PER_PAGE: usize = 3;
-const PER_PAGE: Duration = Duration::from_secs(4);
+const PER_PAGE: Duration = Duration::from_millis(2500);
 
 #[cfg(test)]
 mod tests {
@@ -60,7 +59,7 @@ mod tests {
 
     #[test]
     fn pacing_is_not_taken_from_the_time_limit() {
-        let (mut budget, long) = (Budget::new(60), Duration::from_secs(300));
+        let (mut budget, long) = (Budget::new(60), Duration::from_secs(200));
         assert_eq!(budget.spent(long), Some("the time limit was reached"));
         budget.uncounted = long / 2;
         assert_eq!(budget.spent(long), None);

@@ -322,7 +322,7 @@ impl Run<'_> {
     }
 }
 
-const LOCAL_TIME: Duration = Duration::from_secs(120);
+const LOCAL_TIME: Duration = Duration::from_secs(60);
 const ONE_TOOL_TIME: Duration = Duration::from_secs(35);
 const PER_VERDICT: usize = 60;
 const PER_TOOL: usize = 60;
