@@ -198,6 +198,23 @@ async fn two_names_for_one_list_are_no_failure_where_the_site_reads_the_name() {
 }
 
 #[tokio::test]
+async fn the_count_of_all_records_beside_that_of_the_matches_is_no_lost_page() {
+    let search = |request: &Request| {
+        let mut rows = nursery::seeds();
+        rows.retain(|seed| Some(&seed["kind"]) == request.query("q").map(Value::from).as_ref());
+        let start = request.query("start").map_or(0, |n| n.parse().unwrap());
+        let shown: Vec<&Value> = rows.iter().skip(start).collect();
+        Reply::json(json!({"total": 43, "found": rows.len(), "items": shown}))
+    };
+    let rig = Rig::of(Server::start(search).await).await;
+    let draft = json!({
+        "name": "search_seeds", "url": "/s?q={{q}}&start={{cursor}}", "params": {"q": {"examples": ["leaf", "pod"]}},
+        "paging": {"next": "offset"}, "result": {"total": {"json": "/found"}},
+    });
+    rig.draft("proved", draft).await;
+}
+
+#[tokio::test]
 async fn a_checkbox_is_proved_by_being_there_or_not() {
     let rig = Rig::start().await;
     let params = json!({"reversed": {"examples": ["on"], "required": false}});

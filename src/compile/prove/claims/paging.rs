@@ -65,6 +65,9 @@ impl Run<'_> {
         let is_counted = |test: &crate::spec::Test| {
             test.arguments == *call && test.rows == Some(walk.counted as usize)
         };
+        // Beside the number of matches, a search may state that of all records.
+        let counts_more_than_matches =
+            page.total == Some(walk.counted) && (tool.paging.is_some() || !by.is_authored);
         let finding = match stated {
             _ if adds_up => Finding::proved(CLAIM, format!("{rows}, as the site states")),
             _ if walk.end == End::Beyond => {
@@ -74,7 +77,7 @@ impl Run<'_> {
             _ if tool.proof.tests.iter().any(is_counted) => {
                 Finding::proved(CLAIM, format!("{rows}, as the test says"))
             }
-            Some(total) if total > walk.counted => {
+            Some(total) if total > walk.counted && !counts_more_than_matches => {
                 let why = format!("{rows}, and the site counts {total}");
                 match (total - walk.counted) * 10 > total && !says_when_cut(&tool) {
                     true => Finding::failed(CLAIM, why).fix(GIVE_PAGING),
