@@ -122,6 +122,7 @@ impl Runtime {
         if let Some(question) = question {
             return Box::pin(listing.answer(question, leaf, is_start, &choice)).await;
         }
+        super::blank::check_echo(tool, &arguments, &leaf.page.data)?;
         let rows = leaf.page.data.rows();
         if chooses_fields && rows.iter().any(|row| !row.is_empty()) {
             choice.check(rows)?;

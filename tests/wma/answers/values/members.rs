@@ -25,6 +25,21 @@ async fn text_that_once_mentioned_a_tag_is_not_read_as_markup() {
 }
 
 #[tokio::test]
+async fn a_record_that_only_gives_its_id_back_is_not_found() {
+    let tour = Tour::of(|r| match last_segment(r) {
+        id @ ("101" | "102") => Reply::json(
+            json!({"id": id, "title": format!("Report {id}"), "text": "Cut the hedge."}),
+        ),
+        "103" => Reply::json(json!({"id": "103", "title": null})),
+        _ => Reply::json(json!({})).status(404),
+    });
+    let tour = tour.await.gets("/api/reports/101").gets("/api/reports/102");
+    let site = tour.compile().await;
+    let result = site.call("get_report", json!({"id": "103"})).await;
+    assert_eq!(result["error"]["code"], "not_found", "{result}");
+}
+
+#[tokio::test]
 async fn a_member_that_no_sample_had_can_be_named_and_is_among_all_fields() {
     let is_later = Arc::new(AtomicBool::new(false));
     let later = is_later.clone();
