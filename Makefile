@@ -11,8 +11,10 @@ mypy = .venv/bin/mypy --strict --scripts-are-modules \
 demo: browser
 	cargo run --locked -- demo
 
+# Tests often wait for a browser, so one more than there are cores keeps those busy.
+RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 test: browser firefox display driver
-	cargo test --locked
+	RUST_TEST_THREADS=$(RUST_TEST_THREADS) cargo test --locked
 
 # Not part of CI, since it builds wma twice more; see docs/installing.md.
 package: browser
