@@ -6,7 +6,7 @@ PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '
 mypy = .venv/bin/mypy --strict --scripts-are-modules \
 	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test fuzz score lint lint-rust lint-js lint-python browser firefox display driver package bench interop conformance
+.PHONY: demo test fuzz score corpus lint lint-rust lint-js lint-python browser firefox display driver package bench interop conformance
 
 demo: browser
 	cargo run --locked -- demo
@@ -24,6 +24,11 @@ package: browser
 score: browser
 	cargo build --release --locked
 	score/score --wma "$${CARGO_TARGET_DIR:-target}/release/wma" $(ARGS)
+
+# Records the applications that the corpus lacks, and compiles them all again; see score/README.md.
+corpus: browser
+	cargo build --release --locked
+	score/corpus --wma "$${CARGO_TARGET_DIR:-target}/release/wma" $(ARGS)
 
 # Not part of CI. It also needs a C++ compiler, for libFuzzer.
 FUZZ_SECONDS ?= 300

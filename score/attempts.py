@@ -132,3 +132,11 @@ def attempts(tool: Json, task: Json) -> list[Json]:
     ordered = sorted(candidates(tool, task), key=lambda pair: -pair[0])
     unique = {repr(sorted(arguments.items())): arguments for _, arguments in ordered}
     return list(unique.values())[:CALLS_PER_TOOL]
+
+
+def likeliest(tool: Json, task: Json) -> Json | None:
+    """The one call that an agent would make first: with the task's inputs, if any call takes them."""
+    calls = attempts(tool, task)
+    wanted = {value.lower() for value in task["inputs"]}
+    taking = (c for c in calls if wanted & {str(v).lower() for v in c.values()})
+    return next(taking, next(iter(calls), None))

@@ -11,6 +11,7 @@ import threading
 from typing import Any, Self
 
 Json = dict[str, Any]
+WHERE = "where"
 
 
 class McpError(Exception):
@@ -32,6 +33,7 @@ class Server:
         )
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._last_id = 0
+        self._condition: str | None = None
         threading.Thread(target=self._read, daemon=True).start()
         client = {"name": "score", "version": "1"}
         self.request(
@@ -62,6 +64,13 @@ class Server:
         return tools
 
     def call(self, name: str, arguments: Json) -> Json:
+        """A call with `where` goes through `site_call`, and so do its continuations."""
+        own = {key: value for key, value in arguments.items() if key != WHERE}
+        if list(arguments) != ["cursor"]:
+            self._condition = arguments.get(WHERE)
+        if self._condition:
+            asked = {"tool": name, "arguments": own, WHERE: self._condition}
+            name, arguments = "site_call", asked
         return self.request("tools/call", name=name, arguments=arguments)
 
     def request(self, method: str, **params: Any) -> Json:

@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from attempts import attempts, ranked
+from attempts import attempts, likeliest, ranked
 from listings import compact, held, is_walk, placed_rows, read, true_count
 from mcp_stdio import Json, McpError, Server
+from narrowing import narrowed
 
 RESULT_BYTES = 12_000
 PAGES = 30
@@ -87,6 +88,44 @@ def resembles(task: Json, call: Call, seen: str) -> bool:
     return share >= needed and not held(task["reject"], seen)
 
 
+def passes(server: Server, call: Call, task: Json) -> bool:
+    try:
+        return answer(server, call, task)[0]
+    except McpError:
+        return False
+
+
+def first_call_passes(server: Server, tools: list[Json], task: Json) -> bool:
+    """Whether the best-ranked tool answers with the likeliest arguments."""
+    best = ranked(tools, task)[:1]
+    calls = [(tool["name"], likeliest(tool, task)) for tool in best]
+    return any(a is not None and passes(server, Call(n, a), task) for n, a in calls)
+
+
+def by_where(
+    server: Server, tools: list[Json], task: Json
+) -> Iterator[tuple[int, Call]]:
+    """Calls of the likeliest tools that keep the rows which have the task's last input."""
+    if task["kind"] == "paginate" or not task["inputs"]:
+        return
+    others = task | {"inputs": task["inputs"][:-1]}
+    for rank, tool in enumerate(ranked(tools, task)[:LIKELY_TOOLS], 1):
+        if (arguments := likeliest(tool, others)) is not None:
+            for each in narrowed(server, tool["name"], arguments, task["inputs"][-1]):
+                yield rank, Call(tool["name"], each)
+
+
+def success(call: Call, rank: int, seen: str, began: float) -> Json:
+    return {
+        "passed": True,
+        "tool": call.tool,
+        "arguments": call.arguments,
+        "rank": rank,
+        "bytes": len(seen.encode()),
+        "ms": round((time.monotonic() - began) * 1000),
+    }
+
+
 def solve(server: Server, tools: list[Json], task: Json) -> tuple[Json, Call | None]:
     """How the task was passed, if it was, and the call whose answer is to be judged.
 
@@ -104,20 +143,17 @@ def solve(server: Server, tools: list[Json], task: Json) -> tuple[Json, Call | N
             except McpError:
                 continue
             if passed:
-                return {
-                    "passed": True,
-                    "tool": call.tool,
-                    "arguments": arguments,
-                    "rank": rank,
-                    "bytes": len(seen.encode()),
-                    "ms": round((time.monotonic() - began) * 1000),
-                }, call
+                return success(call, rank, seen, began), call
             if (
                 rank <= LIKELY_TOOLS
                 and not searches_for_an_example(tool, task, call)
                 and resembles(task, call, seen)
             ):
                 near.append(call)
+    for rank, call in by_where(server, tools, task):
+        began = time.monotonic()
+        if passes(server, call, task):
+            return success(call, rank, answer(server, call, task)[1], began), call
     return {}, fullest(server, task, near)
 
 

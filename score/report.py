@@ -6,7 +6,7 @@ import json
 
 from changes import DONE, NOT_DONE, WRONG_EFFECT
 from listings import BROKEN, NOTED, WHOLE, WRONG
-from mcp_stdio import Json
+from mcp_stdio import WHERE, Json
 
 LONGEST_LINE = 300
 
@@ -35,7 +35,9 @@ def print_reads(outcomes: list[Json]) -> str:
     passed = [o for o in outcomes if o["passed"]]
     return (
         f"{len(passed)} of {len(outcomes)} tasks; the tool ranked in the first three for "
-        f"{sum(o['rank'] <= 3 for o in passed)}"
+        f"{sum(o['rank'] <= 3 for o in passed)}; the first call answered "
+        f"{sum(o['first_call'] for o in passed)}; {WHERE} was needed for "
+        f"{sum(WHERE in o['arguments'] for o in passed)}"
     )
 
 

@@ -15,7 +15,7 @@ from listings import (
     read,
 )
 from mcp_stdio import Json, Server
-from reading import Call, solve
+from reading import Call, first_call_passes, solve
 
 LAST_WORD = re.compile(r"[^\W_]+(?=[\W_]*$)")
 SAMPLE = 160
@@ -101,6 +101,7 @@ def do_reads(server: Server, tools: list[Json], tasks: list[Json]) -> list[Json]
     solved = []
     for task in tasks:
         outcome, call = solve(server, tools, task)
+        outcome["first_call"] = bool(outcome) and first_call_passes(server, tools, task)
         outcome["wrong_as_ok"] = []
         if call and task["kind"] != "detail":
             reading = read(server, call.tool, call.arguments)

@@ -55,6 +55,10 @@ impl Page {
     }
 
     pub async fn click(&self, element: &Element) -> Result<(), Error> {
+        self.click_times(element, 1).await
+    }
+
+    pub async fn click_times(&self, element: &Element, times: i64) -> Result<(), Error> {
         self.begin().await?;
         let handle = [json!(element.handle)];
         let Some((x, y)) = self.call::<Option<(f64, f64)>>("aim", &handle).await? else {
@@ -62,16 +66,19 @@ impl Page {
             return self.call("clickCovered", &handle).await;
         };
         let moved = DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y);
-        let button = |kind| DispatchMouseEventParams {
-            button: Some(MouseButton::Left),
-            click_count: Some(1),
-            ..DispatchMouseEventParams::new(kind, x, y)
-        };
         self.session.send(moved);
-        self.session
-            .send(button(DispatchMouseEventType::MousePressed));
-        let released = button(DispatchMouseEventType::MouseReleased);
-        self.ask::<IgnoredAny>(released).await.map(drop)
+        for count in 1..=times {
+            let button = |kind| DispatchMouseEventParams {
+                button: Some(MouseButton::Left),
+                click_count: Some(count),
+                ..DispatchMouseEventParams::new(kind, x, y)
+            };
+            self.session
+                .send(button(DispatchMouseEventType::MousePressed));
+            let released = button(DispatchMouseEventType::MouseReleased);
+            self.ask::<IgnoredAny>(released).await?;
+        }
+        Ok(())
     }
 
     /// Replaces a field's text in one edit, so that a box that searches as one types asks once.

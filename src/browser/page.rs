@@ -76,6 +76,12 @@ impl Page {
         self.call("route", &[json!(url)]).await
     }
 
+    /// Runs scripts among the page's own, in each document from now on.
+    pub fn instrument(&self, scripts: &[&str]) {
+        let script = AddScriptToEvaluateOnNewDocumentParams::new(scripts.join("\n"));
+        self.session.send(script);
+    }
+
     pub async fn state(&self) -> Result<PageState, Error> {
         let state: PageState = self.call("state", &[]).await?;
         allow(&state.url)?;
@@ -118,7 +124,7 @@ impl Page {
     }
 
     /// Calls a function, given as source text, among the page's own scripts.
-    pub(super) async fn call_as_page<T: DeserializeOwned>(
+    pub async fn call_as_page<T: DeserializeOwned>(
         &self,
         function: &str,
         arguments: &[Value],

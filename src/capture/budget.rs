@@ -1,4 +1,4 @@
-//! How much exploring is allowed. Pages and steps decide that, and the clock is a safety limit.
+//! How much exploring is allowed. Pages, steps and requests decide that, and the clock is a safety limit.
 
 use std::time::Duration;
 
@@ -8,6 +8,8 @@ pub struct Budget {
     /// Documents loaded, and routes of an app opened for the first time.
     pub pages: usize,
     pub steps: usize,
+    /// Those for pages and for data.
+    pub requests: usize,
     /// Page loads that are kept for forms, with the time for them.
     pub reserved: usize,
     /// Time spent waiting for a turn at a public host, or reading a list again.
@@ -22,6 +24,7 @@ impl Budget {
             max_pages,
             pages: 0,
             steps: 0,
+            requests: 0,
             reserved: 0,
             uncounted: Duration::ZERO,
             time: PER_PAGE * scale,
@@ -42,6 +45,9 @@ impl Budget {
             Some("the page limit was reached")
         } else if self.steps >= self.max_pages.saturating_mul(STEPS_PER_PAGE) {
             Some("the limit on actions was reached")
+        } else if self.requests >= self.max_pages.max(super::DEFAULT_MAX_PAGES) * REQUESTS_PER_PAGE
+        {
+            Some("the limit on requests was reached")
         } else {
             self.time_left(elapsed)
                 .is_zero()
@@ -51,6 +57,7 @@ impl Budget {
 }
 
 const STEPS_PER_PAGE: usize = 3;
+const REQUESTS_PER_PAGE: usize = 20;
 const PER_PAGE: Duration = Duration::from_millis(2500);
 
 #[cfg(test)]

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use url::Url;
 
 use super::frontier::{Goal, Sight};
-use super::survey::{Control, Link, List, Region, Sort};
 use crate::policy::{ACTION_KEYS, Gesture, LISTS, VIEWS, risky_link};
+use crate::recording::survey::{Control, Link, List, Region, Sort};
 use crate::target::Target;
 use crate::words::{listed, mentions, words};
 
@@ -60,7 +60,10 @@ impl Errands {
     }
 
     pub fn note(&mut self, sight: &Sight, entry: &Url) {
-        if !sight.answered || sight.is_error || sight.posted || sight.url.origin() != entry.origin()
+        if !sight.arrival().answered
+            || sight.arrival().is_error
+            || sight.arrival().posted
+            || sight.url.origin() != entry.origin()
         {
             return;
         }

@@ -6,7 +6,6 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::recorder::Recorder;
-use super::survey::SCRIPTS;
 use super::walker::Walker;
 use crate::browser::{self, Browser, Screen};
 use crate::egress::{self, Egress, Proxy};
@@ -126,6 +125,7 @@ pub async fn revisit(
             progress(Progress::Unsandboxed(reason));
         }
         let page = browser.page(&SCRIPTS).await?;
+        page.instrument(&INSTRUMENTS);
         Walker::new(egress, &page, &recorder, &options, progress)
             .walk(trails, &stop)
             .await
@@ -151,3 +151,13 @@ async fn check_entry(egress: &Egress, url: &Url) -> Result<(), Error> {
         _ => Ok(egress.robots(url).await?),
     }
 }
+
+const SCRIPTS: [&str; 3] = [
+    include_str!("scripts/layout.js"),
+    include_str!("scripts/survey.js"),
+    include_str!("scripts/drafts.js"),
+];
+const INSTRUMENTS: [&str; 2] = [
+    include_str!("scripts/causes.js"),
+    include_str!("scripts/listeners.js"),
+];

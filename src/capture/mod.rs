@@ -9,8 +9,7 @@ pub mod interactive;
 pub mod login;
 mod passage;
 mod recorder;
-mod survey;
 mod walker;
 
 pub use explore::{DEFAULT_MAX_PAGES, Error, Options, Progress, Redone, explore, revisit};
-pub use recorder::{Recorder, Tape, is_text, pairs};
+pub use recorder::{Recorder, Tape, is_text};

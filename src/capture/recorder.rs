@@ -7,12 +7,14 @@ use encoding_rs::{Encoding, UTF_8};
 use futures_util::future::BoxFuture;
 use http::header::{self, HeaderMap, HeaderValue};
 use mime::Mime;
+use serde::Deserialize;
 use url::Url;
 
 use crate::browser::{ASSET_ENDINGS, Ruling, Screen, lock};
 use crate::egress::{self, Decision, Ending, Gate, Interest, Observer, Outgoing};
 use crate::policy::{Attempt, SOCKET};
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
+use crate::replay::pairs;
 use crate::words::listed;
 
 pub struct Recorder {
@@ -38,6 +40,22 @@ struct Entry {
     body: Option<Bytes>,
     charset: Option<&'static Encoding>,
     is_asset: bool,
+    /// A timer made it.
+    is_timed: bool,
+    /// A clock made it, and it had been answered before.
+    is_repeat: bool,
+}
+
+/// A request that a timer made, as `scripts/causes.js` reports it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Timed {
+    url: Url,
+    body: Option<String>,
+    /// The step in which the timer was set.
+    step: Option<usize>,
+    /// The timer is slow, or repeats.
+    is_clock: bool,
 }
 
 struct Watch {
@@ -68,7 +86,7 @@ impl Recorder {
     /// The recording so far.
     pub fn finish(&self) -> Recording {
         let tape = self.tape();
-        let kept = tape.entries.iter().filter(|entry| !entry.is_asset);
+        let kept = tape.entries.iter().filter(|entry| entry.is_kept());
         Recording {
             exchanges: kept.cloned().map(Entry::decoded).collect(),
             changes: self.screen.changes(),
@@ -127,12 +145,39 @@ impl Tape {
         self.entries.len()
     }
 
+    /// How many a recording would keep, which no clock adds to.
+    pub fn requests(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.is_kept()).count()
+    }
+
+    /// Ties a request to the step that set its timer. What a clock only asks again belongs to the
+    /// step that first asked it, and what it asks anew is the present step's doing.
+    pub fn tie(&mut self, timed: &Timed) {
+        let is_it = |entry: &Entry| {
+            entry.exchange.url == timed.url && entry.exchange.request.body == timed.body
+        };
+        let Some(at) = self.entries.iter().rposition(|e| is_it(e) && !e.is_timed) else {
+            return;
+        };
+        let is_answered = |e: &&Entry| matches!(e.exchange.outcome, Outcome::Answered { .. });
+        let mut earlier = self.entries[..at].iter().filter(is_answered);
+        let first = earlier.find(|e| is_it(e)).map(|e| e.exchange.step);
+        let is_of_a_step = timed.step.is_some_and(|at| at < self.recording.steps.len());
+        let entry = &mut self.entries[at];
+        entry.is_timed = true;
+        match first {
+            Some(step) if timed.is_clock => (entry.exchange.step, entry.is_repeat) = (step, true),
+            _ if !timed.is_clock && is_of_a_step => entry.exchange.step = timed.step,
+            _ => {}
+        }
+    }
+
     /// The exchanges of a step, each with the bytes of its answer.
     pub fn of_step(&self, step: usize) -> impl Iterator<Item = (&Exchange, &[u8])> {
         let caused = self
             .entries
             .iter()
-            .filter(move |e| e.exchange.step == Some(step));
+            .filter(move |e| e.exchange.step == Some(step) && !e.is_repeat);
         caused.map(|entry| (&entry.exchange, entry.body.as_deref().unwrap_or_default()))
     }
 
@@ -226,12 +271,18 @@ impl Tape {
 }
 
 impl Entry {
+    fn is_kept(&self) -> bool {
+        !self.is_asset && !self.is_repeat
+    }
+
     fn of(exchange: Exchange) -> Self {
         Self {
             exchange,
             body: None,
             charset: None,
             is_asset: false,
+            is_timed: false,
+            is_repeat: false,
         }
     }
 
@@ -332,15 +383,6 @@ impl Observer for Watch {
 fn unanswered() -> Outcome {
     let reason = "The page moved on before an answer came.".to_owned();
     Outcome::Failed { reason }
-}
-
-pub fn pairs(headers: &HeaderMap) -> Vec<(String, String)> {
-    let sent = headers
-        .iter()
-        .filter(|(name, _)| *name != "proxy-connection");
-    let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
-    sent.map(|(name, value)| (name.to_string(), text(value)))
-        .collect()
 }
 
 pub fn is_text(media: &Mime) -> bool {

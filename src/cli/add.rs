@@ -18,7 +18,7 @@ use crate::extract::dom;
 use crate::failure::{Code, Failure};
 use crate::policy::AllowedPosts;
 use crate::recording::{PageState, Recording};
-use crate::replay::Runtime;
+use crate::replay::{Runtime, Tape};
 use crate::secrets::{Session, Visitor};
 use crate::wording::count;
 
@@ -181,7 +181,9 @@ pub async fn capture(
     }
     let _proving = exclude::enforce(&excluded, &egress);
     recording.excluded = excluded;
-    let runtime = Runtime::new(egress).allowing(args.actions.allowed());
+    let runtime = Runtime::new(egress)
+        .allowing(args.actions.allowed())
+        .with_tape(Tape::blank());
     let compiled = site
         .compile(
             recording,

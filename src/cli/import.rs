@@ -17,7 +17,7 @@ use crate::compile::{MAX_ENABLED, documented};
 use crate::egress::{self, Egress, Grant};
 use crate::openapi::{self, Document, Source};
 use crate::recording::Recording;
-use crate::replay::Runtime;
+use crate::replay::{Runtime, Tape};
 use crate::secrets::Visitor;
 use crate::spec::{Effect, Spec};
 use crate::store;
@@ -38,6 +38,9 @@ pub struct Args {
     /// Prove the read tools against the live site. Without this, nothing is sent
     #[arg(long)]
     verify: bool,
+    /// Prove them by the answers that the recording's own proof got. It is for `make corpus`
+    #[arg(long, hide = true, conflicts_with = "verify")]
+    recorded_proof: bool,
     #[command(flatten)]
     exclude: Exclude,
     #[command(flatten)]
@@ -64,6 +67,7 @@ impl Args {
             entry,
             goal,
             verify,
+            recorded_proof: false,
             exclude: Exclude::default(),
             local: AllowLocal::default(),
         }
@@ -110,7 +114,13 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
         Content::Documented(_) => None,
     });
     let _kept_away = exclude::enforce(&excluded, &egress);
-    let runtime = args.verify.then(|| Runtime::new(egress.clone()));
+    let tape = match &content {
+        Content::Requests(recording, _) if args.recorded_proof => {
+            Some(Tape::of(recording.probes.clone()))
+        }
+        _ => args.verify.then(Tape::blank),
+    };
+    let runtime = tape.map(|tape| Runtime::new(egress.clone()).with_tape(tape));
     let compiled = match content {
         Content::Requests(mut recording, visitor) => {
             recording.excluded = excluded;

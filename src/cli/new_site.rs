@@ -9,7 +9,7 @@ use super::Error;
 use super::progress::Progress;
 use crate::egress::{Egress, Grant};
 use crate::recording::Recording;
-use crate::replay::Runtime;
+use crate::replay::{Runtime, Tape};
 use crate::secrets::Visitor;
 use crate::spec::{Spec, check_id};
 use crate::store::{Home, Original, SessionFile, Site, id_for};
@@ -87,6 +87,7 @@ impl<'a> NewSite<'a> {
         if let Some(keyring) = runtime.map(|runtime| runtime.egress().keyring()) {
             keyring.update(|session| session.take_data(&recording));
         }
+        let mut unscrubbed = runtime.map(|_| recording.clone());
         secrets::scrub(&mut recording, visitor);
         let saved_at = self.home.save_recording(&self.id, &recording)?;
         let report = |text: &str| progress.report(text);
@@ -95,6 +96,13 @@ impl<'a> NewSite<'a> {
             let adding =
                 compile::documented::add_published(&mut spec, &recording, runtime.egress());
             stop.run_until_cancelled(adding).await;
+        }
+        let probes = runtime.and_then(Runtime::tape).map(Tape::take);
+        if let Some((whole, probes)) = unscrubbed.as_mut().zip(probes.filter(|p| !p.is_empty())) {
+            // The proof's answers may hold secrets that only the capture shows to be such.
+            whole.probes = probes;
+            secrets::scrub(whole, visitor);
+            self.home.save_recording(&self.id, whole)?;
         }
         let kept = format!("Only the recording was saved, as {}.", saved_at.display());
         let finished = self.finish(spec, &base, grants, recording, Some(saved_at));

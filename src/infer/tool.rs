@@ -132,7 +132,7 @@ fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>) -> Via {
                 option: template(&target.css)?,
                 target,
             }),
-            Action::Open { .. } | Action::Scroll => None,
+            Action::Open { .. } | Action::DoubleClick { .. } | Action::Scroll => None,
         });
         let taken: Vec<PageStep> = taken.collect();
         // A second control is added only if it needs no clicks of its own, which might hide the first.

@@ -2,11 +2,14 @@
 //!
 //! A recording is all that inference reads, so a saved one is a complete test case.
 
+mod probe;
+pub mod survey;
 mod trail;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub use probe::Probe;
 pub use trail::Trail;
 
 use crate::target::Target;
@@ -42,6 +45,9 @@ pub struct Recording {
     /// It was made in a session, or may have been.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_logged_in: bool,
+    /// What the proof of its tools asked, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub probes: Vec<Probe>,
 }
 
 /// A request that passed for a read, and then showed signs of a write.
@@ -75,6 +81,9 @@ pub enum Action {
     Click {
         target: Target,
     },
+    DoubleClick {
+        target: Target,
+    },
     /// Replaces a field's text, then presses Enter if `submit` is set.
     Type {
         target: Target,
@@ -99,6 +108,9 @@ pub struct PageState {
     pub text: String,
     /// The rendered document, without scripts, styles and the insides of drawings.
     pub html: String,
+    /// Only the explorer makes one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub survey: Option<Box<survey::Survey>>,
 }
 
 /// One request and what became of it. Each hop of a redirect is its own exchange.
@@ -183,6 +195,7 @@ impl Recording {
             allowed_posts: Vec::new(),
             excluded: Vec::new(),
             is_logged_in: false,
+            probes: Vec::new(),
         }
     }
 

@@ -52,7 +52,9 @@ fn kind(action: &Action) -> String {
             let keys: Vec<_> = url.query_pairs().map(|(key, _)| key).collect();
             format!("open {keys:?}")
         }
-        Action::Click { target } => format!("click {}", target.name),
+        Action::Click { target } | Action::DoubleClick { target } => {
+            format!("click {}", target.name)
+        }
         Action::Type { target, .. } | Action::Choose { target, .. } => target.css.clone(),
         Action::Scroll => "scroll".to_owned(),
     }

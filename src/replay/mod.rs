@@ -28,6 +28,7 @@ mod session;
 mod split;
 mod steps;
 mod sticky;
+mod tape;
 mod unread;
 mod write;
 
@@ -48,6 +49,7 @@ pub use question::Question;
 pub use session::LOGIN_PAGES;
 pub use split::{size, take};
 pub use steps::STAND_IN;
+pub use tape::{NOT_RECORDED, Tape, pairs};
 pub use unread::{address_of_page, blind, default_fields, rehearsed};
 
 use crate::adapter;
@@ -76,6 +78,7 @@ pub struct Runtime {
     long_pages: Recent<Arc<Extracted>>,
     /// Doubts about tools that a second look has just dispelled.
     doubts: Recent<()>,
+    tape: Option<Tape>,
 }
 
 impl Runtime {
@@ -84,6 +87,7 @@ impl Runtime {
             browser: InBrowser::new(egress.clone()),
             allowed_actions: AllowedActions::default(),
             egress,
+            tape: None,
             validators: arguments::Validators::default(),
             renewal: session::Renewal::default(),
             tokens: Recent::new(64, Duration::from_secs(300)),
@@ -112,6 +116,16 @@ impl Runtime {
             allowed_actions,
             ..self
         }
+    }
+
+    /// Has its reads recorded on a tape, or answered by it.
+    pub fn with_tape(self, tape: Tape) -> Self {
+        let tape = Some(tape);
+        Self { tape, ..self }
+    }
+
+    pub fn tape(&self) -> Option<&Tape> {
+        self.tape.as_ref()
     }
 
     /// Has the tools that need a browser use this one, if it is given.
@@ -187,19 +201,37 @@ impl Runtime {
             drift::signs::note_doubt(&mut page, tool, &fetched);
             return Ok(Extracted { quota, ..page });
         }
-        let rendered = self.browser.render(
-            &filled.url,
-            &filled.steps,
-            tool.effect,
-            &self.allowed_actions,
-        );
-        let rendered = rendered.await?;
-        let extracted = read(&rendered.page);
+        let mut lacked = None;
+        let rendering = async {
+            let (url, allowed) = (&filled.url, &self.allowed_actions);
+            let rendered = self
+                .browser
+                .render(url, &filled.steps, tool.effect, allowed);
+            let rendered = rendered.await?;
+            lacked = rendered.lacked;
+            Ok(rendered.page)
+        };
+        let manner = || format!("page {:?}", filled.steps);
+        let opening = Outgoing::get(filled.url.clone());
+        let extracted = read(&self.taped(manner, &opening, rendering).await?);
         let has_data = extracted.as_ref().is_ok_and(|e| !e.data.rows().is_empty());
-        if let Some(lacked) = rendered.lacked.clone().filter(|_| !has_data) {
+        if let Some(lacked) = lacked.filter(|_| !has_data) {
             extract::walls::by_status(&response(&lacked?), "")?;
         }
         extracted
+    }
+
+    async fn taped(
+        &self,
+        manner: impl FnOnce() -> String,
+        request: &Outgoing,
+        live: impl Future<Output = Result<Fetched, Failure>>,
+    ) -> Result<Fetched, Failure> {
+        let live = Box::pin(live);
+        match &self.tape {
+            Some(tape) => tape.answer(manner(), request, live).await,
+            None => live.await,
+        }
     }
 
     /// Sends one of a tool's requests, from inside a page if the tool needs that.
@@ -208,6 +240,24 @@ impl Runtime {
     }
 
     async fn send_by(
+        &self,
+        egress: &Egress,
+        tool: &Tool,
+        request: Outgoing,
+    ) -> Result<Fetched, Failure> {
+        let manner = || match tool.via {
+            Via::Fetch { .. } => "fetch".to_owned(),
+            _ => tool.proof.narrowing_cookies.join(" "),
+        };
+        self.taped(
+            manner,
+            &request,
+            self.send_live(egress, tool, request.clone()),
+        )
+        .await
+    }
+
+    async fn send_live(
         &self,
         egress: &Egress,
         tool: &Tool,

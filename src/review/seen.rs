@@ -163,7 +163,9 @@ fn sentence(step: &Step, recording: &Recording) -> String {
             return format!("Opening {}", place(url, recording));
         }
         Action::Open { label, .. } => format!("Following the link {}", quoted(label)),
-        Action::Click { target } => format!("Clicking {}", named(target)),
+        Action::Click { target } | Action::DoubleClick { target } => {
+            format!("Clicking {}", named(target))
+        }
         Action::Type { target, text, .. } => {
             format!("Typing {} in {}", quoted(text), named(target))
         }

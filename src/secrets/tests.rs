@@ -341,6 +341,7 @@ fn passwords_leave_steps_pages_urls_and_notes() {
             submit: true,
         },
         page: Some(PageState {
+            survey: None,
             url: home().join("/?p=correct%20horse").unwrap(),
             title: "correct horse".into(),
             text: "correct horse".into(),

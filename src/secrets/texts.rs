@@ -3,6 +3,7 @@
 use url::{Position, Url};
 
 use super::names::is_secret_field;
+use crate::recording::survey::Survey;
 use crate::recording::{Action, Exchange, Message, Outcome, Recording, Step};
 
 /// Where a text was found.
@@ -50,6 +51,13 @@ pub fn walk(recording: &mut Recording, visit: impl FnMut(Place, &str) -> Option<
     let examples = skipped.flat_map(|skipped| &mut skipped.examples);
     walker.texts(outside(Side::Request), examples);
     walker.texts(outside(Side::User), &mut recording.goal);
+    for probe in &mut recording.probes {
+        walker.exchange(probe.exchange.url.origin() != home, &mut probe.exchange);
+        walker.texts(outside(Side::Page), [&mut probe.manner]);
+        if let Some(landed) = &mut probe.landed {
+            walker.url(outside(Side::Request), landed);
+        }
+    }
 }
 
 struct Walker<F>(F);
@@ -88,7 +96,9 @@ impl<F: FnMut(Place, &str) -> Option<String>> Walker<F> {
                 self.url(outside(if is_first { Side::User } else { Side::Page }), url);
                 self.texts(on_page, [label]);
             }
-            Action::Click { target } => self.texts(on_page, [&mut target.name, &mut target.css]),
+            Action::Click { target } | Action::DoubleClick { target } => {
+                self.texts(on_page, [&mut target.name, &mut target.css]);
+            }
             Action::Type { target, text, .. } => {
                 let mut typed = outside(Side::User);
                 if is_secret_field(&target.name) || is_secret_field(&target.css) {
@@ -107,6 +117,23 @@ impl<F: FnMut(Place, &str) -> Option<String>> Walker<F> {
         if let Some(page) = &mut step.page {
             self.url(on_page, &mut page.url);
             self.texts(on_page, [&mut page.title, &mut page.text, &mut page.html]);
+            if let Some(survey) = &mut page.survey {
+                self.survey(survey);
+            }
+        }
+    }
+
+    /// A survey has thousands of short texts, which are searched as one.
+    fn survey(&mut self, survey: &mut Survey) {
+        let (urls, texts) = survey.texts_mut();
+        let on_page = outside(Side::Page);
+        urls.into_iter().for_each(|url| self.url(on_page, url));
+        let each: Vec<&str> = texts.iter().map(|text| text.as_str()).collect();
+        if let Some(changed) = (self.0)(on_page, &each.join(BETWEEN)) {
+            let mut parts = changed.split(BETWEEN);
+            for text in texts {
+                parts.next().unwrap_or_default().clone_into(text);
+            }
         }
     }
 
@@ -140,3 +167,6 @@ fn outside(side: Side) -> Place<'static> {
         foreign: false,
     }
 }
+
+/// No value goes on past it, and no text of a survey holds it.
+const BETWEEN: &str = " <\"'>\n";

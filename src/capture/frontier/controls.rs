@@ -3,9 +3,9 @@
 use super::shape::Address;
 use super::vocabulary::{self as words, means_next, says};
 use super::{Act, Frontier, Lead, Role, Seen, Sight, filter_bonus, scores};
-use crate::capture::survey::{Control, Form, List, Region, Sort};
 use crate::policy::{ACTION_KEYS, Cause, Stance, is_viewing_label, risky_control, risky_link};
 use crate::recording::Action;
+use crate::recording::survey::{Control, Form, List, Region, Sort};
 use crate::words::listed;
 
 impl Frontier {
@@ -286,6 +286,26 @@ pub fn apply_lead(via: &Lead, page: &Seen, sight: &Sight) -> Option<Lead> {
     ))
 }
 
+/// The double clicks on the first rows of a list, where a click only picked one of them.
+pub fn double_click(via: &Lead, sight: &Sight) -> Option<Vec<Lead>> {
+    let Act::Do(Action::Click { .. }) = &via.act else {
+        return None;
+    };
+    let rows = sight.survey.controls.iter();
+    let rows = rows.filter(|row| row.sort == Sort::Row && row.takes_double);
+    let lead = |row: &Control| Lead {
+        from: sight.step,
+        act: Act::Do(Action::DoubleClick {
+            target: row.target.clone(),
+        }),
+        row: super::row_title(&row.place, &sight.survey),
+        kind: format!("twice {}", via.kind),
+        identity: Some(format!("twice {}", row.target.name)),
+        ..via.clone()
+    };
+    Some(rows.map(lead).collect::<Vec<_>>()).filter(|leads| !leads.is_empty())
+}
+
 pub fn button_kind(page: &Seen, button: &Control) -> String {
     format!("{} {}", page.kind, uncounted(&button.target.name))
 }
@@ -432,7 +452,8 @@ fn button_role(
     } else if role == "combobox" || (says(name, words::COMMON_FILTERS) && first_word == name) {
         Some((Role::Filter, Cause::Other))
     } else {
-        (sight.in_app && is_short && role != "checkbox").then_some((Role::Button, Cause::Other))
+        (sight.arrival().in_app && is_short && role != "checkbox")
+            .then_some((Role::Button, Cause::Other))
     }
 }
 

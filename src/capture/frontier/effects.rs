@@ -1,7 +1,7 @@
 //! What using a control did, and what it opened up.
 
 use super::{EXHAUSTED, Frontier, Lead, Role, Seen, Sight, control_key, controls};
-use crate::capture::survey::{Control, Region};
+use crate::recording::survey::{Control, Region};
 
 impl Frontier {
     /// Judges what a control did, and returns the leads that only it has opened up.
@@ -25,7 +25,7 @@ impl Frontier {
         if opens && stayed {
             leads = controls::item_leads(via, &fresh, page, sight.step);
         }
-        let is_idle = !sight.fetched && stayed;
+        let is_idle = !sight.arrival().fetched && stayed;
         match via.role {
             Role::Choice if !leads.is_empty() || (via.level == 1 && tally.submenus > 0) => {
                 tally.followed = tally.followed.saturating_sub(1);
@@ -34,8 +34,12 @@ impl Frontier {
             Role::Choice | Role::Select if is_idle => {
                 leads.extend(controls::apply_lead(via, page, sight))
             }
-            Role::Scroll if !sight.fetched => tally.followed = EXHAUSTED,
-            Role::Row | Role::Pager | Role::Field if is_idle && !sight.changed => {
+            Role::Scroll if !sight.arrival().fetched => tally.followed = EXHAUSTED,
+            Role::Row if is_idle && let Some(twice) = controls::double_click(via, sight) => {
+                tally.followed = EXHAUSTED;
+                leads.extend(twice);
+            }
+            Role::Row | Role::Pager | Role::Field if is_idle && !sight.arrival().changed => {
                 tally.followed = EXHAUSTED
             }
             Role::Search | Role::SiteSearch

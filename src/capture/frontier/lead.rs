@@ -134,6 +134,7 @@ impl Lead {
             Act::Search { target, .. }
             | Act::Do(
                 Action::Click { target }
+                | Action::DoubleClick { target }
                 | Action::Type { target, .. }
                 | Action::Choose { target, .. },
             ) => Some(target),
@@ -147,6 +148,7 @@ pub fn describe(action: &Action) -> String {
     printable(&match action {
         Action::Open { url, .. } => format!("open {}", &url[Position::BeforePath..]),
         Action::Click { target } => format!("click \"{}\"", target.name),
+        Action::DoubleClick { target } => format!("double-click \"{}\"", target.name),
         Action::Type { text, .. } => format!("search for \"{text}\""),
         Action::Choose { label, .. } => format!("choose \"{label}\""),
         Action::Scroll => "scroll".to_owned(),

@@ -9,9 +9,9 @@ use super::shape::{Address, names_record};
 use super::vocabulary::{self as words, means_next, says};
 use super::{Act, Frontier, LONG_LIST, Lead, Role, Seen, Sight, scores};
 use crate::browser::ASSET_ENDINGS;
-use crate::capture::survey::{Link, List, Region};
 use crate::policy::{Cause, Doubt, Evidence, Stance, Verdict, risky_link};
 use crate::recording::Action;
+use crate::recording::survey::{Link, List, Region};
 use crate::words::listed;
 
 struct Offer<'a> {
@@ -24,14 +24,14 @@ struct Offer<'a> {
 
 impl Frontier {
     pub(super) fn link_leads(&mut self, page: &Seen, sight: &Sight) -> Vec<Lead> {
-        let popup = sight.popup.iter().map(|url| Link {
+        let popup = sight.arrival().popup.iter().map(|url| Link {
             url: url.to_string(),
             ..Link::default()
         });
         let popup: Vec<Link> = popup.collect();
         let links = sight.survey.links.iter().chain(&popup);
         let mut offers: Vec<Offer<'_>> = links
-            .filter_map(|link| self.admit(link, sight.in_app))
+            .filter_map(|link| self.admit(link, sight.arrival().in_app))
             .collect();
         self.find_columns(&mut offers, page);
         // Of the links to one address, the most telling is kept.
@@ -48,7 +48,7 @@ impl Frontier {
             let Some(mut lead) = self.link_lead(offer, page, sight.step, has_next) else {
                 continue;
             };
-            if !self.navigates(offer, lead.role, page, sight.in_app) {
+            if !self.navigates(offer, lead.role, page, sight.arrival().in_app) {
                 self.leave_alone(MIGHT_CHANGE, offer.url.as_str());
                 continue;
             }
@@ -65,6 +65,9 @@ impl Frontier {
 
     /// Whether there is evidence enough that a link only opens a page.
     fn navigates(&self, offer: &Offer<'_>, role: Role, page: &Seen, in_app: bool) -> bool {
+        if offer.link.frame {
+            return true;
+        }
         let is_route = in_app || offer.url.fragment().is_some();
         let verdict = match self.links.verdict(&offer.url) {
             // A list or a menu on a record's page may be of things to do with that record.

@@ -23,8 +23,8 @@ pub use lead::{Act, Lead, describe};
 pub use scores::Role;
 pub use vocabulary::least_consent;
 
-use super::survey::{Control, Place, Survey};
 use crate::policy::{Links, Stance};
+use crate::recording::survey::{Arrival, Control, Place, Survey};
 use lead::Seen;
 use shape::{Address, Shapes};
 use vocabulary::says;
@@ -36,18 +36,12 @@ pub struct Sight {
     pub url: Url,
     pub text: String,
     pub survey: Survey,
-    /// False when the page is the proxy's own refusal.
-    pub answered: bool,
-    pub is_error: bool,
-    /// The page is the answer to a POST, so its address says nothing of it.
-    pub posted: bool,
-    /// The step caused a request.
-    pub fetched: bool,
-    /// The step changed the text on screen.
-    pub changed: bool,
-    /// The page is a single-page app.
-    pub in_app: bool,
-    pub popup: Option<Url>,
+}
+
+impl Sight {
+    pub fn arrival(&self) -> &Arrival {
+        &self.survey.arrival
+    }
 }
 
 pub struct Frontier {
@@ -149,14 +143,17 @@ impl Frontier {
 
     /// Takes in what following a lead showed.
     pub fn observe(&mut self, via: &Lead, sight: &Sight) {
-        if !sight.answered || sight.is_error || sight.url.origin() != self.entry.origin() {
+        if !sight.arrival().answered
+            || sight.arrival().is_error
+            || sight.url.origin() != self.entry.origin()
+        {
             return;
         }
         let before = self.pages.get(&via.from).cloned().unwrap_or_default();
         let mut page = self.page_of(sight);
         page.relevance = via.relevance;
 
-        let same_view = sight.posted || page.address.same_view(&before.address);
+        let same_view = sight.arrival().posted || page.address.same_view(&before.address);
         let pages_on = matches!(via.role, Role::NextLink | Role::Pager | Role::Tab);
         if via.role.stays() && (same_view || pages_on) {
             *self.uses.entry(before.kind.clone()).or_default() += 1;

@@ -6,9 +6,9 @@ use url::Url;
 
 use super::shape::Address;
 use super::{Act, Frontier, Lead, Role, Seen, Sight};
-use crate::capture::survey::Sort;
 use crate::policy::{Cause, risky_control, risky_link};
 use crate::recording::Action;
+use crate::recording::survey::Sort;
 use crate::target::Target;
 
 impl Frontier {

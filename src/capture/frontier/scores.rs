@@ -1,6 +1,6 @@
 //! The score table. The lead with the highest score is followed next.
 
-use crate::capture::survey::Region;
+use crate::recording::survey::Region;
 
 /// What a link or a control is taken to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

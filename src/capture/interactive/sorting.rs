@@ -147,6 +147,7 @@ mod tests {
                     target: Target { role, name, css },
                 },
                 page: Some(PageState {
+                    survey: None,
                     url,
                     title,
                     text,

@@ -9,6 +9,8 @@ const MOST_CONTROLS = 250;
 const MOST_ROWS = 100;
 /** Controls are reported for this many rows of each list. */
 const SAMPLE_ROWS = 3;
+/** The most elements in one control. */
+const SMALL = 12;
 
 const BUTTONS =
   'button, summary, [role="button"], [role="tab"], [role^="menuitem"], [role="option"], ' +
@@ -23,15 +25,51 @@ function survey() {
   const links = layout.elements.filter((element) => addressOf(element) !== null);
   const fields = layout.elements.filter((e) => e.matches(`${TEXT_FIELDS}, select`) && isUsable(e));
   const root = document.documentElement;
+  const listening = whoListens();
+  const controls = [...fields.slice(0, 40), ...buttonsOf(layout, listening)];
   return {
     charset: document.characterSet,
-    links: links.slice(0, MOST_LINKS).map((link) => linkFacts(link, layout)),
-    controls: [...fields.slice(0, 40), ...buttonsOf(layout)].map((c) => controlFacts(c, layout)),
+    links: [
+      ...links.slice(0, MOST_LINKS).map((link) => linkFacts(link, layout)),
+      ...layout.elements.filter(isFrame).map((frame) => frameFacts(frame, layout)),
+    ],
+    controls: controls.map((control) => controlFacts(control, layout, listening)),
     rows: (layout.lists.at(0) ?? []).slice(0, MOST_ROWS).map(piecesOf),
     scrolls: root.scrollHeight > root.clientHeight + 40 || largestPane() !== undefined,
     overlay: overlayOf(layout),
     folded: foldedForms(),
   };
+}
+
+/** @typedef {{click: Set<unknown>, double: Set<unknown>}} Listening */
+
+/** Asks `listeners.js`, which answers with an event on each element. */
+function whoListens() {
+  /** @type {Listening} */
+  const listening = { click: new Set(), double: new Set() };
+  const asking = new AbortController();
+  for (const [kind, elements] of Object.entries(listening)) {
+    const how = { capture: true, signal: asking.signal };
+    addEventListener(`wma-listens-${kind}`, (event) => elements.add(event.target), how);
+  }
+  dispatchEvent(new Event("wma-who-listens"));
+  asking.abort();
+  return listening;
+}
+
+/** @param {Element} element */
+function isFrame(element) {
+  const isOfWeb = /^https?:/.test(Reflect.get(element, "src") ?? "");
+  return element.matches("iframe, frame") && isOfWeb && isVisible(element);
+}
+
+/**
+ * @param {Element} frame
+ * @param {Layout} layout
+ */
+function frameFacts(frame, layout) {
+  const label = squeeze(frame.getAttribute("title") ?? frame.getAttribute("name"));
+  return { ...placeFacts(frame, layout), url: Reflect.get(frame, "src"), label, frame: true };
 }
 
 /**
@@ -100,8 +138,16 @@ function linkFacts(link, layout) {
 /**
  * What can be clicked and is not a link, rows included.
  * @param {Layout} layout
+ * @param {Listening} listening
  */
-function buttonsOf(layout) {
+function buttonsOf(layout, listening) {
+  const listens = (/** @type {Element | null} */ e) =>
+    listening.click.has(e) || listening.double.has(e);
+  // An element with much in it listens for what it holds, as a list does for its rows.
+  const isHeard = (/** @type {Element} */ e) =>
+    layout.rows.has(e)
+      ? ancestry(e).slice(0, 3).some(listens)
+      : listens(e) && e.querySelectorAll("*").length <= SMALL && !e.querySelector("input");
   /** @param {Element | null} element */
   const points = (element) => element !== null && getComputedStyle(element).cursor === "pointer";
   /** @param {Element} element */
@@ -115,7 +161,7 @@ function buttonsOf(layout) {
     if (element.matches("a[href]"))
       return /^(#|javascript:)/i.test(element.getAttribute("href") ?? "");
     const clickable =
-      element.matches("[onclick]") || (points(element) && !points(parentOf(element)));
+      isHeard(element) || element.matches("[onclick]") || (points(element) && !points(parentOf(element)));
     const inner = layout.rows.has(element) ? "a[href]" : `a[href], ${BUTTONS}`;
     return clickable && !element.querySelector(inner) && !parentOf(element)?.closest(BUTTONS);
   };
@@ -129,8 +175,9 @@ function buttonsOf(layout) {
 /**
  * @param {Element} control
  * @param {Layout} layout
+ * @param {Listening} listening
  */
-function controlFacts(control, layout) {
+function controlFacts(control, layout, listening) {
   const chain = ancestry(control);
   const icons = [...control.querySelectorAll("svg, i, img, use, [role=img]")].slice(0, 3);
   const named = (/** @type {Element} */ element) =>
@@ -164,6 +211,7 @@ function controlFacts(control, layout) {
     holdsLinks: [...(menu?.querySelectorAll("a") ?? [])].some((a) => addressOf(a) && !isVisible(a)),
     floats: control.closest(POPUPS) !== null,
     submits: form !== null && /^(submit|image)$/.test(Reflect.get(control, "type")),
+    takesDouble: isRow && chain.slice(0, 4).some((element) => listening.double.has(element)),
     form: form && formFacts(form),
     options: control instanceof HTMLSelectElement ? optionsOf(control) : [],
   };

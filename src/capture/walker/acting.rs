@@ -1,7 +1,7 @@
 //! Single steps: doing one thing, waiting for its effects, and recording the page.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use url::{Position, Url};
 
@@ -10,9 +10,10 @@ use super::{Walked, Walker};
 use crate::browser::{self, After, Key};
 use crate::capture::Progress;
 use crate::capture::frontier::{Sight, describe, least_consent};
-use crate::capture::survey::Survey;
+use crate::capture::recorder::Timed;
 use crate::extract::dom;
 use crate::policy::Cause;
+use crate::recording::survey::{Arrival, Survey};
 use crate::recording::{Action, Kind, Outcome, Step};
 
 impl Walker<'_> {
@@ -42,7 +43,7 @@ impl Walker<'_> {
         self.page.settle(After::Load).await?;
         let sight = self.look(step, documents, Cause::Load).await?;
         let unchanged = self.here().is_some_and(|now| now.text == here.text);
-        if unchanged && !sight.fetched && is_new {
+        if unchanged && !sight.arrival().fetched && is_new {
             self.routes_ignored += 1;
             return self.load_in(step, url).await;
         }
@@ -105,10 +106,9 @@ impl Walker<'_> {
         self.page.press(Key::Enter).await?;
         self.page.settle(After::Input).await?;
         let sight = self.look(step, documents, cause).await?;
-        if let Some(suggested) = sights
-            .first()
-            .filter(|first| !sight.fetched && first.text == sight.text && first.url == sight.url)
-        {
+        if let Some(suggested) = sights.first().filter(|first| {
+            !sight.arrival().fetched && first.text == sight.text && first.url == sight.url
+        }) {
             // Enter did nothing, so it is no step.
             self.places.pop();
             self.at = Some(suggested.step);
@@ -129,6 +129,7 @@ impl Walker<'_> {
         match action {
             Action::Open { url, .. } => page.open(url).await?,
             Action::Click { target } => page.click(&find(target).await?).await?,
+            Action::DoubleClick { target } => page.click_times(&find(target).await?, 2).await?,
             Action::Scroll => page.scroll().await?,
             Action::Choose { target, value, .. } => {
                 page.choose(&find(target).await?, value).await?;
@@ -166,6 +167,18 @@ impl Walker<'_> {
         }
     }
 
+    /// Tells the page which step it is, and ties the requests of its timers to their own.
+    pub(super) async fn mark(&self, step: usize) {
+        let step = [step.into()];
+        let marking = self
+            .page
+            .call_as_page("(step) => globalThis.wmaMarkStep?.(step)", &step);
+        let timed = tokio::time::timeout(MARKING, marking).await;
+        let timed: Option<Vec<Timed>> = timed.ok().and_then(Result::ok).flatten();
+        let mut tape = self.recorder.tape();
+        timed.iter().flatten().for_each(|timed| tape.tie(timed));
+    }
+
     async fn load_in(&mut self, step: usize, url: &Url) -> Walked<Sight> {
         // One more is expected, and counted even if it never comes.
         self.budget.pages += 1;
@@ -181,7 +194,14 @@ impl Walker<'_> {
         let documents = self.page.documents();
         self.perform(&click).await?;
         let cleared = self.look(step, documents, Cause::Other).await?;
-        (sight.step, sight.survey) = (step, cleared.survey);
+        let arrival = sight.survey.arrival;
+        (sight.step, sight.survey) = (
+            step,
+            Survey {
+                arrival,
+                ..cleared.survey
+            },
+        );
         // Each load dismisses what it finds, so the click is no part of the way back.
         if let Some(place) = &mut self.places[step] {
             place.path.clear();
@@ -197,6 +217,7 @@ impl Walker<'_> {
         cause: Cause,
     ) -> usize {
         self.pace().await;
+        self.mark(self.places.len()).await;
         let exchanges = self.recorder.tape().exchanges();
         (self.progress)(Progress::Step {
             pages: self.budget.pages,
@@ -227,8 +248,9 @@ impl Walker<'_> {
         cause: Cause,
     ) -> Walked<Sight> {
         self.budget.pages += usize::from(self.page.documents() > documents);
-        let state = self.page.state().await?;
-        let survey: Survey = self.page.call("survey", &[]).await?;
+        self.mark(step).await;
+        let mut state = self.page.state().await?;
+        let mut survey: Survey = self.page.call("survey", &[]).await?;
         let mut tape = self.recorder.tape();
         tape.read_as(step, &survey.charset);
 
@@ -264,10 +286,7 @@ impl Walker<'_> {
         }
         self.places[step] = Some(place);
         self.at = Some(step);
-        let sight = Sight {
-            step,
-            url: state.url.clone(),
-            text: state.text.clone(),
+        survey.arrival = Arrival {
             answered: status != Some(None),
             is_error: status.flatten().is_some_and(|status| status >= 400),
             posted,
@@ -275,6 +294,12 @@ impl Walker<'_> {
             changed,
             in_app: self.in_app,
             popup: self.page.popup(),
+        };
+        state.survey = Some(Box::new(survey.clone()));
+        let sight = Sight {
+            step,
+            url: state.url.clone(),
+            text: state.text.clone(),
             survey,
         };
         if let Ok(page) = dom::parse(&state.html) {
@@ -311,3 +336,5 @@ fn digest(value: &impl Hash) -> u64 {
 }
 
 const MOST_IGNORED: i32 = 1;
+/// A page that is being left, or hangs, answers nothing.
+const MARKING: Duration = Duration::from_secs(2);

@@ -14,8 +14,8 @@ use crate::browser::After;
 
 use crate::capture::errands::{Errand, opens_a_form};
 use crate::capture::frontier::Sight;
-use crate::capture::survey::Survey;
 use crate::policy::{Cause, SAMPLE};
+use crate::recording::survey::Survey;
 use crate::recording::{Action, Step};
 use crate::target::Target;
 
@@ -74,7 +74,10 @@ impl Walker<'_> {
             }
             false => self.load_warily(errand).await?,
         };
-        if !sight.answered || sight.is_error || sight.url.origin() != self.entry.origin() {
+        if !sight.arrival().answered
+            || sight.arrival().is_error
+            || sight.url.origin() != self.entry.origin()
+        {
             return Ok(());
         }
         let mut step = sight.step;

@@ -9,6 +9,7 @@ impl Walker<'_> {
     /// Asks the action policy about a click or an Enter, by what the page shows at this moment.
     pub(super) async fn permits(&self, action: &Action) -> Walked<bool> {
         let (Action::Click { target }
+        | Action::DoubleClick { target }
         | Action::Type {
             target,
             submit: true,

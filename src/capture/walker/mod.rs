@@ -116,7 +116,7 @@ impl<'a> Walker<'a> {
         let loaded = self.load(None, &self.entry.clone(), "").await;
         let failure = self.recorder.tape().failure.take();
         let sight = match (loaded, failure) {
-            (Ok(sight), _) if sight.answered => sight,
+            (Ok(sight), _) if sight.arrival().answered => sight,
             (_, Some(failure)) => return Err(failure.into()),
             (loaded, None) => loaded?,
         };
@@ -135,6 +135,7 @@ impl<'a> Walker<'a> {
     async fn follow_leads(&mut self) -> Option<&'static str> {
         loop {
             self.budget.reserved = self.errands.len();
+            self.budget.requests = self.recorder.tape().requests();
             if !self.egress.sit_out_pause(&self.entry).await {
                 return Some("the site asked for a pause");
             }

@@ -157,7 +157,8 @@ impl Walker<'_> {
             return Some(Redone::Gone);
         }
         let is_away = sight.url.origin() != self.entry.origin();
-        (said.is_some() || sight.is_error || !sight.answered || is_away).then_some(Redone::Unknown)
+        (said.is_some() || sight.arrival().is_error || !sight.arrival().answered || is_away)
+            .then_some(Redone::Unknown)
     }
 }
 

@@ -157,6 +157,7 @@ impl Walker<'_> {
     /// it offers the `next` action.
     async fn repeat(&mut self, leg: &Leg, next: Option<&Action>) -> Walked<()> {
         self.pace().await;
+        self.mark(leg.step).await;
         self.at = None;
         self.recorder.tape().step = Some(leg.step);
         self.recorder.screen.expect(leg.cause);
@@ -186,6 +187,7 @@ impl Walker<'_> {
 
     async fn offers(&self, action: &Action) -> Walked<bool> {
         let (Action::Click { target }
+        | Action::DoubleClick { target }
         | Action::Type { target, .. }
         | Action::Choose { target, .. }) = action
         else {

@@ -34,7 +34,7 @@ use crate::failure::{Code, Failure};
 use crate::infer::totals::Tally;
 use crate::infer::{Arguments, Draft, Role};
 use crate::policy::afterwards::CREATED_IN_PROOF;
-use crate::replay::Runtime;
+use crate::replay::{NOT_RECORDED, Runtime};
 use crate::spec::{Shape, Signs, Tool, Verdict, Via};
 
 /// The requests that one capture may spend on proof.
@@ -308,6 +308,7 @@ impl Run<'_> {
                 self.wrote.store(true, Ordering::Relaxed);
                 Err(Halt)
             }
+            Some(Err(failure)) if failure.message == NOT_RECORDED => Err(Halt),
             Some(Ok(page)) if next.is_none() => {
                 self.note_page(tool, arguments, &page);
                 Ok(Ok(page))

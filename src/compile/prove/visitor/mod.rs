@@ -8,6 +8,7 @@ use super::Run;
 use super::baseline::lone_value;
 use crate::extract::Extracted;
 use crate::infer::Arguments;
+use crate::replay::Tape;
 use crate::replay::drift::expected::mark;
 use crate::replay::drift::signs::{Look, look};
 use crate::replay::drift::{Glimpse, is_denial};
@@ -34,6 +35,7 @@ impl Run<'_> {
         }
         let found = match tool.via {
             _ if self.wrote.load(Ordering::Relaxed) => None,
+            _ if self.prover.runtime.tape().is_some_and(Tape::is_played) => None,
             Via::Http => self.prover.stop.run_until_cancelled(self.compare()).await,
             _ => None,
         };

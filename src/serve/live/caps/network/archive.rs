@@ -11,9 +11,10 @@ use jiff::Timestamp;
 use mime::Mime;
 
 use crate::browser::lock;
-use crate::capture::{is_text, pairs};
+use crate::capture::is_text;
 use crate::egress::{Ending, Interest, Outgoing};
 use crate::recording::Message;
+use crate::replay::pairs;
 use crate::serve::live::Group;
 
 /// One that no tool reads keeps nothing.
