@@ -31,6 +31,7 @@ mod infer;
 mod loopback;
 
 mod loose_json;
+mod model;
 
 mod note;
 

@@ -62,10 +62,3 @@ pub fn is_unspaced(letter: char) -> bool {
 
 /// Soft hyphens, zero-width spaces and direction marks, which only steer the layout.
 const UNSEEN: [char; 5] = ['\u{ad}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{feff}'];
-
-/// Path segments after which the rest of a path names a folder or a file.
-pub const TREES: &str = "tree blob src plain raw";
-
-/// Path segments after which the next one names a group of records.
-pub const GROUPS: &str = "tag tags category categories author authors topic topics label labels \
-    collection collections brand brands genre genres forum";

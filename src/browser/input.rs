@@ -26,6 +26,7 @@ pub struct Element {
 pub enum Key {
     Enter,
     Escape,
+    Delete,
 }
 
 /// What a click on an element would set off or, for a field, what Enter in it would.
@@ -86,6 +87,9 @@ impl Page {
         self.begin().await?;
         self.call::<()>("selectText", &[json!(element.handle)])
             .await?;
+        if text.is_empty() {
+            return self.press(Key::Delete).await;
+        }
         // A line break would act as Enter.
         let text = text.replace(char::is_control, " ");
         let last = text.chars().last().unwrap_or(' ');
@@ -108,6 +112,7 @@ impl Page {
         let (name, code, text) = match key {
             Key::Enter => ("Enter", 13, Some("\r".to_owned())),
             Key::Escape => ("Escape", 27, None),
+            Key::Delete => ("Delete", 46, None),
         };
         let event = |kind| DispatchKeyEventParams {
             code: Some(name.to_owned()),

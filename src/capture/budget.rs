@@ -35,6 +35,11 @@ impl Budget {
         self.pages + self.reserved < self.max_pages
     }
 
+    pub fn is_half_spent(&self) -> bool {
+        (self.pages + self.reserved) * 2 >= self.max_pages
+            || self.steps * 2 >= self.max_pages.saturating_mul(STEPS_PER_PAGE)
+    }
+
     pub fn time_left(&self, elapsed: Duration) -> Duration {
         (self.time + self.uncounted).saturating_sub(elapsed + PER_PAGE * self.reserved as u32)
     }

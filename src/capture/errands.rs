@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use url::Url;
 
-use super::frontier::{Goal, Sight};
+use super::frontier::Sight;
+use crate::model::goal::Goal;
+use crate::model::lexicon::is_chore;
 use crate::policy::{ACTION_KEYS, Gesture, LISTS, VIEWS, risky_link};
 use crate::recording::survey::{Control, Link, List, Region, Sort};
 use crate::target::Target;
@@ -163,7 +165,7 @@ impl Errands {
             errand.label,
             &errand.url[url::Position::BeforePath..]
         );
-        if mentions(&text, CHORES) && !self.goal.is_chore {
+        if is_chore(&text) && !self.goal.is_chore {
             return;
         }
         // The end of an address says more of a form than the project that it is in.
@@ -349,7 +351,6 @@ const OPENING: &str = "new create add edit compose write report neu neue neuer b
 const EDITING: &str = "edit bearbeiten modifier editar";
 /// A button with only an icon goes by the icon's name.
 const MENU_NAMES: &str = "more actions options arrow dropdown caret chevron ellipsis dots kebab";
-const CHORES: &str = "login signin signup register password account profile settings preferences";
 
 #[cfg(test)]
 mod tests {

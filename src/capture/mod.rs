@@ -9,7 +9,9 @@ pub mod interactive;
 pub mod login;
 mod passage;
 mod recorder;
+mod retracing;
 mod walker;
 
 pub use explore::{DEFAULT_MAX_PAGES, Error, Options, Progress, Redone, explore, revisit};
 pub use recorder::{Recorder, Tape, is_text};
+pub use retracing::retrace;

@@ -121,6 +121,7 @@ fn recorder(args: &Args) -> Result<Made, Error> {
     let typed = &args.site;
     let entry = typed_url::parse(typed)?;
     let spec = Spec {
+        gaps: Vec::new(),
         format_version: FORMAT_VERSION,
         id: store::id_for(&entry),
         entry,

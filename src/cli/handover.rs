@@ -10,7 +10,7 @@ use super::new_site::{Compiled, Product};
 use super::safety_report::SafetyReport;
 use super::{Context, Error, Outcome, output, tools};
 use crate::recording::{self, Action, Recording};
-use crate::spec::{Effect, Spec, Tool, Verdict, pretty};
+use crate::spec::{Effect, Gap, Lack, Spec, Tool, Verdict, pretty};
 use crate::store::Site;
 use crate::wording::{clip, count};
 
@@ -28,6 +28,8 @@ pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
         "recording": compiled.saved_at.as_ref().map(|path| path.to_string_lossy()),
         "covered": Covered::by(recording), "held": safety.held, "changed": safety.changed,
         "not_covered": recording.skipped, "tools": tools::documents(spec), "dropped": spec.dropped,
+        "gaps": Vec::from_iter(spec.gaps.iter().map(Gap::sentence)),
+
         "claude_code": launch.as_ref().map(Launch::claude_code),
         "claude_desktop": launch.as_ref().map(Launch::claude_desktop),
     });
@@ -105,6 +107,14 @@ pub fn print_findings(compiled: &Compiled) {
             tool.name,
             clip(&tool.proof.reason, 200)
         ));
+    }
+    // What was not visited has been told above.
+    let gaps = spec.gaps.iter().filter(|gap| gap.lack != Lack::Visit);
+    for (at, gap) in gaps.take(GAPS_SHOWN).enumerate() {
+        let heading = if at == 0 { "\nGaps:\n" } else { "" };
+        for line in format!("{heading}  {}", gap.sentence()).lines() {
+            output::line(line);
+        }
     }
     if !spec.tools.iter().any(|tool| tool.enabled) {
         tools::print_dropped(spec, DROPPED_SHOWN);
@@ -236,3 +246,4 @@ impl Covered {
 }
 
 const DROPPED_SHOWN: usize = 10;
+const GAPS_SHOWN: usize = 8;

@@ -12,7 +12,7 @@ use super::local::AllowLocal;
 use super::new_site::{Compiled, NewSite};
 use super::progress::Progress;
 use super::{Context, Error, Outcome, handover, review, typed_url};
-use crate::capture::har;
+use crate::capture::{self, har};
 use crate::compile::{MAX_ENABLED, documented};
 use crate::egress::{self, Egress, Grant};
 use crate::openapi::{self, Document, Source};
@@ -116,6 +116,7 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
     let _kept_away = exclude::enforce(&excluded, &egress);
     let tape = match &content {
         Content::Requests(recording, _) if args.recorded_proof => {
+            progress.report(&capture::retrace(recording));
             Some(Tape::of(recording.probes.clone()))
         }
         _ => args.verify.then(Tape::blank),

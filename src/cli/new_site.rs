@@ -21,7 +21,7 @@ pub struct NewSite<'a> {
     folder: &'a Path,
     id: String,
     session: Option<SessionFile>,
-    /// Whether the site is searched for an OpenAPI document, once it has been compiled.
+    /// Whether the site is searched for an OpenAPI document.
     pub seeks_openapi: bool,
 }
 
@@ -87,16 +87,16 @@ impl<'a> NewSite<'a> {
         if let Some(keyring) = runtime.map(|runtime| runtime.egress().keyring()) {
             keyring.update(|session| session.take_data(&recording));
         }
+        if let Some(runtime) = runtime.filter(|_| self.seeks_openapi) {
+            let finding = compile::documented::find_published(&recording, runtime.egress());
+            recording.published = stop.run_until_cancelled(finding).await.flatten();
+        }
         let mut unscrubbed = runtime.map(|_| recording.clone());
         secrets::scrub(&mut recording, visitor);
         let saved_at = self.home.save_recording(&self.id, &recording)?;
         let report = |text: &str| progress.report(text);
         let (mut spec, base) = compile::compile(&recording, &self.id, runtime, &report, stop).await;
-        if let Some(runtime) = runtime.filter(|_| self.seeks_openapi) {
-            let adding =
-                compile::documented::add_published(&mut spec, &recording, runtime.egress());
-            stop.run_until_cancelled(adding).await;
-        }
+        compile::documented::add_published(&mut spec, &recording);
         let probes = runtime.and_then(Runtime::tape).map(Tape::take);
         if let Some((whole, probes)) = unscrubbed.as_mut().zip(probes.filter(|p| !p.is_empty())) {
             // The proof's answers may hold secrets that only the capture shows to be such.

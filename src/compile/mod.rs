@@ -8,11 +8,12 @@ mod prove;
 pub mod refresh;
 mod repair;
 mod restraint;
+mod selection;
 pub mod trim;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::infer::{self, Draft, Inference, Role};
+use crate::infer::{self, Draft, Inference};
 use crate::policy::Audit;
 use crate::policy::afterwards::CREATED_IN_PROOF;
 use crate::recording::Recording;
@@ -24,6 +25,7 @@ pub use compare::shows;
 use originals::Made;
 use prove::Prover;
 pub use prove::{Finding, Open, Proved, Witnesses, Written, prove_written};
+use selection::choose;
 
 /// More tools than this make an agent choose worse.
 pub const MAX_ENABLED: usize = 25;
@@ -53,7 +55,11 @@ async fn build(
     progress("inferring tools");
     let audit = Audit::of(recording);
     let mut inference = infer::infer(recording, &audit);
+    let document = documented::in_recording(recording).filter(|_| runtime.is_some());
     for draft in inference.drafts.iter_mut().chain(&mut inference.reserves) {
+        document
+            .iter()
+            .for_each(|(_, own)| documented::join(draft, own));
         restraint::apply(draft, recording);
         prove::name_suspects(draft);
     }
@@ -80,7 +86,11 @@ async fn build(
             count: 1,
         }
     }));
+    let enabled: Vec<&Draft> = drafts.iter().filter(|draft| draft.tool.enabled).collect();
+    let gaps = infer::gaps::of(recording, &enabled).into_iter();
+    let gaps = gaps.map(|opening| opening.gap).take(MOST_GAPS).collect();
     let mut spec = Spec {
+        gaps,
         format_version: FORMAT_VERSION,
         id: id.to_owned(),
         entry: recording.entry.clone(),
@@ -104,20 +114,6 @@ async fn build(
     spec.drop_invalid_tools();
     made.retain(|made| spec.tools.contains(&made.original.tool));
     (spec, made)
-}
-
-/// Puts the reads that work first, and enables the best of them.
-fn choose(drafts: &mut [Draft]) {
-    let has_failed = |draft: &Draft| draft.tool.proof.verdict == Verdict::Failed;
-    drafts.sort_by_key(|draft| (draft.tool.effect == Effect::Write, has_failed(draft)));
-    for (rank, draft) in drafts.iter_mut().enumerate() {
-        let works = draft.tool.effect == Effect::Read && !has_failed(draft);
-        let searches = draft.tool.params.iter().any(|(name, param)| {
-            draft.roles.get(name) == Some(&Role::Search) && param.proof == Verdict::Proved
-        });
-        draft.tool.enabled =
-            works && rank < MAX_ENABLED && (draft.score >= LEAST_SCORE || searches || rank < 3);
-    }
 }
 
 /// Gives each read that replays its verdict, the enabled ones first.
@@ -206,6 +202,5 @@ async fn tune_all(
     }
 }
 
-/// A tool that scores less starts disabled, unless it is a proved search or one of the best three.
-const LEAST_SCORE: i32 = 10;
 const MAX_RESERVES: usize = 3;
+const MOST_GAPS: usize = 20;

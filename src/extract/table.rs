@@ -145,7 +145,10 @@ pub fn field_name(label: &str) -> String {
         return "number".to_owned();
     }
     let short: String = label.chars().take(60).collect();
-    words(&short).join("_")
+    // A page may have a heading twice, for narrow screens and for wide ones.
+    let all = words(&short);
+    let (first, second) = all.split_at(all.len() / 2);
+    if first == second { first } else { &all }.join("_")
 }
 
 /// A column's name as it is on every page, where its heading counts something.

@@ -1,7 +1,7 @@
 //! The fields of JSON rows or records, and which of them are worth showing.
 
-use super::kinds::{self, Seen};
 use super::shapes::{MAX_MEMBERS, displayed, is_member_name, is_shown, weight};
+use super::value_types::{self, Seen};
 use crate::extract::json;
 use crate::pointer::child;
 use crate::spec::{Field, FieldType, Shape};
@@ -37,7 +37,9 @@ pub fn fields(items: &[Seen<'_>], shape: Shape) -> IndexMap<String, Field> {
         let fits = column.size() <= room
             || worth >= SHOWN && shape == Shape::Record
             || defaults.is_empty();
-        if (worth >= least || defaults.len() < 3 && worth >= 0)
+        if (worth >= least
+            || defaults.len() < 3 && worth >= 0
+            || defaults.len() < FEW_FIELDS && worth > 0)
             && fits
             && !repeats
             && defaults.len() < most
@@ -170,6 +172,10 @@ impl Column<'_> {
             })
         };
         let was_shown = kept.iter().take(40).filter(on_screen).count() * 5 >= kept.len().min(40);
+        let is_headed = last.len() > 3
+            && self.values.iter().take(1).any(|(_, shown)| {
+                shown.is_some_and(|shown| all.iter().all(|word| has_heading(shown, word)))
+            });
         let unseen = self.values.iter().all(|(_, shown)| shown.is_none());
         let scores = [
             (kept.is_empty() && shape == Shape::Rows, -20),
@@ -180,9 +186,16 @@ impl Column<'_> {
                 SHOWN,
             ),
             (all.len() == 1 && listed("id name title", last), SHOWN),
-            (all.len() <= 2 && listed(TELLING, last), 2),
+            (
+                all.len() <= 2 && listed(TELLING, last) || all == ["value"],
+                2,
+            ),
             (self.kind(at, shape) == FieldType::Time, 1),
-            (varies && unseen, 2),
+            (
+                varies && (unseen || self.size() <= BRIEF && shape == Shape::Rows),
+                1 + i32::from(unseen),
+            ),
+            (is_headed && !kept.is_empty(), 3),
             (!varies && kept.len() > 2 && shape == Shape::Rows, -1),
             (is_flag, -1),
             (self.size() > 600, -1),
@@ -208,7 +221,7 @@ impl Column<'_> {
     }
 
     fn kind(&self, at: &str, shape: Shape) -> FieldType {
-        kinds::of(at, &self.values, shape)
+        value_types::of(at, &self.values, shape)
     }
 
     /// The fields of a list of objects that reads better as rows of its own than as it is: one with
@@ -242,6 +255,15 @@ impl Column<'_> {
     }
 }
 
+/// Whether a page has a word on a short line or in a cell, where a label would be.
+fn has_heading(shown: &str, word: &str) -> bool {
+    let cells = shown.split(['\n', '\t']).filter(|cell| cell.len() <= BRIEF);
+    cells.take(MOST_CELLS).any(|cell| {
+        let mut own = cell.split(|c: char| !c.is_alphanumeric());
+        own.any(|own| own.eq_ignore_ascii_case(word))
+    })
+}
+
 fn is_plumbing(at: &str) -> bool {
     let all = words(&field_name(at));
     all.iter().any(|word| listed(PLUMBING, word))
@@ -265,13 +287,16 @@ fn field_name(at: &str) -> String {
 
 const SHOWN: i32 = 5;
 const ROW_BYTES: usize = 420;
-const ROW_FIELDS: usize = 10;
+const ROW_FIELDS: usize = 12;
 const RECORD_BYTES: usize = 3000;
 const RECORD_FIELDS: usize = 40;
 const NESTED_ROWS: usize = 20;
-const MAX_FIELDS: usize = 100;
+const MAX_FIELDS: usize = 150;
 const WRAPPERS: &str = "node attributes fields properties data info _source document";
 const TELLING: &str = "name title status state description summary url link price version date \
     time tags author count type category";
-const PLUMBING: &str =
-    "permission permissions shasum integrity etag avatar uplinks rev highlight cursor";
+const PLUMBING: &str = "permission permissions etag avatar highlight cursor";
+/// Up to this many, a row also has short fields that the page did not show.
+const FEW_FIELDS: usize = 6;
+const BRIEF: usize = 40;
+const MOST_CELLS: usize = 400;

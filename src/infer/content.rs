@@ -3,10 +3,10 @@
 use serde_json::Value;
 use url::Url;
 
-use super::markup::Page;
 use super::shapes;
 use crate::extract::barrier::Barrier;
 use crate::extract::{csv, dom, file, formats, walls};
+use crate::model::page::Page;
 use crate::recording::{Exchange, Kind, Message};
 use crate::spec::Format;
 use crate::words::listed;

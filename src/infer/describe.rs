@@ -1,8 +1,8 @@
 //! Names and descriptions, from wma's own sentences and the site's nouns alone.
 
-use super::names::{ascii_words, tool_name};
 use super::{Draft, Role, inputs};
 use crate::extract::json::plain;
+use crate::model::grammar::{ascii_words, tool_name};
 use crate::spec::{Body, Effect, Format, Handling, Param, Shape, Tool, placeholders};
 use crate::words::words;
 

@@ -1,12 +1,9 @@
 //! A tool before it is proved and named, with what a proof can try.
 
-use std::collections::HashSet;
-
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::inputs::Site;
-use super::markup::offers::ControlKind;
 use super::names::Noun;
 use super::reading::Reading;
 use super::supply::{self, Supply, as_argument};
@@ -14,9 +11,11 @@ use super::tool::tool;
 use super::totals::{self, Tally};
 use super::twin::Twin;
 use super::{Evidence, offered, params};
-use crate::extract::Data;
 use crate::extract::json::plain;
-use crate::spec::{Param, ParamType, Shape, Tool};
+use crate::extract::{Data, Row};
+use crate::model::page::offers::ControlKind;
+use crate::model::terms;
+use crate::spec::{Param, Shape, Tool};
 
 pub type Arguments = Map<String, Value>;
 
@@ -26,6 +25,8 @@ pub struct Draft {
     pub tool: Tool,
     pub noun: Noun,
     pub score: i32,
+    /// Why its tool starts off, however well it works.
+    pub doubt: Option<&'static str>,
     /// The steps during which its requests were made.
     pub steps: Vec<usize>,
     /// First pages that the capture saw, the plainest call first.
@@ -75,6 +76,7 @@ impl Draft {
             tool,
             noun,
             score: 0,
+            doubt: None,
             steps,
             seen,
             answers: Vec::new(),
@@ -105,7 +107,10 @@ pub(super) fn build(
     for (index, input) in reading.plan.inputs.iter().enumerate() {
         let supplied = supplies.iter().find_map(|supply| supply.fields.get(&index));
         let borrowed = supplied.filter(|field| {
-            matches!(input.site, Site::Path(_)) && *field != "title" && !field.starts_with("text")
+            matches!(input.site, Site::Path(_))
+                && *field != "title"
+                && !field.starts_with("text")
+                && !field.starts_with("column_")
         });
         let wanted = borrowed
             .cloned()
@@ -113,7 +118,7 @@ pub(super) fn build(
         let name = params::free_name(&wanted, |name| params.contains_key(name));
         let mut described = params::describe(input, reading, evidence);
         if input.role == Role::Search && input.is_plain_search() {
-            described.untried = search_words(reading);
+            described.untried = unsearched(reading);
             let wanted = usize::from(described.param.examples.is_empty());
             described
                 .param
@@ -124,7 +129,7 @@ pub(super) fn build(
             && input.offered.control == Some(ControlKind::Text)
             && described.untried.is_empty()
         {
-            described.untried = search_words(reading);
+            described.untried = unsearched(reading);
         }
         untried.insert(name.clone(), described.untried);
         params.insert(name, described.param);
@@ -305,37 +310,27 @@ fn add_linked(draft: &mut Draft, reading: &Reading<'_>, evidence: &Evidence<'_>)
     }
 }
 
-/// Words that some of the rows' titles have, and that were never searched for.
-fn search_words(reading: &Reading<'_>) -> Vec<Value> {
-    let inputs = reading
-        .plan
-        .inputs
-        .iter()
-        .filter(|input| input.role == Role::Search);
-    let typed: Vec<String> = inputs
-        .flat_map(|input| input.values())
-        .map(|value| plain(value).to_lowercase())
-        .collect();
-    let titles: indexmap::IndexSet<&str> = reading.rows().filter_map(supply::title).collect();
-    let mut counts: IndexMap<String, usize> = IndexMap::new();
-    for title in &titles {
-        let mut distinct = HashSet::new();
-        let words = title
-            .split(|c: char| !c.is_alphabetic())
-            .map(str::to_lowercase);
-        let usable =
-            words.filter(|word| word.len() >= 4 && word.len() <= 24 && !typed.contains(word));
-        usable
-            .filter(|word| distinct.insert(word.clone()))
-            .for_each(|word| *counts.entry(word).or_default() += 1);
-    }
-    counts.retain(|_, count| *count * 2 <= titles.len().max(2));
-    counts.sort_by_cached_key(|_, count| std::cmp::Reverse((*count).min(3)));
-    counts
-        .into_keys()
-        .take(MAX_TRIALS)
-        .filter_map(|word| as_argument(&word.into(), ParamType::String))
-        .collect()
+fn unsearched(reading: &Reading<'_>) -> Vec<Value> {
+    let inputs = reading.plan.inputs.iter();
+    let searches = inputs.filter(|input| input.role == Role::Search);
+    let typed = searches.flat_map(|input| input.values());
+    let typed: Vec<String> = typed.map(|value| plain(value).to_lowercase()).collect();
+    search_words(reading.rows(), &typed)
+}
+
+/// Words that only some of the rows have, other than those that were `typed`.
+pub fn search_words<'a>(rows: impl Iterator<Item = &'a Row>, typed: &[String]) -> Vec<Value> {
+    let pieces = |row: &Row| -> Vec<String> {
+        let title = supply::title(row);
+        let texts = row.values().filter_map(Value::as_str);
+        let others = texts.filter(|text| Some(*text) != title && !text.starts_with("http"));
+        title.into_iter().chain(others).map(str::to_owned).collect()
+    };
+    let rows: indexmap::IndexSet<Vec<String>> = rows.take(MOST_ROWS).map(pieces).collect();
+    let words = terms::from_rows(&Vec::from_iter(rows)).into_iter();
+    let new = words.filter(|word| !typed.contains(word));
+    new.take(MAX_TRIALS).map(Value::from).collect()
 }
 
 const MAX_TRIALS: usize = 3;
+const MOST_ROWS: usize = 200;

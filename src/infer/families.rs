@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 
 use super::call::Call;
-use super::markup::{Page, lists};
-use super::names::kind_of;
 use super::route::texts;
 use crate::extract::dom;
+use crate::model::grammar::kind_of;
+use crate::model::page::{Page, lists};
 use crate::policy::Audit;
 
 /// The paths that a page's lists link to, grouped by where in the rows the links are.
@@ -32,16 +32,20 @@ pub fn of(page: &Page, audit: &Audit) -> Vec<Vec<Vec<String>>> {
                 let way = std::iter::once(link)
                     .chain(dom::ancestors(link))
                     .take_while(|e| *e != row);
-                let position: Vec<String> = way.map(super::markup::position_in_row).collect();
+                let position: Vec<String> = way.map(crate::model::page::position_in_row).collect();
                 let family = families.entry((index, position)).or_default();
                 let parts = texts(&Call::of(&url, encoding_rs::UTF_8));
                 family.extend((!family.contains(&parts)).then_some(parts));
             }
         }
     }
-    families
-        .into_values()
-        .flat_map(by_kind)
+    families.into_values().flat_map(of_records).collect()
+}
+
+/// The families of records among the paths that one column links to.
+pub fn of_records(column: Vec<Vec<String>>) -> Vec<Vec<Vec<String>>> {
+    by_kind(column)
+        .into_iter()
         .map(|family| without_strays(&family))
         .filter(|family| family.len() > 1 && !is_site_map(family))
         .collect()

@@ -15,14 +15,14 @@ mod digits;
 mod draft;
 mod endpoint;
 mod families;
-mod grammar;
+pub mod gaps;
 mod guess;
 mod inputs;
-mod kin;
-mod kinds;
 mod known;
-pub mod markup;
+mod landing;
 mod names;
+mod nouns;
+mod number_fields;
 mod offered;
 mod overlap;
 mod pager;
@@ -30,6 +30,7 @@ mod param_names;
 mod params;
 mod rank;
 mod reading;
+mod record_kinds;
 mod rendered;
 mod request;
 mod results;
@@ -44,28 +45,32 @@ mod tool;
 pub mod totals;
 mod twin;
 mod unpack;
+mod value_types;
+mod views;
 mod writes;
-
-use std::collections::HashSet;
 
 use encoding_rs::Encoding;
 use indexmap::IndexMap;
 
+pub use crate::model::grammar::{ascii_words, singular, tool_name};
 pub use describe::finish;
-pub use draft::{Arguments, Draft, Role, Trial};
-pub use grammar::{ascii_words, singular, tool_name};
+pub use draft::{Arguments, Draft, Role, Trial, search_words};
 pub use guess::{add as guess_paging_keys, limit, paged_variants, with_larger_limit};
+pub use inputs::is_search_name;
 pub use pager::{MORE_NAMES, is_size_name, outside_rows, way_named};
 pub use param_names::free_name;
+pub use params::is_safe;
 pub use shapes::is_shown;
 pub use supply::{as_argument, title};
 
+use crate::model::goal::Goal;
 use crate::policy::Audit;
 use crate::recording::Recording;
 use crate::spec::{Dropped, Via};
 use call::Call;
 use known::Known;
 use offered::Offer;
+use record_kinds::Kinds;
 use route::Router;
 use sample::Sample;
 
@@ -114,7 +119,9 @@ pub fn infer(recording: &Recording, audit: &Audit) -> Inference {
 struct Evidence<'a> {
     recording: &'a Recording,
     entry: Call,
-    goal: HashSet<String>,
+    goal: Goal,
+    /// The text of every row, link and control that the explorer saw drawn.
+    drawn: String,
     charset: &'static Encoding,
     known: Known,
     router: Router,
@@ -125,13 +132,14 @@ impl<'a> Evidence<'a> {
     fn gather(recording: &'a Recording, audit: &Audit, samples: &[Sample<'_>]) -> Self {
         let charset = sample::charset(recording);
         let known = Known::of(samples);
-        let router = Router::learn(samples, &known, audit);
+        let router = Router::learn(samples, &known, audit, recording);
         let offers = offered::gather(samples, audit, &router, charset);
         let entry = Call::of(&recording.entry, charset);
         Self {
             recording,
             entry,
-            goal: rank::goal_words(recording.goal.as_deref().unwrap_or_default()),
+            goal: Goal::new(recording.goal.as_deref().unwrap_or_default()),
+            drawn: drawn_text(recording),
             charset,
             known,
             router,
@@ -145,14 +153,16 @@ fn reads(samples: &[Sample<'_>], evidence: &Evidence<'_>, left: &mut Leftovers) 
     let mut readings = reading::all(&endpoints, evidence, left);
     let supplies = supply::link(&mut readings, evidence);
     digits::agree(&mut readings, &supplies);
-    markup::relate(&mut readings, &supplies);
-    let nouns = kin::nouns(&readings, &supplies, evidence);
+    relate(&mut readings, &supplies);
+    let kinds = Kinds::of(&readings, &supplies);
+    kinds.complete_records(&mut readings);
+    let nouns = nouns::of(&readings, &supplies, &kinds, evidence);
     let mut drafts = Vec::new();
     for (reading, noun) in readings.iter().zip(nouns) {
         let mut draft = draft::build(reading, &supplies, noun, evidence);
         unpack::finish(&mut draft, reading);
         before::add_steps(&mut draft, reading, &readings, evidence);
-        match rank::judge(draft, reading, evidence) {
+        match rank::judge(draft, reading, (&readings, &supplies), evidence) {
             Ok(draft) => drafts.push(draft),
             Err(reason) => left.add_all(reading.endpoint, reason),
         }
@@ -167,7 +177,25 @@ fn reads(samples: &[Sample<'_>], evidence: &Evidence<'_>, left: &mut Leftovers) 
             _ => kept.push(draft),
         }
     }
+    views::merge(&mut kept);
     kept
+}
+
+/// Adds to the readings of pages what is known only once they are linked to each other.
+fn relate(readings: &mut [reading::Reading<'_>], supplies: &[supply::Supply]) {
+    number_fields::settle(readings, supplies);
+    landing::mark(readings, supplies);
+}
+
+fn drawn_text(recording: &Recording) -> String {
+    let pages = recording.steps.iter().filter_map(|step| step.page.as_ref());
+    let texts = pages.flat_map(|page| &page.survey).flat_map(|survey| {
+        let labels = survey.links.iter().map(|link| &link.label);
+        let names = survey.controls.iter().map(|control| &control.target.name);
+        survey.rows.iter().flatten().chain(labels).chain(names)
+    });
+    let distinct: indexmap::IndexSet<&str> = texts.map(String::as_str).collect();
+    Vec::from_iter(distinct).join("\n")
 }
 
 /// The requests that gave no tool, counted by shape and reason.

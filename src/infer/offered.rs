@@ -9,10 +9,10 @@ use serde_json::Value;
 use super::call::{Call, Part, Place};
 use super::endpoint::{Endpoint, Key};
 use super::inputs::is_blank;
-use super::markup::offers::{self, ControlKind, Form};
 use super::route::Router;
 use super::sample::Sample;
 use crate::extract::counts;
+use crate::model::page::offers::{self, ControlKind, Form};
 use crate::policy::{self, Audit};
 
 /// A request that a page offers, whether or not it was made.

@@ -53,7 +53,7 @@ fn is_lookup(param: &Param) -> bool {
         .filter_map(|example| example.as_array())
         .flatten()
         .peekable();
-    !param.required && ids.peek().is_some() && ids.all(|id| super::route::is_id(&plain(id)))
+    !param.required && ids.peek().is_some() && ids.all(|id| crate::model::ids::is_id(&plain(id)))
 }
 
 /// Whether a tool that reads the rendered page does something that no request does.

@@ -1,13 +1,16 @@
 //! What to call an input.
 
+use crate::model::grammar;
+use crate::model::lexicon::OPERATORS;
 use serde_json::Value;
 
+use super::Role;
 use super::call::{Key, Part, Place};
 use super::inputs::{Input, Site};
 use super::reading::Reading;
-use super::route::{Piece, is_id};
-use super::{Role, names};
+use super::route::Piece;
 use crate::extract::json::plain;
+use crate::model::ids::is_id;
 use crate::spec::RESERVED_PARAMS;
 use crate::words::listed;
 
@@ -32,7 +35,7 @@ pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {
         .filter(|at| matches!(route[*at], Piece::Open { .. }))
         .collect();
     let kind = match route[..open[number]].last() {
-        Some(Piece::Fixed(segment)) => names::kind_of(&segment.text()),
+        Some(Piece::Fixed(segment)) => grammar::kind_of(&segment.text()),
         _ => None,
     };
     let is_last = number + 1 == open.len() && input.default.is_none();
@@ -94,7 +97,7 @@ pub fn slot_name(place: &Place) -> String {
         .filter(|name| *name != "variables")
         // A server's control is named by those around it, as in `page$main$search`.
         .filter_map(|name| name.rsplit('$').next())
-        .map(names::ascii_words);
+        .map(grammar::ascii_words);
 
     let mut name = keys.next().unwrap_or_default();
     let is_operator = listed(OPERATORS, &name.concat());
@@ -114,14 +117,14 @@ pub fn slot_name(place: &Place) -> String {
         name = std::mem::replace(&mut parent, owner);
     }
     if is_item || is_part {
-        parent = parent.iter().map(|word| names::singular(word)).collect();
+        parent = parent.iter().map(|word| grammar::singular(word)).collect();
     }
     [parent, name].concat().join("_")
 }
 
 /// A name that clients accept, and that no other argument has.
 pub fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
-    let mut name: String = names::ascii_words(wanted)
+    let mut name: String = grammar::ascii_words(wanted)
         .join("_")
         .chars()
         .take(40)
@@ -140,5 +143,3 @@ pub fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     });
     numbered.find(|name| !taken(name)).unwrap_or_default()
 }
-
-const OPERATORS: &str = "values path eq in any all contains equals like ilike";

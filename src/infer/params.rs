@@ -1,5 +1,6 @@
 //! An input as the parameter that an agent sees: its type, choices and examples.
 
+use crate::model::grammar;
 use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
@@ -7,13 +8,13 @@ use serde_json::Value;
 
 use super::call::{BodyKind, Part, is_word};
 use super::inputs::{Input, is_blank};
-use super::markup::offers::ControlKind;
 pub use super::param_names::{free_name, own_name, slot_name};
 use super::reading::Reading;
-use super::route::is_id;
 use super::supply::as_argument;
-use super::{Evidence, Role, names};
+use super::{Evidence, Role};
 use crate::extract::json::{number, plain};
+use crate::model::ids::is_id;
+use crate::model::page::offers::ControlKind;
 use crate::spec::{Param, ParamType};
 use crate::words::{listed, words};
 
@@ -193,7 +194,7 @@ fn add_from_rows(
     input: &Input,
     reading: &Reading<'_>,
 ) {
-    let last = |name: &str| words(name).last().map(|word| names::singular(word));
+    let last = |name: &str| words(name).last().map(|word| grammar::singular(word));
     let operand = |name: &str| {
         let mut words = words(name);
         words.retain(|word| !listed("exact eq is in", word));

@@ -8,13 +8,13 @@ use super::call::Place;
 use super::content::Content;
 use super::endpoint::Endpoint;
 use super::inputs::{self, Plan};
-use super::markup::Page;
 use super::offered::{self, Offered};
 use super::pager::{self, Pager};
 use super::results::{Asking, extractions, shared_texts};
 use super::sample::{Sample, Source};
 use super::{Evidence, Leftovers};
 use crate::extract::{self, Data, Row, next};
+use crate::model::page::Page;
 use crate::spec::{Extraction, NextPage, Shape};
 
 pub struct Reading<'a> {

@@ -2,11 +2,12 @@
 
 use super::call::{Call, Part, Place};
 use super::content::Content;
-use super::markup::Page;
 use super::sample::{Sample, Source, charset, trail, typed};
 use crate::extract::{dom, walls};
+use crate::model::page::Page;
 use crate::policy;
 use crate::recording::{Action, Recording};
+use crate::target::Target;
 
 pub fn samples(recording: &Recording) -> Vec<Sample<'_>> {
     (0..recording.steps.len())
@@ -36,8 +37,10 @@ fn sample(recording: &Recording, index: usize) -> Option<Sample<'_>> {
             else {
                 return None;
             };
-            call.slots
-                .insert(Place::named(Part::Page, &target.css), value.as_str().into());
+            call.slots.insert(
+                Place::named(Part::Page, first_css(recording, target)),
+                value.as_str().into(),
+            );
             actions.retain(|action| matches!(action, Action::Click { .. }));
             actions.push(input);
             let start = recording.steps[*trail(recording, index).first()?]
@@ -81,4 +84,19 @@ fn actions(recording: &Recording, index: usize) -> Vec<&Action> {
     });
     let since = trail.split_off(moved.map_or(0, |at| at + 1));
     since.into_iter().map(|step| &steps[step].action).collect()
+}
+
+/// A page may draw one box at several places. It is known by the first.
+pub fn first_css<'a>(recording: &'a Recording, target: &'a Target) -> &'a str {
+    let mut used = recording
+        .steps
+        .iter()
+        .filter_map(|step| match &step.action {
+            Action::Type { target, .. } => Some(target),
+            _ => None,
+        });
+    let is_it = |own: &&Target| {
+        !own.name.is_empty() && (&own.role, &own.name) == (&target.role, &target.name)
+    };
+    &used.find(is_it).unwrap_or(target).css
 }

@@ -6,10 +6,13 @@ use super::Role;
 use super::content::Content;
 use super::endpoint::Endpoint;
 use super::inputs::Plan;
-use super::markup::record::{self, Seen};
-use super::markup::{Page, cards, lists, nested};
 use super::shapes::{self, Answer};
-use crate::spec::{Extraction, Format, Shape};
+use crate::extract::forms::{self, Kind};
+use crate::model::grammar::ascii_words;
+use crate::model::page::record::{self, Seen};
+use crate::model::page::{Page, cards, lists, nested};
+use crate::secrets::is_secret_field;
+use crate::spec::{Extraction, Field, Format, Shape};
 
 /// What an endpoint's requests ask for.
 #[derive(Clone, Copy)]
@@ -112,7 +115,7 @@ fn from_pages(
             ..Extraction::default()
         })
     };
-    let record = || record::extraction(&seen, elsewhere);
+    let record = || with_form_values(endpoint, record::extraction(&seen, elsewhere));
     if searched {
         return Ok(vec![
             rows(&|list| list.share >= 0.15).ok_or("its searches showed no rows")?,
@@ -177,3 +180,37 @@ pub fn shared_texts(endpoints: &[Endpoint<'_>]) -> HashSet<String> {
         .map(|(text, _)| text)
         .collect()
 }
+
+/// Adds the values that a record's form keeps behind its editors and pickers, since its only page
+/// may be the one that edits it. Those of plain controls are read with their labels.
+pub fn with_form_values(endpoint: &Endpoint<'_>, mut how: Extraction) -> Extraction {
+    let page = endpoint.samples.iter().find_map(|sample| sample.page());
+    let Some(page) = page.filter(|_| how.shape == Shape::Record) else {
+        return how;
+    };
+    let forms = forms::forms(&page.dom, &page.url);
+    let fields = forms
+        .iter()
+        .filter(|form| form.posts)
+        .flat_map(|form| &form.fields);
+    let hidden = fields.filter(|field| {
+        field.kind == Kind::Fixed
+            && field.is_labelled
+            && field.values.iter().any(|value| !value.trim().is_empty())
+            && !is_secret_field(&field.name)
+            && !field.name.contains(['"', '\\'])
+    });
+    for field in hidden.take(MOST_CONTROLS) {
+        let value = Field {
+            at: format!("input[name=\"{}\"]", field.name),
+            attribute: Some("value".to_owned()),
+            ..Field::default()
+        };
+        how.fields
+            .entry(ascii_words(&field.name).join("_"))
+            .or_insert(value);
+    }
+    how
+}
+
+const MOST_CONTROLS: usize = 40;

@@ -1,8 +1,8 @@
 //! Telling the parts of a path that name a record from those that name a kind of page.
 
-use std::collections::HashSet;
-
-use indexmap::IndexMap;
+use crate::model::grammar;
+use crate::model::ids::may_be_id;
+use indexmap::{IndexMap, IndexSet};
 
 use super::call::{Call, Segment};
 use super::content::Content;
@@ -10,8 +10,15 @@ use super::families;
 use super::known::Known;
 use super::sample::{Sample, Source};
 use crate::extract::walls;
+use crate::model::columns;
+use crate::model::lexicon::GROUPS;
+use crate::model::routes::{MOST_SEGMENTS, Routes, split_ending};
+use crate::model::shapes::Address;
 use crate::policy::Audit;
-use crate::words::{GROUPS, TREES, listed, words};
+use crate::recording::Recording;
+use crate::recording::survey::Survey;
+use crate::words::{listed, words};
+use url::Url;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Piece {
@@ -39,18 +46,26 @@ pub struct Routed {
     pub values: Vec<(String, bool)>,
 }
 
-/// What has been learned about which segments vary: the values seen after each prefix, in which
-/// `None` stands for any segment.
+/// The site's routes, as its requests and their answers show them.
 #[derive(Default)]
 pub struct Router {
-    rules: IndexMap<Vec<Option<String>>, HashSet<String>>,
+    routes: Routes,
 }
 
 impl Router {
-    pub fn learn(samples: &[Sample<'_>], known: &Known, audit: &Audit) -> Self {
+    pub fn learn(
+        samples: &[Sample<'_>],
+        known: &Known,
+        audit: &Audit,
+        recording: &Recording,
+    ) -> Self {
         let mut router = Self::default();
+        for family in drawn_families(recording, audit) {
+            router.learn_family(&family, samples);
+        }
         for sample in samples {
             router.learn_typed(sample);
+            router.learn_from_page(sample);
             router.learn_listed(sample, known);
             if let Some(page) = sample.page() {
                 families::of(page, audit)
@@ -78,75 +93,36 @@ impl Router {
 
     pub fn route(&self, call: &Call) -> Routed {
         let parts = texts(call);
-        let mut routed = Routed {
-            route: Vec::new(),
-            values: Vec::new(),
-        };
-        let mut at = 0;
-        while let Some(segment) = call.segments.get(at) {
-            if let Some(path) = in_tree(&parts, at) {
-                let is_file = parts.last().is_some_and(|last| last.contains('.'));
-                routed.route.push(Piece::Open {
-                    after: segment.after,
-                    ending: String::new(),
-                    is_file,
-                });
-                routed.values.push((path, true));
-                break;
-            }
-            let applies = |prefix: &[Option<String>]| {
-                prefix.len() == at
-                    && prefix
-                        .iter()
-                        .zip(&parts)
-                        .all(|(p, part)| p.as_ref().is_none_or(|p| p == part))
+        let mut route: Vec<Piece> = call.segments.iter().cloned().map(Piece::Fixed).collect();
+        let mut values = Vec::new();
+        for slot in self.routes.slots(&parts).into_iter().rev() {
+            let whole = parts[slot.range.clone()].join("/");
+            let (value, ending) = match slot.is_tree {
+                true => (whole.as_str(), ""),
+                false => split_ending(&whole),
             };
-            let rules: Vec<_> = self
-                .rules
-                .iter()
-                .filter(|(prefix, _)| applies(prefix))
-                .collect();
-            let learned = (at + 1..=parts.len().min(at + MAX_SPAN)).rev().find(|end| {
-                let value = parts[at..*end].join("/");
-                rules
-                    .iter()
-                    .any(|(_, values)| values.contains(split_ending(&value).0))
-            });
-            let is_member = at > 0
-                && !parts[at].is_empty()
-                && !rules.is_empty()
-                && listed(GROUPS, &parts[at - 1]);
-            let is_version =
-                parts[at].len() <= 3 && at + 1 < parts.len() && (at == 0 || parts[at - 1] == "api");
-            let end = learned.or(
-                (is_member || is_id(split_ending(&parts[at]).0) && !is_version).then_some(at + 1),
-            );
-            match end {
-                Some(end) => {
-                    let whole = parts[at..end].join("/");
-                    let (value, ending) = split_ending(&whole);
-                    routed.route.push(Piece::Open {
-                        after: segment.after,
-                        ending: ending.to_owned(),
-                        is_file: false,
-                    });
-                    routed.values.push((value.to_owned(), end > at + 1));
-                }
-                None => routed.route.push(Piece::Fixed(segment.clone())),
-            }
-            at = end.unwrap_or(at + 1);
+            let piece = Piece::Open {
+                after: call.segments[slot.range.start].after,
+                ending: ending.to_owned(),
+                is_file: slot.is_tree && parts[slot.range.end - 1].contains('.'),
+            };
+            values.insert(0, (value.to_owned(), slot.is_tree || slot.range.len() > 1));
+            route.splice(slot.range, [piece]);
         }
-        routed
+        Routed { route, values }
     }
 
-    fn add(&mut self, parts: &[String], open: &[usize], start: usize, end: usize) {
-        let is_open = |at: usize| open.contains(&at) || is_id(&parts[at]);
-        let prefix = (0..start)
-            .map(|at| (!is_open(at)).then(|| parts[at].clone()))
-            .collect();
-        let value = split_ending(&parts[start..end].join("/")).0.to_owned();
-        if !value.is_empty() {
-            self.rules.entry(prefix).or_default().insert(value);
+    /// What names the record in a page's address names it in the requests of that page too.
+    fn learn_from_page(&mut self, sample: &Sample<'_>) {
+        let Some(page) = sample.address.filter(|_| sample.source == Source::Script) else {
+            return;
+        };
+        let named = self.route(&Call::of(page, encoding_rs::UTF_8)).values;
+        let parts = texts(&sample.call);
+        let is_named = |at: &usize| named.iter().any(|(value, _)| *value == parts[*at]);
+        let open: Vec<usize> = (1..parts.len()).filter(is_named).collect();
+        for at in &open {
+            self.routes.add(&parts, &open, *at..at + 1);
         }
     }
 
@@ -160,7 +136,7 @@ impl Router {
             .iter()
             .rposition(|part| split_ending(part).0.eq_ignore_ascii_case(typed))
         {
-            self.add(&parts, &[], at, at + 1);
+            self.routes.add(&parts, &[], at..at + 1);
         }
     }
 
@@ -173,7 +149,7 @@ impl Router {
         let mut open = Vec::new();
         let mut start = usize::from(sample.source == Source::Script);
         while start < parts.len() {
-            let end = (start + 1..=parts.len().min(start + MAX_SPAN))
+            let end = (start + 1..=parts.len().min(start + MOST_SEGMENTS))
                 .rev()
                 .find(|end| {
                     let whole = parts[start..*end].join("/");
@@ -188,7 +164,7 @@ impl Router {
                         && (!is_plain || in_address)
                 });
             if let Some(end) = end {
-                self.add(&parts, &open, start, end);
+                self.routes.add(&parts, &open, start..end);
                 open.extend(start..end);
             }
             start = end.unwrap_or(start + 1);
@@ -203,7 +179,7 @@ impl Router {
                 .keys()
                 .all(|place| !super::inputs::names_search(place))
         {
-            self.add(&parts, &open, parts.len() - 1, parts.len());
+            self.routes.add(&parts, &open, parts.len() - 1..parts.len());
         }
     }
 
@@ -229,25 +205,14 @@ impl Router {
         });
         let trusted = if all == 0 {
             family.len() >= 5
+                || family
+                    .iter()
+                    .all(|parts| parts.iter().any(|part| may_be_id(part)))
         } else {
             agreeing * 2 >= all
         };
-        let first = &family[0];
-        let differs = |at: &usize| family.iter().any(|parts| parts.get(*at) != first.get(*at));
-        let longest = family.iter().map(Vec::len).max().unwrap_or(0);
-        let open: Vec<usize> = (0..longest).filter(differs).collect();
-        let (Some(start), true) = (open.first().copied(), trusted) else {
-            return;
-        };
-        let even = family.iter().all(|parts| parts.len() == longest);
-        for parts in family.iter().filter(|parts| parts.len() > start) {
-            if even {
-                open.iter()
-                    .for_each(|at| self.add(parts, &open, *at, at + 1));
-            } else {
-                let trailing = usize::from(parts.last().is_some_and(String::is_empty));
-                self.add(parts, &[], start, (parts.len() - trailing).max(start + 1));
-            }
+        if trusted {
+            self.routes.add_family(family);
         }
     }
 
@@ -263,7 +228,7 @@ impl Router {
             let value = split_ending(part).0;
             let is_member = at > 0 && listed(GROUPS, &left[at - 1]);
             is_member
-                || self.rules.values().any(|values| values.contains(value))
+                || self.routes.knows(value)
                 || match &sample.content {
                     Content::Html(page) => {
                         let heading: Vec<String> = walls::headings(&page.dom)
@@ -284,7 +249,7 @@ impl Router {
         // `/orders` and `/people` are sections, however alike their pages look.
         let is_section = |part: &str| {
             part.chars().all(|c| c.is_ascii_lowercase())
-                && (left.len() == 1 || super::names::singular(part) != part)
+                && (left.len() == 1 || grammar::singular(part) != part)
         };
         if (is_last || a.json().is_some())
             && !(a.page().is_some()
@@ -294,32 +259,36 @@ impl Router {
             && is_about(b, &right[at])
             && alike(a, b)
         {
-            self.add(&left, &[], at, at + 1);
-            self.add(&right, &[], at, at + 1);
+            self.routes.add(&left, &[], at..at + 1);
+            self.routes.add(&right, &[], at..at + 1);
         }
     }
 }
 
-/// Whether a value looks made by a machine to identify something.
-pub fn is_id(value: &str) -> bool {
-    let digits = value.chars().filter(char::is_ascii_digit).count();
-    let only = |extra: &str| {
-        value
-            .chars()
-            .all(|c| c.is_ascii_hexdigit() || extra.contains(c))
+/// The paths of the columns of links that the explorer saw drawn. An app's own are in no answer.
+fn drawn_families(recording: &Recording, audit: &Audit) -> Vec<Vec<Vec<String>>> {
+    let of = |survey: &Survey| {
+        let links = survey.links.iter().filter_map(|link| {
+            let url = Url::parse(&link.url).ok();
+            let url =
+                url.filter(|url| url.origin() == recording.entry.origin() && !audit.acts(url))?;
+            Some((link, Address::of(&url), url))
+        });
+        let links: Vec<_> = links.collect();
+        let addressed: Vec<_> = links.iter().map(|(link, own, _)| (*link, own)).collect();
+        let columns = columns::of(&addressed, survey.rows.len()).into_iter();
+        // The lists of a page that came whole are read from its markup.
+        let columns = columns.filter(|column| {
+            survey.arrival.in_app || links[column.members[0]].0.place.list.is_none()
+        });
+        let path = |at: &usize| texts(&Call::of(&links[*at].2, encoding_rs::UTF_8));
+        let families = columns.map(|own| IndexSet::<_>::from_iter(own.members.iter().map(path)));
+        let families = families.flat_map(|own| families::of_records(Vec::from_iter(own)));
+        families.collect::<Vec<_>>()
     };
-    let keyed = value.split_once('-').is_some_and(|(a, b)| {
-        let is_number = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_digit());
-        is_number(a) || (is_number(b) && a.chars().all(|c| c.is_ascii_uppercase()))
-    });
-    let is_token = value.len() >= 16
-        && digits >= 3
-        && value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    digits > 0
-        && (digits == value.len()
-            || keyed
-            || is_token
-            || (value.len() >= 8 && digits > 1 && only("-")))
+    let pages = recording.steps.iter().filter_map(|step| step.page.as_ref());
+    let all = pages.filter_map(|page| page.survey.as_deref()).flat_map(of);
+    IndexSet::<_>::from_iter(all).into_iter().collect()
 }
 
 /// Whether two answers have the same build.
@@ -336,12 +305,6 @@ pub fn alike(a: &Sample<'_>, b: &Sample<'_>) -> bool {
     }
 }
 
-/// The rest of a path, if from here on it names a folder or a file.
-fn in_tree(parts: &[String], at: usize) -> Option<String> {
-    let follows_tree = listed(TREES, &parts[at.checked_sub(1)?]);
-    (follows_tree && !parts[at].is_empty()).then(|| parts[at..].join("/"))
-}
-
 fn holds(answer: &serde_json::Value, text: &str, depth: usize) -> bool {
     let mut members = answer
         .as_object()
@@ -354,14 +317,4 @@ pub fn texts(call: &Call) -> Vec<String> {
     call.segments.iter().map(Segment::text).collect()
 }
 
-pub fn split_ending(part: &str) -> (&str, &str) {
-    match part.rfind('.') {
-        Some(dot) if listed("json html htm xml php aspx jsp", &part[dot + 1..]) => {
-            part.split_at(dot)
-        }
-        _ => (part, ""),
-    }
-}
-
-const MAX_SPAN: usize = 8;
 const MAX_COMPARED: usize = 100;

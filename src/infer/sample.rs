@@ -7,7 +7,7 @@ use url::Url;
 use super::Leftovers;
 use super::call::{BodyKind, Call, Key, Part};
 use super::content::{self, Content};
-use super::markup::Page;
+use crate::model::page::Page;
 
 use crate::policy::{self, Audit, Finding};
 use crate::recording::{Action, Exchange, Kind, Message, Outcome, Recording};
@@ -87,6 +87,8 @@ pub fn sort<'a>(
             left.add(&call, reason);
         } else if let Finding::Aside(reason) = audit.findings[order] {
             left.add(&call, reason);
+        } else if audit.findings[order] != Finding::Read && reports(exchange) {
+            left.add(&call, "analytics, an error report or a heartbeat");
         } else if let Finding::Write(reason) = audit.findings[order].clone() {
             writes.push(Write {
                 order,
@@ -122,33 +124,26 @@ pub fn sort<'a>(
 }
 
 fn useless(exchange: &Exchange) -> Option<&'static str> {
-    let last_parts: Vec<&str> = exchange
-        .url
-        .path()
-        .rsplit('/')
-        .filter(|p| !p.is_empty())
-        .take(2)
-        .collect();
-    let sends =
-        exchange.method != "GET" && !last_parts.first().is_some_and(|last| listed(ASKING, last));
-    let reports = last_parts
-        .iter()
-        .any(|part| mentions(part, TELEMETRY) || (sends && listed(SENT_TELEMETRY, part)));
-    let host_reports = exchange
-        .url
-        .host_str()
-        .is_some_and(|host| mentions(host, "analytics telemetry metrics"));
     match exchange.kind {
         Kind::WebSocket => Some("a WebSocket, which no tool replays"),
         Kind::Beacon => Some("a beacon"),
         _ if matches!(exchange.method.as_str(), "OPTIONS" | "HEAD" | "CONNECT") => {
             Some("it carries no data")
         }
-        Kind::Script if reports || host_reports => {
-            Some("analytics, an error report or a heartbeat")
-        }
         _ => None,
     }
+}
+
+/// Whether a POST is called as reports to a site's makers are. It is asked only of what is held,
+/// since the answer to a read shows what it is.
+fn reports(exchange: &Exchange) -> bool {
+    let parts = exchange
+        .url
+        .path()
+        .rsplit('/')
+        .filter(|part| !part.is_empty());
+    let is_named = |part: &str| mentions(part, TELEMETRY) || listed(SENT_TELEMETRY, part);
+    exchange.kind == Kind::Script && parts.take(2).any(is_named)
 }
 
 fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, String> {
@@ -320,13 +315,14 @@ pub fn typed(recording: &Recording, index: usize) -> Option<&str> {
         .iter()
         .rev()
         .find_map(|step| match &recording.steps[*step].action {
-            Action::Type { text, .. } if !text.is_empty() => Some(text.as_str()),
+            Action::Type { text, .. } => Some(text.as_str()),
             _ => None,
         })
+        .filter(|text| !text.is_empty())
 }
 
-const TELEMETRY: &str = "analytics telemetry beacon heartbeat keepalive ping healthz pixel rum \
-    pageview sentry envelope manifest locales i18n translations";
+const TELEMETRY: &str =
+    "analytics telemetry beacon heartbeat keepalive ping rum pageview sentry envelope";
 const SENT_TELEMETRY: &str = "collect track tracking metrics log logs event events error errors \
     report reports stats vitals";
 const ASKING: &str = "search filter query list paginate";

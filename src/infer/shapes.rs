@@ -6,10 +6,11 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::columns::fields;
-use super::markup::{Page, css};
 use super::unpack::is_one_reply;
 use crate::extract::json::{self, plain};
 use crate::extract::{dom, formats};
+use crate::model::lexicon::LIST_NAMES;
+use crate::model::page::{Page, css};
 use crate::pointer::child;
 use crate::spec::{Extraction, Shape};
 use crate::words::{listed, words};
@@ -23,6 +24,9 @@ pub struct Answer<'a> {
 /// As [`extraction`]; and as a record too, where each answer has one beside its rows.
 pub fn extractions(answers: &[Answer<'_>], keyed: bool) -> Vec<Extraction> {
     let first = extraction(answers, keyed);
+    if keyed && first.shape == Shape::Record {
+        return with_its_list(first, answers);
+    }
     let (above, list) = first.at.rsplit_once('/').unwrap_or_default();
     let has_record = |answer: &Answer<'_>| {
         let beside = answer.value.pointer(above).and_then(Value::as_object);
@@ -33,6 +37,27 @@ pub fn extractions(answers: &[Answer<'_>], keyed: bool) -> Vec<Extraction> {
     let record = (is_both && answers.iter().all(has_record))
         .then(|| reading(answers, Shape::Record, above.to_owned()));
     [first].into_iter().chain(record).collect()
+}
+
+/// A record, and as a listing the rows that make up most of it.
+fn with_its_list(mut record: Extraction, answers: &[Answer<'_>]) -> Vec<Extraction> {
+    let mut lists: IndexMap<String, (f64, usize)> = IndexMap::new();
+    for answer in answers {
+        find_lists(answer.value, String::new(), answer.shown, &mut lists);
+    }
+    let size: usize = answers.iter().map(|answer| weight(answer.value)).sum();
+    let is_long = |at: &String| {
+        let mut lists = answers.iter().filter_map(|answer| answer.value.pointer(at));
+        lists.any(|list| json::items(list).filter(|(_, row)| is_rich(row)).count() >= LONG_LIST)
+    };
+    let mut lists = lists.into_iter();
+    let Some((at, _)) = lists.find(|(at, (_, bulk))| bulk * 2 > size && is_long(at)) else {
+        return vec![record];
+    };
+    for field in record.fields.values_mut() {
+        field.extra |= at.strip_prefix(&record.at) == Some(&field.at);
+    }
+    vec![record, reading(answers, Shape::Rows, at)]
 }
 
 /// How to read answers like these. `keyed` says that each request named one record.
@@ -284,7 +309,7 @@ pub fn is_member_name(key: &str) -> bool {
     let is_name = key
         .chars()
         .all(|c| c.is_alphanumeric() || "_$@".contains(c));
-    is_name && !key.starts_with(|c: char| c.is_ascii_digit()) && !super::route::is_id(key)
+    is_name && !key.starts_with(|c: char| c.is_ascii_digit()) && !crate::model::ids::is_id(key)
 }
 
 /// Whether a member is about the answer, rather than part of it.
@@ -296,8 +321,8 @@ const ROWS_PER_ANSWER: usize = 40;
 pub const MAX_MEMBERS: usize = 150;
 const MAX_STRINGS: usize = 600;
 const MAX_DEPTH: usize = 8;
-const LIST_NAMES: &str =
-    "results hits items data rows edges nodes records entries objects docs item entry";
 const BOOKKEEPING: &str = "typename ok success status code message errors error meta extensions \
     total count page pages limit offset next previous cursor hasmore pageinfo totalcount links \
     jsonrpc took nextcursor perpage pagination";
+/// More rows than a record can show beside its own facts.
+const LONG_LIST: usize = 20;

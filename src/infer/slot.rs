@@ -6,11 +6,12 @@ use serde_json::Value;
 use super::call::{BodyKind, Part, Place};
 use super::endpoint::{Condition, Endpoint};
 use super::inputs::{Filling, Input, Site, is_blank, names_id, names_search};
-use super::markup::offers::ControlKind;
 use super::offered::Offered;
-use super::route::is_id;
 use super::{Evidence, Role, tokens};
 use crate::extract::json::{self, plain};
+use crate::model::ids::is_id;
+use crate::model::lexicon::NO_VALUE;
+use crate::model::page::offers::ControlKind;
 use crate::words::{listed, mentions, words};
 
 pub enum Verdict {
@@ -84,6 +85,9 @@ impl Slot<'_> {
             .iter()
             .all(|sent| sent.is_some_and(|value| !is_blank(value)));
         let condition = self.endpoint.condition(self.place);
+        let are_sizes = choices
+            .iter()
+            .all(|size| size.parse::<i64>().is_ok() || listed(NO_VALUE, size));
         let input = |role, why| Verdict::Input(Box::new(self.input(role, why)));
         match self.offered.control {
             _ if self.place.part == Part::Header && values.len() > 1 => Verdict::Omit,
@@ -121,11 +125,14 @@ impl Slot<'_> {
                 }
             }
             // Without it, a site may answer with everything that it has.
-            _ if listed(SIZE_NAMES, &name) && values.len() == 1 && self.is_usual_size() => {
+            _ if are_sizes
+                && listed(SIZE_NAMES, &name)
+                && values.len() == 1
+                && self.is_usual_size() =>
+            {
                 constant()
             }
-            _ if listed(SIZE_NAMES, &name)
-                || name.ends_with("limit")
+            _ if are_sizes && (listed(SIZE_NAMES, &name) || name.ends_with("limit"))
                 || self.place.name().contains('[')
                     && self.offered.control == Some(ControlKind::Button) =>
             {

@@ -4,8 +4,8 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::call::{Part, Place};
-use super::route::is_id;
 use crate::extract::{dom, formats};
+use crate::model::ids::is_id;
 use crate::pointer::child;
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
 use crate::secrets;

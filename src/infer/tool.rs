@@ -2,12 +2,12 @@
 
 use super::call::{Part, Place};
 use super::inputs::{self, Filling, Site};
-use super::markup::nested;
 use super::reading::Reading;
 use super::route::Piece;
 use super::sample::Source;
 use super::{Evidence, params, request};
 use crate::extract::json::plain;
+use crate::model::page::nested;
 use crate::recording::Action;
 use crate::spec::{Effect, PageStep, Param, Proof, Take, Token, Tool, Via, literal, placeholder};
 use indexmap::IndexMap;
@@ -92,7 +92,7 @@ pub fn tool(
         vanished: false,
         steps: Vec::new(),
         effect: Effect::Read,
-        via: via(reading, &slots),
+        via: via(reading, &slots, evidence),
         request: request::build(&reading.endpoint.key, &open, &slots, evidence.charset),
         result: super::spelling::stated(
             super::credentials::withheld(reading, evidence),
@@ -114,31 +114,47 @@ pub fn tool(
     }
 }
 
-fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>) -> Via {
+fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>, evidence: &Evidence<'_>) -> Via {
     let mut steps: Vec<PageStep> = Vec::new();
     for sample in &reading.endpoint.samples {
         let Source::Rendered(actions) = &sample.source else {
             return Via::Http;
         };
-        let template = |css: &str| slots.get(&Place::named(Part::Page, css)).map(plain);
+        let template = |target: &crate::target::Target| {
+            let css = super::rendered::first_css(evidence.recording, target);
+            slots.get(&Place::named(Part::Page, css)).map(plain)
+        };
         let taken = actions.iter().filter_map(|action| match (*action).clone() {
             Action::Click { target } => Some(PageStep::Click { target }),
             Action::Type { target, submit, .. } => Some(PageStep::Type {
-                text: template(&target.css)?,
+                text: template(&target)?,
                 target,
                 submit,
             }),
             Action::Choose { target, .. } => Some(PageStep::Choose {
-                option: template(&target.css)?,
+                option: template(&target)?,
                 target,
             }),
             Action::Open { .. } | Action::DoubleClick { .. } | Action::Scroll => None,
         });
         let taken: Vec<PageStep> = taken.collect();
         // A second control is added only if it needs no clicks of its own, which might hide the first.
-        if steps.is_empty() || (taken.len() == 1 && !steps.contains(&taken[0])) {
+        if steps.is_empty()
+            || (taken.len() == 1
+                && !steps.iter().any(|step| {
+                    text_of(step).is_some() && text_of(step) == text_of(&taken[0])
+                        || *step == taken[0]
+                }))
+        {
             steps.extend(taken);
         }
     }
     Via::Page { steps }
+}
+
+fn text_of(step: &PageStep) -> Option<&String> {
+    match step {
+        PageStep::Type { text, .. } | PageStep::Choose { option: text, .. } => Some(text),
+        PageStep::Click { .. } => None,
+    }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod document;
+mod filters;
 mod lists;
 mod operation;
 mod paging;
@@ -20,9 +21,10 @@ use std::cmp::Reverse;
 use serde_json::Value;
 
 pub use document::{Document, Error, MAX_BYTES};
+pub use filters::Filter;
 pub use server::Source;
 
-use crate::infer::singular;
+use crate::model::grammar::singular;
 use crate::spec::{Dropped, Effect, FORMAT_VERSION, Spec, Tool, pretty};
 use crate::wording::clip;
 use crate::words::words;
@@ -40,6 +42,7 @@ impl Document {
             goal: goal.map(str::to_owned),
             tools: Vec::new(),
             dropped: Vec::new(),
+            gaps: Vec::new(),
         };
         let (mut names, mut bytes) = (Vec::new(), 0);
         let routes = Routes::of(&self.0);

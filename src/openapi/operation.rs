@@ -231,7 +231,7 @@ impl<'a> Operation<'a> {
     }
 
     /// The operation's own replace those of its path.
-    fn parameters(&self) -> Result<Inputs<'a>, String> {
+    pub fn parameters(&self) -> Result<Inputs<'a>, String> {
         let lists = [self.item, self.own].map(|scope| scope["parameters"].as_array());
         let mut inputs = IndexMap::new();
         for declared in lists.into_iter().flatten().flatten().take(MOST_PARAMETERS) {

@@ -3,7 +3,7 @@
 use super::operation::{Inputs, Operation};
 use super::result::Answer;
 use super::routes::{self, SLOT, is_resource, is_root};
-use crate::infer::singular;
+use crate::model::grammar::singular;
 use crate::read_names::{is_reading_noun, is_reading_verb, last_name, says_read};
 use crate::spec::{Format, Shape};
 use crate::wording::clip;

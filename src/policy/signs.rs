@@ -38,6 +38,17 @@ pub fn risky_control(label: &str) -> Option<&'static str> {
 /// Whether a URL names an action that no page is likely to be named after.
 pub(super) fn url_acts(url: &Url) -> bool {
     let acts = |text: &str| {
+        // `Kill_Bill` is spelt as an article's title, and as no route is.
+        let is_capital =
+            |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+        let is_title = text.contains('_') && text.split('_').all(is_capital);
+        if is_title
+            && url.query().is_none()
+            && super::ids::ids(url).is_empty()
+            && url.path().ends_with(&format!("/{text}"))
+        {
+            return false;
+        }
         let words = words(text);
         let ends = [words.first(), words.last()];
         listed(ACTS, &words.concat())

@@ -5,12 +5,14 @@
 mod probe;
 pub mod survey;
 mod trail;
+mod turn;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 pub use probe::Probe;
 pub use trail::Trail;
+pub use turn::Turn;
 
 use crate::target::Target;
 
@@ -48,6 +50,21 @@ pub struct Recording {
     /// What the proof of its tools asked, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub probes: Vec<Probe>,
+    /// The explorer's choices, unless it began by taking earlier trails again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub turns: Vec<Turn>,
+    /// Its entry was not a public address.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_local: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub published: Option<Published>,
+}
+
+/// The OpenAPI document that a site has for itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Published {
+    pub url: Url,
+    pub text: String,
 }
 
 /// A request that passed for a read, and then showed signs of a write.
@@ -179,6 +196,9 @@ pub struct Skipped {
     /// The first few, as URLs or labels.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub examples: Vec<String>,
+    /// They may hold data that no tool gives.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_gap: bool,
 }
 
 impl Recording {
@@ -196,7 +216,29 @@ impl Recording {
             excluded: Vec::new(),
             is_logged_in: false,
             probes: Vec::new(),
+            turns: Vec::new(),
+            is_local: false,
+            published: None,
         }
+    }
+
+    /// As it was before a step began.
+    pub fn up_to(&self, step: usize) -> Self {
+        let earlier = self.exchanges.iter().filter(|e| e.step < Some(step));
+        Self {
+            steps: self.steps.iter().take(step).cloned().collect(),
+            exchanges: earlier.cloned().collect(),
+            allowed_posts: self.allowed_posts.clone(),
+            is_logged_in: self.is_logged_in,
+            ..Self::new(self.entry.clone(), self.goal.clone())
+        }
+    }
+
+    /// Counts one more place that may hold data, and was not seen.
+    pub fn miss(&mut self, what: &str, example: &str) {
+        self.skip(what, example);
+        let own = self.skipped.iter_mut().filter(|s| s.what == what);
+        own.for_each(|skipped| skipped.is_gap = true);
     }
 
     /// Counts one more thing left out.
@@ -207,6 +249,7 @@ impl Recording {
                 what: what.to_owned(),
                 count: 0,
                 examples: Vec::new(),
+                is_gap: false,
             });
             self.skipped.len() - 1
         });

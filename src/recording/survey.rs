@@ -35,6 +35,9 @@ pub struct Arrival {
     pub posted: bool,
     /// The step caused a request.
     pub fetched: bool,
+    /// One of them was unlike all earlier ones.
+    #[serde(default)]
+    pub asked_anew: bool,
     /// The step changed the text on screen.
     pub changed: bool,
     /// The page is a single-page app.

@@ -51,6 +51,10 @@ pub fn walk(recording: &mut Recording, visit: impl FnMut(Place, &str) -> Option<
     let examples = skipped.flat_map(|skipped| &mut skipped.examples);
     walker.texts(outside(Side::Request), examples);
     walker.texts(outside(Side::User), &mut recording.goal);
+    if let Some(published) = &mut recording.published {
+        walker.url(outside(Side::Request), &mut published.url);
+        walker.texts(outside(Side::Page), [&mut published.text]);
+    }
     for probe in &mut recording.probes {
         walker.exchange(probe.exchange.url.origin() != home, &mut probe.exchange);
         walker.texts(outside(Side::Page), [&mut probe.manner]);

@@ -3,6 +3,7 @@
 mod clauses;
 pub mod codec;
 mod edit;
+mod gap;
 mod input;
 mod kinship;
 mod merge;
@@ -34,6 +35,7 @@ mod tests;
 pub use clauses::{Tangled, clauses, without_clauses};
 pub use codec::Layer;
 pub use edit::one_line;
+pub use gap::{Gap, Lack};
 pub use input::{ALL_FIELDS, DRY_RUN, FIELDS, REQUEST_ID, START_PAGE};
 pub use merge::{Fate, Gain, Merged, Standing, extend, merge};
 pub use narrow::{Narrowing, split_list};

@@ -50,6 +50,9 @@ pub struct Spec {
     /// Requests that were seen and gave no tool.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dropped: Vec<Dropped>,
+    /// What the last capture saw and made no tool for, the costliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<super::Gap>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -317,6 +320,7 @@ impl Spec {
             goal: None,
             tools: Vec::new(),
             dropped: Vec::new(),
+            gaps: Vec::new(),
         }
     }
 }

@@ -142,6 +142,7 @@ impl Site {
                     site.spec.dropped.push(dropped.clone());
                 }
             }
+            site.spec.gaps.clone_from(&compiled.gaps);
             names = site.spec.adopt(compiled);
             site.take_as_drafts(&names);
             Ok(())

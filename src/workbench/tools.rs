@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::named;
 use super::room::{ORDINARY, fitting, shortened};
 use crate::replay::size;
-use crate::spec::{Effect, Tool, Verdict};
+use crate::spec::{Effect, Gap, Tool, Verdict};
 use crate::store::{CHANGE, Site};
 use crate::wording::{clip, count, list};
 use crate::words::words;
@@ -30,7 +30,9 @@ pub fn overview(site: &Site, find: Option<&str>) -> Value {
     let hits = |tool: &Tool| {
         let text = format!("{} {} {}", tool.name, tool.description, signature(tool));
         let text = text.to_lowercase();
-        let stems = wanted.iter().map(|word| crate::infer::singular(word));
+        let stems = wanted
+            .iter()
+            .map(|word| crate::model::grammar::singular(word));
         stems.filter(|stem| text.contains(stem)).count()
     };
     tools.retain(|tool| wanted.is_empty() || hits(tool) > 0);
@@ -147,6 +149,7 @@ fn gaps(site: &Site) -> Vec<String> {
             .iter()
             .map(|t| format!("{} is invalid.", t.name())),
     );
+    gaps.extend(spec.gaps.iter().map(Gap::sentence));
     if !spec.dropped.is_empty() {
         let kinds = count(spec.dropped.len(), "kind");
         gaps.push(format!(
@@ -177,5 +180,5 @@ fn gaps(site: &Site) -> Vec<String> {
 }
 
 const OFF: &str = "off";
-const GAPS: usize = 500;
+const GAPS: usize = 700;
 const OTHERS: usize = 300;

@@ -1,12 +1,13 @@
 //! What the fields and buttons of a page are, and which of them are safe and worth using.
 
-use super::shape::Address;
-use super::vocabulary::{self as words, means_next, says};
 use super::{Act, Frontier, Lead, Role, Seen, Sight, filter_bonus, scores};
+use crate::model::lexicon::{self as words, is_chore, means_next};
+use crate::model::shapes::Address;
 use crate::policy::{ACTION_KEYS, Cause, Stance, is_viewing_label, risky_control, risky_link};
 use crate::recording::Action;
 use crate::recording::survey::{Control, Form, List, Region, Sort};
 use crate::words::listed;
+use crate::words::says;
 
 impl Frontier {
     /// The leads among a page's own controls.
@@ -171,9 +172,9 @@ impl Frontier {
             }
             _ => (button_kind(page, control), String::new()),
         };
-        let is_chore = role != Role::Row && says(&name, words::CHORES);
+        let is_aside = role != Role::Row && is_chore(&name);
         let mut bonus =
-            scores::region(control.place.region) + if is_chore { scores::CHORE } else { 0 };
+            scores::region(control.place.region) + if is_aside { scores::CHORE } else { 0 };
         if role == Role::Filter {
             bonus += filter_bonus(&name);
         }
@@ -349,10 +350,7 @@ fn select_leads(control: &Control, page: &Seen, from: usize) -> Vec<Lead> {
         || control.place.region == Region::Footer;
     if is_elsewhere
         || (is_posted && !filters)
-        || says(
-            &format!("{} {}", control.target.name, control.key),
-            words::CHORES,
-        )
+        || is_chore(&format!("{} {}", control.target.name, control.key))
     {
         return Vec::new();
     }

@@ -1,7 +1,7 @@
 //! What using a control did, and what it opened up.
 
-use super::{EXHAUSTED, Frontier, Lead, Role, Seen, Sight, control_key, controls};
-use crate::recording::survey::{Control, Region};
+use super::{EXHAUSTED, Frontier, Lead, Role, Seen, Sight, control_key, controls, scores};
+use crate::recording::survey::Control;
 
 impl Frontier {
     /// Judges what a control did, and returns the leads that only it has opened up.
@@ -39,17 +39,27 @@ impl Frontier {
                 tally.followed = EXHAUSTED;
                 leads.extend(twice);
             }
-            Role::Row | Role::Pager | Role::Field if is_idle && !sight.arrival().changed => {
+            Role::Row if is_idle => tally.followed = EXHAUSTED,
+            Role::Pager | Role::Field if is_idle && !sight.arrival().changed => {
                 tally.followed = EXHAUSTED
             }
-            Role::Search | Role::SiteSearch
-                if tally.retyped < MOST_RETYPED && !finds(sight, tally.typed.last()) =>
-            {
-                tally.retyped += 1;
-                tally.waits = true;
-                tally.followed = tally.followed.saturating_sub(1);
-            }
+            Role::Search | Role::SiteSearch => self.judge_word(via, sight),
             _ => {}
+        }
+        if let Some(target) = via.target().filter(|_| via.role.may_be_idle()) {
+            let is_of_use = sight.arrival().asked_anew
+                || !stayed
+                || (via.role == Role::Filter && !leads.is_empty());
+            let idle = self.idle.entry(via.role).or_default();
+            *idle = if is_of_use { 0 } else { *idle + 1 };
+            let name = (target.role.clone(), target.name.clone());
+            if !is_of_use && via.role != Role::Row && leads.is_empty() && !target.name.is_empty() {
+                self.idle_names.insert(name);
+            }
+            // The items of a menu of unknown purpose are as doubtful as it was.
+            leads
+                .iter_mut()
+                .for_each(|lead| lead.bonus += scores::IDLE * (*idle - 1).max(0));
         }
         if via.role == Role::Reveal {
             let boxes = self.revealed_leads(&fresh, page, sight.step);
@@ -57,33 +67,20 @@ impl Frontier {
         }
         leads
     }
-}
 
-/// Whether a page shows a word somewhere other than in its echo of the search.
-fn finds(sight: &Sight, word: Option<&String>) -> bool {
-    word.is_none_or(|word| {
-        let holds = |text: &String| text.to_lowercase().contains(word);
-        let names = sight
-            .survey
-            .controls
-            .iter()
-            .map(|control| &control.target.name);
-        let links = sight
-            .survey
-            .links
-            .iter()
-            .filter(|link| link.place.region == Region::Main);
-        let labels = links.map(|link| &link.label);
-        sight
-            .survey
-            .rows
-            .iter()
-            .flatten()
-            .chain(names)
-            .chain(labels)
-            .any(holds)
-    })
+    /// What a control loses by those like it that did nothing. None if it was one of them.
+    pub(super) fn idleness(&self, lead: &Lead) -> Option<i32> {
+        let Some(target) = lead.target().filter(|_| lead.role.may_be_idle()) else {
+            return Some(0);
+        };
+        let name = (target.role.clone(), target.name.clone());
+        let is_tried = lead.role == Role::Button && self.idle_names.contains(&name);
+        (!is_tried).then(|| {
+            self.idle
+                .get(&lead.role)
+                .map_or(0, |idle| idle * scores::IDLE)
+        })
+    }
 }
 
 const DEEPEST_MENU: usize = 4;
-const MOST_RETYPED: usize = 2;

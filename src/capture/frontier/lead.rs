@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use url::{Position, Url};
 
-use super::shape::Address;
 use super::{Role, scores};
+use crate::model::shapes::Address;
 use crate::policy::Cause;
 use crate::recording::Action;
 use crate::target::Target;
@@ -112,7 +112,7 @@ impl Lead {
         self.relevance + self.bonus + self.depth * scores::DEPTH
     }
 
-    pub(super) fn url(&self) -> Option<&Url> {
+    pub fn url(&self) -> Option<&Url> {
         match &self.act {
             Act::Do(Action::Open { url, .. }) => Some(url),
             _ => None,
@@ -129,7 +129,7 @@ impl Lead {
         matches!(self.act, Act::Search { .. })
     }
 
-    pub(super) fn target(&self) -> Option<&Target> {
+    pub fn target(&self) -> Option<&Target> {
         match &self.act {
             Act::Search { target, .. }
             | Act::Do(

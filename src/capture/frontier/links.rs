@@ -1,18 +1,17 @@
 //! What the links of a page are, and which of them are worth following.
 
-use std::collections::{HashMap, HashSet};
-
-use indexmap::IndexMap;
 use url::Url;
 
-use super::shape::{Address, names_record};
-use super::vocabulary::{self as words, means_next, says};
 use super::{Act, Frontier, LONG_LIST, Lead, Role, Seen, Sight, scores};
 use crate::browser::ASSET_ENDINGS;
+use crate::model::columns;
+use crate::model::lexicon::{self as words, is_chore, means_next};
+use crate::model::shapes::{Address, names_record};
 use crate::policy::{Cause, Doubt, Evidence, Stance, Verdict, risky_link};
 use crate::recording::Action;
 use crate::recording::survey::{Link, List, Region};
 use crate::words::listed;
+use crate::words::says;
 
 struct Offer<'a> {
     link: &'a Link,
@@ -31,7 +30,7 @@ impl Frontier {
         let popup: Vec<Link> = popup.collect();
         let links = sight.survey.links.iter().chain(&popup);
         let mut offers: Vec<Offer<'_>> = links
-            .filter_map(|link| self.admit(link, sight.arrival().in_app))
+            .filter_map(|link| self.admit(link, &page.address, sight.arrival().in_app))
             .collect();
         self.find_columns(&mut offers, page);
         // Of the links to one address, the most telling is kept.
@@ -99,7 +98,7 @@ impl Frontier {
         verdict.objection(stance).is_none()
     }
 
-    fn admit<'a>(&mut self, link: &'a Link, in_app: bool) -> Option<Offer<'a>> {
+    fn admit<'a>(&mut self, link: &'a Link, page: &Address, in_app: bool) -> Option<Offer<'a>> {
         let mut url = Url::parse(&link.url).ok()?;
         if !in_app
             && url
@@ -118,7 +117,7 @@ impl Frontier {
             || matches!(self.links.verdict(&url), Some(Verdict::Acts(_)))
         {
             MIGHT_CHANGE
-        } else if link.download || (is_file(&address) && !is_viewer(&address)) {
+        } else if link.download || (is_file(&address, page) && !is_viewer(&address)) {
             "links to files and feeds"
         } else {
             let column = None;
@@ -135,70 +134,25 @@ impl Frontier {
 
     /// Finds the links that repeat from row to row, and among them the rows' own.
     fn find_columns(&mut self, offers: &mut [Offer<'_>], page: &Seen) {
-        let mut columns: IndexMap<_, Vec<usize>> = IndexMap::new();
-        let mut labels: HashMap<_, usize> = HashMap::new();
-        for Offer { link, .. } in offers.iter() {
-            *labels.entry((&link.place.group, &link.label)).or_default() += 1;
-        }
-        // Links that every row has, such as "History", are each a column of their own.
-        let caption = |link: &Link| {
-            let count = labels[&(&link.place.group, &link.label)];
-            (count >= 3 && count * 10 >= page.rows * 7).then(|| link.label.clone())
-        };
-        for (index, offer) in offers.iter().enumerate() {
-            let (place, address) = (&offer.link.place, &offer.address);
-            if place.region == Region::Main {
-                let keys: Vec<&String> = address.query.keys().collect();
-                let key = (
-                    &place.group,
-                    address.segments.len(),
-                    keys,
-                    address.actions(),
-                    caption(offer.link),
-                );
-                columns.entry(key).or_default().push(index);
-            }
-        }
+        let links: Vec<_> = offers.iter().map(|own| (own.link, &own.address)).collect();
         let mut found = Vec::new();
-        for members in columns.into_values() {
-            let first = &offers[members[0]];
-            let addresses: Vec<&Address> = members.iter().map(|i| &offers[*i].address).collect();
-            let distinct = members
-                .iter()
-                .map(|i| &offers[*i].url)
-                .collect::<HashSet<_>>()
-                .len();
-            let repeats = distinct >= 3 || first.link.place.list.is_some();
-            if repeats
-                && self.shapes.learn(
-                    &addresses,
-                    first.link.place.list == Some(List::Main)
-                        && first.link.place.group.contains("<td"),
-                    |segment| self.goal.is_in(segment),
-                )
-            {
-                let in_rows = members
-                    .iter()
-                    .filter(|i| offers[**i].link.place.list == Some(List::Main));
-                let is_main = in_rows.count() * 2 > members.len() && distinct * 3 >= page.rows;
-                // A short list on a record's page is of its comments, versions or the like.
-                let is_own = is_main
-                    && (!page.is_record
-                        || distinct >= 8
-                        || first.address.segments.starts_with(&page.address.segments)
-                            && first.address.query.is_empty())
-                    && !page.is_subset;
-                let worth = if caption(first.link).is_some() {
-                    distinct / 2
-                } else {
-                    distinct
-                };
-                found.push((
-                    if is_own { worth } else { 0 },
-                    first.address.query.len(),
-                    members,
-                ));
-            }
+        for column in columns::of(&links, page.rows) {
+            let (members, distinct) = (column.members, column.distinct);
+            let addresses: Vec<&Address> = members.iter().map(|at| links[*at].1).collect();
+            let is_named = |segment: &str| self.goal.is_in(segment);
+            self.shapes.learn(&addresses, column.is_in_table, is_named);
+            let is_in_rows = |at: &&usize| links[**at].0.place.list == Some(List::Main);
+            let in_rows = members.iter().filter(is_in_rows).count();
+            let is_main = in_rows * 2 > members.len() && distinct * 3 >= page.rows;
+            // A short list on a record's page is of its comments, versions or the like.
+            let first = addresses[0];
+            let is_below = first.segments.starts_with(&page.address.segments);
+            let is_part = page.is_record && distinct < 8 && !(is_below && first.query.is_empty());
+            let worth = match is_main && !is_part && !page.is_subset {
+                true => distinct / (1 + usize::from(column.is_captioned)),
+                false => 0,
+            };
+            found.push((worth, first.query.len(), members));
         }
         // Of the columns that differ in most rows, a row's own link has the shortest query.
         let most = found
@@ -243,6 +197,10 @@ impl Frontier {
         let kind = match role {
             Role::NextLink => format!("next {}", page.kind),
             Role::FilterLink if page.is_narrowed || changes.is_empty() => return None,
+            // The next page has its own link.
+            Role::FilterLink if link.label.parse::<u32>().is_ok() && link.place.list.is_none() => {
+                return None;
+            }
             Role::FilterLink => {
                 let view = self.shapes.view(address);
                 identity = format!("filter {view} {changes}");
@@ -273,26 +231,26 @@ impl Frontier {
         }
         if !role.stays() {
             let text = format!("{} {}", link.label, address.text_beyond(&page.address));
-            let is_chore = says(&text, words::CHORES)
-                || says(&changes, words::CHORES)
-                || is_sign_in(&link.label);
+            let is_aside = [&text, &changes, &link.label.replace(' ', "")]
+                .iter()
+                .any(|own| is_chore(own));
             // The link to the home page bears the site's name, as a goal often does.
             let may_match = role != Role::FormPage
                 && *address != Address::default()
-                && (!is_chore || self.goal.is_chore);
-            if let Some(word) = self.goal.word_in(&text).filter(|_| may_match) {
+                && (!is_aside || self.goal.is_chore);
+            if let Some(word) = self.goal.words_in(&text).next().filter(|_| may_match) {
                 relevance = scores::GOAL;
                 if role != Role::Record {
                     traits.push((format!("goal {word}"), scores::SAME_GOAL_WORD));
                 }
             }
-            if is_chore && relevance == 0 && role != Role::Record {
+            if is_aside && relevance == 0 && role != Role::Record {
                 bonus += scores::CHORE;
             }
             if !self.subtree.is_empty() && address.segments.starts_with(&self.subtree) {
                 bonus += scores::SUBTREE;
             }
-        } else if says(&changes, words::CHORES) {
+        } else if is_chore(&changes) {
             return None;
         }
         let action = Action::Open {
@@ -378,13 +336,6 @@ fn is_form_page(offer: &Offer<'_>) -> bool {
         || names.any(|name| listed(words::FORM_PAGES, name.trim_start_matches('_')))
 }
 
-fn is_sign_in(label: &str) -> bool {
-    listed(
-        "signin signup login",
-        &label.to_lowercase().replace(' ', ""),
-    )
-}
-
 /// Packages and projects are often named like scripts.
 fn is_file_ending(ending: &str) -> bool {
     listed(words::FILE_ENDINGS, ending) || (listed(ASSET_ENDINGS, ending) && ending != "js")
@@ -399,7 +350,8 @@ fn is_viewer(address: &Address) -> bool {
             .any(|part| listed("tree blob src", part))
 }
 
-fn is_file(address: &Address) -> bool {
+/// What the page has in its own query is its subject, as a database is, and not a file to save.
+fn is_file(address: &Address, page: &Address) -> bool {
     let last = address
         .segments
         .last()
@@ -409,7 +361,11 @@ fn is_file(address: &Address) -> bool {
     let asks = |(key, value): (&String, &String)| {
         let chooses = listed("format output type", key) || listed(crate::policy::ACTION_KEYS, key);
         let ending = value.rsplit_once('.').map_or("", |(_, ending)| ending);
-        (chooses && says(value, words::FILE_WORDS)) || is_file_ending(ending)
+        (chooses && says(value, words::FILE_WORDS))
+            || (is_file_ending(ending)
+                && page.query.get(key) != Some(value)
+                && address.query.values().last() == Some(value)
+                && address.query.len() <= 2)
     };
     is_file_ending(ending)
         || listed(words::FILE_WORDS, stem)

@@ -1,15 +1,13 @@
 //! The explorer's choices: what pages have offered, and what to do next. Pure and deterministic.
 
+mod aim;
 mod controls;
 mod effects;
-mod goal;
 mod lead;
 mod links;
 mod redo;
 mod scores;
-mod shape;
-mod terms;
-mod vocabulary;
+mod searching;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -18,16 +16,18 @@ use indexmap::IndexSet;
 use scraper::Html;
 use url::Url;
 
-pub use goal::Goal;
+pub use aim::Review;
 pub use lead::{Act, Lead, describe};
 pub use scores::Role;
-pub use vocabulary::least_consent;
 
+use crate::model::goal::Goal;
+use crate::model::shapes::{Address, Shapes};
+use crate::model::{lexicon, terms};
 use crate::policy::{Links, Stance};
+use crate::recording::Recording;
 use crate::recording::survey::{Arrival, Control, Place, Survey};
+use crate::words::says;
 use lead::Seen;
-use shape::{Address, Shapes};
-use vocabulary::says;
 
 /// What a step showed.
 #[derive(Debug)]
@@ -39,6 +39,16 @@ pub struct Sight {
 }
 
 impl Sight {
+    pub fn of(recording: &Recording, step: usize) -> Option<Self> {
+        let page = recording.steps.get(step)?.page.as_ref()?;
+        Some(Self {
+            step,
+            url: page.url.clone(),
+            text: page.text.clone(),
+            survey: page.survey.as_deref()?.clone(),
+        })
+    }
+
     pub fn arrival(&self) -> &Arrival {
         &self.survey.arrival
     }
@@ -67,10 +77,13 @@ pub struct Frontier {
     given_up: HashSet<String>,
     /// How many of each menu's links have.
     writes_by_menu: HashMap<String, usize>,
-    /// The site's best words so far, and the weight of the page that gave them.
-    terms: (i32, Vec<String>),
-    /// Whether a list has been seen that is too long to be a menu.
-    has_long_list: bool,
+    /// The words of each kind of page, the best first.
+    sources: Vec<searching::Source>,
+    /// How many controls of each role have been used in a row, and asked for nothing new.
+    idle: HashMap<Role, i32>,
+    /// The controls that did so, wherever they stood.
+    idle_names: HashSet<(String, String)>,
+    aim: aim::Aim,
     left_alone: IndexSet<(&'static str, String)>,
 }
 
@@ -81,11 +94,7 @@ struct Tally {
     missed: usize,
     /// How many opened a submenu. These are not counted as followed.
     submenus: i32,
-    typed: Vec<String>,
-    /// How many words that found nothing have been made up for.
-    retyped: usize,
-    /// Whether a word found nothing before any long list had supplied better ones.
-    waits: bool,
+    typed: searching::Typed,
 }
 
 impl Frontier {
@@ -106,8 +115,10 @@ impl Frontier {
             done: HashSet::from([entry.to_string()]),
             given_up: HashSet::new(),
             writes_by_menu: HashMap::new(),
-            terms: (i32::MIN, Vec::new()),
-            has_long_list: false,
+            sources: Vec::new(),
+            idle: HashMap::new(),
+            idle_names: HashSet::new(),
+            aim: aim::Aim::default(),
             left_alone: IndexSet::new(),
         }
     }
@@ -208,6 +219,12 @@ impl Frontier {
         Some(lead)
     }
 
+    /// Whether all that is left is of doubtful worth, so that the gaps should choose among it.
+    pub fn is_in_doubt(&self, at: Option<usize>) -> bool {
+        let mut scores = self.leads.iter().filter_map(|lead| self.score(lead, at));
+        scores.all(|score| score < scores::SURE)
+    }
+
     /// Notes that a lead could not be followed, so that another of its kind may be.
     pub fn missed(&mut self, lead: &Lead) {
         let tally = self.kinds.entry(lead.kind.clone()).or_default();
@@ -217,34 +234,6 @@ impl Frontier {
         }
         self.leads
             .retain(|other| (other.from, &other.act) != (lead.from, &lead.act));
-    }
-
-    /// A word that this box has not had yet: from the rows beside it, or else from the site's.
-    pub fn word_for(&mut self, lead: &Lead) -> Option<String> {
-        let page = self.pages.get(&lead.from).filter(|page| {
-            lead.role != Role::SiteSearch
-                && (page.rows >= LONG_LIST || !self.has_long_list || page.is_narrowed)
-        });
-        let tally = self.kinds.entry(lead.kind.clone()).or_default();
-        // A box that takes a query in some language shows one as its placeholder.
-        let shown = lead
-            .target()
-            .map(|target| &target.name)
-            .filter(|name| name.contains('=') && name.len() <= 80);
-        let mut words = shown
-            .into_iter()
-            .chain(page.into_iter().flat_map(|page| &page.terms))
-            .chain(&self.terms.1);
-        let word = words.find(|word| !tally.typed.contains(word))?.clone();
-        tally.typed.push(word.clone());
-        Some(word)
-    }
-
-    /// A box's own example may be the only text that it takes, so a step that failed does not use it up.
-    pub fn take_back_example(&mut self, lead: &Lead) {
-        if let (Some(tally), Some(target)) = (self.kinds.get_mut(&lead.kind), lead.target()) {
-            tally.typed.pop_if(|word| *word == target.name);
-        }
     }
 
     /// Each link that was not followed on principle: why, and its URL.
@@ -305,26 +294,16 @@ impl Frontier {
             .and_then(|page| self.uses.get(&page.kind))
             .map_or(0, |uses| (uses - 3).max(0));
         let fatigue = self.sameness(lead) + submenus * submenu + uses * scores::SAME_PAGE;
-        let beside_rows = self
-            .pages
-            .get(&lead.from)
-            .is_some_and(|page| page.rows >= LONG_LIST);
-        let is_wordless = lead.is_search()
-            && !self.has_long_list
-            && (lead.role == Role::SiteSearch || !beside_rows);
-        let hindrances = [
-            (!is_near, scores::RETURN),
-            (is_wordless, scores::NO_WORDS),
-            (
-                is_wordless && tally.is_some_and(|tally| tally.waits),
-                scores::NO_WORDS,
-            ),
-        ];
-        let hindrance: i32 = hindrances
-            .iter()
-            .map(|(applies, points)| if *applies { *points } else { 0 })
-            .sum();
-        Some(points + lead.merit() + fatigue + hindrance)
+        let way_back = if is_near { 0 } else { scores::RETURN };
+        let words = if lead.is_search() {
+            self.wordlessness(lead)
+        } else {
+            0
+        };
+        let score = points + lead.merit() + fatigue + way_back + self.closes(lead)?;
+        let score = score + self.idleness(lead)?;
+        // A box that is worth a word gets one in the end.
+        Some((score + words).max(score.min(scores::FLOOR)))
     }
 
     /// What a lead loses by being like others that have been followed.
@@ -374,18 +353,7 @@ impl Frontier {
                 .or_default()
                 .followed = EXHAUSTED;
         }
-        self.has_long_list |= page.rows >= LONG_LIST && page.terms.len() >= 2;
-        let weight = page.relevance + 2 * page.rows.min(20) as i32
-            - if page.is_record && page.rows < LONG_LIST {
-                20
-            } else {
-                0
-            };
-        if page.terms.len() >= 2 && weight > self.terms.0 {
-            self.terms = (weight, page.terms.clone());
-        } else if self.terms.1.is_empty() {
-            self.terms.1 = terms::from_text(&sight.text);
-        }
+        self.take_words(&page, sight);
         // A narrowed page repeats the controls of the whole one, where they are better tried.
         let revealed = via.is_some_and(|via| via.role == Role::Reveal);
         for mut lead in self
@@ -458,9 +426,9 @@ fn control_key(control: &Control) -> (String, String, String) {
 }
 
 fn filter_bonus(name: &str) -> i32 {
-    if says(name, vocabulary::ORDERING) {
+    if says(name, lexicon::ORDERING) {
         scores::ORDERING
-    } else if says(name, vocabulary::COMMON_FILTERS) {
+    } else if says(name, lexicon::COMMON_FILTERS) {
         scores::COMMON_FILTER
     } else {
         0

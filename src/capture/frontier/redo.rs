@@ -4,8 +4,8 @@
 
 use url::Url;
 
-use super::shape::Address;
 use super::{Act, Frontier, Lead, Role, Seen, Sight};
+use crate::model::shapes::Address;
 use crate::policy::{Cause, risky_control, risky_link};
 use crate::recording::Action;
 use crate::recording::survey::Sort;
@@ -26,7 +26,7 @@ impl Frontier {
         let now = match (&lead.act, action) {
             (Act::Do(now), _) => now.clone(),
             (Act::Search { target, enter }, Action::Type { text, .. }) => {
-                tally.typed.push(text.clone());
+                tally.typed.words.push(text.clone());
                 Action::Type {
                     target: target.clone(),
                     text: text.clone(),

@@ -3,7 +3,7 @@
 use crate::recording::survey::Region;
 
 /// What a link or a control is taken to be.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     /// A link to a record of a page's main list.
     Record,
@@ -85,6 +85,23 @@ impl Role {
         )
     }
 
+    /// Whether it can only teach something of a list.
+    pub fn needs_a_list(self) -> bool {
+        use Role::{Button, Choice, Field, Filter, FilterLink, Pager, Row, Scroll, Select};
+        matches!(
+            self,
+            Row | Field | Select | Filter | FilterLink | Choice | Pager | Scroll | Button
+        )
+    }
+
+    /// Whether many that look like it only change what is on screen.
+    pub fn may_be_idle(self) -> bool {
+        matches!(
+            self,
+            Self::Row | Self::Field | Self::Filter | Self::Tab | Self::View | Self::Button
+        )
+    }
+
     /// The percentage of a page's bonus for relevance that its leads get.
     pub fn inherits(self) -> i32 {
         match self {
@@ -138,6 +155,12 @@ pub const SAME_SUBMENU: i32 = -14;
 /// For each control past the third already used on a kind of page that the goal does not name.
 pub const SAME_PAGE: i32 = -3;
 /// The page must first be brought back to where it offered the lead.
-pub const RETURN: i32 = -6;
+pub const RETURN: i32 = -8;
+/// For each control of its role, in a row, that asked the site for nothing new.
+pub const IDLE: i32 = -6;
+/// It may close a gap.
+pub const GAP: i32 = 30;
+/// Once no lead scores this much, the gaps are listed.
+pub const SURE: i32 = 40;
 /// No lead is followed that scores less.
 pub const FLOOR: i32 = 20;

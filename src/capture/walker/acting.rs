@@ -9,12 +9,13 @@ use super::returning::Place;
 use super::{Walked, Walker};
 use crate::browser::{self, After, Key};
 use crate::capture::Progress;
-use crate::capture::frontier::{Sight, describe, least_consent};
+use crate::capture::frontier::{Sight, describe};
 use crate::capture::recorder::Timed;
 use crate::extract::dom;
+use crate::model::lexicon::least_consent;
 use crate::policy::Cause;
 use crate::recording::survey::{Arrival, Survey};
-use crate::recording::{Action, Kind, Outcome, Step};
+use crate::recording::{Action, Exchange, Kind, Outcome, Step};
 
 impl Walker<'_> {
     /// Shows a URL: by asking the app for it where that works, or else by loading it.
@@ -202,6 +203,9 @@ impl Walker<'_> {
                 ..cleared.survey
             },
         );
+        if let Some(page) = &mut self.recorder.tape().recording.steps[step].page {
+            page.survey = Some(Box::new(sight.survey.clone()));
+        }
         // Each load dismisses what it finds, so the click is no part of the way back.
         if let Some(place) = &mut self.places[step] {
             place.path.clear();
@@ -272,6 +276,13 @@ impl Walker<'_> {
         }
         let fetched = tape.of_step(step).next().is_some();
 
+        let unnumbered = |(exchange, _): (&Exchange, &[u8])| {
+            let body = exchange.request.body.as_deref().unwrap_or_default();
+            format!("{} {body}", exchange.url).replace(|c: char| c.is_ascii_digit(), "")
+        };
+        let known = self.asked.len();
+        self.asked
+            .extend(tape.of_step(step).map(|one| digest(&unnumbered(one))));
         let taken = &mut tape.recording.steps[step];
         let before = taken
             .after
@@ -292,6 +303,7 @@ impl Walker<'_> {
             posted,
             fetched,
             changed,
+            asked_anew: self.asked.len() > known,
             in_app: self.in_app,
             popup: self.page.popup(),
         };

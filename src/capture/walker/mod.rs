@@ -7,7 +7,7 @@ mod redoing;
 mod rereading;
 mod returning;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
@@ -15,13 +15,13 @@ use url::Url;
 
 use super::budget::Budget;
 use super::errands::Errands;
-use super::frontier::{Act, Frontier, Lead, Sight};
+use super::frontier::{Act, Frontier, Lead, Review, Sight};
 use super::recorder::Recorder;
 use super::{Error, Options, Progress, Redone};
 use crate::browser::{self, Page};
 use crate::egress::{self, Egress};
 use crate::policy::{AllowedActions, Stance};
-use crate::recording::{Action, Trail};
+use crate::recording::{Action, Trail, Turn};
 use returning::Place;
 
 pub struct Walker<'a> {
@@ -48,6 +48,10 @@ pub struct Walker<'a> {
     routes_ignored: i32,
     /// How many exchanges there were when a turn was last waited for.
     paced_at: Option<usize>,
+    /// Digests of the requests so far, without their numbers.
+    asked: HashSet<u64>,
+    /// The last is of the lead that is being followed.
+    turns: Vec<Turn>,
 }
 
 type Walked<T> = Result<T, browser::Error>;
@@ -61,7 +65,10 @@ impl<'a> Walker<'a> {
         progress: &'a (dyn Fn(Progress) + Send + Sync),
     ) -> Self {
         let is_logged_in = egress.keyring().session().is_some();
-        let stance = Stance::new(is_logged_in, egress.is_local(&options.entry));
+        let is_local = egress.is_local(&options.entry);
+        let stance = Stance::new(is_logged_in, is_local);
+        let recording = &mut recorder.tape().recording;
+        (recording.is_logged_in, recording.is_local) = (is_logged_in, is_local);
         Self {
             stance,
             steps_by_kind: HashMap::new(),
@@ -80,6 +87,8 @@ impl<'a> Walker<'a> {
             in_app: false,
             routes_ignored: 0,
             paced_at: None,
+            asked: HashSet::new(),
+            turns: Vec::new(),
         }
     }
 
@@ -106,8 +115,11 @@ impl<'a> Walker<'a> {
         if let Some(why) = cut_short {
             let what = format!("kinds of page or control left untried when {why}");
             for example in self.frontier.untried() {
-                recording.skip(&what, &example);
+                recording.miss(&what, &example);
             }
+        }
+        if trails.is_empty() {
+            recording.turns = self.turns;
         }
         Ok(redone)
     }
@@ -142,12 +154,23 @@ impl<'a> Walker<'a> {
             if let Some(limit) = self.budget.spent(self.started.elapsed()) {
                 return Some(limit);
             }
+            let follows_review = self.review();
             let lead = self.frontier.next(self.at)?;
+            self.turns.push(Turn {
+                steps: self.places.len(),
+                at: self.at,
+                follows_review,
+                from: lead.from,
+                ..Turn::default()
+            });
             let limit = self.budget.time_left(self.started.elapsed()) + OVERTIME;
             let outcome = tokio::time::timeout(limit, self.follow(&lead)).await;
             match outcome.unwrap_or(Err(browser::Error::Timeout)) {
                 Ok(true) => {}
-                Ok(false) => self.frontier.missed(&lead),
+                Ok(false) => {
+                    self.turn().is_missed = true;
+                    self.frontier.missed(&lead);
+                }
                 Err(browser::Error::Gone) => return Some("the browser stopped"),
                 Err(browser::Error::Crashed) => return Some("the page crashed"),
                 Err(_) => {
@@ -158,8 +181,40 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Lists the gaps and aims for them, once the sure leads are used up or half of the budget is.
+    /// Returns whether it did.
+    fn review(&mut self) -> bool {
+        let reviews = self.turns.iter().filter(|turn| turn.follows_review);
+        let (count, last) = (
+            reviews.clone().count(),
+            reviews.last().map(|turn| turn.steps),
+        );
+        let is_due = match last {
+            None => self.frontier.is_in_doubt(self.at) || self.budget.is_half_spent(),
+            Some(last) => {
+                self.frontier.is_in_doubt(self.at) && self.places.len() >= last + BETWEEN_REVIEWS
+            }
+        };
+        if is_due && count < MOST_REVIEWS {
+            let began = Instant::now();
+            self.frontier.aim(Review::of(&self.recorder.finish()));
+            self.budget.uncounted += began.elapsed();
+        }
+        is_due && count < MOST_REVIEWS
+    }
+
+    fn turn(&mut self) -> &mut Turn {
+        self.turns.last_mut().expect("a lead is being followed")
+    }
+
+    fn observe(&mut self, lead: &Lead, sight: &Sight) {
+        self.turn().saw.push(sight.step);
+        self.frontier.observe(lead, sight);
+    }
+
     /// False if the lead could not be taken.
     async fn follow(&mut self, lead: &Lead) -> Walked<bool> {
+        self.clear_box(lead).await?;
         let action = match &lead.act {
             Act::Do(Action::Open { url, label }) => return self.visit(lead, url, label).await,
             Act::Do(action) => action.clone(),
@@ -177,6 +232,7 @@ impl<'a> Walker<'a> {
         let list = self.list_before(lead).await;
         let sights = self.take(lead, action).await;
         if !matches!(&sights, Ok(Some(sights)) if !sights.is_empty()) {
+            self.turn().kept_word = true;
             self.frontier.take_back_example(lead);
         }
         let sights = sights?;
@@ -186,7 +242,7 @@ impl<'a> Walker<'a> {
             return Ok(true);
         }
         for sight in sights.iter().flatten() {
-            self.frontier.observe(lead, sight);
+            self.observe(lead, sight);
         }
         Ok(sights.is_some())
     }
@@ -207,7 +263,7 @@ impl<'a> Walker<'a> {
                 egress::Error::Excluded { .. } => "links that --exclude covers",
                 _ => "links that robots.txt disallows",
             };
-            self.skip(what, url.as_str());
+            self.recorder.tape().recording.miss(what, url.as_str());
             return Ok(false);
         }
         let list = self.list_before(lead).await;
@@ -219,10 +275,11 @@ impl<'a> Walker<'a> {
         if sight.survey.links.len() < LINKS_OF_A_WALL
             && let Some(barrier) = self.barrier(sight.step)
         {
-            self.skip(&format!("pages behind {}", barrier.name()), url.as_str());
+            let what = format!("pages behind {}", barrier.name());
+            self.recorder.tape().recording.miss(&what, url.as_str());
             return Ok(true);
         }
-        self.frontier.observe(lead, &sight);
+        self.observe(lead, &sight);
         Ok(true)
     }
 
@@ -234,3 +291,5 @@ impl<'a> Walker<'a> {
 /// How long a step that began within the time limit may run past it.
 const OVERTIME: Duration = Duration::from_secs(6);
 const LINKS_OF_A_WALL: usize = 12;
+const MOST_REVIEWS: usize = 3;
+const BETWEEN_REVIEWS: usize = 15;

@@ -72,6 +72,7 @@ impl Walker<'_> {
             && difference == Some(Difference::Marked)
             && self.stance != Stance::LoggedIn
             && matches!(lead.role, Role::Record | Role::Row);
+        self.turn().wrote = true;
         self.frontier.give_up(lead);
         if only_opens {
             self.recorder.tape().recording.marking_steps.extend(own);

@@ -66,6 +66,41 @@ impl Walker<'_> {
         self.places[self.at?].as_ref()
     }
 
+    /// Empties the box that was last typed in, unless the lead goes on from there. An app may keep
+    /// its word, and show no other rows from then on.
+    pub(super) async fn clear_box(&mut self, lead: &Lead) -> Walked<()> {
+        let last = self.here().and_then(|here| here.path.last()).cloned();
+        let Some(Leg {
+            step,
+            action:
+                Action::Type {
+                    target,
+                    text,
+                    submit,
+                },
+            cause,
+        }) = last
+        else {
+            return Ok(());
+        };
+        let goes_on =
+            lead.target() == Some(&target) || (Some(lead.from) == self.at && lead.url().is_none());
+        let after = self.recorder.tape().recording.steps[step].after;
+        let Some(after) = after.filter(|_| self.in_app && !goes_on && !text.is_empty()) else {
+            return Ok(());
+        };
+        let text = String::new();
+        let action = Action::Type {
+            target,
+            text,
+            submit,
+        };
+        if self.offers(&action).await? && self.permits(&action).await? {
+            self.act(after, action, cause).await?;
+        }
+        Ok(())
+    }
+
     /// Readies the page for a lead's action. Returns the step that the action will come after.
     pub(super) async fn reach(&mut self, lead: &Lead, action: &Action) -> Walked<Option<usize>> {
         let Some(wanted) = self.places[lead.from].clone() else {

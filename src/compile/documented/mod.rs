@@ -1,6 +1,7 @@
 //! Tools that come from documentation: finding what a site documents, and trying the tools.
 
 mod detect;
+mod joining;
 mod paging;
 mod published;
 mod trial;
@@ -10,7 +11,8 @@ use std::time::Duration;
 use url::Url;
 
 pub use detect::detect;
-pub use published::{add_published, document_at};
+pub use joining::join;
+pub use published::{add_published, document_at, find_published, in_recording};
 pub use trial::try_tools;
 
 use crate::egress::{self, Egress, Fetched, Outgoing};

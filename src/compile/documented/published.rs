@@ -10,7 +10,7 @@ use super::Scout;
 use crate::egress::Egress;
 use crate::extract::next::in_header;
 use crate::openapi::{Document, Source};
-use crate::recording::{Outcome, Recording};
+use crate::recording::{Outcome, Published, Recording};
 use crate::spec::{Dropped, Effect, Spec};
 
 /// The document at a URL, if the URL looks like that of one.
@@ -23,8 +23,8 @@ pub async fn document_at(egress: &Egress, url: &Url) -> Option<Document> {
 }
 
 /// Adds the reads that a captured site documents and its pages did not use, all disabled.
-pub async fn add_published(spec: &mut Spec, recording: &Recording, egress: &Egress) {
-    let Some((url, document)) = find(recording, egress).await else {
+pub fn add_published(spec: &mut Spec, recording: &Recording) {
+    let Some((url, document)) = in_recording(recording) else {
         return;
     };
     let source = Source::Published(&url);
@@ -47,17 +47,33 @@ pub async fn add_published(spec: &mut Spec, recording: &Recording, egress: &Egre
     spec.adopt(offered);
 }
 
-async fn find(recording: &Recording, egress: &Egress) -> Option<(Url, Document)> {
+pub fn in_recording(recording: &Recording) -> Option<(Url, Document)> {
+    let Published { url, text } = recording.published.as_ref()?;
+    Some((url.clone(), Document::parse(text.as_bytes()).ok()??))
+}
+
+/// Looks in what the pages loaded and link to, beside the API that they use, and at the root.
+pub async fn find_published(recording: &Recording, egress: &Egress) -> Option<Published> {
+    let published = |url: &Url, body: &[u8]| {
+        let text = encoding_rs::UTF_8.decode(body).0.into_owned();
+        let url = url.clone();
+        Document::parse(body).ok()?.map(|_| Published { url, text })
+    };
     let entry = &recording.entry;
-    let mut leads = VecDeque::new();
+    let (mut leads, mut prefixes) = (VecDeque::new(), Vec::new());
     for exchange in &recording.exchanges {
         if let Outcome::Answered { response, .. } = &exchange.outcome {
             let link = response.header("link");
             leads.extend(link.and_then(|link| in_header(link, &exchange.url, "desc")));
             let body = response.body.as_deref().unwrap_or_default();
-            if let Ok(Some(document)) = Document::parse(body.as_bytes()) {
-                return Some((exchange.url.clone(), document));
+            if let Some(found) = published(&exchange.url, body.as_bytes()) {
+                return Some(found);
             }
+            let is_json = response
+                .header("content-type")
+                .is_some_and(|t| t.contains("json"));
+            let is_own = is_json && exchange.url.origin() == entry.origin();
+            prefixes.extend(PREFIX.find(exchange.url.path()).filter(|_| is_own));
         }
     }
     for page in recording.steps.iter().filter_map(|step| step.page.as_ref()) {
@@ -66,19 +82,23 @@ async fn find(recording: &Recording, egress: &Egress) -> Option<(Url, Document)>
     let mut seen = HashSet::new();
     leads.retain(|url| url.origin() == entry.origin() && seen.insert(url.clone()));
     leads.truncate(LINKS);
-    let usual = USUAL.iter().filter_map(|path| entry.join(path).ok());
+    let prefix = prefixes.first().map(|prefix| prefix.as_str());
+    let beside = prefix
+        .into_iter()
+        .flat_map(|at| BESIDE.map(|name| format!("{at}{name}")));
+    let usual = beside.chain(USUAL.map(str::to_owned));
+    let usual = usual.filter_map(|path| entry.join(&path).ok());
     let mut leads: VecDeque<(Url, bool)> = leads.into_iter().map(|url| (url, true)).collect();
     leads.extend(
         usual
             .filter(|url| seen.insert(url.clone()))
             .map(|url| (url, false)),
     );
-
     let mut scout = Scout::new(egress);
     while let Some((url, was_linked)) = leads.pop_front() {
         let body = scout.get(&url).await.unwrap_or_default();
-        if let Ok(Some(document)) = Document::parse(&body) {
-            return Some((url, document));
+        if let Some(found) = published(&url, &body) {
+            return Some(found);
         }
         // A link often leads to a viewer, whose page names the document.
         let text = String::from_utf8_lossy(&body);
@@ -114,3 +134,7 @@ static LEAD: LazyLock<Regex> = LazyLock::new(|| {
 });
 static ASSET: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\.(css|js|png|svg|ico)$").expect("a valid pattern"));
+const BESIDE: [&str; 2] = ["openapi.json", "swagger.json"];
+/// The start of an API's paths, up to its name or its version.
+static PREFIX: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(/[\w-]+)??/(api/(v\d+/)?|v\d+/)").expect("a valid pattern"));

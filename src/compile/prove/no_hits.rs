@@ -13,8 +13,8 @@ use crate::compile::compare;
 use crate::extract::json::plain;
 use crate::extract::{Data, dom};
 use crate::failure::Code;
-use crate::infer::markup::{css, is_furniture};
 use crate::infer::{Arguments, Role};
+use crate::model::page::{css, is_furniture};
 use crate::pointer::child;
 use crate::spec::{Marker, Shape, Tool, Via};
 

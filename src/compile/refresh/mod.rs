@@ -148,7 +148,9 @@ impl<'a> Refresh<'a> {
             }
         }
         self.repair_all(&made).await?;
-        self.conclude(made)
+        let mut refreshed = self.conclude(made)?;
+        refreshed.spec.gaps = new.gaps;
+        Ok(refreshed)
     }
 
     async fn repair_all(&mut self, made: &[Made]) -> Result<(), Failure> {

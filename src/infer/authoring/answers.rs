@@ -8,11 +8,11 @@ use crate::extract::Answer;
 use crate::infer::call::{Call, Key, Part, Place};
 use crate::infer::content::{self, Content};
 use crate::infer::endpoint::{self, Endpoint};
-use crate::infer::markup::{self, nested};
 use crate::infer::reading::Reading;
 use crate::infer::results::{self, Asking};
 use crate::infer::sample::{Sample, Source};
 use crate::infer::{Evidence, credentials, digits, offered, pager, spelling, totals};
+use crate::model::page::nested;
 use crate::pointer::child;
 use crate::policy::Audit;
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
@@ -58,10 +58,10 @@ impl Answers {
                 Some(at) => selection::extraction(endpoint, at, wish.shape)?,
                 None => likeliest(endpoint, wish)?,
             };
-            let result = selection::with_form_values(endpoint, result);
+            let result = results::with_form_values(endpoint, result);
             let mut readings = [reading(endpoint, result, evidence)];
             digits::agree(&mut readings, &[]);
-            markup::relate(&mut readings, &[]);
+            crate::infer::relate(&mut readings, &[]);
             let [reading] = &readings;
             let result = credentials::withheld(reading, evidence);
             let mut tool = Tool {

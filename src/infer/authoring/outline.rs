@@ -12,7 +12,7 @@ use crate::extract::forms::{self, Kind};
 use crate::extract::json::{items, plain};
 use crate::extract::{counts, dom};
 use crate::infer::content::Content;
-use crate::infer::markup::{Page, css, lists};
+use crate::model::page::{Page, css, lists};
 use crate::pointer::child;
 use crate::wording::{clip, count, list};
 use crate::words::squeeze;

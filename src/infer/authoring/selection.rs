@@ -4,15 +4,13 @@ use scraper::ElementRef;
 use serde_json::Value;
 
 use crate::extract::dom;
-use crate::extract::forms::{self, Kind};
 use crate::extract::table::Table;
 use crate::infer::content::Content;
 use crate::infer::endpoint::Endpoint;
-use crate::infer::markup::lists::List;
-use crate::infer::markup::record::{self, Seen};
-use crate::infer::markup::{Page, cards, css};
-use crate::infer::{ascii_words, shapes};
-use crate::secrets::is_secret_field;
+use crate::infer::shapes;
+use crate::model::page::lists::List;
+use crate::model::page::record::{self, Seen};
+use crate::model::page::{Page, cards, css};
 use crate::spec::{Extraction, Field, Format, Shape};
 use crate::wording::{LONGEST_WORD, clip};
 
@@ -56,38 +54,6 @@ pub fn whole_page(endpoint: &Endpoint<'_>) -> Extraction {
     let pages = pages(endpoint).into_iter();
     let seen: Vec<Seen<'_>> = pages.map(|page| Seen { page, shown: None }).collect();
     record::extraction(&seen, &Default::default())
-}
-
-/// Adds the values that a record's form keeps behind its editors and pickers, since its only page
-/// may be the one that edits it. Those of plain controls are read with their labels.
-pub fn with_form_values(endpoint: &Endpoint<'_>, mut how: Extraction) -> Extraction {
-    let pages = pages(endpoint);
-    let Some(page) = pages.first().filter(|_| how.shape == Shape::Record) else {
-        return how;
-    };
-    let forms = forms::forms(&page.dom, &page.url);
-    let fields = forms
-        .iter()
-        .filter(|form| form.posts)
-        .flat_map(|form| &form.fields);
-    let hidden = fields.filter(|field| {
-        field.kind == Kind::Fixed
-            && field.is_labelled
-            && field.values.iter().any(|value| !value.trim().is_empty())
-            && !is_secret_field(&field.name)
-            && !field.name.contains(['"', '\\'])
-    });
-    for field in hidden.take(MOST_CONTROLS) {
-        let value = Field {
-            at: format!("input[name=\"{}\"]", field.name),
-            attribute: Some("value".to_owned()),
-            ..Field::default()
-        };
-        how.fields
-            .entry(ascii_words(&field.name).join("_"))
-            .or_insert(value);
-    }
-    how
 }
 
 fn pages<'a>(endpoint: &Endpoint<'a>) -> Vec<&'a Page> {
@@ -154,5 +120,3 @@ fn shape_of(value: &Value) -> Shape {
         false => Shape::Record,
     }
 }
-
-const MOST_CONTROLS: usize = 40;

@@ -7,8 +7,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::extract::dom;
-use crate::infer::markup::{Page, css, lists};
 use crate::infer::shapes;
+use crate::model::page::{Page, css, lists};
 use crate::spec::{Extraction, Shape};
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -11,8 +11,9 @@ use crate::infer::draft::Trial;
 use crate::infer::inputs::{Filling, Input, Site};
 use crate::infer::params::is_safe;
 use crate::infer::reading::Reading;
-use crate::infer::route::{Piece, is_id};
+use crate::infer::route::Piece;
 use crate::infer::{Draft, Evidence, Role, ascii_words, free_name, request, singular};
+use crate::model::ids::is_id;
 use crate::pointer::child;
 use crate::policy::{self, Attempt, Cause};
 use crate::spec::{

@@ -9,8 +9,9 @@ use crate::infer::call::{Call, Part, Place};
 use crate::infer::endpoint::Key;
 use crate::infer::inputs::Filling;
 use crate::infer::reading::Reading;
-use crate::infer::route::{Piece, is_id};
+use crate::infer::route::Piece;
 use crate::infer::{Draft, Evidence, request};
+use crate::model::ids::is_id;
 use crate::secrets::holds_placeholder;
 use crate::spec::{CURSOR, Request, Step, Tool, literal, placeholder, placeholders};
 

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::extract::json::items;
 use crate::extract::{dom, total};
-use crate::infer::markup::css;
 use crate::infer::pager::outside_rows;
+use crate::model::page::css;
 use crate::spec::Total;
 use crate::words::{is_unspaced, mentions};
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::infer::Role;
 use crate::infer::inputs::Input;
 use crate::infer::known::Known;
-use crate::infer::route::is_id;
+use crate::model::ids::is_id;
 
 /// Makes an input a list, if it has held one item and several, all of one kind.
 pub fn split(input: &mut Input, known: &Known) {

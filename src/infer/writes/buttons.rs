@@ -7,7 +7,7 @@ use super::builder::Builder;
 use super::sent::Sent;
 use crate::extract::forms::{Field, Form, Kind};
 use crate::infer::call::{Part, Place};
-use crate::infer::{names, request};
+use crate::infer::request;
 use crate::policy::{ActionKind, Gesture};
 use crate::spec::{MEMBERS, Param};
 use crate::words::mentions;
@@ -123,7 +123,7 @@ fn pair(button: Option<&Field>) -> Value {
 fn word(button: &Field) -> String {
     let mut words = [label(button), &button.name, &button.options[0].0]
         .into_iter()
-        .map(names::ascii_words);
+        .map(crate::model::grammar::ascii_words);
     let words = words
         .find(|words| !words.is_empty())
         .unwrap_or(vec!["submit".to_owned()]);

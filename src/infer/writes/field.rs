@@ -1,5 +1,6 @@
 //! A form's field as a typed parameter.
 
+use crate::model::grammar;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
@@ -7,8 +8,8 @@ use crate::extract::forms::{Field, Form, Kind};
 use crate::infer::call::{Part, Place, is_word};
 use crate::infer::inputs::{is_search_name, names_id};
 use crate::infer::params::is_safe;
-use crate::infer::route::is_id;
-use crate::infer::{names, tokens};
+use crate::infer::tokens;
+use crate::model::ids::is_id;
 use crate::spec::{Param, ParamType};
 
 /// None for a field that a person does not set.
@@ -161,7 +162,7 @@ pub fn is_search(field: &Field) -> bool {
 pub fn own_name(name: &str) -> &str {
     let mut parts = name.rsplit(['[', ']', '$']);
     let is_telling = |part: &&str| {
-        names::ascii_words(part)
+        grammar::ascii_words(part)
             .concat()
             .contains(char::is_alphabetic)
     };

@@ -18,13 +18,14 @@ use std::collections::HashSet;
 
 use super::call::BodyKind;
 use super::endpoint::Key;
-use super::route::{Piece, split_ending};
+use super::route::Piece;
 use super::sample::{Sample, Write};
 use super::{Draft, Evidence, names};
 use crate::extract::forms::forms;
+use crate::model::routes::split_ending;
 use crate::policy::VIEWS;
 use crate::recording::{Exchange, Kind, Outcome, Recording, Step};
-use crate::words::{listed, words};
+use crate::words::listed;
 use builder::Builder;
 use form::Offered;
 use sent::Sent;
@@ -93,10 +94,12 @@ pub fn drafts(writes: &[Write], samples: &[Sample<'_>], evidence: &Evidence<'_>)
     let mut drafts: Vec<Draft> = numbered
         .map(|(at, builder)| builder.finish(usize::MAX - at, evidence))
         .collect();
-    let goal = words(evidence.recording.goal.as_deref().unwrap_or_default());
-    let goal: Vec<String> = goal.iter().map(|word| names::singular(word)).collect();
     drafts.sort_by_key(|draft| {
-        let is_goal = draft.noun.words.iter().any(|word| goal.contains(word));
+        let is_goal = draft
+            .noun
+            .words
+            .iter()
+            .any(|word| evidence.goal.is_in(word));
         (draft.tool.params.is_empty(), !is_goal)
     });
     drafts.truncate(MAX_WRITES);

@@ -4,6 +4,7 @@ use super::builder::Builder;
 use crate::infer::endpoint::Key;
 use crate::infer::names::{self, Noun};
 use crate::infer::route::Piece;
+use crate::model::grammar;
 use crate::words::{listed, mentions, words};
 
 pub fn noun(write: &Builder, goal: &str) -> Noun {
@@ -29,7 +30,7 @@ pub fn noun(write: &Builder, goal: &str) -> Noun {
     let (is_record, is_collection) = match last {
         Some(Piece::Fixed(segment)) => (
             segment.raw == "change",
-            names::kind_of(&segment.text()).is_some(),
+            grammar::kind_of(&segment.text()).is_some(),
         ),
         last => (last.is_some(), false),
     };
@@ -62,7 +63,7 @@ pub fn noun(write: &Builder, goal: &str) -> Noun {
         let bare = last
             .strip_prefix("new")
             .filter(|bare| mentions(button, bare));
-        *last = names::singular(bare.unwrap_or(last));
+        *last = grammar::singular(bare.unwrap_or(last));
         // `/quickwatch`, with the button "Watch" and the goal "add watches".
         if let Some(asked) = asked.filter(|asked| last.ends_with(asked) && mentions(button, asked))
         {
@@ -73,6 +74,7 @@ pub fn noun(write: &Builder, goal: &str) -> Noun {
         words,
         context: things.flatten().collect(),
         verb: Some(verb.to_owned()),
+        ..Noun::default()
     }
 }
 
@@ -89,7 +91,7 @@ fn object_of(verb: &str, goal: &str) -> Option<String> {
                 .iter()
                 .any(|list| listed(list, word))
     };
-    after.find(is_noun).map(|word| names::singular(word))
+    after.find(is_noun).map(|word| grammar::singular(word))
 }
 
 const ADDING: &str = "add create";

@@ -203,7 +203,7 @@ impl Search<'_> {
 /// Every value in a request that could name a record.
 pub fn named_by(call: &Call) -> Vec<String> {
     let in_path = texts(call).into_iter();
-    let in_path = in_path.map(|part| crate::infer::route::split_ending(&part).0.to_owned());
+    let in_path = in_path.map(|part| crate::model::routes::split_ending(&part).0.to_owned());
     let slots = call.slots.iter();
     let slots = slots.filter(|(place, value)| super::address::may_be_id(place, value));
     in_path

@@ -37,6 +37,8 @@ pub struct Link {
     pub is_in_prose: bool,
     /// It is the first link of a table's row.
     pub opens_row: bool,
+    /// It is all that a table's cell has.
+    pub fills_cell: bool,
 }
 
 /// The links to other pages of the same origin, in order.
@@ -103,6 +105,7 @@ fn link(a: ElementRef<'_>, url: Url, sizes: &Sizes) -> Link {
         is_heading: near(2).any(is_heading) || inner().any(is_heading),
         is_in_menu: is_in_menu(&around, sizes),
         is_in_prose: is_in_prose(a, &around),
+        fills_cell: dom::tag(parent) == "td" && sizes.links(parent) == 1,
         opens_row: row.and_then(first_of) == Some(a.id()),
         text,
     }

@@ -1,5 +1,6 @@
 //! The verdict on each link of one page.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
@@ -129,7 +130,10 @@ impl<'a> View<'a> {
             Verdict::Navigates(Evidence::ViewingWord)
         } else if self.has_a_peer_on_show(at) {
             Verdict::Navigates(Evidence::Tab)
-        } else if self.has_no_room_for_a_verb(link) || self.is_base_of_its_row(at) {
+        } else if self.has_no_room_for_a_verb(link)
+            || self.is_base_of_its_row(at)
+            || self.is_a_shared_name(link)
+        {
             Verdict::Navigates(Evidence::Title)
         } else {
             Verdict::Acts(REPEATS)
@@ -142,6 +146,17 @@ impl<'a> View<'a> {
         let link = &self.links[at];
         let same = &self.by_caption[&(link.column, self.captions[at].clone())];
         !link.text.is_empty() && ids::ids(&link.url).is_empty() && same.leads_within
+    }
+
+    /// Whether it ends in its own label, in a column that has one link to a row and many labels.
+    /// Records of different owners may have one name, and an action has one label or two.
+    fn is_a_shared_name(&self, link: &Link) -> bool {
+        let column = &self.by_column[&link.column];
+        ids::segments(&link.url).last() == Some(&link.text)
+            && !link.is_button
+            && column.captions.len() >= FEWEST_NAMES
+            && column.urls.len() <= column.parents.len()
+            && link.fills_cell
     }
 
     /// Whether its address is one name or id below a part of this page's own.
@@ -211,14 +226,18 @@ impl<'a> View<'a> {
         peers.any(|here| !here.is_heading && here.is_button == link.is_button)
     }
 
+    /// A number below this page with a paging key, or any label on a link that changes only that.
     fn is_page_number(&self, link: &Link) -> bool {
         let number = link.text.parse::<u16>().is_ok();
         let stays = link
             .url
             .path()
             .starts_with(self.page.path().trim_end_matches('/'));
-        let mut keys = link.url.query_pairs();
-        number && stays && keys.any(|(key, _)| is_paging_key(&key))
+        let turns = |(key, value): &(Cow<'_, str>, Cow<'_, str>)| {
+            is_paging_key(key) && value.parse::<u16>().is_ok()
+        };
+        let only_turns = self.changed_keys(link).is_some_and(|keys| keys == ["page"]);
+        (number && stays || only_turns) && link.url.query_pairs().any(|pair| turns(&pair))
     }
 
     fn leads_up(&self, link: &Link) -> bool {
@@ -329,3 +348,4 @@ fn is_viewing(link: &Link) -> bool {
 const NUMBER: &str = "#";
 const MOST_TABS: usize = 30;
 const ROW_LINKS: usize = 8;
+const FEWEST_NAMES: usize = 8;

@@ -48,7 +48,10 @@ export function squeeze(text) {
  * @param {string} label
  */
 export function fieldName(label) {
-  return label.trim() === "#" ? "number" : wordsOf([...label].slice(0, 60).join("")).join("_");
+  if (label.trim() === "#") return "number";
+  const all = wordsOf([...label].slice(0, 60).join(""));
+  const half = all.slice(0, all.length >> 1).join("_");
+  return all.join("_") === `${half}_${half}` ? half : all.join("_");
 }
 
 /** @param {string} text */

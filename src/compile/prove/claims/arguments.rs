@@ -1,7 +1,7 @@
 //! "This argument filters": its values give rows of their own that do not contradict them, and a
 //! value that means nothing gives none.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::finding::{Finding, quoted};
@@ -11,7 +11,7 @@ use crate::compile::prove::unread::Unread;
 use crate::compile::trim;
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
-use crate::infer::{Arguments, as_argument, title};
+use crate::infer::{Arguments, as_argument};
 use crate::replay::drift::asked::{Asked, nonsense};
 use crate::spec::{Param, ParamType, Shape};
 use crate::words::words;
@@ -208,7 +208,7 @@ impl Run<'_> {
             values.extend(param.examples.iter().chain(param.allowed()).cloned());
             let flags = [true, false].map(Value::from).into_iter();
             values.extend(flags.filter(|_| param.kind == ParamType::Boolean));
-            let of_titles = || is_open.then(|| rare_words(rows.rows()));
+            let of_titles = || is_open.then(|| crate::infer::search_words(rows.rows().iter(), &[]));
             values.extend(of_field.or_else(of_titles).into_iter().flatten());
         } else if !trim::in_path(tool, name) {
             values.extend(of_field.into_iter().flatten());
@@ -313,19 +313,6 @@ fn values_of_field(rows: &[Row], name: &str, param: &Param) -> Option<Vec<Value>
             .map(|cell| cell.get(0).unwrap_or(cell).clone())
             .collect(),
     )
-}
-
-/// Words that only some titles have.
-fn rare_words(rows: &[Row]) -> Vec<Value> {
-    let mut counts: IndexMap<String, usize> = IndexMap::new();
-    for title in rows.iter().filter_map(title) {
-        let long = words(title).into_iter().filter(|word| word.len() > 3);
-        let long: IndexSet<String> = long.filter(|word| word.parse::<u64>().is_err()).collect();
-        long.into_iter()
-            .for_each(|word| *counts.entry(word).or_default() += 1);
-    }
-    counts.retain(|_, count| *count * 2 <= rows.len().max(2));
-    counts.into_keys().take(2).map(Value::from).collect()
 }
 
 const VALUES: usize = 4;

@@ -14,8 +14,8 @@ use crate::infer::call::{BodyKind, Call, Part, Place};
 use crate::infer::endpoint::Key;
 use crate::infer::inputs::{is_blank, names_id};
 use crate::infer::params::{free_name, is_safe, slot_name};
-use crate::infer::route::is_id;
 use crate::infer::{Draft, Evidence, request, tokens};
+use crate::model::ids::is_id;
 use crate::policy::carries_sample;
 use crate::secrets::holds_placeholder;
 use crate::spec::{

@@ -1,9 +1,11 @@
 //! Which segments of a write's addresses are arguments.
 
 use super::{Builder, Named, Namer};
+use crate::infer::Evidence;
 use crate::infer::call::{Call, Segment, is_word};
-use crate::infer::route::{Piece, is_id};
-use crate::infer::{Evidence, names};
+use crate::infer::route::Piece;
+use crate::model::grammar;
+use crate::model::ids::is_id;
 use crate::policy::carries_sample;
 use crate::spec::{Param, literal};
 use crate::store::lint;
@@ -38,7 +40,7 @@ impl Builder {
         for (at, (value, spans)) in texts.iter().enumerate() {
             let kind = at
                 .checked_sub(1)
-                .and_then(|before| names::kind_of(&parts[before]));
+                .and_then(|before| grammar::kind_of(&parts[before]));
             let is_value =
                 carries_sample(value) || (lint::may_name_record(&parts, at) && !is_id(value));
             if let Some(named) = named(value).filter(|_| is_value) {

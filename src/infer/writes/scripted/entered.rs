@@ -8,9 +8,10 @@ use super::super::sent::{Entry, Sent};
 use super::Scripted;
 use crate::extract::forms::Field;
 use crate::extract::json::plain;
+use crate::infer::Evidence;
 use crate::infer::call::{Part, is_word};
 use crate::infer::params::{is_safe, slot_name};
-use crate::infer::{Evidence, names};
+use crate::model::grammar;
 use crate::policy::carries_sample;
 use crate::spec::{Param, ParamType, literal};
 use crate::words::{listed, words};
@@ -142,7 +143,7 @@ pub(super) fn named(
         .map(|member| slot_name(&member.place))
         .or(label.map(String::from));
     let is_listed = evidence.known.columns(segment).next().is_some()
-        && names::kind_of(segment).is_none()
+        && grammar::kind_of(segment).is_none()
         && (sent.write.call.method != "POST" || !segment.chars().all(|c| c.is_ascii_lowercase()));
     let is_value = entry.is_some() || member.is_some() || is_listed || carries_sample(segment);
     let options = sent.controls.iter().filter(|field| {

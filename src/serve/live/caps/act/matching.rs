@@ -3,7 +3,7 @@
 use super::instruction::Deed;
 use super::phrase::{Description, plain_words, readings};
 use crate::browser::live::{Control, FieldKind, Selector};
-use crate::infer::singular;
+use crate::model::grammar::singular;
 use crate::words::{listed, words};
 
 // How well the words fit a name. Only the best of these counts.

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use scraper::ElementRef;
 use url::Url;
 
-use super::{Page, css};
 use crate::extract::{dom, hits};
 use crate::infer::Role;
 use crate::infer::reading::Reading;
 use crate::infer::sample::Source;
 use crate::infer::supply::{self, Supply};
+use crate::model::page::{Page, css};
 use crate::spec::{Field, FieldType, Format, Marker, OnlyHit, Shape};
 
 /// Gives each record its marker, and each search the way to read its only hit.

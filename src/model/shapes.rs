@@ -1,15 +1,19 @@
 //! The shape of an address: what it has in common with the others of its kind.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::columns::LONGEST_MENU;
+use super::ids::may_be_id;
+use super::lexicon::GROUPS;
+use super::routes::{Routes, differing};
 use crate::policy::ACTION_KEYS;
-use crate::words::{GROUPS, TREES, listed, namespaced};
+use crate::words::{listed, namespaced};
 
 /// A URL's path and query, with those of a route in its fragment added on.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Address {
     pub segments: Vec<String>,
     /// Without the keys that have no value.
@@ -19,8 +23,7 @@ pub struct Address {
 /// Knows which segments of a site's paths name records.
 #[derive(Default)]
 pub struct Shapes {
-    /// From the path of each record seen in a list to that path with `*` for what varies.
-    records: HashMap<Vec<String>, Vec<String>>,
+    routes: Routes,
     /// The names of the records in tables, which other paths may hold too.
     names: HashSet<String>,
 }
@@ -113,58 +116,21 @@ impl Address {
 }
 
 impl Shapes {
-    /// Learns from the links of one column of a list, which have equally many segments. False if
-    /// they are not records but a menu: a few plain words. `is_named` picks out segments that the
-    /// user asked for, which keep a kind of their own.
-    pub fn learn(
-        &mut self,
-        column: &[&Address],
-        in_table: bool,
-        is_named: impl Fn(&str) -> bool,
-    ) -> bool {
-        let Some(first) = column.first() else {
-            return false;
-        };
-        let varies = |index: &usize| {
-            column
-                .iter()
-                .any(|a| a.segments[*index] != first.segments[*index])
-        };
-        let varying: Vec<usize> = (0..first.segments.len()).filter(varies).collect();
-        let Some(&last) = varying.last() else {
-            return column.iter().any(|address| address.query != first.query);
-        };
-        let names: HashSet<&String> = column
-            .iter()
-            .map(|address| &address.segments[last])
-            .collect();
-        let is_plain = |name: &&String| {
-            name.chars()
-                .all(|c| c.is_ascii_lowercase() || c == '_' || c == '.')
-        };
-        let is_kind = |before: usize| listed(GROUPS, &first.segments[before]);
-        if !in_table
-            && names.len() <= LONGEST_MENU
-            && names.iter().all(is_plain)
-            && !last.checked_sub(1).is_some_and(is_kind)
-        {
-            return false;
-        }
-        let is_small = names.len() <= LONGEST_MENU;
-        for address in column {
-            let path = &address.segments[..=last];
-            let mut pattern = self.path(path);
-            for &index in varying
-                .iter()
-                .filter(|i| !(is_small && !is_id(&path[**i]) && is_named(&path[**i])))
-            {
-                pattern[index] = ANY.to_owned();
+    /// Learns from a column of links to records. A few that the user named keep a kind each.
+    pub fn learn(&mut self, column: &[&Address], in_table: bool, is_named: impl Fn(&str) -> bool) {
+        let family: Vec<Vec<String>> = column.iter().map(|own| own.segments.clone()).collect();
+        let open = differing(&family);
+        let Some(&last) = open.last() else { return };
+        let names: HashSet<&String> = family.iter().map(|path| &path[last]).collect();
+        let is_own_kind =
+            |part: &str| names.len() <= LONGEST_MENU && !may_be_id(part) && is_named(part);
+        for path in &family {
+            for &at in open.iter().filter(|at| !is_own_kind(&path[**at])) {
+                self.routes.add(path, &open, at..at + 1);
+                self.names
+                    .extend((in_table && at == last).then(|| path[at].clone()));
             }
-            self.names
-                .extend((in_table && pattern[last] == ANY).then(|| path[last].clone()));
-            self.records.entry(path.to_vec()).or_insert(pattern);
         }
-        true
     }
 
     /// The path pattern, the query's keys, and the values of those that name an action.
@@ -196,38 +162,21 @@ impl Shapes {
             .is_some_and(|last| last == ANY)
     }
 
+    /// The path with `*` for each segment that names a record, or may.
     fn path(&self, segments: &[String]) -> Vec<String> {
-        let known = (1..=segments.len())
-            .rev()
-            .find_map(|length| self.records.get(&segments[..length]));
-        let mut pattern = known.cloned().unwrap_or_default();
-        let rest = segments[pattern.len()..].iter();
-        pattern.extend(rest.map(|part| {
-            if is_id(part) || self.names.contains(part) {
-                ANY.to_owned()
-            } else {
-                part.clone()
+        let is_guessed = |(at, part): (usize, &String)| {
+            let is_member = at > 0 && listed(GROUPS, &segments[at - 1]) && !listed(GROUPS, part);
+            match is_member || may_be_id(part) || self.names.contains(part) {
+                true => ANY.to_owned(),
+                false => part.clone(),
             }
-        }));
-        for at in (1..segments.len())
-            .filter(|at| listed(GROUPS, &segments[at - 1]) && !listed(GROUPS, &segments[*at]))
-        {
-            pattern[at] = ANY.to_owned();
-        }
+        };
+        let mut pattern: Vec<String> = segments.iter().enumerate().map(is_guessed).collect();
         // In a tree, depth makes no new kind of page. Being a file does.
-        if let Some(at) = segments
-            .iter()
-            .position(|part| listed(TREES, part))
-            .filter(|at| at + 1 < segments.len())
-        {
-            let is_file = segments.last().is_some_and(|last| last.contains('.'));
-            pattern.splice(
-                at + 1..,
-                is_file
-                    .then(|| "file".to_owned())
-                    .into_iter()
-                    .chain([ANY.to_owned()]),
-            );
+        for slot in self.routes.slots(segments).into_iter().rev() {
+            let is_file = slot.is_tree && segments[slot.range.end - 1].contains('.');
+            let file = is_file.then(|| "file".to_owned());
+            pattern.splice(slot.range, file.into_iter().chain([ANY.to_owned()]));
         }
         pattern
     }
@@ -240,17 +189,7 @@ pub fn names_record(key: &str) -> bool {
 
 fn is_action(key: &str, value: &str) -> bool {
     let key = key.to_lowercase();
-    (listed(ACTION_KEYS, &key) || listed("page section controller", &key)) && !is_id(value)
-}
-
-/// A number, a hash, a version, a handle, an expression or a long slug. Not `v2` or `oauth2`.
-fn is_id(text: &str) -> bool {
-    let digits = text.chars().filter(char::is_ascii_digit).count();
-    text.starts_with(|c: char| c.is_ascii_digit() || c == '@')
-        || text.contains(['/', ':', '=', '(', '"', ' '])
-        || digits >= 2
-        || text.matches('-').count() >= 3
+    (listed(ACTION_KEYS, &key) || listed("page section controller", &key)) && !may_be_id(value)
 }
 
 const ANY: &str = "*";
-const LONGEST_MENU: usize = 12;

@@ -1,5 +1,6 @@
 //! Words for names: ASCII spellings, singulars and plurals, and tool names that clients take.
 
+use super::lexicon::{FILLER, GROUPS};
 use crate::spec::MAX_TOOL_NAME;
 use crate::words::{listed, words};
 
@@ -42,7 +43,7 @@ pub fn singular(word: &str) -> String {
     }
 }
 
-pub(super) fn plural(word: &str) -> String {
+pub fn plural(word: &str) -> String {
     let is_mass = listed(
         "recent latest popular new all index history activity feed home media archive",
         word,
@@ -96,4 +97,17 @@ pub fn tool_name(verb: &str, words: &[String], others: &[String], taken: &[Strin
         .chain(qualified)
         .chain(numbered);
     names.find(|name| !taken.contains(name)).unwrap_or_default()
+}
+
+/// The singular of a path segment that names a kind of record, as `issues` does.
+pub fn kind_of(segment: &str) -> Option<String> {
+    let word = ascii_words(segment).pop().filter(|word| !is_filler(word))?;
+    (singular(&word) != word || listed(GROUPS, &word) || listed("user wiki page", &word))
+        .then(|| singular(&word))
+}
+
+/// Whether any address might have the word, whatever it is about.
+pub fn is_filler(word: &str) -> bool {
+    let mut version = word.trim_start_matches('v').chars();
+    version.all(|c| c.is_ascii_digit()) || word.len() < 2 || listed(FILLER, word)
 }

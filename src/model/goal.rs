@@ -1,7 +1,8 @@
 //! Matching text against what the user asked for.
 
-use super::vocabulary::{CHORES, GOAL_FILLER, is_unspaced};
-use crate::words::{listed, words};
+use super::grammar::ascii_words;
+use super::lexicon::{GOAL_FILLER, is_chore};
+use crate::words::{is_unspaced, listed, words};
 
 #[derive(Default)]
 pub struct Goal {
@@ -16,26 +17,32 @@ impl Goal {
     pub fn new(text: &str) -> Self {
         let mut telling = words(text);
         telling.retain(|word| word.chars().count() >= 3 && !listed(GOAL_FILLER, word));
+        // A tool is named in ASCII.
+        let spelt = telling.iter().filter(|word| !word.is_ascii());
+        telling.extend(Vec::from_iter(spelt.flat_map(|word| ascii_words(word))));
         let letters: Vec<char> = text.chars().collect();
         let pairs = letters
             .windows(2)
             .filter(|pair| pair.iter().copied().all(is_unspaced));
         Self {
-            is_chore: telling.iter().any(|word| listed(CHORES, word)),
+            is_chore: telling.iter().any(|word| is_chore(word)),
             stems: telling.iter().map(|word| stem(word)).collect(),
             pairs: pairs.map(String::from_iter).collect(),
         }
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.word_in(text).is_some()
+        self.words_in(text).next().is_some()
     }
 
-    /// The stem of the first of the goal's words that the text has.
-    pub fn word_in(&self, text: &str) -> Option<&String> {
+    /// The stems of the goal's words that the text has.
+    pub fn words_in<'a, 'b>(
+        &'a self,
+        text: &'b str,
+    ) -> impl Iterator<Item = &'a String> + use<'a, 'b> {
         let stems: Vec<String> = words(text).iter().map(|word| stem(word)).collect();
-        let spaced = self.stems.iter().find(|stem| stems.contains(stem));
-        spaced.or_else(|| self.pairs.iter().find(|pair| text.contains(*pair)))
+        let spaced = self.stems.iter().filter(move |stem| stems.contains(stem));
+        spaced.chain(self.pairs.iter().filter(move |pair| text.contains(*pair)))
     }
 }
 

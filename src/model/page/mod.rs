@@ -1,10 +1,8 @@
-//! What inference sees in an HTML page: its content, its lists, and the requests that it offers.
+//! What wma sees in an HTML page: its content, its lists, and the requests that it offers.
 
 mod captions;
 pub mod cards;
 pub mod css;
-mod kinds;
-mod landing;
 pub mod lists;
 pub mod nested;
 pub mod offers;
@@ -17,17 +15,9 @@ use ego_tree::NodeId;
 use scraper::{ElementRef, Html, Node};
 use url::Url;
 
-use super::reading::Reading;
-use super::supply::Supply;
 use crate::extract::dom;
 use crate::words::{listed, words};
 use lists::List;
-
-/// Adds to the readings of pages what is known only once they are linked to each other.
-pub(super) fn relate(readings: &mut [Reading<'_>], supplies: &[Supply]) {
-    kinds::settle(readings, supplies);
-    landing::mark(readings, supplies);
-}
 
 pub struct Page {
     pub dom: Html,

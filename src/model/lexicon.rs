@@ -1,16 +1,23 @@
-//! The words by which links and controls give away what they are for.
+//! The words by which links, controls and addresses hint at what they are for. A word only
+//! chooses what to try first: what the site then does decides.
 
 use crate::extract::next::NEXT_WORDS;
 use crate::target::Target;
-pub use crate::words::{is_unspaced, says};
-use crate::words::{listed, words};
+use crate::words::{listed, says, words};
 
 /// Whether a label is that of a link or button for the next page.
 pub fn means_next(label: &str) -> bool {
     let parts = words(label);
     let more = says(label, "more mehr plus más meer") && says(label, MORE_VERBS);
     let short = parts.len() <= 4 && (says(label, NEXT_WORDS) || more);
-    short || parts == ["less", "recent"] || listed("› > → » >> ❯ ⟩", label.trim())
+    short || listed("› > → » >> ❯ ⟩", label.trim())
+}
+
+pub fn is_chore(text: &str) -> bool {
+    says(text, CHORES)
+        || words(text)
+            .iter()
+            .any(|word| listed(CHORES, &super::grammar::singular(word)))
 }
 
 /// The button that closes a dialog while agreeing to least. None of them accepts everything.
@@ -44,10 +51,11 @@ pub const NO_CHOICE: &str = "all any none clear reset cancel close back custom l
 pub const NO_VALUE: &str = "all any none 0 -1 * false";
 /// The first word of a link to a form, or the last of its address.
 pub const FORM_PAGES: &str = "new create add edit compose upload import fork neu nouveau nuevo";
-pub const CHORES: &str = "login signin logon signup register registration password account profile \
-    settings preferences prefs help faq support docs documentation about contact privacy terms \
-    legal license licenses licence cookies imprint impressum datenschutz language lang locale \
-    theme swagger donate anmelden benutzerkonto konto compte cuenta hilfe einstellungen connexion aide ayuda ログイン 登录 ヘルプ 帮助";
+/// What is about the account or the software, in the singular.
+pub const CHORES: &str = "login signin signup register password account profile setting preference \
+    help about contact privacy term legal license cookie imprint impressum datenschutz language \
+    lang locale theme swagger session config configuration auth anmelden konto compte cuenta \
+    hilfe einstellungen aide ayuda ログイン 登录 ヘルプ 帮助";
 pub const FILE_ENDINGS: &str = "json jsonl csv tsv xml rss atom ics txt pdf zip gz tgz bz2 xz tar \
     7z bundle doc docx xls xlsx ppt pptx odt epub db sqlite exe dmg deb rpm whl jar iso apk patch diff";
 /// In an address, these ask for a page in another form.
@@ -56,6 +64,25 @@ pub const FILE_WORDS: &str = "rss atom feed download export raw print json csv x
 pub const GOAL_FILLER: &str = "the this that these those and for with from its their our your all \
     any about into can want search find read browse look list get show view see file add edit \
     create open use site website instance app application";
+/// Path segments after which the rest of a path names a folder or a file.
+pub const TREES: &str = "tree blob src plain raw";
+/// Path segments after which the next one names a group of records.
+pub const GROUPS: &str = "tag tags category categories author authors topic topics label labels \
+    collection collections brand brands genre genres forum";
+pub const PAGE_ENDINGS: &str = "json html htm xml php aspx jsp";
+/// Words of an address that say nothing of what it is about.
+pub const FILLER: &str = "api rest ajax json graphql gql data index indexes search find query queries \
+    root get fetch load list all view show detail details change php html cgi bin app web www \
+    public action by for or of the rpc exe lib next main default explore browse admin filter paginate \
+    odata trpc catalog catalogue shop store suche recherche buscar special spezial";
+/// After a noun, these only say that there are several.
+pub const COLLECTIONS: &str = "records results feed entries page";
+/// The members in which an answer keeps rows of any kind.
+pub const LIST_NAMES: &str =
+    "results hits items data rows edges nodes records entries objects docs item entry";
+/// The last key of a filter that only says how it compares.
+pub const OPERATORS: &str = "values path eq in any all contains equals like ilike";
+pub const PARTIAL_MATCHES: &str = "like ilike contains icontains";
 
 const MORE_VERBS: &str = "load show see view results items laden anzeigen voir charger ver cargar";
 const REFUSE: &str = "reject decline deny refuse disagree ablehnen refuser rechazar rejeitar \
