@@ -46,6 +46,24 @@ struct Elected {
     one: Phrase,
     /// It is known to be something of which there are several.
     is_counted: bool,
+    /// A record's own address has the phrase.
+    is_of_record: bool,
+}
+
+impl Elected {
+    /// Another reading's "aging pages" makes these pages, and its "query range" makes them nothing.
+    fn as_used_by(mut self, votes: &[(Source, Phrase)]) -> Option<Self> {
+        let is_own = |word: &String| {
+            votes
+                .iter()
+                .any(|(_, own)| as_one(own.clone()).contains(word))
+        };
+        let head = self.one.pop()?;
+        let is_known = self.is_counted || is_own(&head);
+        self.one.retain(|word| self.is_of_record || is_own(word));
+        self.one.push(head);
+        is_known.then_some(self)
+    }
 }
 
 struct Naming<'a> {
@@ -70,7 +88,7 @@ pub(super) fn of(
     let elected = (0..readings.len()).map(|at| {
         let own = kinds.members(at).flat_map(|member| &votes[member]);
         let has_record = kinds.members(at).any(|member| kinds.is_opened[member]);
-        elect(own, has_record, evidence)
+        elect(own, has_record, evidence).and_then(|noun| noun.as_used_by(&votes[at]))
     });
     let naming = Naming {
         readings,
@@ -150,10 +168,15 @@ impl Naming<'_> {
         Some([rows, vec!["by".to_owned()], by].concat())
     }
 
-    /// The noun of the rows that each give the reading its last id.
+    /// The noun in the name of the reading's last id, or that of the rows that each give one.
     fn owner(&self, at: usize) -> Option<Phrase> {
         let reading = &self.readings[at];
         let id = last_id(reading)?;
+        let mut named = ascii_words(&own_name(id, reading));
+        let is_named = named.pop().is_some_and(|last| last.ends_with("id")) && !named.is_empty();
+        if is_named && id.place().is_some() {
+            return Some(named);
+        }
         let index = reading.plan.inputs.iter().position(|i| i.site == id.site)?;
         let own = self.supplies.iter().filter(|s| s.to == reading.id);
         let mut own = own.filter(|s| s.is_whole && s.fields.contains_key(&index));
@@ -234,6 +257,7 @@ fn elect<'a>(
         .any(|(_, s, own)| is_plural(own) || is_of_one(s));
     Some(Elected {
         one: as_one(votes[0].2.clone()),
+        is_of_record: votes[0].1 == Source::Record,
         is_counted: is_counted || (has_record && evidence.goal.is_in(&votes[0].2.join(" "))),
     })
 }

@@ -186,12 +186,15 @@ impl Router {
     /// Links at one position in a list's rows name records, if the pages behind them are alike.
     fn learn_family(&mut self, family: &[Vec<String>], samples: &[Sample<'_>]) {
         let mut visited: IndexMap<Vec<String>, &Sample<'_>> = IndexMap::new();
-        for sample in samples
-            .iter()
-            .filter(|sample| sample.source != Source::Script)
-        {
-            let parts = texts(&sample.call);
-            if family.contains(&parts) {
+        for sample in samples {
+            let own = texts(&sample.call);
+            // In an app, what is behind a link is the request that ends as the link does.
+            let parts = match (&sample.source, sample.address) {
+                (Source::Script, Some(page)) => texts(&Call::of(page, encoding_rs::UTF_8)),
+                (Source::Script, None) => continue,
+                _ => own.clone(),
+            };
+            if own.last() == parts.last() && family.contains(&parts) {
                 visited.entry(parts).or_insert(sample);
             }
         }

@@ -223,8 +223,11 @@ fn by_value(source: &Reading<'_>, target: &Reading<'_>) -> Found {
         (hits > 0 && distinct > 1)
             .then(|| (index, name.clone(), agreeing(field.clone(), input, target)))
     };
+    // Rows that lie inside the target's answer are always "about" it.
+    let is_inside = std::ptr::eq(source.endpoint, target.endpoint)
+        && target.result.shape == crate::spec::Shape::Record;
     ids(target)
-        .filter(|(_, input)| input.required)
+        .filter(|(_, input)| input.required && !is_inside)
         .filter_map(best)
         .collect()
 }
