@@ -57,7 +57,7 @@ fn page(adapter: Adapter, path: &[&str], url: &Url) -> Option<Option<Example>> {
     let searched = || {
         let mut pairs = url.query_pairs();
         let (_, words) = pairs.find(|(key, _)| key == "q" || key == "text")?;
-        let words = crate::words::squeeze(&words);
+        let words = crate::text::words::squeeze(&words);
         let fits = (1..=LONGEST).contains(&words.len());
         fits.then(|| ("query", words.into()))
     };

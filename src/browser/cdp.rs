@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Error, lock};
-use crate::loose_json::parse;
+use crate::text::loose_json::parse;
 
 /// Where commands go: the browser itself, or one page, frame or worker.
 #[derive(Clone)]

@@ -26,7 +26,7 @@ use url::Url;
 use super::activity::Activity;
 use super::cdp::Session;
 use super::credentials::answer_blank;
-use super::live::{Camera, Desk, Overrides, Tracer};
+use super::live::{Camera, Overrides, Tracer, WindowState};
 use super::page::equip;
 use super::remote::Courier;
 use super::{Ledger, lock};
@@ -35,7 +35,7 @@ pub struct Events {
     pub ledger: Arc<Ledger>,
     pub user_agent: OnceLock<String>,
     /// Present when the browser is steered.
-    pub desk: Option<Arc<Desk>>,
+    pub window_state: Option<Arc<WindowState>>,
     /// What each new tab, frame and worker is made to believe.
     pub overrides: Mutex<Overrides>,
     pub camera: Camera,
@@ -96,10 +96,10 @@ struct Frame {
 }
 
 impl Events {
-    pub fn new(ledger: Arc<Ledger>, desk: Option<Arc<Desk>>) -> Self {
+    pub fn new(ledger: Arc<Ledger>, window_state: Option<Arc<WindowState>>) -> Self {
         Self {
             ledger,
-            desk,
+            window_state,
             overrides: Mutex::default(),
             camera: Camera::default(),
             tracer: Tracer::default(),
@@ -138,8 +138,8 @@ impl Events {
         let source = session
             .id()
             .and_then(|id| lock(&self.attached).get(id).cloned());
-        if let Some(desk) = &self.desk {
-            desk.hear(
+        if let Some(window_state) = &self.window_state {
+            window_state.hear(
                 session,
                 source.as_ref().map(|one| one.target.as_str()),
                 method,
@@ -147,7 +147,7 @@ impl Events {
             );
         }
         if let Some(courier) = &self.courier {
-            courier.hear(session, method, &params, self.desk.as_deref());
+            courier.hear(session, method, &params, self.window_state.as_deref());
         }
         self.camera.hear(session, method, &params);
         self.tracer.hear(method, &params);
@@ -186,15 +186,15 @@ impl Events {
             "Target.detachedFromTarget" => {
                 let gone = lock(&self.attached).remove(&event.session_id);
                 if let Some(page) = gone.filter(|gone| gone.is_page) {
-                    if let Some(desk) = &self.desk {
-                        desk.closed(&page.target);
+                    if let Some(window_state) = &self.window_state {
+                        window_state.closed(&page.target);
                     }
                     lock(&page.activity).crashed.cancel();
                 }
             }
             // Leaving is the only thing that wma agrees to by itself.
             "Page.javascriptDialogOpening"
-                if self.desk.is_none() || event.r#type == "beforeunload" =>
+                if self.window_state.is_none() || event.r#type == "beforeunload" =>
             {
                 session.send(HandleJavaScriptDialogParams::new(
                     event.r#type == "beforeunload",
@@ -212,7 +212,10 @@ impl Events {
         let session = parent.child(&event.session_id);
         let target = event.target_info;
         let is_page = target.r#type == "page";
-        let has_no_room = self.desk.as_ref().is_none_or(|desk| desk.is_full());
+        let has_no_room = self
+            .window_state
+            .as_ref()
+            .is_none_or(|window_state| window_state.is_full());
         if is_page && target.opener_id.is_some() && has_no_room {
             // A popup left paused would block the script that opened it.
             session.send(RunIfWaitingForDebuggerParams::default());
@@ -237,7 +240,7 @@ impl Events {
                 session.send(SetUserAgentOverrideParams::new(agent));
             }
         }
-        if self.desk.is_some() && target.r#type != "worker" {
+        if self.window_state.is_some() && target.r#type != "worker" {
             match is_page {
                 true => equip(&session, &[]),
                 false => session.send(page::EnableParams::default()),
@@ -258,8 +261,8 @@ impl Events {
             activity: owner.map(|owner| owner.activity).unwrap_or_default(),
         };
         lock(&self.attached).insert(event.session_id, attached);
-        if let Some(desk) = self.desk.as_ref().filter(|_| is_page) {
-            desk.opened(&target.target_id);
+        if let Some(window_state) = self.window_state.as_ref().filter(|_| is_page) {
+            window_state.opened(&target.target_id);
         }
     }
 }

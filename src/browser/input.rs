@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Error, Page};
 use crate::policy::Gesture;
-use crate::target::Target;
+use crate::spec::target::Target;
 
 /// An element of the current document.
 #[derive(Debug, Deserialize)]

@@ -39,7 +39,7 @@ pub use settle::{After, Lag};
 pub use steered::{Engine, Steering};
 pub use window::{Onlooker, Watching, Window};
 
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use ledger::Ledger;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

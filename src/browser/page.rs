@@ -22,7 +22,7 @@ use url::Url;
 use super::activity::Activity;
 use super::cdp::Session;
 use super::credentials::Credentials;
-use super::live::Desk;
+use super::live::WindowState;
 use super::{Error, Ledger, lock};
 use crate::recording::PageState;
 
@@ -37,7 +37,7 @@ pub struct Page {
     pub(super) spinners_stay: AtomicBool,
     pub(super) credentials: Credentials,
     /// In a steered browser, where dialogs stay open.
-    pub(super) desk: Option<Arc<Desk>>,
+    pub(super) window_state: Option<Arc<WindowState>>,
 }
 
 impl Page {
@@ -145,7 +145,7 @@ impl Page {
             ledger: Arc::default(),
             spinners_stay: AtomicBool::new(false),
             credentials: Credentials::default(),
-            desk: None,
+            window_state: None,
         }
     }
 
@@ -187,9 +187,9 @@ impl Page {
     ) -> Result<T, Error> {
         let crashed = lock(&self.activity).crashed.clone();
         let blocked = self
-            .desk
+            .window_state
             .as_ref()
-            .map(|desk| desk.blocked())
+            .map(|window_state| window_state.blocked())
             .unwrap_or_default();
         tokio::select! {
             biased;

@@ -13,8 +13,8 @@ use url::Url;
 
 use super::{Browser, Error, Screen};
 use crate::egress::{Decision, Egress, Gate, Outgoing, Proxy, Settings};
-use crate::failure::Failure;
 use crate::loopback::Listener;
+use crate::outcome::failure::Failure;
 
 /// Loads a page from a loopback server of its own, and returns the browser's name and version.
 pub async fn probe() -> Result<String, Failure> {

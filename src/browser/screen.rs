@@ -147,6 +147,7 @@ impl Screen {
             _ if request.is_websocket() => Kind::WebSocket,
             None => return Ruling::Background,
             Some(_) if is_preflight => return self.as_asset(request),
+            Some(Purpose::Asset) if may_be_jsonp(&request.url) => Kind::Script,
             Some(Purpose::Asset) if self.is_plain_asset(request) => return self.as_asset(request),
             Some(Purpose::Script) if self.renews_the_session(request) => return Ruling::Asset,
             Some(Purpose::Page | Purpose::Frame) => Kind::Document,
@@ -239,11 +240,17 @@ impl Screen {
     /// An image can point at `/logout`. A file named `reset.css` or `delete.png` does nothing.
     fn is_plain_asset(&self, request: &Outgoing) -> bool {
         let ending = request.url.path().rsplit_once('.');
-        let is_file = ending.is_some_and(|(_, end)| crate::words::listed(ASSET_ENDINGS, end));
+        let is_file = ending.is_some_and(|(_, end)| crate::text::words::listed(ASSET_ENDINGS, end));
         request.method == Method::GET
             && ((is_file && !policy::carries_sample(request.url.as_str()))
                 || self.is_known_read(&attempt(request, None)))
     }
+}
+
+/// A script element may ask for data. Its answer shows whether it did.
+fn may_be_jsonp(url: &Url) -> bool {
+    let mut keys = url.query_pairs().map(|(key, _)| key.to_lowercase());
+    keys.any(|key| key.ends_with("callback") || key == "jsonp")
 }
 
 fn attempt<'a>(request: &'a Outgoing, body: Option<&'a str>) -> Attempt<'a> {

@@ -135,7 +135,7 @@ impl Page {
     }
 
     async fn rest(&self, after: After) -> Result<(), Error> {
-        let (start, is_awaited) = (Instant::now(), self.desk.is_some());
+        let (start, is_awaited) = (Instant::now(), self.window_state.is_some());
         for round in 0.. {
             if round > 0 {
                 tokio::time::sleep(if is_awaited { EAGER_POLL } else { POLL }).await;

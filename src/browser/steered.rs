@@ -8,11 +8,11 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::{
 };
 
 use super::events::Events;
-use super::live::{Desk, Tab};
+use super::live::{Tab, WindowState};
 use super::process::Face;
 use super::{Browser, Error, Page, Remote, Screen};
 use crate::egress::Proxy;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Engine {
@@ -34,7 +34,7 @@ impl Browser {
         proxy: &Proxy,
         screen: &Screen,
         how: &Steering,
-    ) -> Result<(Self, Arc<Desk>), Failure> {
+    ) -> Result<(Self, Arc<WindowState>), Failure> {
         let face = if how.is_headed {
             Face::Window
         } else {
@@ -51,23 +51,23 @@ impl Browser {
             let kept = profile.keep_data_in(folder);
             kept.map_err(|error| Error::Profile(folder.clone(), error.to_string()))?;
         }
-        let desk = Arc::new(Desk::new(profile.path().join("downloads")));
-        let events = Events::new(Arc::clone(&screen.ledger), Some(Arc::clone(&desk)));
+        let window_state = Arc::new(WindowState::new(profile.path().join("downloads")));
+        let events = Events::new(Arc::clone(&screen.ledger), Some(Arc::clone(&window_state)));
         if let Some(remote) = &how.remote {
             let browser = Self::join(remote, proxy, events, Some(profile)).await?;
-            return Ok((browser, desk));
+            return Ok((browser, window_state));
         }
         let browser = match how.engine {
             Engine::Chromium => Self::start(proxy, events, face, profile).await?,
             Engine::Firefox => Self::start_firefox(proxy, events, how.is_headed, profile).await?,
         };
         let downloads = SetDownloadBehaviorParams {
-            download_path: Some(desk.staging.to_string_lossy().into_owned()),
+            download_path: Some(window_state.staging.to_string_lossy().into_owned()),
             events_enabled: Some(true),
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
         };
         browser.session.run(downloads).await?;
-        Ok((browser, desk))
+        Ok((browser, window_state))
     }
 
     /// Opens a blank tab in a steered browser, logged in if the proxy's egress has a session.
@@ -82,10 +82,14 @@ impl Browser {
 
     /// Takes charge of a tab that is open. Dropping the result closes it.
     pub fn adopt(&self, target: &str) -> Option<Tab> {
-        let (desk, (session, activity)) = self.events.desk.clone().zip(self.events.page(target))?;
+        let (window_state, (session, activity)) = self
+            .events
+            .window_state
+            .clone()
+            .zip(self.events.page(target))?;
         let mut page = Page::new(self.session.child(&session), target.to_owned(), activity);
         page.ledger = Arc::clone(&self.events.ledger);
-        page.desk = Some(Arc::clone(&desk));
-        Some(Tab::new(page, desk, Arc::clone(&self.events)))
+        page.window_state = Some(Arc::clone(&window_state));
+        Some(Tab::new(page, window_state, Arc::clone(&self.events)))
     }
 }

@@ -69,7 +69,7 @@ pub enum Error {
     #[error("Opening this URL might change something: {0}.")]
     Acts(&'static str),
     #[error("{}", .0.message)]
-    Wall(crate::failure::Failure),
+    Wall(crate::outcome::failure::Failure),
 }
 
 impl Error {
@@ -83,9 +83,9 @@ impl Error {
     }
 }
 
-impl From<Error> for crate::failure::Failure {
+impl From<Error> for crate::outcome::failure::Failure {
     fn from(error: Error) -> Self {
-        use crate::failure::Code;
+        use crate::outcome::failure::Code;
         let code = match &error {
             Error::Browser(_) => Code::BrowserFailed,
             Error::Egress(error) => error.code(),

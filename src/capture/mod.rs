@@ -1,13 +1,13 @@
 //! The ways to make a [`Recording`](crate::recording::Recording) of a site.
 
 mod budget;
-mod errands;
 mod explore;
+mod form_pages;
 mod frontier;
 pub mod har;
 pub mod interactive;
 pub mod login;
-mod passage;
+mod open_gate;
 mod recorder;
 mod retracing;
 mod walker;

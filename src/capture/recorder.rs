@@ -15,7 +15,7 @@ use crate::egress::{self, Decision, Ending, Gate, Interest, Observer, Outgoing};
 use crate::policy::{Attempt, SOCKET};
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
 use crate::replay::pairs;
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub struct Recorder {
     pub screen: Arc<Screen>,
@@ -292,7 +292,9 @@ impl Entry {
         else {
             return self.exchange;
         };
-        let encoding = self.charset.or_else(|| crate::charset::in_body(&body));
+        let encoding = self
+            .charset
+            .or_else(|| crate::text::charset::in_body(&body));
         response.body = Some(encoding.unwrap_or(UTF_8).decode(&body).0.into_owned());
         let declared = response
             .headers

@@ -11,8 +11,8 @@ use super::{Context, Error, import, package_client, typed_url};
 use crate::adapter::{Adapter, Address};
 use crate::compile::documented;
 use crate::egress::{Egress, Grant};
-use crate::failure::{Code, Failure};
 use crate::openapi::Source;
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::Runtime;
 use crate::spec::{Spec, Verdict};
 

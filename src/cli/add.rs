@@ -15,12 +15,12 @@ use crate::capture::{self, DEFAULT_MAX_PAGES, Options};
 use crate::egress::Egress;
 use crate::extract::barrier::Barrier;
 use crate::extract::dom;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::AllowedPosts;
 use crate::recording::{PageState, Recording};
 use crate::replay::{Runtime, Tape};
 use crate::secrets::{Session, Visitor};
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {

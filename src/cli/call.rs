@@ -8,7 +8,7 @@ use super::{Context, Error, Outcome, output};
 use crate::replay::{Arguments, Question, action_status};
 use crate::spec::{ACTION_STATUS, DRY_RUN, FIELDS, ParamType, START_PAGE, Tool};
 use crate::store::Site;
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 use crate::workbench::{self, Bench};
 
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::{Context, Error, Outcome, output, table};
 use crate::compile::check::{Checker, DISABLED};
 use crate::store::{Finding, Status};
-use crate::wording::count;
+use crate::text::wording::count;
 use crate::workbench::Bench;
 
 #[derive(clap::Args)]

@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Context, Error};
-use crate::shell::quote;
 use crate::spec::pretty;
 use crate::store::{HOME_VARIABLE, Site};
+use crate::system::shell::quote;
 
 #[derive(Clone, Copy, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Context, Error, Outcome, output};
 use crate::browser::{self, Browser};
 use crate::store::{Fault, Home};
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(Serialize)]
 struct Check {

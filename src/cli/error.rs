@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::output;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::review::dashboard::Fault;
 use crate::{capture, egress, store};
 

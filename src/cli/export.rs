@@ -12,7 +12,7 @@ use crate::export::{self, Export, Format, Grants, Output};
 use crate::secrets::Session;
 use crate::spec::{Effect, FORMAT_VERSION, Spec};
 use crate::store::{self, Site};
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,7 +12,7 @@ use super::{Context, Error, Outcome, output, tools};
 use crate::recording::{self, Action, Recording};
 use crate::spec::{Effect, Gap, Lack, Spec, Tool, Verdict, pretty};
 use crate::store::Site;
-use crate::wording::{clip, count};
+use crate::text::wording::{clip, count};
 
 pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
     let (spec, recording) = (compiled.spec(), &compiled.recording);
@@ -191,7 +191,7 @@ fn sample_call(spec: &Spec) -> Option<String> {
             let text = value
                 .as_str()
                 .map_or_else(|| value.to_string(), str::to_owned);
-            format!(" {name}={}", crate::shell::quote(&text))
+            format!(" {name}={}", crate::system::shell::quote(&text))
         });
         tool.name.clone() + &pairs.collect::<String>()
     };

@@ -9,8 +9,8 @@ use super::{Error, Outcome, output};
 use crate::loopback::{BindError, Listener};
 use crate::serve::live::Sharing;
 use crate::serve::{Server, http};
-use crate::signals::Signals;
-use crate::wording::count;
+use crate::system::signals::Signals;
+use crate::text::wording::count;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "HTTP")]

@@ -10,7 +10,7 @@ use crate::capture::Options;
 use crate::capture::interactive::{self, Route};
 use crate::egress::Egress;
 use crate::recording::Recording;
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(clap::Args, Default)]
 #[group(skip)]

@@ -12,9 +12,9 @@ use super::network::NetworkArgs;
 use super::new_site::Product;
 use super::progress::Progress;
 use super::{Context, add, call, handover, local, tools};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::{redact, redact_json};
-use crate::wording::visible;
+use crate::text::wording::visible;
 use crate::{replay, store};
 
 /// wma's own folder, which holds the registered sites, their grants and their sessions.

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Context, Outcome, output, table};
 use crate::extract::json::plain;
 use crate::store::Summary;
-use crate::wording::count;
+use crate::text::wording::count;
 
 pub fn run(context: &Context) -> Outcome {
     let sites = context.home.summaries()?;

@@ -14,11 +14,11 @@ use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output, typed_url};
 use crate::capture::login::{self, Account};
 use crate::egress::{self, Egress};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::{Session, StateError, read_storage_state};
-use crate::shell::quote;
 use crate::store;
-use crate::wording::{count, list};
+use crate::system::shell::quote;
+use crate::text::wording::{count, list};
 
 #[derive(clap::Args)]
 pub struct Args {

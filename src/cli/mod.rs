@@ -55,7 +55,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::egress::Settings;
 use crate::store::Home;
-use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::text::wording::{LONGEST_WORD, clip, suggest};
 use error::Error;
 
 /// Compiles a website into MCP tools.
@@ -302,7 +302,7 @@ fn unknown_command(word: &str) -> Error {
 
 /// One of clap's phrases on one line, with a capital and a full stop.
 fn sentence(phrase: &str) -> String {
-    let mut text = crate::words::squeeze(phrase.trim_end_matches('.')) + ".";
+    let mut text = crate::text::words::squeeze(phrase.trim_end_matches('.')) + ".";
     if let Some(first) = text.get_mut(..1) {
         first.make_ascii_uppercase();
     }

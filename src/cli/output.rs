@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::secrets::{Redacted, redact};
 use crate::spec::pretty;
-pub use crate::wording::visible;
+pub use crate::text::wording::visible;
 
 /// One line of a report, on stdout.
 pub fn line(text: impl AsRef<str>) {

@@ -17,7 +17,7 @@ use crate::replay::Runtime;
 use crate::secrets::{self, Visitor};
 use crate::spec::Repair;
 use crate::store::{self, Reason, Site, Status};
-use crate::wording::{clip, count};
+use crate::text::wording::{clip, count};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,7 +12,7 @@ use super::{Context, Error, Outcome, confirm, output, table, tools, typed_url};
 use crate::egress::Grant;
 use crate::spec::{Effect, Spec, Tool};
 use crate::store::{self, Offer};
-use crate::wording::{clip, count};
+use crate::text::wording::{clip, count};
 
 #[derive(clap::Args, Default)]
 #[group(skip)]
@@ -110,7 +110,7 @@ fn explain(path: &Path, error: store::Error) -> Error {
     match error {
         store::Error::Spec { .. } | store::Error::TooLarge(_) if is_har => {
             let path = path.to_string_lossy();
-            let suggestion = format!("Run: wma import {}", crate::shell::quote(&path));
+            let suggestion = format!("Run: wma import {}", crate::system::shell::quote(&path));
             Error::usage(format!("{path} is a HAR file, not a spec."), suggestion)
         }
         error => error.into(),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Context, Error, Outcome, confirm, output, table};
 use crate::spec::Effect;
 use crate::store::Backup;
-use crate::wording::list;
+use crate::text::wording::list;
 
 #[derive(clap::Args)]
 pub struct Remove {

@@ -8,7 +8,7 @@ use super::new_site::{Compiled, Product};
 use super::{Context, Error, Outcome, output};
 use crate::review::{Editor, terminal};
 use crate::store::Site;
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(clap::Args, Default)]
 pub struct Args {

@@ -7,7 +7,7 @@ use super::output;
 use crate::policy::{Attempt, afterwards};
 use crate::recording::{Change, Outcome, Recording};
 use crate::spec::Dropped;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 #[derive(Serialize)]
 pub struct SafetyReport {

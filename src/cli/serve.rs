@@ -13,9 +13,9 @@ use crate::policy::AllowedActions;
 use crate::replay::Runtime;
 use crate::serve::live::Live;
 use crate::serve::{Limits, Reloader, Server};
-use crate::signals::Signals;
 use crate::store::Site;
-use crate::wording::count;
+use crate::system::signals::Signals;
+use crate::text::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {

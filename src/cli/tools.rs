@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Context, Error, Outcome, output, table};
 use crate::spec::{Documentation, Param, Spec, Tool, Via};
 use crate::store::{InvalidTool, Site};
-use crate::wording::{clip, count, list};
+use crate::text::wording::{clip, count, list};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,13 +2,13 @@
 
 use url::Url;
 
-pub use crate::typed_url::{looks_like_url, needs_no_dns};
+pub use crate::text::typed_url::{looks_like_url, needs_no_dns};
 
 use super::Error;
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 pub fn parse(text: &str) -> Result<Url, Error> {
-    crate::typed_url::parse(text).map_err(|reason| {
+    crate::text::typed_url::parse(text).map_err(|reason| {
         // What precedes an @ may be a password.
         let shown = clip(
             text.trim().rsplit('@').next().unwrap_or_default(),

@@ -17,9 +17,9 @@ use crate::egress::Grant;
 use crate::loopback::Listener;
 use crate::replay::Runtime;
 use crate::review::dashboard::{Commands, Dashboard, Fault, Order, Report};
-use crate::signals::{Signal, Signals};
 use crate::spec::Spec;
 use crate::store::Site;
+use crate::system::signals::{Signal, Signals};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -18,12 +18,27 @@ impl Volatile {
         let changed =
             pairs.flat_map(|(a, b)| a.iter().filter(|(name, value)| b.get(*name) != Some(value)));
         let names: HashSet<String> = changed.map(|(name, _)| name.clone()).collect();
-        // When everything differs, the rows have moved, and no field is to blame.
-        let all = earlier.rows().first().is_some_and(|row| {
-            row.keys()
-                .all(|name| names.contains(name) || is_link(&row[name]))
-        });
-        Self(if all { HashSet::new() } else { names })
+        // When all that tells rows apart differs, they have moved, and no field is to blame.
+        let rows = earlier.rows();
+        let tells_nothing = |(name, first): (&String, &Value)| {
+            let is_constant = rows.iter().all(|row| row.get(name) == Some(first));
+            let mut numbered = rows.iter().zip(1..);
+            let counts_rows =
+                numbered.all(|(row, n)| row.get(name).map(plain) == Some(n.to_string()));
+            is_link(first) || (rows.len() > 2 && (is_constant || counts_rows))
+        };
+        let is_new = |row: &Row| {
+            row.iter()
+                .all(|own| names.contains(own.0) || tells_nothing(own))
+        };
+        let have_moved = rows.first().is_some_and(is_new)
+            && (rows[0]
+                .iter()
+                .all(|(name, value)| names.contains(name) || is_link(value))
+                || names
+                    .iter()
+                    .any(|name| rows[0].get(name).is_some_and(is_worded)));
+        Self(if have_moved { HashSet::new() } else { names })
     }
 
     /// Whether two answers have the same rows in the same order.
@@ -69,8 +84,18 @@ impl Volatile {
 /// Whether a live answer is recognizably the one that the capture saw.
 pub fn agrees(recorded: &Data, live: &Data) -> bool {
     let (recorded, live) = (vocabulary(recorded), vocabulary(live));
+    let overlap = |counts: &dyn Fn(&&String) -> bool| {
+        let fewer = [&recorded, &live].map(|own| own.iter().filter(counts).count());
+        let shared = recorded.intersection(&live).filter(counts).count();
+        (shared, fewer[0].min(fewer[1]))
+    };
+    // A page of measurements has other numbers each time.
+    let (all, worded) = (
+        overlap(&|_| true),
+        overlap(&|word| word.starts_with(char::is_alphabetic)),
+    );
     (recorded.is_empty() || !live.is_empty())
-        && recorded.intersection(&live).count() * 3 >= recorded.len().min(live.len())
+        && (all.0 * 3 >= all.1 || (worded.1 >= 10 && worded.0 * 10 >= worded.1 * 9))
 }
 
 /// Whether an answer holds a text, whatever its case.
@@ -139,4 +164,10 @@ fn without_queries(text: &str) -> String {
     parts.fold(first.to_owned(), |kept, part| {
         kept + part.split_once(')').map_or(part, |(_, rest)| rest)
     })
+}
+
+/// Whether a value is a name or a sentence, and not a measurement or a time.
+fn is_worded(value: &Value) -> bool {
+    let text = value.as_str().filter(|_| !is_link(value));
+    text.is_some_and(|text| text.starts_with(char::is_alphabetic))
 }

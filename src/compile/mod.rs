@@ -170,12 +170,12 @@ async fn tune_all(
     let is_needed = |reserve: &&Draft| {
         let shares_steps =
             |draft: &&Draft| draft.steps.iter().any(|step| reserve.steps.contains(step));
-        let kin = inference
+        let peers = inference
             .drafts
             .iter()
             .filter(shares_steps)
             .filter(|draft| draft.tool.result.shape == reserve.tool.result.shape);
-        let best = kin.min_by_key(|draft| -draft.score);
+        let best = peers.min_by_key(|draft| -draft.score);
         best.is_some_and(|draft| draft.tool.proof.verdict == Verdict::Failed)
     };
     let needed: Vec<Draft> = inference

@@ -135,7 +135,9 @@ pub fn renew(original: &mut Original, new: &Original) {
 /// A row with only the beginning of each long value.
 pub fn clipped(row: &Row) -> Row {
     let clip = |value: &Value| match crate::extract::json::plain(value) {
-        text if text.len() > LONGEST_VALUE => crate::wording::clip(&text, LONGEST_VALUE).into(),
+        text if text.len() > LONGEST_VALUE => {
+            crate::text::wording::clip(&text, LONGEST_VALUE).into()
+        }
         _ => value.clone(),
     };
     let fields = row.iter().take(MOST_FIELDS);

@@ -101,7 +101,7 @@ pub(super) fn basic_login(url: &Url) -> Option<HeaderValue> {
 /// Whether a name that only the proxy can resolve may be left to it.
 pub(super) fn looks_public(name: &str) -> bool {
     let ending = name.trim_end_matches('.').rsplit_once('.');
-    ending.is_some_and(|(_, ending)| !crate::words::listed(PRIVATE_ENDINGS, ending))
+    ending.is_some_and(|(_, ending)| !crate::text::words::listed(PRIVATE_ENDINGS, ending))
 }
 
 const PRIVATE_ENDINGS: &str = "internal intranet local localdomain lan home corp private arpa svc";

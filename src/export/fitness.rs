@@ -6,7 +6,7 @@ use super::{Grants, beyond, pattern, reached_by, site};
 use crate::secrets::{holds_placeholder, redact};
 use crate::spec::{Field, ParamType, Take, Tool, Via, placeholders};
 use crate::template::charset;
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub type Fit = Result<(), String>;
 

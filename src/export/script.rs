@@ -10,7 +10,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::spec::pretty;
-use crate::wording::visible;
+use crate::text::wording::visible;
 
 pub const OPENING: &str =
     "// Made by `wma export`. To change it, change the spec and export again.\n";

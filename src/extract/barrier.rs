@@ -8,8 +8,8 @@ use url::Url;
 
 use super::walls::{SLIGHT_TEXT, headings, pattern, source};
 use super::{Response, dom};
-use crate::failure::{Code, Failure};
-use crate::words::{listed, mentions};
+use crate::outcome::failure::{Code, Failure};
+use crate::text::words::{listed, mentions};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Barrier {

@@ -1,4 +1,4 @@
-//! CSV and its kin, read as a JSON array with an object for each line below the headings.
+//! CSV and TSV, read as a JSON array with an object for each line below the headings.
 
 use std::io::Read;
 
@@ -6,7 +6,7 @@ use ::csv::{ByteRecord, ReaderBuilder};
 use serde_json::Value;
 
 use super::{Response, Row, table, walls};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::Extraction;
 
 pub(super) fn read(

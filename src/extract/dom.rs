@@ -5,8 +5,8 @@ use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Html, HtmlTreeSink, Node, Selector};
 use url::Url;
 
-use crate::failure::{Code, Failure};
-use crate::words::squeeze;
+use crate::outcome::failure::{Code, Failure};
+use crate::text::words::squeeze;
 
 /// Deeper pages are refused: the parser's time grows with the square of the depth.
 pub const MAX_DEPTH: usize = 256;

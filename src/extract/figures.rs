@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Row;
 use crate::spec::{Extraction, Field, FieldType, Format, Shape};
-use crate::words::listed;
+use crate::text::words::listed;
 
 /// The marks that a page puts between groups of digits, and before decimals.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

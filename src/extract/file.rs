@@ -3,9 +3,9 @@
 use percent_encoding::percent_decode_str;
 
 use super::{Data, Response, Row, formats, walls};
-use crate::digest::digest_bytes;
-use crate::failure::{Code, Failure};
-use crate::wording::clip;
+use crate::outcome::failure::{Code, Failure};
+use crate::text::digest::digest_bytes;
+use crate::text::wording::clip;
 
 /// What is known of the file. Saving it is a call's matter.
 pub(super) fn read(response: &Response<'_>, text: &str) -> Result<Data, Failure> {

@@ -23,12 +23,22 @@ pub fn parse(how: &Extraction, text: &str) -> Option<Value> {
     }
 }
 
-/// JSON, after any prefix that guards it against being run as a script.
+/// JSON, after any prefix that guards it against being run as a script, or inside a JSONP call.
 pub fn json(text: &str) -> Option<Value> {
     let guards = [")]}',", ")]}'", "while(1);", "for (;;);"];
     let bare = guards.iter().find_map(|guard| text.strip_prefix(guard));
+    let bare = bare.or_else(|| Some(padded(text)?.1));
     let value = numbers::parse(bare.unwrap_or(text))?;
     Some(with_named_cells(value))
+}
+
+/// The function that a JSONP answer calls, and its argument.
+pub fn padded(text: &str) -> Option<(&str, &str)> {
+    let call = text.trim().trim_start_matches("/**/").trim_start();
+    let end = call.find(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c))?;
+    let (name, rest) = call.split_at(end);
+    let argument = rest.strip_prefix('(')?.trim_end_matches(';');
+    Some((name, argument.strip_suffix(')')?)).filter(|_| !name.is_empty())
 }
 
 /// Parsed JSON as a spec's pointers expect it.

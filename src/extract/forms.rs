@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::dom;
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub struct Form<'a> {
     pub element: ElementRef<'a>,
@@ -279,7 +279,8 @@ fn is_trap(form: ElementRef<'_>, control: ElementRef<'_>) -> bool {
 
 /// A select's chosen values, and its options.
 fn choices(select: ElementRef<'_>) -> (Vec<String>, Vec<(String, String)>) {
-    let label = |option: &ElementRef<'_>| crate::words::squeeze(&option.text().collect::<String>());
+    let label =
+        |option: &ElementRef<'_>| crate::text::words::squeeze(&option.text().collect::<String>());
     let value = |o: &ElementRef<'_>| o.attr("value").map_or_else(|| label(o), str::to_owned);
     let all: Vec<ElementRef<'_>> = dom::tagged(select, &["option"]).collect();
     let enabled = |option: &&ElementRef<'_>| option.attr("disabled").is_none();

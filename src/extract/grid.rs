@@ -3,7 +3,7 @@
 use scraper::ElementRef;
 
 use super::dom;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 /// A row of a table. A cell that spans columns or rows is in each of its places.
 pub struct Line<'a> {

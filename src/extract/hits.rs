@@ -6,7 +6,7 @@ use url::{Position, Url};
 
 use super::figures::{self, Locale};
 use super::{Data, Row, dom, html, json, page, walls};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Extraction, Format, Marker, OnlyHit, Shape};
 
 /// No rows or the only one, if the page is one of those answers.

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::shown::{self, Change};
 use super::{Row, dom, page};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Extraction, Field, FieldType};
 
 pub fn rows(how: &Extraction, document: &Html, base: &Url) -> Result<Vec<Row>, Failure> {

@@ -7,7 +7,7 @@ use url::Url;
 
 pub use super::tidy::{is_inline_data, tidy};
 use super::{Data, Members, Row, dom, html, numbers, page, unlisted, walls};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Extraction, Field, FieldType, Format, LINKED_VALUE, Shape};
 
 pub fn read(how: &Extraction, root: &Value, url: &Url) -> Result<Data, Failure> {

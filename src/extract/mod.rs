@@ -38,10 +38,10 @@ use url::Url;
 pub use page::prose;
 pub use tokens::{Source, token};
 
-use crate::charset;
-use crate::failure::Failure;
-use crate::note::Note;
+use crate::outcome::failure::Failure;
+use crate::outcome::note::Note;
 use crate::spec::{Extraction, Format, Shape, Tool};
+use crate::text::charset;
 
 pub type Row = Map<String, Value>;
 

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{Next, Response, dom, json};
 use crate::spec::{NextPage, Paging, Tool};
-use crate::words::{mentions, says, words};
+use crate::text::words::{mentions, says, words};
 
 /// The parsed body that the rows came from.
 pub(super) enum Source {

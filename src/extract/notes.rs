@@ -7,7 +7,7 @@ use scraper::{ElementRef, Html};
 
 use super::dom;
 use super::walls::quoted;
-use crate::words::{mentions, squeeze};
+use crate::text::words::{mentions, squeeze};
 
 /// A page's messages to whoever sent its form.
 #[derive(Debug, Default)]

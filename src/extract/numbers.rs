@@ -13,7 +13,7 @@ pub fn parse(text: &str) -> Option<Value> {
     serde_json::from_str(&guarded(text)).ok().or_else(|| {
         // A number past a double's range may be short, and a cut text may end in half a character.
         let is_meant = text.trim_start().starts_with(['{', '[']);
-        is_meant.then(|| crate::loose_json::parse(quoted(text).as_bytes()))?
+        is_meant.then(|| crate::text::loose_json::parse(quoted(text).as_bytes()))?
     })
 }
 

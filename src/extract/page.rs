@@ -10,7 +10,7 @@ use url::Url;
 use super::shown::{self, Change};
 use super::table::{Table, field_name};
 use super::{Row, dom, grid, html, walls};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::Extraction;
 
 pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failure> {

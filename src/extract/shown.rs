@@ -3,7 +3,7 @@
 use scraper::{ElementRef, Node};
 
 use super::{dom, signs};
-use crate::words::{listed, mentions, squeeze, words};
+use crate::text::words::{listed, mentions, squeeze, words};
 
 /// What a page says has happened to some text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use scraper::ElementRef;
 
 use super::dom;
-use crate::words::{listed, squeeze, words};
+use crate::text::words::{listed, squeeze, words};
 
 /// An icon that says something wherever it stands, as text. The first star of a rating gives all
 /// of it, and the others nothing.

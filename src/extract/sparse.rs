@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 
 use super::formats::with_named_cells;
 use super::numbers::guarded;
-use crate::pointer::unescaped;
 use crate::spec::{Format, NextPage, Shape, Tool};
+use crate::text::pointer::unescaped;
 
 /// None unless the tool names its fields, and the text has objects where it expects rows.
 pub(super) fn listing(tool: &Tool, text: &str) -> Option<Value> {

@@ -7,9 +7,9 @@ use url::Url;
 use super::grid::{self, Line};
 use super::html::Reader;
 use super::{Row, counts, dom, shown, signs};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Extraction, Field};
-use crate::words::words;
+use crate::text::words::words;
 
 /// A table whose first rows name its columns.
 pub struct Table<'a> {

@@ -3,7 +3,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use super::*;
-use crate::failure::Code;
+use crate::outcome::failure::Code;
 use crate::spec::testing::tool;
 
 fn answer(result: Value, kind: &str, body: &[u8]) -> Result<Value, Code> {

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::tidy::{TYPE_TAG, tidy};
 use super::{Members, Row, table};
-use crate::pointer::{child, unescaped};
 use crate::spec::Field;
+use crate::text::pointer::{child, unescaped};
 
 pub(super) fn add(fields: &IndexMap<String, Field>, item: &Value, wanted: Members, row: &mut Row) {
     Unlisted { fields, wanted }.add(item, "", row);

@@ -10,9 +10,9 @@ use url::Url;
 
 use super::barrier::{BRIEF_TEXT, Barrier};
 use super::{Response, dom, formats, json};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Extraction, LINKED_VALUE, MissingBy, Shape};
-use crate::words::{listed, mentions, squeeze};
+use crate::text::words::{listed, mentions, squeeze};
 
 pub fn by_status(response: &Response<'_>, text: &str) -> Result<(), Failure> {
     let status = response.status;

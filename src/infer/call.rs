@@ -12,7 +12,7 @@ use crate::policy::{ACTION_KEYS, graphql};
 use crate::recording::Message;
 use crate::spec::codec::grouped;
 use crate::spec::{Layer, literal};
-use crate::words::{listed, namespaced};
+use crate::text::words::{listed, namespaced};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Call {

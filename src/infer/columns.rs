@@ -3,9 +3,9 @@
 use super::shapes::{MAX_MEMBERS, displayed, is_member_name, is_shown, weight};
 use super::value_types::{self, Seen};
 use crate::extract::json;
-use crate::pointer::child;
 use crate::spec::{Field, FieldType, Shape};
-use crate::words::{listed, words};
+use crate::text::pointer::child;
+use crate::text::words::{listed, words};
 use indexmap::IndexMap;
 use serde_json::Value;
 
@@ -27,17 +27,22 @@ pub fn fields(items: &[Seen<'_>], shape: Shape) -> IndexMap<String, Field> {
     } else {
         (RECORD_BYTES, RECORD_FIELDS, 0)
     };
-    let mut defaults: Vec<usize> = Vec::new();
+    let (mut defaults, mut free): (Vec<usize>, Vec<usize>) = Default::default();
     for (worth, index) in ranked {
         let column = &columns[index];
         let repeats = defaults
             .iter()
             .any(|other| columns[*other].values == column.values)
-            && column.size() > 8;
+            && column.size() > 8
+            && !column.is_headed(columns.get_index(index).map_or("", |(at, _)| at));
+        // These records had nothing there, so it costs nothing until another does.
+        let is_free = shape == Shape::Record && worth >= 0 && column.is_empty();
         let fits = column.size() <= room
             || worth >= SHOWN && shape == Shape::Record
             || defaults.is_empty();
-        if (worth >= least
+        if is_free {
+            free.push(index);
+        } else if (worth >= least
             || defaults.len() < 3 && worth >= 0
             || defaults.len() < FEW_FIELDS && worth > 0)
             && fits
@@ -53,7 +58,7 @@ pub fn fields(items: &[Seen<'_>], shape: Shape) -> IndexMap<String, Field> {
         Field {
             at: at.clone(),
             kind: column.kind(at, shape),
-            extra: !defaults.contains(&index),
+            extra: !defaults.contains(&index) && !free.contains(&index),
             fields,
             ..Field::default()
         }
@@ -172,10 +177,6 @@ impl Column<'_> {
             })
         };
         let was_shown = kept.iter().take(40).filter(on_screen).count() * 5 >= kept.len().min(40);
-        let is_headed = last.len() > 3
-            && self.values.iter().take(1).any(|(_, shown)| {
-                shown.is_some_and(|shown| all.iter().all(|word| has_heading(shown, word)))
-            });
         let unseen = self.values.iter().all(|(_, shown)| shown.is_none());
         let scores = [
             (kept.is_empty() && shape == Shape::Rows, -20),
@@ -195,7 +196,8 @@ impl Column<'_> {
                 varies && (unseen || self.size() <= BRIEF && shape == Shape::Rows),
                 1 + i32::from(unseen),
             ),
-            (is_headed && !kept.is_empty(), 3),
+            (self.is_headed(at) && !kept.is_empty(), 3),
+            (shape == Shape::Record && at.matches('/').count() == 1, 1),
             (!varies && kept.len() > 2 && shape == Shape::Rows, -1),
             (is_flag, -1),
             (self.size() > 600, -1),
@@ -205,6 +207,19 @@ impl Column<'_> {
             .filter(|(applies, _)| *applies)
             .map(|(_, score)| score)
             .sum()
+    }
+
+    /// Whether the page has a label with the field's words.
+    fn is_headed(&self, at: &str) -> bool {
+        let all = words(&field_name(at));
+        let shown = self.values.first().and_then(|(_, shown)| *shown);
+        all.concat().len() > 3
+            && shown.is_some_and(|shown| all.iter().all(|word| has_heading(shown, word)))
+    }
+
+    fn is_empty(&self) -> bool {
+        let mut values = self.values.iter();
+        values.all(|(value, _)| json::tidy(value).is_none())
     }
 
     fn size(&self) -> usize {

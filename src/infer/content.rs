@@ -9,7 +9,7 @@ use crate::extract::{csv, dom, file, formats, walls};
 use crate::model::page::Page;
 use crate::recording::{Exchange, Kind, Message};
 use crate::spec::Format;
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub enum Content {
     Html(Box<Page>),
@@ -147,7 +147,7 @@ fn wrapped_list(answer: &Value, url: &Url) -> Option<Page> {
         return None;
     }
     let mut page = Page::new(dom::parse(markup).ok()?, url.clone());
-    page.wrapped_at = Some(crate::pointer::child(at, key));
+    page.wrapped_at = Some(crate::text::pointer::child(at, key));
     page.main_list().is_some().then_some(page)
 }
 

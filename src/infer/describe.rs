@@ -4,7 +4,7 @@ use super::{Draft, Role, inputs};
 use crate::extract::json::plain;
 use crate::model::grammar::{ascii_words, tool_name};
 use crate::spec::{Body, Effect, Format, Handling, Param, Shape, Tool, placeholders};
-use crate::words::words;
+use crate::text::words::words;
 
 /// The drafts as finished tools, in the same order.
 pub fn finish(drafts: &[Draft]) -> Vec<Tool> {

@@ -10,7 +10,7 @@ use super::content::Content;
 use super::inputs::is_blank;
 use super::route::{Piece, Router};
 use super::sample::Sample;
-use crate::words::{listed, namespaced};
+use crate::text::words::{listed, namespaced};
 
 pub struct Endpoint<'a> {
     pub key: Key,

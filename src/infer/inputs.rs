@@ -12,7 +12,7 @@ use super::slot::{Slot, Verdict};
 use super::{Evidence, Role, pager, tokens, unpack};
 use crate::extract::json::plain;
 use crate::spec::Token;
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 /// Something that a caller supplies.
 pub struct Input {

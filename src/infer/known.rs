@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::sample::Sample;
 use crate::extract::json::plain;
-use crate::pointer::child;
-use crate::words::{listed, words};
+use crate::text::pointer::child;
+use crate::text::words::{listed, words};
 
 #[derive(Default)]
 pub struct Known {

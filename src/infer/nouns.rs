@@ -20,7 +20,7 @@ use crate::model::lexicon::{COLLECTIONS, LIST_NAMES};
 use crate::model::page::{Page, css};
 use crate::recording::Action;
 use crate::spec::{Format, Shape};
-use crate::words::{listed, namespaced};
+use crate::text::words::{listed, namespaced};
 
 type Phrase = Vec<String>;
 
@@ -146,7 +146,9 @@ impl Naming<'_> {
 
     fn listing(&self, at: usize) -> Option<Phrase> {
         let reading = &self.readings[at];
-        let own = ending(reading).into_iter().next();
+        let ending = ending(reading);
+        let own = ending.iter().take(2).find(|phrase| is_plural(phrase));
+        let own = own.or(ending.first()).cloned();
         let kind = self.elected[at].clone().map(|noun| match noun.is_counted {
             true => as_many(noun.one),
             false => noun.one,

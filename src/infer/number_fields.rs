@@ -29,13 +29,13 @@ pub(super) fn settle(readings: &mut [Reading<'_>], supplies: &[Supply]) {
             .iter()
             .filter(|s| s.from == reading.id || s.to == reading.id);
         let records: HashSet<usize> = own.map(|supply| supply.to).collect();
-        let kin = links.iter().filter(|supply| records.contains(&supply.to));
-        let kin: HashSet<usize> = kin
+        let peers = links.iter().filter(|supply| records.contains(&supply.to));
+        let peers: HashSet<usize> = peers
             .flat_map(|s| [s.from, s.to])
             .chain([reading.id])
             .collect();
-        let kin: Vec<&Reading<'_>> = readings.iter().filter(|r| kin.contains(&r.id)).collect();
-        are_pages(reading.id).then(|| numbers(&kin, supplies))
+        let peers: Vec<&Reading<'_>> = readings.iter().filter(|r| peers.contains(&r.id)).collect();
+        are_pages(reading.id).then(|| numbers(&peers, supplies))
     };
     let each: Vec<Option<HashSet<String>>> = readings.iter().map(numbers).collect();
     for (reading, numbers) in readings.iter_mut().zip(each) {
@@ -68,14 +68,14 @@ pub(super) fn settle(readings: &mut [Reading<'_>], supplies: &[Supply]) {
     }
 }
 
-fn numbers(kin: &[&Reading<'_>], supplies: &[Supply]) -> HashSet<String> {
+fn numbers(peers: &[&Reading<'_>], supplies: &[Supply]) -> HashSet<String> {
     let mut values: HashMap<&String, Vec<&Value>> = HashMap::new();
-    for (name, value) in kin.iter().flat_map(|reading| reading.rows()).flatten() {
+    for (name, value) in peers.iter().flat_map(|reading| reading.rows()).flatten() {
         values.entry(name).or_default().push(value);
     }
     let given = supplies
         .iter()
-        .filter(|s| kin.iter().any(|reading| reading.id == s.from));
+        .filter(|s| peers.iter().any(|reading| reading.id == s.from));
     let ids: HashSet<&String> = given.flat_map(|supply| supply.fields.values()).collect();
     values.retain(|name, values| {
         values.iter().all(|value| value.is_i64()) && (ids.contains(name) || !are_codes(values))

@@ -12,7 +12,7 @@ use super::route::Piece;
 use crate::extract::json::plain;
 use crate::model::ids::is_id;
 use crate::spec::RESERVED_PARAMS;
-use crate::words::listed;
+use crate::text::words::listed;
 
 /// The name that an input's place suggests.
 pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {

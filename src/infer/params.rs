@@ -16,7 +16,7 @@ use crate::extract::json::{number, plain};
 use crate::model::ids::is_id;
 use crate::model::page::offers::ControlKind;
 use crate::spec::{Param, ParamType};
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 /// A parameter, with the values that were offered for it and never sent.
 pub struct Described {

@@ -15,7 +15,7 @@ use crate::model::lexicon::{CHORES, FORM_PAGES};
 use crate::model::page::{css, nested};
 use crate::recording::{Action, Recording};
 use crate::spec::{FieldType, Format, Shape, Via};
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 /// What is known of a draft.
 struct Facts<'a> {
@@ -69,7 +69,10 @@ pub(super) fn judge(
     }
     let (doubt, scores) = (facts.doubt(), facts.scores());
     (draft.doubt, draft.score) = (doubt, scores.iter().map(|(points, _)| points).sum());
-    let seen = format!("seen {}", crate::wording::count(samples.len(), "time"));
+    let seen = format!(
+        "seen {}",
+        crate::text::wording::count(samples.len(), "time")
+    );
     let lines = scores
         .iter()
         .map(|(points, why)| format!("{points:+}: {why}"));
@@ -123,7 +126,7 @@ impl Facts<'_> {
         let is_page = reading.result.format == Format::Html;
         let is_used = self
             .displayed
-            .unwrap_or(self.is_searched || self.is_keyed && self.is_supplied);
+            .unwrap_or(self.is_searched || self.supplies || self.is_keyed && self.is_supplied);
         let is_foreign =
             site_of(&reading.endpoint.key.origin) != site_of(&self.evidence.entry.origin);
         let is_unasked = !self.is_searched && !self.is_keyed && !self.is_in_goal;

@@ -32,7 +32,8 @@ impl Kinds {
         }
         for a in 0..readings.len() {
             for b in 0..a {
-                let may_be = opened[a].is_none() || opened[b].is_none();
+                let has_record = |at| kinds.members(at).any(|member| kinds.is_opened[member]);
+                let may_be = !has_record(a) || !has_record(b);
                 if may_be && list_the_same(&readings[a], &readings[b]) {
                     kinds.join(a, b);
                 }

@@ -7,7 +7,7 @@ use crate::extract::{dom, walls};
 use crate::model::page::Page;
 use crate::policy;
 use crate::recording::{Action, Recording};
-use crate::target::Target;
+use crate::spec::target::Target;
 
 pub fn samples(recording: &Recording) -> Vec<Sample<'_>> {
     (0..recording.steps.len())

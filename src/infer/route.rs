@@ -12,12 +12,13 @@ use super::sample::{Sample, Source};
 use crate::extract::walls;
 use crate::model::columns;
 use crate::model::lexicon::GROUPS;
-use crate::model::routes::{MOST_SEGMENTS, Routes, split_ending};
+use crate::model::page::offers;
+use crate::model::routes::{MOST_SEGMENTS, Routes, differing, split_ending};
 use crate::model::shapes::Address;
 use crate::policy::Audit;
 use crate::recording::Recording;
 use crate::recording::survey::Survey;
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 use url::Url;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -63,6 +64,7 @@ impl Router {
         for family in drawn_families(recording, audit) {
             router.learn_family(&family, samples);
         }
+        router.learn_tenant(samples, recording);
         for sample in samples {
             router.learn_typed(sample);
             router.learn_from_page(sample);
@@ -75,17 +77,18 @@ impl Router {
         }
         let mut kinds: IndexMap<_, Vec<&Sample<'_>>> = IndexMap::new();
         for sample in samples.iter().filter(|sample| sample.call.method == "GET") {
-            let kin = kinds
+            let peers = kinds
                 .entry((&sample.call.origin, sample.call.segments.len()))
                 .or_default();
-            if kin.len() < MAX_COMPARED
-                && kin
+            if peers.len() < MAX_COMPARED
+                && peers
                     .iter()
                     .all(|other| other.call.segments != sample.call.segments)
             {
-                kin.iter()
+                peers
+                    .iter()
                     .for_each(|other| router.learn_pair(other, sample, known));
-                kin.push(sample);
+                peers.push(sample);
             }
         }
         router
@@ -110,6 +113,27 @@ impl Router {
             route.splice(slot.range, [piece]);
         }
         Routed { route, values }
+    }
+
+    /// The entry may lie in one of several projects or teams. A link to the same page of another
+    /// shows that.
+    fn learn_tenant(&mut self, samples: &[Sample<'_>], recording: &Recording) {
+        let path = |url: &Url| texts(&Call::of(url, encoding_rs::UTF_8));
+        let (entry, origin) = (path(&recording.entry), recording.entry.origin());
+        let first = samples.iter().filter_map(Sample::page).take(1);
+        let links = first
+            .flat_map(offers::links)
+            .filter(|link| link.url.origin() == origin);
+        for other in links.map(|link| path(&link.url)) {
+            if let [at] = differing(&[entry.clone(), other.clone()])[..]
+                && other.len() == entry.len()
+                && entry[at + 1..].iter().any(|part| !part.is_empty())
+                && at > 0
+                && grammar::singular(&entry[at - 1]) != entry[at - 1]
+            {
+                self.routes.add_family(&[entry.clone(), other]);
+            }
+        }
     }
 
     /// What names the record in a page's address names it in the requests of that page too.

@@ -7,12 +7,15 @@ use url::Url;
 use super::Leftovers;
 use super::call::{BodyKind, Call, Key, Part};
 use super::content::{self, Content};
+use super::shapes;
+use crate::extract::{Data, Row, dom, json};
 use crate::model::page::Page;
+use crate::model::page::lists;
 
 use crate::policy::{self, Audit, Finding};
 use crate::recording::{Action, Exchange, Kind, Message, Outcome, Recording};
 use crate::spec::Format;
-use crate::words::{listed, mentions};
+use crate::text::words::{listed, mentions};
 
 /// One request that read something, with its answer.
 pub struct Sample<'a> {
@@ -53,6 +56,21 @@ impl Sample<'_> {
             Content::Html(page) => Some(page),
             _ => None,
         }
+    }
+
+    /// The texts in each row of its main list, in lower case.
+    pub fn row_texts(&self) -> Vec<Vec<String>> {
+        if let Some(page) = self.page() {
+            let rows = page.main_list().map(|list| lists::rows(page, list));
+            let texts = |row| vec![dom::text(row).to_lowercase()];
+            return rows.into_iter().flatten().map(texts).collect();
+        }
+        let rows = self.json().and_then(|value| {
+            let how = shapes::extraction(&[shapes::Answer { value, shown: None }], false);
+            json::read(&how, value, &self.url).ok()
+        });
+        let texts = |row: &Row| Vec::from_iter(row.values().map(|v| json::plain(v).to_lowercase()));
+        rows.iter().flat_map(Data::rows).map(texts).collect()
     }
 
     pub fn json(&self) -> Option<&Value> {
@@ -276,7 +294,7 @@ fn is_keystroke(sample: &Sample<'_>) -> bool {
             .any(|value| !value.is_empty() && typed.starts_with(value.as_str()))
 }
 
-fn answer(exchange: &Exchange) -> Option<(u16, &Message)> {
+pub fn answer(exchange: &Exchange) -> Option<(u16, &Message)> {
     match &exchange.outcome {
         Outcome::Answered { status, response } => Some((*status, response)),
         _ => None,

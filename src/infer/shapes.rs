@@ -11,9 +11,9 @@ use crate::extract::json::{self, plain};
 use crate::extract::{dom, formats};
 use crate::model::lexicon::LIST_NAMES;
 use crate::model::page::{Page, css};
-use crate::pointer::child;
 use crate::spec::{Extraction, Shape};
-use crate::words::{listed, words};
+use crate::text::pointer::child;
+use crate::text::words::{listed, words};
 
 /// An answer, with the text that was on screen when it had been drawn.
 pub struct Answer<'a> {
@@ -98,7 +98,9 @@ pub fn extraction(answers: &[Answer<'_>], keyed: bool) -> Extraction {
 
 fn is_rich(record: &Value) -> bool {
     let members = record.as_object().into_iter().flatten();
-    members.filter(|(key, _)| !is_bookkeeping(key)).count() >= 3
+    let others = members.clone().filter(|(_, member)| !member.is_number());
+    let only_counts_a_list = matches!(Vec::from_iter(others)[..], [(_, Value::Array(_))]);
+    members.filter(|(key, _)| !is_bookkeeping(key)).count() >= 3 && !only_counts_a_list
 }
 
 pub fn reading(answers: &[Answer<'_>], shape: Shape, at: String) -> Extraction {

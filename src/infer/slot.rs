@@ -8,11 +8,12 @@ use super::endpoint::{Condition, Endpoint};
 use super::inputs::{Filling, Input, Site, is_blank, names_id, names_search};
 use super::offered::Offered;
 use super::{Evidence, Role, tokens};
+use crate::extract::formats;
 use crate::extract::json::{self, plain};
 use crate::model::ids::is_id;
 use crate::model::lexicon::NO_VALUE;
 use crate::model::page::offers::ControlKind;
-use crate::words::{listed, mentions, words};
+use crate::text::words::{listed, mentions, words};
 
 pub enum Verdict {
     Omit,
@@ -114,6 +115,7 @@ impl Slot<'_> {
                 input(Role::Id, "it names a page")
             }
             _ if matches!(condition, Some(Condition::Within(_))) => constant(),
+            _ if self.names_the_padding(evidence) => constant(),
             _ if listed(NOISE_NAMES, &name)
                 || name.starts_with("utm")
                 || self.is_cache_buster(&values) =>
@@ -169,6 +171,9 @@ impl Slot<'_> {
             }
             _ if filled && values.iter().any(is_listed) => {
                 input(Role::Id, "another answer lists its value")
+            }
+            _ if evidence.recording.steps.is_empty() && self.finds_its_words() => {
+                input(Role::Search, "the rows of its answer mention its value")
             }
             _ if choices.len() > 1 => {
                 input(Role::Filter, "it was sent or offered with different values")
@@ -277,6 +282,38 @@ impl Slot<'_> {
             input.wrap = wrap;
         }
         Some(input)
+    }
+
+    /// Whether it names the function that a JSONP answer calls.
+    fn names_the_padding(&self, evidence: &Evidence<'_>) -> bool {
+        let exchange = evidence
+            .recording
+            .exchanges
+            .get(self.endpoint.samples[0].order);
+        let body = exchange.and_then(|one| super::sample::answer(one)?.1.body.as_deref());
+        let name = body.and_then(formats::padded).map(|(name, _)| name);
+        name.is_some() && name == self.sent[0].and_then(Value::as_str)
+    }
+
+    /// Whether each value is within most rows of its answer, and is more than a field's own value.
+    /// That is all that a file with no steps shows of a search.
+    fn finds_its_words(&self) -> bool {
+        let samples = self.endpoint.samples.iter().zip(&self.sent);
+        let given = samples.filter_map(|(sample, sent)| Some((sample, (*sent)?.as_str()?)));
+        let each = given
+            .filter(|(_, word)| word.chars().count() > 2)
+            .map(|(sample, word)| {
+                let (rows, word) = (sample.row_texts(), word.to_lowercase());
+                let is_prose = |text: &&String| text.contains(' ') && **text != word;
+                let holders = rows.iter().filter_map(|row| {
+                    row.iter()
+                        .filter(is_prose)
+                        .find(|text| text.contains(&word))
+                });
+                let holders: IndexSet<&String> = holders.collect();
+                holders.len() > 1 && holders.len() * 2 > rows.len()
+            });
+        self.place.part != Part::Header && each.reduce(|a, b| a && b) == Some(true)
     }
 
     /// Whether the slot is part of a GraphQL request's frame, outside its variables.

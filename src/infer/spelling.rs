@@ -8,11 +8,11 @@ use super::reading::Reading;
 use super::sample::Source;
 use super::shapes::Answer;
 use super::{Evidence, columns, digits};
-use crate::charset;
 use crate::extract::csv;
 use crate::extract::json::number;
 use crate::recording::{Message, Outcome};
 use crate::spec::{Extraction, FieldType, Format, Shape};
+use crate::text::charset;
 
 /// The extraction, with what replay cannot tell from an answer's header.
 pub fn stated(

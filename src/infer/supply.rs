@@ -15,7 +15,7 @@ use super::{Evidence, Role, params};
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
 use crate::spec::{Field, FieldType, Format, ParamType, Shape};
-use crate::words::listed;
+use crate::text::words::listed;
 
 /// A listing whose rows give some of another reading's inputs.
 pub struct Supply {

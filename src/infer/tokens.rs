@@ -6,11 +6,11 @@ use serde_json::Value;
 use super::call::{Part, Place};
 use crate::extract::{dom, formats};
 use crate::model::ids::is_id;
-use crate::pointer::child;
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
 use crate::secrets;
 use crate::spec::{Take, Token};
-use crate::words::{listed, mentions, words};
+use crate::text::pointer::child;
+use crate::text::words::{listed, mentions, words};
 
 pub enum Trace {
     /// An ordinary value.

@@ -120,7 +120,7 @@ fn via(reading: &Reading<'_>, slots: &IndexMap<Place, Value>, evidence: &Evidenc
         let Source::Rendered(actions) = &sample.source else {
             return Via::Http;
         };
-        let template = |target: &crate::target::Target| {
+        let template = |target: &crate::spec::target::Target| {
             let css = super::rendered::first_css(evidence.recording, target);
             slots.get(&Place::named(Part::Page, css)).map(plain)
         };

@@ -10,7 +10,7 @@ use super::shapes::is_shown;
 use crate::extract::json::{self, plain};
 use crate::extract::{dom, numbers};
 use crate::spec::{FieldType, Shape};
-use crate::words::{listed, squeeze, words};
+use crate::text::words::{listed, squeeze, words};
 
 /// A value, with the text that was on screen when it had been drawn.
 pub type Seen<'a> = (&'a Value, Option<&'a str>);

@@ -9,7 +9,7 @@ use super::lexicon::GROUPS;
 use super::routes::differing;
 use super::shapes::Address;
 use crate::recording::survey::{Link, List, Region};
-use crate::words::listed;
+use crate::text::words::listed;
 
 /// Links that lead to records of one kind.
 pub struct Column {

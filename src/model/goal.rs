@@ -2,7 +2,7 @@
 
 use super::grammar::ascii_words;
 use super::lexicon::{GOAL_FILLER, is_chore};
-use crate::words::{is_unspaced, listed, words};
+use crate::text::words::{is_unspaced, listed, words};
 
 #[derive(Default)]
 pub struct Goal {

@@ -2,7 +2,7 @@
 
 use super::lexicon::{FILLER, GROUPS};
 use crate::spec::MAX_TOOL_NAME;
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 pub fn ascii_words(text: &str) -> Vec<String> {
     let short: String = text.chars().take(80).collect();

@@ -2,8 +2,8 @@
 //! chooses what to try first: what the site then does decides.
 
 use crate::extract::next::NEXT_WORDS;
-use crate::target::Target;
-use crate::words::{listed, says, words};
+use crate::spec::target::Target;
+use crate::text::words::{listed, says, words};
 
 /// Whether a label is that of a link or button for the next page.
 pub fn means_next(label: &str) -> bool {

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::ids::is_id;
 use super::lexicon::{GROUPS, PAGE_ENDINGS, TREES};
-use crate::words::listed;
+use crate::text::words::listed;
 
 /// For each position, the values seen there after each prefix, in which `None` is any segment.
 #[derive(Default, Clone)]

@@ -10,7 +10,7 @@ use super::ids::may_be_id;
 use super::lexicon::GROUPS;
 use super::routes::{Routes, differing};
 use crate::policy::ACTION_KEYS;
-use crate::words::{listed, namespaced};
+use crate::text::words::{listed, namespaced};
 
 /// A URL's path and query, with those of a route in its fragment added on.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]

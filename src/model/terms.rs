@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use crate::words::{is_unspaced, listed};
+use crate::text::words::{is_unspaced, listed};
 
 /// The best few, best first. A word counts most when it is in a row's own text, such as its title,
 /// and not in a piece that rows share, such as a status: searches seldom cover those.

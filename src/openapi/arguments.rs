@@ -7,7 +7,7 @@ use super::schema::{Resolver, Schema};
 use crate::extract::json::{number, plain};
 use crate::infer::free_name;
 use crate::spec::{Param, ParamType, literal, placeholder, placeholders};
-use crate::wording::{LONGEST_WORD, clip, is_invisible};
+use crate::text::wording::{LONGEST_WORD, clip, is_invisible};
 
 pub struct Arguments<'a> {
     refs: &'a Resolver<'a>,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::yaml;
 use crate::extract::json::plain;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 pub const MAX_BYTES: usize = 16 << 20;
 pub(super) const MAX_VALUES: usize = 1_000_000;

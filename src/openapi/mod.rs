@@ -26,8 +26,8 @@ pub use server::Source;
 
 use crate::model::grammar::singular;
 use crate::spec::{Dropped, Effect, FORMAT_VERSION, Spec, Tool, pretty};
-use crate::wording::clip;
-use crate::words::words;
+use crate::text::wording::clip;
+use crate::text::words::words;
 use operation::Operation;
 use routes::Routes;
 use schema::Resolver;

@@ -18,8 +18,8 @@ use crate::spec::{
     Body, CURSOR, Documentation, Effect, Proof, Request, Shape, Tool, Via, literal, placeholder,
 };
 use crate::store::TAKEN_FOR_A_READ;
-use crate::wording::{clip, list, visible};
-use crate::words::{listed, mentions, squeeze, words};
+use crate::text::wording::{clip, list, visible};
+use crate::text::words::{listed, mentions, squeeze, words};
 
 pub struct Operation<'a> {
     pub refs: Resolver<'a>,

@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::arguments::Input;
 use super::schema::{Resolver, Schema};
 use crate::infer::{MORE_NAMES, totals, way_named};
-use crate::pointer::child;
 use crate::spec::{NextPage, Paging, Total};
-use crate::words::{listed, mentions, words};
+use crate::text::pointer::child;
+use crate::text::words::{listed, mentions, words};
 
 /// What a listing's answer is declared to have beside its rows.
 #[derive(Default)]

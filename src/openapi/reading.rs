@@ -4,10 +4,10 @@ use super::operation::{Inputs, Operation};
 use super::result::Answer;
 use super::routes::{self, SLOT, is_resource, is_root};
 use crate::model::grammar::singular;
-use crate::read_names::{is_reading_noun, is_reading_verb, last_name, says_read};
+use crate::policy::read_names::{is_reading_noun, is_reading_verb, last_name, says_read};
 use crate::spec::{Format, Shape};
-use crate::wording::clip;
-use crate::words::{listed, words};
+use crate::text::wording::clip;
+use crate::text::words::{listed, words};
 
 struct Get<'a> {
     operation: &'a Operation<'a>,

@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::operation::{JSON, Operation, UNRESOLVED};
 use super::paging::Leads;
 use super::schema::{LONGEST_NAME, Resolver, Schema};
-use crate::pointer::child;
 use crate::spec::{Extraction, Format, Paging, Shape};
-use crate::words::listed;
+use crate::text::pointer::child;
+use crate::text::words::listed;
 
 #[derive(Default)]
 pub struct Answer {

@@ -4,7 +4,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::extract::json::plain;
-use crate::typed_url::needs_no_dns;
+use crate::text::typed_url::needs_no_dns;
 
 /// What is known beside the document.
 #[derive(Debug, Clone, Copy)]

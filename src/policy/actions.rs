@@ -5,9 +5,9 @@
 use url::Url;
 
 use super::signs::{ACTION_KEYS, segments};
-use crate::failure::{Code, Failure};
-use crate::wording::clip;
-use crate::words::{listed, squeeze, words};
+use crate::outcome::failure::{Code, Failure};
+use crate::text::wording::clip;
+use crate::text::words::{listed, squeeze, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum ActionKind {

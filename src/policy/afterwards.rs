@@ -5,7 +5,7 @@ use url::Url;
 
 use super::message::{Message, json_in};
 use super::{Attempt, graphql, ids, reading};
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub const CREATED: &str = "the site answered that it had created something";
 pub const CREATED_IN_PROOF: &str =

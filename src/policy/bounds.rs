@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use url::{Host, Url};
 
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 /// An origin in which the scheme and the port may be left out, and the host may begin with `*.`.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::signs::names_a_write;
-use crate::words::words;
+use crate::text::words::words;
 
 /// One operation of a request. A batch has several.
 #[derive(Debug, Clone, PartialEq, Eq)]

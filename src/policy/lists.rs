@@ -165,7 +165,7 @@ fn html_rows(page: &Html) -> Vec<Row> {
                 (Some(inner), _) if matches!(dom::tag(inner), "script" | "style") => {}
                 (Some(inner), _) => fill(row, &path, inner),
                 (_, Some(text)) if !text.trim().is_empty() => {
-                    row.add(&path, true, crate::words::squeeze(text));
+                    row.add(&path, true, crate::text::words::squeeze(text));
                 }
                 _ => {}
             }

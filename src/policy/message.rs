@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Attempt, SOCKET};
-use crate::words::listed;
+use crate::text::words::listed;
 
 #[derive(Debug, Default)]
 pub struct Message {

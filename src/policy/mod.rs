@@ -17,6 +17,7 @@ mod memory;
 mod message;
 pub mod need;
 mod patterns;
+pub mod read_names;
 mod reading;
 mod signs;
 mod template;

@@ -6,7 +6,7 @@ use super::ids::is_id;
 use super::message::Message;
 use super::signs::{names_a_write, segments};
 use super::{Attempt, SOCKET};
-use crate::words::{is_unspaced, listed, mentions, words};
+use crate::text::words::{is_unspaced, listed, mentions, words};
 
 /// Whether every operation that a POST asks for, or else the end of its path, is a reading verb.
 pub(super) fn is_named_a_read(attempt: &Attempt<'_>, message: &Message) -> bool {

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::message::Message;
 use super::{Attempt, SOCKET, graphql};
-use crate::words::{listed, mentions, words};
+use crate::text::words::{listed, mentions, words};
 
 /// Query, form and JSON keys whose value says what the script is to do.
 pub const ACTION_KEYS: &str = "do action act cmd command op operation method _method mode task \

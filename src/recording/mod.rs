@@ -14,7 +14,7 @@ pub use probe::Probe;
 pub use trail::Trail;
 pub use turn::Turn;
 
-use crate::target::Target;
+use crate::spec::target::Target;
 
 /// Version 1 differs only in that what it holds was let through by words alone.
 pub const FORMAT_VERSION: u32 = 2;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Exchange;
-use crate::failure::Code;
+use crate::outcome::failure::Code;
 
 /// One request of a proof, with its redirects followed. It has the tool's own headers alone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -14,13 +14,19 @@ impl Recording {
         all.sort_by_key(Vec::len);
         let mut kinds: IndexMap<String, Vec<Trail>> = IndexMap::new();
         for trail in all {
-            let kin = kinds.entry(trail.last().map(kind).unwrap_or_default());
-            let kin = kin.or_default();
-            if kin.len() < MOST_OF_A_KIND && kin.iter().all(|known| known.last() != trail.last()) {
-                kin.push(trail);
+            let peers = kinds.entry(trail.last().map(kind).unwrap_or_default());
+            let peers = peers.or_default();
+            if peers.len() < MOST_OF_A_KIND
+                && peers.iter().all(|known| known.last() != trail.last())
+            {
+                peers.push(trail);
             }
         }
-        let of_rank = |rank| kinds.values().filter_map(move |kin| kin.get(rank).cloned());
+        let of_rank = |rank| {
+            kinds
+                .values()
+                .filter_map(move |peers| peers.get(rank).cloned())
+        };
         let by_turns = (0..MOST_OF_A_KIND).flat_map(of_rank);
         by_turns.take(MOST_TRAILS).collect()
     }

@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::{Arguments, invalid};
 use crate::extract::numbers;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{CURSOR, Effect, ParamType, Tool};
-use crate::wording::{LONGEST_WORD, clip, list, suggest};
+use crate::text::wording::{LONGEST_WORD, clip, list, suggest};
 
 /// Compiled validators, by the text of their schema.
 #[derive(Default)]

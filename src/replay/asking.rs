@@ -11,7 +11,7 @@ use super::recent::Recent;
 use super::{Arguments, Runtime, postback, prepare};
 use crate::egress::{Egress, Fetched};
 use crate::extract::Next;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Tool, Via};
 use crate::template::{self, Filled};
 

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::Arguments;
-use crate::digest::digest;
 use crate::extract::json::plain;
 use crate::extract::{Data, Extracted};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::Tool;
+use crate::text::digest::digest;
 
 /// A digest of what a record says besides the arguments that asked for it.
 pub fn print(tool: &Tool, call: &Arguments, data: &Data) -> String {

@@ -8,7 +8,7 @@ use super::fields::Choice;
 use super::listing::{Leaf, Listing};
 use super::{Arguments, Envelope, Question, Runtime, arguments, invalid};
 use crate::extract::{Data, Extracted, Members, Next};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{CURSOR, Effect, FIELDS, START_PAGE, Tool};
 use crate::store::Site;
 

@@ -16,7 +16,7 @@ use crate::extract::{dom, formats, next};
 use crate::policy::{Attempt, Cause, judge};
 use crate::spec::Tool;
 use crate::store::lint;
-use crate::words::{listed, mentions, squeeze, words};
+use crate::text::words::{listed, mentions, squeeze, words};
 
 /// A write that was sent.
 pub struct Written<'a> {

@@ -10,10 +10,10 @@ use url::Url;
 
 use super::listing::{Trail, is_short, lead_mark};
 use super::{Arguments, invalid};
-use crate::digest::digest;
 use crate::extract::{Extracted, Next, Row};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{NextPage, Tool};
+use crate::text::digest::digest;
 
 /// Where a result begins. The default is the start of the first page.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -8,10 +8,10 @@ use super::listing::Leaf;
 use super::question::Coverage;
 use super::split::{size, take};
 use crate::extract::Row;
-use crate::failure::{Code, Failure};
-use crate::note::{Note, NoteCode};
+use crate::outcome::failure::{Code, Failure};
+use crate::outcome::note::{Note, NoteCode};
 use crate::spec::Tool;
-use crate::wording::list;
+use crate::text::wording::list;
 
 /// A successful call's result. Its JSON is shorter than [`MAX_RESULT`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

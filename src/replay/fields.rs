@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use super::{Arguments, invalid};
 use crate::extract::{Members, Row};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::secrets::is_plainly_credential;
 use crate::spec::{ALL_FIELDS, Extraction, FIELDS, Field, Format, Shape};
-use crate::wording::{LONGEST_WORD, clip, list};
+use crate::text::wording::{LONGEST_WORD, clip, list};
 
 pub struct Choice<'a> {
     result: &'a Extraction,

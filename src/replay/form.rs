@@ -7,7 +7,7 @@ use crate::egress::Fetched;
 use crate::extract::forms::{self, Form};
 use crate::extract::notes::Notes;
 use crate::extract::{dom, walls};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Body, MEMBERS, Tool, placeholders};
 use crate::store::lint;
 use crate::template::Presets;

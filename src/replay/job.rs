@@ -6,11 +6,11 @@ use super::asking::Call;
 use super::{Runtime, response};
 use crate::egress::Fetched;
 use crate::extract::{Source, formats, walls};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Step, Wait};
 use crate::template::{Filled, as_text};
-use crate::wording::{LONGEST_WORD, clip, count};
-use crate::words::squeeze;
+use crate::text::wording::{LONGEST_WORD, clip, count};
+use crate::text::words::squeeze;
 
 enum Progress {
     Ready,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::outcome::{ROOM, bounded};
 use super::{Arguments, Envelope, invalid};
 use crate::extract::acceptance;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{REQUEST_ID, Tool};
 use crate::store::{Begun, Call, Home, Pending};
 

@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use super::asking::Call;
 use super::{Runtime, invalid, response};
-use crate::digest::digest;
 use crate::extract::{self, json};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Effect, FieldType, ID, LABEL, LookUp, Step, Tool};
 use crate::template::{Filled, as_text};
-use crate::wording::{LONGEST_WORD, clip, list, nearest, visible};
-use crate::words::squeeze;
+use crate::text::digest::digest;
+use crate::text::wording::{LONGEST_WORD, clip, list, nearest, visible};
+use crate::text::words::squeeze;
 
 pub struct Choice {
     label: String,

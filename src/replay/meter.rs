@@ -10,9 +10,9 @@ use serde_json::Value;
 use super::Runtime;
 use crate::egress::Fetched;
 use crate::extract::formats;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Meter, Piece, Tool, pieces};
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 impl Runtime {
     /// Refuses a call that comes before the API's wait is over.

@@ -56,7 +56,7 @@ use crate::adapter;
 use crate::browser::Remote;
 use crate::egress::{self, Egress, Fetched, Outgoing};
 use crate::extract::{self, Extracted, Next, Response};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::{AllowedActions, Attempt, afterwards};
 use crate::spec::{Effect, Shape, Tool, Via};
 use crate::template::{self, Filled};

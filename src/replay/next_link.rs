@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::{self, Attempt, Cause};
 use crate::spec::{Tool, placeholder, placeholders};
 use crate::template::Filled;

@@ -10,7 +10,7 @@ use crate::egress::{Fetched, Outgoing};
 use crate::extract::acceptance::{self, Sent};
 use crate::extract::notes::Notes;
 use crate::extract::{Data, Extracted, dom, json};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::policy::{self, Attempt, Cause};
 use crate::spec::{Tool, Via};
 

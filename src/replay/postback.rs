@@ -9,14 +9,14 @@ use serde_json::{Map, Value};
 
 use super::asking::{Asked, Call, as_from_page};
 use super::{Runtime, outgoing, paging_value, response, session};
-use crate::digest::digest;
 use crate::egress::Fetched;
 use crate::extract::forms::{self, postbacks};
 use crate::extract::{Extracted, Next, dom, walls};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy;
 use crate::spec::Tool;
 use crate::template::{self, Filled, as_text};
+use crate::text::digest::digest;
 
 /// The number of the page that is asked for, if the tool turns its pages by posting back.
 pub fn page_number(tool: &Tool, next: Option<&Next>) -> Option<u64> {

@@ -1,7 +1,7 @@
 //! Saves the file that a call returns. A proof and a check only read, and so leave nothing.
 
 use crate::extract::{Data, Extracted};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Format, Tool};
 use crate::store::Home;
 

@@ -9,12 +9,12 @@ use url::{Position, Url};
 use super::Runtime;
 use crate::egress::Fetched;
 use crate::extract::{Data, Extracted, Row};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::{redact, redact_bytes, redact_json};
-use crate::shell::quote;
 use crate::spec::{Effect, Tool, Via};
 use crate::store::Site;
-use crate::words::listed;
+use crate::system::shell::quote;
+use crate::text::words::listed;
 
 /// The headers that the site's page last failed to renew. Renewals take turns on it.
 pub type Renewal = tokio::sync::Mutex<Option<Headers>>;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 /// A stretch of a value, and the place where the next stretch begins.
 #[derive(Debug)]

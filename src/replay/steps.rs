@@ -10,13 +10,13 @@ use url::Url;
 use super::asking::Call;
 use super::form::{self, FreshForm};
 use super::{Arguments, Runtime, outgoing, response, session};
-use crate::digest::digest;
 use crate::egress::Fetched;
 use crate::extract::{self, Response, Source, walls};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::{Attempt, afterwards};
 use crate::spec::{CURSOR, Effect, ParamType, Request, Step, Take, Tool, Via};
 use crate::template::{self, Filled, as_text};
+use crate::text::digest::digest;
 
 /// What a tool's steps gave.
 #[derive(Default)]
@@ -336,7 +336,7 @@ pub(super) fn lacking(name: &str, page: &Response<'_>, is_token: bool) -> Failur
         "It got {} with {} bytes of {} from {}, and no `{name}` in them.",
         page.status,
         page.body.len(),
-        crate::wording::clip(kind, 40),
+        crate::text::wording::clip(kind, 40),
         page.url.path()
     );
     match wall.filter(|wall| !is_token || wall.code != Code::NotFound) {

@@ -6,7 +6,7 @@ use super::drift::asked::Asked;
 use super::{Arguments, Runtime};
 use crate::egress::Egress;
 use crate::extract::{Extracted, Next};
-use crate::note::{Note, NoteCode};
+use crate::outcome::note::{Note, NoteCode};
 use crate::spec::{Tool, placeholders};
 
 impl Runtime {

@@ -7,7 +7,7 @@ use http::HeaderMap;
 
 use crate::browser::lock;
 use crate::egress::{Fetched, Outgoing};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::recording::{Exchange, Kind, Message, Outcome, Probe};
 
 pub struct Tape {

@@ -8,7 +8,7 @@ use url::Url;
 use super::fields::Choice;
 use super::{Arguments, Runtime, prepare, steps};
 use crate::extract::{self, Answer, Data, Extracted, Next};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Extraction, Tool};
 use crate::store::Site;
 use crate::template::Filled;

@@ -12,7 +12,7 @@ use super::steps::Gathered;
 use super::{Arguments, Envelope, Runtime, outgoing, steps};
 use crate::egress::{Fetched, Outgoing, Undelivered};
 use crate::extract::notes::Notes;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{DRY_RUN, PageStep, REQUEST_ID, Tool, Via};
 use crate::store::Site;
 use crate::template::{self, Filled};

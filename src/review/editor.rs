@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::edit::pending;
 use super::seen::Seen;
 use super::{Edit, ToolView};
-use crate::digest::digest;
 use crate::recording::Recording;
 use crate::spec::{Problem, Repair, Tool};
 use crate::store::{self, Health, Site, Spell, leave_needed};
-use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::text::digest::digest;
+use crate::text::wording::{LONGEST_WORD, clip, suggest};
 
 pub struct Editor {
     loaded: Site,

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::edit::caution_of_change;
 use crate::spec::{Repair, Test, Tool, Verdict, pretty};
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Proposal {

@@ -9,9 +9,9 @@ use url::Url;
 
 use crate::extract::{self, Data, Response, dom};
 use crate::recording::{Action, Exchange, Outcome, Recording, Step};
+use crate::spec::target::Target;
 use crate::spec::{Body, Effect, Piece, Tool, Via, pieces, placeholders};
-use crate::target::Target;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 #[derive(Debug, Default)]
 pub struct Seen {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::edit::caution;
 use super::{Editor, State};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::drift::Fault;
 use crate::replay::{Arguments, Runtime};
 use crate::spec::{DRY_RUN, Effect, Problem, Tool};

@@ -11,7 +11,7 @@ use crate::extract::json::plain;
 use crate::extract::{Data, Row};
 use crate::spec::{Effect, Narrowing, Param, ParamType, Tool, Verdict};
 use crate::store::{Site, Spell};
-use crate::wording::{clip, list};
+use crate::text::wording::{clip, list};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct ToolView {

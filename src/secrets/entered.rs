@@ -17,7 +17,7 @@ use super::spellings::spellings;
 use super::{body, texts::Form};
 use crate::policy::{ACTION_KEYS, Audit, Finding, carries_sample};
 use crate::recording::{Action, Exchange, Message, Outcome, Recording};
-use crate::words::listed;
+use crate::text::words::listed;
 
 /// To be run once named secrets are placeholders. Returns the withheld values that are distinct
 /// enough to be looked for everywhere else.

@@ -4,7 +4,7 @@ use super::names::Sort;
 use super::personal::is_handle;
 use super::placeholder::holds_placeholder;
 use super::texts::{Form, Place, Side};
-use crate::words::listed;
+use crate::text::words::listed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {

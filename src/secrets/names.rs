@@ -1,6 +1,6 @@
 //! What the name of a header, parameter, field or member says about its value.
 
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sort {

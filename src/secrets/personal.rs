@@ -3,7 +3,7 @@
 
 use super::judge::is_wordy;
 use super::names::{Sort, sort_of, sort_of_cookie};
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 /// As [`sort_of_cookie`], except that `login` says nothing when it holds what may be a user's name.
 pub fn sort_of_cookie_with(name: &str, may_be_a_name: bool) -> Sort {

@@ -9,7 +9,7 @@ use super::judge::{SWITCHES, is_setting};
 use super::names::{Sort, sort_of};
 use super::placeholder::is_placeholder;
 use super::scan::regex;
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 /// Whether a text says by its form that it is a password's hash or a key.
 pub fn is_credential(text: &str) -> bool {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::recording::{Action, Exchange, Kind, Message, Outcome, PageState, Recording, Step};
-use crate::target::Target;
+use crate::spec::target::Target;
 
 const CANARY: &str = "c4n/ary+Zq81xK==";
 

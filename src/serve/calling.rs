@@ -5,10 +5,10 @@ use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
 use super::Server;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::replay::{Arguments, Envelope, MAX_RESULT, action_status, drop_client_arguments};
 use crate::spec::ACTION_STATUS;
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 impl Server {
     /// `client` is the name that the transport knows the caller by, if it has one.

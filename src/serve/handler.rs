@@ -13,7 +13,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::shelf::Served;
 use super::{Server, authoring, calling, http, live, prompts, resources};
-use crate::wording::list;
+use crate::text::wording::list;
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {

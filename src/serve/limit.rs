@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::browser::lock;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 /// What the user asked for.
 #[derive(Debug, Clone, Copy, Default)]

@@ -22,7 +22,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use crate::replay::Runtime;
 use crate::spec::{Effect, Tool};
 use crate::store::{Home, Site};
-use crate::wording::clip;
+use crate::text::wording::clip;
 use authoring::Authoring;
 pub use catalog::definition;
 use limit::Limiter;

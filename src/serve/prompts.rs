@@ -5,7 +5,7 @@ use rmcp::model::{GetPromptResult, Prompt, PromptArgument, PromptMessage, Role};
 use serde_json::Value;
 
 use crate::replay::Arguments;
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 /// What a server has for a prompt to use.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::shelf::Served;
 use crate::spec::{Tool, Via};
 use crate::store::Site;
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 struct Kind {
     name: &'static str,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::validate::check_tool_name;
 use super::{MAX_TOOL_NAME, Param, Problem, Spec, Tool};
-use crate::wording::{LONGEST_WORD, clip, is_invisible, suggest};
+use crate::text::wording::{LONGEST_WORD, clip, is_invisible, suggest};
 
 impl Spec {
     /// The tool of this name, enabled or not.
@@ -172,7 +172,7 @@ impl Tool {
 
 /// Text on one line, all of which a reviewer can see.
 pub fn one_line(text: &str) -> String {
-    let mut text = crate::words::squeeze(text);
+    let mut text = crate::text::words::squeeze(text);
     text.retain(|c| !c.is_control() && !is_invisible(c));
     text
 }

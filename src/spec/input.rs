@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{CURSOR, Effect, Param, ParamType, Tool};
-use crate::wording::list;
+use crate::text::wording::list;
 
 /// The argument that chooses a result's keys.
 pub const FIELDS: &str = "fields";

@@ -8,7 +8,7 @@ use serde_json::{Number, Value};
 use super::types::is_default;
 use super::validate::has_type;
 use super::{Param, ParamType, Problem};
-use crate::wording::{LONGEST_WORD, clip, list};
+use crate::text::wording::{LONGEST_WORD, clip, list};
 
 /// Limits that a reviewer has put on a parameter.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::validate::check_value_name;
 use super::{Problem, Renaming, Spec, Step, Tool};
-use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::text::wording::{LONGEST_WORD, clip, suggest};
 
 impl Spec {
     /// As [`Tool::rename_param`], unless the name is taken or illegal.

@@ -137,7 +137,7 @@ impl Tool {
     /// A digest of what it sends and how it reads.
     pub fn workings(&self) -> String {
         let wires: Vec<_> = self.params.values().map(|param| &param.wire).collect();
-        crate::digest::digest(&(self.bare(), wires))[..WORKINGS].to_owned()
+        crate::text::digest::digest(&(self.bare(), wires))[..WORKINGS].to_owned()
     }
 
     fn bare(&self) -> Self {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::{Piece, Request, Tool, pieces, placeholder, placeholders};
-use crate::pointer::{child, unescaped};
+use crate::text::pointer::{child, unescaped};
 
 /// New names by old ones.
 pub type Renaming = HashMap<String, String>;

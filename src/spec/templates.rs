@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Body, PageStep, Request, Tool, Via};
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 impl Tool {
     /// Those of its own request and page steps, each with its JSON path.

@@ -10,7 +10,7 @@ use super::{
     CURSOR, DRY_RUN, Extraction, FIELDS, Narrowing, Paging, Postback, Proof, REQUEST_ID, Step,
     Verdict,
 };
-use crate::target::Target;
+use crate::spec::target::Target;
 
 /// Each version has only added to the one before, so all are read by the same types.
 pub const FORMAT_VERSION: u32 = 2;

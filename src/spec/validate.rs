@@ -15,7 +15,7 @@ use super::{
     Dropped, Extraction, Format, MAX_TOOL_NAME, NextPage, Paging, Param, ParamType, Problem,
     RESERVED_PARAMS, Spec, Take, Tool, Total,
 };
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 /// The longest site id. It is also the MCP server's name, which clients put before tool names.
 pub const MAX_ID: usize = 20;

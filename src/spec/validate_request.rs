@@ -10,7 +10,7 @@ use super::{
     Body, CURSOR, Effect, Layer, MEMBERS, ParamType, Piece, Problem, Request, Tool, Via, pieces,
     placeholders,
 };
-use crate::wording::{LONGEST_WORD, clip, nearest};
+use crate::text::wording::{LONGEST_WORD, clip, nearest};
 
 pub(super) fn check_request(tool: &Tool) -> Checked {
     check_method(tool)?;

@@ -5,7 +5,7 @@ use super::{
     Effect, Format, ID, LABEL, LookUp, MAX_STEPS, MAX_TRIES, NextPage, ParamType, Problem, Shape,
     Step, Tool, Via, Wait,
 };
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 pub(super) fn check_steps(tool: &Tool) -> Checked {
     if tool.steps.len() > MAX_STEPS {

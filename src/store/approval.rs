@@ -3,9 +3,9 @@
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::digest::digest;
 use crate::policy::{Attempt, Cause, judge};
 use crate::spec::{Body, Effect, Layer, Request, Tool, Via, placeholder};
+use crate::text::digest::digest;
 
 /// The digest under which a tool's requests are approved, unless they are all plain reads.
 pub fn leave_needed(tool: &Tool) -> Option<String> {

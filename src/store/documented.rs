@@ -1,6 +1,6 @@
 //! Stored reads that came from an OpenAPI document with no evidence that they read.
 
-use crate::read_names::{is_reading_noun, is_reading_verb, last_name, says_read};
+use crate::policy::read_names::{is_reading_noun, is_reading_verb, last_name, says_read};
 use crate::spec::{Documentation, Shape, Tool};
 
 /// How the line of a tool's evidence begins that says why its GET only reads.

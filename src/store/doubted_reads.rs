@@ -11,11 +11,11 @@ use serde_json::{Map, Value};
 
 use super::files::Staged;
 use super::{Error, Site, TAKEN_FOR_A_READ};
-use crate::digest::digest;
 use crate::policy::{self, Attempt, Audit, Cause, Finding, Judgement};
 use crate::recording::{Outcome, Recording};
 use crate::spec::{Effect, Shape, Tool};
 use crate::template::{self, Filled};
+use crate::text::digest::digest;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Doubts {

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Site};
-use crate::digest::digest;
 use crate::spec::{FORMAT_VERSION, Problem, Repair, Spec, Tool, Verdict};
+use crate::text::digest::digest;
 
 /// After a tool's name, it names the change that waits beside the tool.
 pub const CHANGE: &str = ".draft";

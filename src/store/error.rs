@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::spec::Problem;
-use crate::wording::suggest;
+use crate::text::wording::suggest;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 
 use super::files::{self, Mode};
 use super::{Error, Site};
-use crate::digest::digest;
 use crate::spec::Tool;
+use crate::text::digest::digest;
 
 /// Scripts match on these names, so they never change. They are ordered from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

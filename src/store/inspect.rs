@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Error, Home};
-use crate::shell::quote;
+use crate::system::shell::quote;
 
 #[derive(Debug)]
 pub struct Fault {

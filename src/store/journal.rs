@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::files::{self, Mode};
 use super::{Error, Home};
-use crate::digest::digest;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
+use crate::text::digest::digest;
 
 pub struct Journal(PathBuf);
 

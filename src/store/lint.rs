@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 
 use crate::policy::{ACTION_KEYS, carries_sample, posts_back_a_write};
 use crate::spec::{Body, Effect, Param, Piece, Problem, Request, Tool, Via, pieces, placeholders};
-use crate::wording::{LONGEST_WORD, clip};
-use crate::words::{listed, mentions, words};
+use crate::text::wording::{LONGEST_WORD, clip};
+use crate::text::words::{listed, mentions, words};
 
 /// How the evidence of a write that wma compiled begins. What a person wrote is taken as meant.
 pub const COMPILED: &str = "a write: ";
@@ -266,7 +266,7 @@ fn members(request: &Request) -> Vec<(String, Value)> {
     }
     fn within(members: &Map<String, Value>, at: &str, found: &mut Vec<(String, Value)>) {
         for (key, member) in members {
-            gather(member, crate::pointer::child(at, key), found);
+            gather(member, crate::text::pointer::child(at, key), found);
         }
     }
     let mut found = Vec::new();

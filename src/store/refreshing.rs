@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use super::batch::Batch;
 use super::files::{self, Staged};
 use super::{Error, Site};
-use crate::digest::digest;
 use crate::spec::check_id;
+use crate::text::digest::digest;
 
 /// A list of things, in a file for each site, in the folder of this name.
 pub(super) struct Shelf(pub &'static str);

@@ -6,7 +6,7 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use crate::spec::{Problem, Spec, Tool};
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 /// A tool that cannot be used.
 #[derive(Debug, Clone, PartialEq)]

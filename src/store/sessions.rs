@@ -10,9 +10,9 @@ use url::Url;
 use super::files::{self, Mode, Staged};
 use super::site::open;
 use super::{Error, Home, Site, id_for};
-use crate::digest::digest;
 use crate::egress::Grant;
 use crate::secrets::{SESSION_FORMAT, Session};
+use crate::text::digest::digest;
 
 /// Where one origin's session is kept, whether or not there is one.
 #[derive(Debug, Clone)]

@@ -15,11 +15,11 @@ use super::proofs::Proofs;
 use super::registry::{Entry, Registry};
 use super::salvage::{InvalidTool, salvage, with_invalid};
 use super::{Error, Home, Original, Reason, SessionFile, leave_needed, lint};
-use crate::digest::digest_bytes;
 use crate::egress::Grant;
-use crate::failure::{Code, Failure};
-use crate::shell::quote;
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Effect, MAX_ID, Problem, Repair, Spec, Tool, Verdict, pretty};
+use crate::system::shell::quote;
+use crate::text::digest::digest_bytes;
 
 #[derive(Debug, Clone)]
 pub struct Site {

@@ -5,9 +5,9 @@ use encoding_rs::Encoding;
 use super::json::{self, Pair};
 use super::location::encode_pairs;
 use super::values::Values;
-use crate::digest::digest;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::Body;
+use crate::text::digest::digest;
 
 /// Adds `content-type` to `headers`, unless the tool has set it.
 pub fn encode(

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::values::{Values, as_text};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::codec::grouped;
 use crate::spec::{Layer, MEMBERS, Piece, pieces, placeholders};
 

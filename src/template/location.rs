@@ -7,7 +7,7 @@ use url::Url;
 
 use super::json::Pair;
 use super::values::{Values, as_text, refusal};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Param, Piece, Request, pieces};
 
 /// A URL at the request's origin.

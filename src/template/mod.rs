@@ -16,7 +16,7 @@ use encoding_rs::{Encoding, UTF_8};
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 #[cfg(test)]
 use crate::spec::literal;
 use crate::spec::{PageStep, Request, Step, Tool, Via};

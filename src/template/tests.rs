@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
-use crate::failure::Code;
+use crate::outcome::failure::Code;
 use crate::spec::testing::tool;
 
 fn call(request: Value, params: Value, arguments: Value) -> Result<Filled, Failure> {

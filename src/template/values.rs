@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{
     CURSOR, Effect, Param, ParamType, Piece, Tangled, Tool, pieces, placeholders, without_clauses,
 };

@@ -1,7 +1,7 @@
 //! Tools that an agent had compiled, by exploring or in the browser, join a spec as its drafts do.
 
 use super::unstored;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Effect, Spec, Tool, Verdict, extend};
 use crate::store::{Kept, Original, Site};
 
@@ -24,8 +24,9 @@ pub fn adopt(site: &Site, mut compiled: Spec, mut base: Vec<Original>) -> Result
             .tools
             .iter()
             .filter(|own| own.effect == Effect::Read);
-        let kin = reads.filter(|own| own.is_kin(new) && own.result.reads_where(&new.result));
-        let Some(own) = kin.max_by_key(|own| own.closeness(new)) else {
+        let peers =
+            reads.filter(|own| own.is_same_tool(new) && own.result.reads_where(&new.result));
+        let Some(own) = peers.max_by_key(|own| own.closeness(new)) else {
             return true;
         };
         let mut better = own.clone();

@@ -1,7 +1,7 @@
 //! `site_call`: a tool by its name, whether it is enabled or a proved draft.
 
 use super::{Bench, refused};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::{self, Attempt};
 use crate::replay::{Arguments, Envelope, Question, rehearsed};
 use crate::spec::{Effect, Tool, Verdict};

@@ -5,11 +5,11 @@ use tokio_util::sync::CancellationToken;
 use super::{Adopted, Bench, adopt, unstored};
 use crate::capture::{self, DEFAULT_MAX_PAGES, Options, Progress};
 use crate::compile;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::policy::Excluded;
 use crate::secrets::{self, Visitor};
 use crate::store::Sighting;
-use crate::wording::count;
+use crate::text::wording::count;
 
 impl Bench<'_> {
     /// Once it is stopped, it keeps what it has captured, without proof.

@@ -11,16 +11,16 @@ use super::reach::Reach;
 use super::room::{ORDINARY, fitting};
 use super::{Bench, finding, invalid};
 use crate::extract::{self, Answer, Data, Extracted, Members, Next, dom, walls};
-use crate::failure::{Code, Failure};
 use crate::infer::authoring::outline::{self, Outline};
 use crate::infer::authoring::{Answers, Wish, requests};
 use crate::infer::totals::is_round;
-use crate::note::{Note, NoteCode};
+use crate::outcome::failure::{Code, Failure};
+use crate::outcome::note::{Note, NoteCode};
 use crate::policy::is_id;
 use crate::replay::{MAX_RESULT, address_of_page, default_fields, size, take};
 use crate::spec::{Format, NextPage, Paging, Request, Shape, Tool, literal};
 use crate::template::Filled;
-use crate::wording::{clip, count, list};
+use crate::text::wording::{clip, count, list};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

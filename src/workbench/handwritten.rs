@@ -2,7 +2,7 @@
 
 use super::{Bench, unstored};
 use crate::compile::Finding as Claim;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Effect, Tool, Verdict, Via};
 use crate::store::{Finding, Original, Site, Status};
 

@@ -8,14 +8,14 @@ use url::{Position, Url};
 use super::{Bench, refused, unstored};
 use crate::egress::Exclusion;
 use crate::extract::{Answer, dom};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::policy::{self, Attempt, Audit, Bounds, Excluded, HeldLinks, Links};
 use crate::recording::Exchange;
 use crate::replay::{Arguments, rehearsed};
 use crate::spec::{Effect, Problem, Request, Tool, Via, placeholders};
 use crate::store::{leave_needed, lint};
-use crate::wording::{LONGEST_WORD, clip, list};
-use crate::words::listed;
+use crate::text::wording::{LONGEST_WORD, clip, list};
+use crate::text::words::listed;
 
 /// The addresses that are open to the workbench.
 #[derive(Clone)]

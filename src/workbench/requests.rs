@@ -9,7 +9,7 @@ use crate::policy::{Finding, graphql};
 use crate::recording::{Exchange, Kind};
 use crate::spec::{Body, Tool};
 use crate::template;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 impl Bench<'_> {
     /// `find` is a text of an answer, a part of an address, or a request's id.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::replay::size;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 /// The most bytes of an ordinary answer.
 pub const ORDINARY: usize = 3_000;

@@ -1,9 +1,9 @@
 //! Agent Skills: one for using and authoring through the commands, and one for a site.
 
 use super::tools::signature;
-use crate::shell::quote;
 use crate::spec::Effect;
 use crate::store::Site;
+use crate::system::shell::quote;
 
 /// A folder's name, and the text of its `SKILL.md`.
 pub struct Skill {

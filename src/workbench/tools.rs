@@ -7,8 +7,8 @@ use super::room::{ORDINARY, fitting, shortened};
 use crate::replay::size;
 use crate::spec::{Effect, Gap, Tool, Verdict};
 use crate::store::{CHANGE, Site};
-use crate::wording::{clip, count, list};
-use crate::words::words;
+use crate::text::wording::{clip, count, list};
+use crate::text::words::words;
 
 /// `find` is a tool's name, or words to look for.
 pub fn overview(site: &Site, find: Option<&str>) -> Value {

@@ -13,7 +13,7 @@ use crate::extract::{Data, Row, counts, dom};
 use crate::infer::{Arguments, Trial, as_argument, title};
 use crate::spec::{Effect, Shape, Supplier, Tool};
 use crate::template;
-use crate::words::{squeeze, words};
+use crate::text::words::{squeeze, words};
 
 impl Bench<'_> {
     /// The tool, with all that can be found to test it by. It learns which listing gives its ids.

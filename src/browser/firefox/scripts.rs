@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::bridge::{Bridge, text};
 use crate::browser::{Error, lock};
-use crate::loose_json;
+use crate::text::loose_json;
 
 /// DevTools names worlds and nodes by number, which is their place here.
 #[derive(Default)]

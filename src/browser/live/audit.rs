@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Found, Tab};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 /// The outcome in one frame.
 #[derive(Deserialize)]

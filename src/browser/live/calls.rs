@@ -14,7 +14,7 @@ use super::snapshot::{FRAME_PATIENCE, MOST_FRAMES};
 use super::tab::{Frame, PATIENCE, obstacle};
 use crate::browser::Error;
 use crate::browser::page::{Evaluated, by_value};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 impl Tab {
     /// Calls a function of the live scripts, which are put into the frame if they are not there.
@@ -107,7 +107,8 @@ impl Tab {
             0 => "e".to_owned(),
             number => format!("f{number}e"),
         };
-        let numbering = json!({"prefix": prefix, "next": self.desk.next_ref(frame.number, 0)});
+        let numbering =
+            json!({"prefix": prefix, "next": self.window_state.next_ref(frame.number, 0)});
         let enter = extra.map_or(ENTER, |_| ENTER_EXTRA);
         let call = CallFunctionOnParams {
             execution_context_id: Some(world),
@@ -134,7 +135,7 @@ impl Tab {
         if returned.lacks_function {
             return Err(Error::Command(format!("the script of {function} did not load")).into());
         }
-        self.desk.next_ref(frame.number, returned.next);
+        self.window_state.next_ref(frame.number, returned.next);
         match returned.obstacle {
             Some((kind, message)) => Err(obstacle(&kind, message)),
             None => serde_json::from_value(returned.value)

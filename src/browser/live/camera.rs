@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use super::Tab;
 use crate::browser::cdp::Session;
 use crate::browser::{Browser, lock};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 #[derive(Default)]
 pub struct Camera {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Found, Selector, Tab};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::picture::Picture;
 use super::tab::Frame;
 use super::{FieldKind, Format, Point, Selector, Tab};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 /// A control that is shown, and everything that a person might call it by.
 #[derive(Debug, Clone, Deserialize)]

@@ -16,7 +16,7 @@ use super::pointer::{held, mouse};
 use super::tab::{Frame, obstacle};
 use super::{Aim, Found, Patience, Point, Press, Tab};
 use crate::browser::page::{Outcome, by_value};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::{Found, Patience, Tab};
 use crate::browser::cdp::Session;
 use crate::browser::page::{Evaluated, Outcome, by_value};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 /// What a field holds.
 #[derive(Deserialize)]
@@ -70,7 +70,7 @@ impl Tab {
 
     /// Gives files to an input, or else to the one that last asked.
     pub async fn attach(&self, input: Option<&Found>, files: &[PathBuf]) -> Result<(), Failure> {
-        let asked = self.desk.take_chooser();
+        let asked = self.window_state.take_chooser();
         let (session, node) = match (input, asked) {
             (Some(Found { frame, facts }), _) => {
                 let node = self.node(frame, facts.number).await?;

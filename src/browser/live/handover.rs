@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::Tab;
 use crate::browser::cdp::Session;
 use crate::browser::page::{Evaluated, by_value};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 impl Tab {
     pub(super) async fn hand_over(

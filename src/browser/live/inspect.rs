@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Found, Tab};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 /// Times are in milliseconds, those of the load from the start of the navigation.
 #[derive(Deserialize)]

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::locate::Facts;
 use super::{Chord, Found, Modifier, Patience, Press, Selector, Tab};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 impl Tab {
     /// Gives an element the focus once it can take it. `to_replace` also selects its text.

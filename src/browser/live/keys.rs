@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 /// A key, and the modifiers held with it, as in `Control+Shift+a`.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]

@@ -10,9 +10,9 @@ use url::Url;
 use super::snapshot::{FRAME_PATIENCE, MOST_FRAMES};
 use super::tab::{Frame, obstacle};
 use super::{Selector, Tab};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::Cause;
-use crate::target::Target;
+use crate::spec::target::Target;
 
 /// An element, as it was when it was found.
 pub struct Found {

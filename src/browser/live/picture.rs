@@ -7,7 +7,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
 use serde::Deserialize;
 
 use super::{Found, Tab};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::tab::{Frame, obstacle};
 use super::{Found, Modifier, Patience, Selector, Tab};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::Gesture;
 
 /// The mouse, at rest on an element.

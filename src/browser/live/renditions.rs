@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{Format, Found, Tab};
 use crate::browser::Error;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 /// What is shown of a document or of one element, with shadow trees in place.
 pub struct Markup {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::words::{listed, squeeze};
+use crate::text::words::{listed, squeeze};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", from = "String")]
@@ -58,7 +58,8 @@ impl From<String> for Selector {
 
 impl std::fmt::Display for Selector {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let short = |text: &str| crate::wording::clip(text, crate::wording::LONGEST_WORD);
+        let short =
+            |text: &str| crate::text::wording::clip(text, crate::text::wording::LONGEST_WORD);
         match self {
             Self::Ref { frame: 0, element } => write!(f, "e{element}"),
             Self::Ref { frame, element } => write!(f, "f{frame}e{element}"),

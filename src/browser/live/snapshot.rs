@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::tab::Frame;
 use super::{Found, Tab};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 /// One line of a snapshot. Everything that the page says is in JSON quotes.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::Tab;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::secrets::{Cookie, Storage};
 
 /// Changes to one storage area. `None` removes an item.

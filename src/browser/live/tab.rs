@@ -20,17 +20,17 @@ use tokio::time::timeout;
 
 use url::Url;
 
-use super::Desk;
+use super::WindowState;
 use crate::browser::cdp::Session;
 use crate::browser::events::Events;
 use crate::browser::page::{Evaluated, by_value};
 use crate::browser::{Error, Page, lock};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::recording::PageState;
 
 pub struct Tab {
     pub page: Page,
-    pub(super) desk: Arc<Desk>,
+    pub(super) window_state: Arc<WindowState>,
     events: Arc<Events>,
     /// The frames that have been looked into, by their numbers.
     frames: Mutex<HashMap<usize, Frame>>,
@@ -85,10 +85,14 @@ struct Visit {
 }
 
 impl Tab {
-    pub(in crate::browser) fn new(page: Page, desk: Arc<Desk>, events: Arc<Events>) -> Self {
+    pub(in crate::browser) fn new(
+        page: Page,
+        window_state: Arc<WindowState>,
+        events: Arc<Events>,
+    ) -> Self {
         Self {
             page,
-            desk,
+            window_state,
             events,
             frames: Mutex::default(),
         }
@@ -189,7 +193,7 @@ impl Tab {
             .map(|(id, _)| parent.session.child(&id));
         let frame = Frame {
             session: own.unwrap_or_else(|| parent.session.clone()),
-            number: self.desk.frame_number(&id),
+            number: self.window_state.frame_number(&id),
             id,
             parent: Some((Box::new(parent.clone()), element)),
         };

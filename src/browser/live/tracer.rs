@@ -17,7 +17,7 @@ use tokio::time::timeout;
 use super::Tab;
 use crate::browser::cdp::Session;
 use crate::browser::{Browser, Error, lock};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 #[derive(Default)]
 pub struct Tracer {

@@ -5,13 +5,13 @@ use url::Url;
 
 use crate::browser::{Browser, Error, Page};
 use crate::egress::Proxy;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 pub async fn no_way_out(browser: &Browser, proxy: &Proxy) -> Result<(), Error> {
     let page = browser.blank_page(&[]).await?;
     let outcome = try_ways(&page, proxy).await;
-    if let Some(desk) = &browser.events.desk {
-        desk.closed(&page.target);
+    if let Some(window_state) = &browser.events.window_state {
+        window_state.closed(&page.target);
     }
     outcome
 }

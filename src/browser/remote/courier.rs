@@ -23,7 +23,7 @@ use tokio::task::JoinHandle;
 use url::Url;
 
 use crate::browser::cdp::Session;
-use crate::browser::live::Desk;
+use crate::browser::live::WindowState;
 use crate::browser::lock;
 use crate::egress::{Fetched, Outgoing, Relay};
 
@@ -161,7 +161,13 @@ impl Courier {
         });
     }
 
-    pub fn hear(&self, session: &Session, method: &str, event: &Value, desk: Option<&Desk>) {
+    pub fn hear(
+        &self,
+        session: &Session,
+        method: &str,
+        event: &Value,
+        window_state: Option<&WindowState>,
+    ) {
         let text = |key: &str| event[key].as_str().unwrap_or_default();
         match method {
             "Target.targetCreated" => attach_if_own(session, &event["targetInfo"]),
@@ -192,8 +198,8 @@ impl Courier {
                 let url = text("url").split('#').next().unwrap_or_default();
                 let (url, documents) = (Url::parse(url).ok(), lock(&self.shared.documents));
                 let found = documents.iter().rfind(|one| Some(&one.0) == url.as_ref());
-                if let Some(desk) = desk {
-                    desk.receive(event, found.map(|(_, body)| &body[..]));
+                if let Some(window_state) = window_state {
+                    window_state.receive(event, found.map(|(_, body)| &body[..]));
                 }
             }
             _ => {}

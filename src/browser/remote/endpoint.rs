@@ -7,7 +7,7 @@ use url::{Host, Url};
 
 use crate::browser::Error;
 use crate::secrets::Secret;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 #[derive(Clone)]
 pub struct Endpoint {

@@ -127,8 +127,8 @@ function selectorOf(element) {
       const anchored = `${tag}[${attribute}="${value.replace(/["\\\n\r\f]/g, CSS.escape)}"]${path}`;
       if (root.querySelectorAll(anchored).length === 1) return anchored;
     }
-    const kin = [...(at.parentNode?.children ?? [])].filter((e) => e.localName === at?.localName);
-    path = ` > ${tag}${kin.length > 1 ? `:nth-of-type(${kin.indexOf(at) + 1})` : ""}${path}`;
+    const peers = [...(at.parentNode?.children ?? [])].filter((e) => e.localName === at?.localName);
+    path = ` > ${tag}${peers.length > 1 ? `:nth-of-type(${peers.indexOf(at) + 1})` : ""}${path}`;
     if (at === document.body) break;
   }
   return path.slice(" > ".length);

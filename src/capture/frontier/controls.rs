@@ -6,8 +6,8 @@ use crate::model::shapes::Address;
 use crate::policy::{ACTION_KEYS, Cause, Stance, is_viewing_label, risky_control, risky_link};
 use crate::recording::Action;
 use crate::recording::survey::{Control, Form, List, Region, Sort};
-use crate::words::listed;
-use crate::words::says;
+use crate::text::words::listed;
+use crate::text::words::says;
 
 impl Frontier {
     /// The leads among a page's own controls.
@@ -458,7 +458,7 @@ fn button_role(
 /// Whether a form's button says "Search", "Go" or nothing, as "Save this search" does not.
 fn only_searches(form: &Form) -> bool {
     let says_so = [words::SEARCH, words::APPLY, words::FILTER].map(|list| says(&form.button, list));
-    let length = crate::words::words(&form.button).len();
+    let length = crate::text::words::words(&form.button).len();
     length == 0 || (length == 1 && says_so.contains(&true))
 }
 

@@ -8,7 +8,7 @@ use super::{Role, scores};
 use crate::model::shapes::Address;
 use crate::policy::Cause;
 use crate::recording::Action;
-use crate::target::Target;
+use crate::spec::target::Target;
 
 #[derive(Debug, Clone)]
 pub struct Lead {

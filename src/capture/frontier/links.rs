@@ -10,8 +10,8 @@ use crate::model::shapes::{Address, names_record};
 use crate::policy::{Cause, Doubt, Evidence, Stance, Verdict, risky_link};
 use crate::recording::Action;
 use crate::recording::survey::{Link, List, Region};
-use crate::words::listed;
-use crate::words::says;
+use crate::text::words::listed;
+use crate::text::words::says;
 
 struct Offer<'a> {
     link: &'a Link,

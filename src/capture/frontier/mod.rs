@@ -26,7 +26,7 @@ use crate::model::{lexicon, terms};
 use crate::policy::{Links, Stance};
 use crate::recording::Recording;
 use crate::recording::survey::{Arrival, Control, Place, Survey};
-use crate::words::says;
+use crate::text::words::says;
 use lead::Seen;
 
 /// What a step showed.

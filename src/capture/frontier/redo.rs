@@ -9,7 +9,7 @@ use crate::model::shapes::Address;
 use crate::policy::{Cause, risky_control, risky_link};
 use crate::recording::Action;
 use crate::recording::survey::Sort;
-use crate::target::Target;
+use crate::spec::target::Target;
 
 impl Frontier {
     /// The lead that does an action again on this page, and the action as it must be done now.

@@ -13,9 +13,9 @@ use url::Url;
 
 use super::kind::{Signs, kind_of};
 use super::sample::Sample;
-use crate::charset;
 use crate::recording::{Exchange, Kind, Message, Outcome};
-use crate::words::listed;
+use crate::text::charset;
+use crate::text::words::listed;
 
 pub struct Entry {
     pub url: Url,
@@ -26,7 +26,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let json: Value = crate::loose_json::parse(bytes)?;
+        let json: Value = crate::text::loose_json::parse(bytes)?;
         let method = text(&json["request"]["method"]).trim().to_ascii_uppercase();
         http::Method::try_from(method.as_str()).ok()?;
         let request = head_of(&json["request"]);
@@ -152,11 +152,28 @@ fn request_body(posted: &Value) -> Result<Option<String>, &'static str> {
     let body = match &posted["text"] {
         Value::Object(_) => return Err(LARGE_REQUEST),
         Value::String(body) if !body.is_empty() => body.clone(),
-        _ => form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(pairs(&posted["params"]))
-            .finish(),
+        _ => form_of(&posted["params"]),
     };
     Ok((!body.is_empty()).then_some(body))
+}
+
+/// Some exporters decode a form's pairs, and some leave them as they were sent.
+fn form_of(params: &Value) -> String {
+    let parts = || pairs(params).flat_map(|(name, value)| [name, value]);
+    let could_be_sent = |part: &str| {
+        let is_escape = |rest: &str| {
+            rest.get(..2)
+                .is_some_and(|two| u8::from_str_radix(two, 16).is_ok())
+        };
+        part.chars().all(|c| c.is_ascii_graphic() && c != '&')
+            && part.split('%').skip(1).all(is_escape)
+    };
+    if parts().all(could_be_sent) && parts().any(|part| part.contains('%')) {
+        let sent = pairs(params).map(|(name, value)| format!("{name}={value}"));
+        return Vec::from_iter(sent).join("&");
+    }
+    let mut form = form_urlencoded::Serializer::new(String::new());
+    form.extend_pairs(pairs(params)).finish()
 }
 
 /// A body in a side file (`_file`) is never opened: the name could point anywhere.

@@ -2,8 +2,9 @@
 
 use url::Url;
 
+use crate::extract::formats;
 use crate::recording::{Kind, Message};
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub struct Signs<'a> {
     /// Chrome's and Playwright's `_resourceType`.
@@ -23,6 +24,8 @@ pub fn kind_of(signs: &Signs) -> Option<Kind> {
         Some(Kind::WebSocket)
     } else if is("ping beacon report cspviolationreport") {
         Some(Kind::Beacon)
+    } else if is_jsonp(signs) {
+        Some(Kind::Script)
     } else if is(ASSET_DESTINATIONS) || answers_with_asset(signs) {
         None
     } else if is("document iframe frame") {
@@ -38,6 +41,11 @@ pub fn kind_of(signs: &Signs) -> Option<Kind> {
     } else {
         Some(Kind::Script)
     }
+}
+
+fn is_jsonp(signs: &Signs) -> bool {
+    let mut values = signs.url.query_pairs().map(|(_, value)| value);
+    formats::padded(signs.response_text).is_some_and(|(name, _)| values.any(|own| own == name))
 }
 
 fn answers_with_asset(signs: &Signs) -> bool {

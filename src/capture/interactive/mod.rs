@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use url::Url;
 
-use super::passage::Passage;
+use super::open_gate::OpenGate;
 use super::recorder::Recorder;
 use super::{Error, Options};
 use crate::browser::{Screen, Watching, Window};
@@ -46,9 +46,9 @@ pub async fn record(
     let (proxy, overhearer) = match route {
         Route::Intercepted => (Proxy::start(egress.clone(), gate).await?, None),
         Route::Tunnelled => {
-            let passage = Arc::new(Passage::default());
+            let open_gate = Arc::new(OpenGate::default());
             (
-                Proxy::tunnelling(egress.clone(), passage).await?,
+                Proxy::tunnelling(egress.clone(), open_gate).await?,
                 Some(gate),
             )
         }

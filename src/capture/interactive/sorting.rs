@@ -8,7 +8,7 @@ use url::Url;
 use crate::policy::{self, AllowedPosts, Attempt, Cause, Judgement};
 use crate::recording::{Action, Exchange, Kind, Outcome, Recording, Step};
 use crate::secrets::Session;
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 /// What a step's control says that it is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub fn sort(
         } else {
             let cause = exchange.step.map_or(Cause::Other, |step| causes[step]);
             let request = (&exchange.method, &exchange.url, &exchange.request.body);
-            let request = crate::digest::digest(&request);
+            let request = crate::text::digest::digest(&request);
             let cause = if reads.contains(&request) {
                 Cause::Load
             } else {
@@ -132,7 +132,7 @@ const KEEPS_A_SEARCH: &str = "save create new add delete remove share subscribe 
 mod tests {
     use super::*;
     use crate::recording::{Message, PageState};
-    use crate::target::Target;
+    use crate::spec::target::Target;
 
     /// Each step is its button's label, its intent, the page that it left, and its requests.
     fn sorted(steps: &[(&str, Intent, &str, &[&str])]) -> Recording {

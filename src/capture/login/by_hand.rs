@@ -8,7 +8,7 @@ use url::Url;
 
 use super::{Error, try_out};
 use crate::browser::{Bare, Screen, Window};
-use crate::capture::passage::{Closed, Passage};
+use crate::capture::open_gate::{Closed, OpenGate};
 use crate::egress::{Egress, Proxy};
 use crate::secrets::{Session, Storage};
 
@@ -18,12 +18,12 @@ pub async fn by_hand(
     url: &Url,
     done: impl Future<Output = ()>,
 ) -> Result<Session, Error> {
-    let passage = Arc::new(Passage::default());
-    let tunnel = Proxy::tunnelling(egress.clone(), passage.clone()).await?;
+    let open_gate = Arc::new(OpenGate::default());
+    let tunnel = Proxy::tunnelling(egress.clone(), open_gate.clone()).await?;
     let mut bare = Bare::show(&tunnel, url).await?;
     let user_agent = bare.user_agent.clone();
     tokio::select! {
-        () = bare.closed() => if passage.origins().is_empty() {
+        () = bare.closed() => if open_gate.origins().is_empty() {
             return Err(bare.failure().into());
         },
         () = done => {}
@@ -31,7 +31,7 @@ pub async fn by_hand(
     let closed = Proxy::start(egress.clone(), Arc::new(Closed)).await?;
     let window = bare.reopen(&closed, &Screen::new(egress.clone())).await?;
     drop(tunnel);
-    let (mut session, landing) = harvest(&window, url, passage.origins()).await?;
+    let (mut session, landing) = harvest(&window, url, open_gate.origins()).await?;
     session.identify(&user_agent);
     drop((window, closed));
     if session.is_empty() {
@@ -51,14 +51,14 @@ async fn harvest(
     let mut tabs = window.tabs();
     for tab in &tabs {
         let address = tab.address().await?;
-        landing = address.filter(|at| session.is_kin(at)).or(landing);
+        landing = address.filter(|at| session.is_same_site(at)).or(landing);
     }
     if tabs.is_empty() {
         tabs.push(window.new_tab().await?);
     }
     let origin_of = |url: &Url| url.origin().ascii_serialization();
     session.homes.extend(landing.iter().map(origin_of));
-    let sites = reached.iter().filter(|site| session.is_kin(site));
+    let sites = reached.iter().filter(|site| session.is_same_site(site));
     for origin in sites.map(origin_of).collect::<Vec<_>>() {
         let mut storage = Storage::default();
         // Each tab has a sessionStorage of its own.

@@ -8,7 +8,7 @@ use super::view::View;
 use super::{Account, Error, Visit};
 use crate::browser::{After, Element, Key};
 use crate::secrets::{self, Secret};
-use crate::target::Target;
+use crate::spec::target::Target;
 
 pub(super) async fn fill(visit: &Visit<'_>, url: &Url, account: &Account) -> Result<(), Error> {
     let mut view = find(visit).await?;
@@ -23,14 +23,14 @@ pub(super) async fn fill(visit: &Visit<'_>, url: &Url, account: &Account) -> Res
     enter_user(visit, &view, url, account).await?;
     let password = Secret::new(&account.password);
     password.iter().for_each(secrets::hide);
-    visit.porter.watch_for(password);
+    visit.gate.watch_for(password);
     let field = element(visit, field).await?;
     visit.page.fill(&field, &account.password).await?;
     send(visit, &view).await?;
 
     let is_over = |view: &View| view.password.is_none() || !view.complaint.is_empty();
     let view = await_view(visit, is_over).await?;
-    let log = visit.porter.log();
+    let log = visit.gate.log();
     if let Some(failure) = log.failure {
         return Err(failure.into());
     }
@@ -56,7 +56,7 @@ async fn find(visit: &Visit<'_>) -> Result<View, Error> {
                     visit.page.click(&control).await?;
                     visit.page.settle(After::Input).await?;
                 }
-                if let Some(failure) = visit.porter.log().failure {
+                if let Some(failure) = visit.gate.log().failure {
                     return Err(failure.into());
                 }
                 clicked.push(opener);
@@ -97,12 +97,12 @@ async fn send(visit: &Visit<'_>, view: &View) -> Result<(), Error> {
     let page = &visit.page;
     // A form may enable its button only once it has checked what was typed.
     page.settle(After::Input).await?;
-    visit.porter.forget();
+    visit.gate.forget();
     page.press(Key::Enter).await?;
     page.settle(After::Typing).await?;
     let now = visit.view().await?;
     let is_unmoved = (&now.user, &now.password) == (&view.user, &view.password);
-    if visit.porter.log().sent == 0
+    if visit.gate.log().sent == 0
         && is_unmoved
         && let Some(button) = &now.submit
     {
@@ -116,7 +116,7 @@ async fn send(visit: &Visit<'_>, view: &View) -> Result<(), Error> {
 async fn await_view(visit: &Visit<'_>, is_over: impl Fn(&View) -> bool) -> Result<View, Error> {
     let (began, mut answered) = (Instant::now(), Instant::now());
     loop {
-        let is_pending = visit.porter.log().pending > 0;
+        let is_pending = visit.gate.log().pending > 0;
         if is_pending {
             answered = Instant::now();
         }

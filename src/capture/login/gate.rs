@@ -11,13 +11,13 @@ use crate::egress::{self, Decision, Egress, Ending, Gate, Interest, Observer, Ou
 use crate::recording::Kind;
 use crate::secrets::Secret;
 
-pub struct Porter {
+pub struct LoginGate {
     pub screen: Screen,
     log: Arc<Mutex<Log>>,
     password: Mutex<Option<Secret>>,
 }
 
-/// What happened since the last [`Porter::forget`].
+/// What happened since the last [`LoginGate::forget`].
 #[derive(Clone, Default)]
 pub struct Log {
     /// How many requests may have carried a form.
@@ -38,7 +38,7 @@ struct Watch {
     has_password: bool,
 }
 
-impl Porter {
+impl LoginGate {
     pub fn new(egress: Egress) -> Self {
         Self {
             screen: Screen::new(egress).attended(),
@@ -96,7 +96,7 @@ impl Porter {
     }
 }
 
-impl Gate for Porter {
+impl Gate for LoginGate {
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         Box::pin(self.pass(request))
     }

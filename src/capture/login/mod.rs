@@ -13,7 +13,7 @@ use crate::browser::{self, After, Browser, Page};
 use crate::egress::{self, Egress, Proxy};
 use crate::secrets::Session;
 pub use by_hand::by_hand;
-use gate::Porter;
+use gate::LoginGate;
 use view::View;
 
 pub struct Account {
@@ -90,21 +90,21 @@ struct Visit<'a> {
     page: Page,
     _browser: Browser,
     _proxy: Proxy,
-    porter: Arc<Porter>,
+    gate: Arc<LoginGate>,
     egress: &'a Egress,
 }
 
 impl<'a> Visit<'a> {
     async fn begin(egress: &'a Egress, session: Session, url: &Url) -> Result<Self, Error> {
         egress.keyring().attend(session);
-        let porter = Arc::new(Porter::new(egress.clone()));
-        let proxy = Proxy::start(egress.clone(), porter.clone()).await?;
-        let browser = Browser::launch(&proxy, &porter.screen).await?;
+        let gate = Arc::new(LoginGate::new(egress.clone()));
+        let proxy = Proxy::start(egress.clone(), gate.clone()).await?;
+        let browser = Browser::launch(&proxy, &gate.screen).await?;
         let visit = Self {
             page: browser.page(&[include_str!("../scripts/login.js")]).await?,
             _browser: browser,
             _proxy: proxy,
-            porter,
+            gate,
             egress,
         };
         visit.open(url).await?;
@@ -112,9 +112,9 @@ impl<'a> Visit<'a> {
     }
 
     async fn open(&self, url: &Url) -> Result<(), Error> {
-        self.porter.forget();
+        self.gate.forget();
         let opened = self.page.open(url).await;
-        let log = self.porter.log();
+        let log = self.gate.log();
         match (log.failure, log.wants_http_authentication) {
             (Some(failure), _) => return Err(failure.into()),
             (None, true) => return Err(Error::HttpAuthentication),

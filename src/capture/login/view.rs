@@ -7,7 +7,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::Error;
-use crate::target::Target;
+use crate::spec::target::Target;
 
 /// What `login.js` reports.
 #[derive(Default, Deserialize)]

@@ -133,13 +133,13 @@ function takesText(field) {
 function fieldsOf(button, fields) {
   const formOf = (/** @type {Element} */ e) => Reflect.get(e, "form") ?? e.closest("form");
   const form = formOf(button);
-  const kin = fields.filter((field) => formOf(field) === form);
-  if (form) return form.matches('[method="get" i], [action]:not([method])') ? [] : kin.slice(0, 40);
+  const peers = fields.filter((field) => formOf(field) === form);
+  if (form) return form.matches('[method="get" i], [action]:not([method])') ? [] : peers.slice(0, 40);
   const around = ancestry(button)
     .slice(1, 6)
     .filter((e) => !e.matches("html, body"));
-  const scope = around.find((element) => kin.some((field) => element.contains(field)));
-  return kin.filter((field) => scope?.contains(field)).slice(0, 40);
+  const scope = around.find((element) => peers.some((field) => element.contains(field)));
+  return peers.filter((field) => scope?.contains(field)).slice(0, 40);
 }
 
 /**

@@ -318,7 +318,7 @@ impl Walker<'_> {
             self.frontier.read_links(&page, &state.url);
         }
         taken.page = Some(state);
-        self.errands.note(&sight, &self.entry);
+        self.form_pages.note(&sight, &self.entry);
         Ok(sight)
     }
 }

@@ -12,12 +12,12 @@ use serde_json::json;
 use super::{Walked, Walker};
 use crate::browser::After;
 
-use crate::capture::errands::{Errand, opens_a_form};
+use crate::capture::form_pages::{FormPage, opens_a_form};
 use crate::capture::frontier::Sight;
 use crate::policy::{Cause, SAMPLE};
 use crate::recording::survey::Survey;
 use crate::recording::{Action, Step};
-use crate::target::Target;
+use crate::spec::target::Target;
 
 /// What `scripts/drafts.js` reports of a form.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
@@ -35,44 +35,48 @@ struct Field {
 
 impl Walker<'_> {
     pub(super) async fn try_forms(&mut self) {
-        let (planned, mut left) = self.errands.plan();
+        let (planned, mut left) = self.form_pages.plan();
         self.budget.reserved = 0;
         // Reading may have used all the time, and the best forms still get their turn.
         let began = self.started.elapsed();
         let mut tried = HashSet::new();
-        for errand in planned {
+        for form_page in planned {
             let elapsed = self.started.elapsed();
             let time_left = self
                 .budget
                 .time_left(elapsed)
                 .max((began + LEAST_TIME).saturating_sub(elapsed));
             if time_left.is_zero() || !self.budget.has_pages() {
-                left.push(errand);
+                left.push(form_page);
                 continue;
             }
-            let run = self.run_errand(&errand, &mut tried);
+            let run = self.visit_form_page(&form_page, &mut tried);
             match tokio::time::timeout(time_left.min(LONGEST_ERRAND) + LEAST_TIME, run).await {
                 Ok(Ok(())) => {}
                 Ok(Err(error)) if error.is_fatal() => return,
-                _ => left.push(errand),
+                _ => left.push(form_page),
             }
         }
-        for errand in left {
-            self.skip("forms left untried", errand.url.as_str());
+        for form_page in left {
+            self.skip("forms left untried", form_page.url.as_str());
         }
     }
 
-    async fn run_errand(&mut self, errand: &Errand, tried: &mut HashSet<Draft>) -> Walked<()> {
-        if self.egress.robots(&errand.url).await.is_err() {
-            self.skip("links that robots.txt disallows", errand.url.as_str());
+    async fn visit_form_page(
+        &mut self,
+        form_page: &FormPage,
+        tried: &mut HashSet<Draft>,
+    ) -> Walked<()> {
+        if self.egress.robots(&form_page.url).await.is_err() {
+            self.skip("links that robots.txt disallows", form_page.url.as_str());
             return Ok(());
         }
         let sight = match tried.is_empty() {
             true => {
-                self.open(Some(errand.from), &errand.url, &errand.label, true)
+                self.open(Some(form_page.from), &form_page.url, &form_page.label, true)
                     .await?
             }
-            false => self.load_warily(errand).await?,
+            false => self.load_warily(form_page).await?,
         };
         if !sight.arrival().answered
             || sight.arrival().is_error
@@ -83,7 +87,7 @@ impl Walker<'_> {
         let mut step = sight.step;
         let mut drafts: Vec<Draft> = self.page.call("drafts", &[]).await?;
         let mut shown_before = Vec::new();
-        if let Some(css) = &errand.folded {
+        if let Some(css) = &form_page.folded {
             self.page.call::<()>("unfold", &[json!(css)]).await?;
             let unfolded = self.page.call("drafts", &[]).await?;
             shown_before = std::mem::replace(&mut drafts, unfolded);
@@ -92,7 +96,7 @@ impl Walker<'_> {
             }
         }
         // A button beside a field, such as "Add", sends it and opens nothing.
-        let mut opener = errand
+        let mut opener = form_page
             .opener
             .clone()
             .filter(|o| drafts.iter().all(|d| d.button != *o));
@@ -137,13 +141,17 @@ impl Walker<'_> {
     }
 
     /// Loads a page as if by a click, so that only what is known to read gets through.
-    async fn load_warily(&mut self, errand: &Errand) -> Walked<Sight> {
-        let (url, label) = (errand.url.clone(), errand.label.clone());
+    async fn load_warily(&mut self, form_page: &FormPage) -> Walked<Sight> {
+        let (url, label) = (form_page.url.clone(), form_page.label.clone());
         let step = self
-            .start(Some(errand.from), Action::Open { url, label }, Cause::Other)
+            .start(
+                Some(form_page.from),
+                Action::Open { url, label },
+                Cause::Other,
+            )
             .await;
         let documents = self.page.documents();
-        self.page.open(&errand.url).await?;
+        self.page.open(&form_page.url).await?;
         self.page.settle(After::Load).await?;
         self.look(step, documents, Cause::Other).await
     }

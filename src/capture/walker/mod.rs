@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::budget::Budget;
-use super::errands::Errands;
+use super::form_pages::FormPages;
 use super::frontier::{Act, Frontier, Lead, Review, Sight};
 use super::recorder::Recorder;
 use super::{Error, Options, Progress, Redone};
@@ -30,7 +30,7 @@ pub struct Walker<'a> {
     recorder: &'a Recorder,
     progress: &'a (dyn Fn(Progress) + Send + Sync),
     frontier: Frontier,
-    errands: Errands,
+    form_pages: FormPages,
     allowed_actions: AllowedActions,
     stance: Stance,
     /// The steps that leads of each kind have led to.
@@ -77,7 +77,7 @@ impl<'a> Walker<'a> {
             recorder,
             progress,
             frontier: Frontier::new(&options.entry, options.goal.as_deref(), stance),
-            errands: Errands::new(options.goal.as_deref(), options.max_pages),
+            form_pages: FormPages::new(options.goal.as_deref(), options.max_pages),
             allowed_actions: options.allowed_actions.clone(),
             budget: Budget::new(options.max_pages),
             started: Instant::now(),
@@ -146,7 +146,7 @@ impl<'a> Walker<'a> {
     /// Returns why it stopped early, if it did.
     async fn follow_leads(&mut self) -> Option<&'static str> {
         loop {
-            self.budget.reserved = self.errands.len();
+            self.budget.reserved = self.form_pages.len();
             self.budget.requests = self.recorder.tape().requests();
             if !self.egress.sit_out_pause(&self.entry).await {
                 return Some("the site asked for a pause");

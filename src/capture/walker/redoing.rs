@@ -7,7 +7,7 @@ use crate::capture::budget::Budget;
 use crate::capture::frontier::Sight;
 use crate::capture::{Error, Redone};
 use crate::extract::{dom, walls};
-use crate::failure::Code;
+use crate::outcome::failure::Code;
 use crate::recording::{Action, Kind, Outcome, Trail};
 
 /// The beginning of a trail that has been taken.

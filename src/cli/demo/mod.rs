@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::progress::Progress;
 use super::{Context, Error, Outcome, add, handover, output, tools};
 use crate::store::Home;
-use crate::wording::{clip, count};
+use crate::text::wording::{clip, count};
 use agent::Call;
 use site::SampleSite;
 

@@ -2,7 +2,7 @@
 
 use crate::compile::compare::Volatile;
 use crate::extract::{Data, Row};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::drift::expected::mark;
 use crate::replay::drift::{Fault, Probe, fresh, judge};
 use crate::spec::Contrast;

@@ -7,7 +7,7 @@ use crate::extract::{Extracted, formats};
 use crate::replay::drift::{Fault, Probe, judge};
 use crate::spec::{NextPage, Paged, Paging};
 use crate::store::Status;
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 pub async fn check(probe: &mut Probe<'_>, paged: &Paged, volatile: &Volatile) -> Result<(), Fault> {
     let Ok(first) = probe.answer(&paged.call).await? else {

@@ -10,7 +10,7 @@ use crate::model::grammar::{ascii_words, singular};
 use crate::model::lexicon::{OPERATORS, PARTIAL_MATCHES};
 use crate::openapi::{Document, Filter};
 use crate::spec::{Body, Effect, Param, ParamType, Request, Shape, Via, placeholder};
-use crate::words::{listed, mentions};
+use crate::text::words::{listed, mentions};
 
 pub fn join(draft: &mut Draft, document: &Document) {
     let tool = &draft.tool;

@@ -6,7 +6,7 @@ use crate::adapter::is_api_call;
 use crate::compile::compare::{self, Volatile};
 use crate::extract::json::plain;
 use crate::extract::{Extracted, Row};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::drift::{expected, fresh, judge};
 use crate::replay::{Arguments, Runtime};
 use crate::spec::{Contrast, Effect, Paged, Proof, Shape, Spec, Tool, Verdict};

@@ -30,9 +30,9 @@ use super::compare::{self, Volatile};
 use super::trim;
 
 use crate::extract::{Data, Extracted, Next};
-use crate::failure::{Code, Failure};
 use crate::infer::totals::Tally;
 use crate::infer::{Arguments, Draft, Role};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::afterwards::CREATED_IN_PROOF;
 use crate::replay::{NOT_RECORDED, Runtime};
 use crate::spec::{Shape, Signs, Tool, Verdict, Via};

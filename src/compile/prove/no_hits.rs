@@ -12,11 +12,11 @@ use super::{Halt, Run};
 use crate::compile::compare;
 use crate::extract::json::plain;
 use crate::extract::{Data, dom};
-use crate::failure::Code;
 use crate::infer::{Arguments, Role};
 use crate::model::page::{css, is_furniture};
-use crate::pointer::child;
+use crate::outcome::failure::Code;
 use crate::spec::{Marker, Shape, Tool, Via};
+use crate::text::pointer::child;
 
 impl Run<'_> {
     pub(super) async fn no_hits(&mut self) -> Result<(), Halt> {

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{Halt, Run};
 use crate::extract::{self, Data, Extracted, dom, formats};
-use crate::failure::Failure;
 use crate::infer::Arguments;
+use crate::outcome::failure::Failure;
 use crate::spec::{Format, Tool};
 
 pub(super) struct Unread(pub Arc<extract::Answer>);

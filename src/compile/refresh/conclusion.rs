@@ -8,7 +8,7 @@ use super::{Case, Refresh};
 use crate::capture::Redone;
 use crate::compile::originals::{self, Made};
 use crate::compile::repair::Unrepaired;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Effect, Fate, Gain, Merged, Repair, Spec, Standing, Tool, Verdict, merge};
 use crate::store::{Finding, Original, Status};
 

@@ -12,7 +12,7 @@ use super::originals::Made;
 use super::repair::{self, Mended, Patient, Unrepaired};
 use crate::adapter::Adapter;
 use crate::capture::Redone;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::afterwards::{CREATED_IN_PROOF, UNASKED_RECORD};
 use crate::recording::{Recording, Trail};
 use crate::replay::Runtime;

@@ -7,7 +7,7 @@ use super::agreement::Echo;
 use super::{Attempt, Unrepaired};
 use crate::compile::originals;
 use crate::extract::Row;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::Arguments;
 use crate::replay::drift::expected;
 use crate::spec::{Extraction, Paged, Request, Shape, Tool, Via, literal};

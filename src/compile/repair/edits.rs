@@ -91,7 +91,8 @@ fn keep_constants(
         if !is_edit || after.slots().get(&at) == Some(&value) {
             continue;
         }
-        let has_place = now.contains_key(&at) || at.starts_with("/headers") || tool.is_kin(new);
+        let has_place =
+            now.contains_key(&at) || at.starts_with("/headers") || tool.is_same_tool(new);
         let is_taken = after
             .params
             .keys()

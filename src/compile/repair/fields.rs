@@ -9,7 +9,7 @@ use super::derived;
 use super::rows::{Pair, gist};
 use crate::extract::Row;
 use crate::spec::{Extraction, Field, FieldType, Format, Shape, Tool, ValueType};
-use crate::wording::{LONGEST_WORD, clip, count, list};
+use crate::text::wording::{LONGEST_WORD, clip, count, list};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Matching {
@@ -47,7 +47,7 @@ impl Evidence<'_> {
     pub fn conclusion(&self, is_heir: bool) -> Result<(Extraction, Vec<String>), String> {
         let no_record = || "none of its earlier records is there to match the fields by".to_owned();
         // Any list may have an id and a title, so names vouch only for the same endpoint.
-        if self.pairs.is_empty() && !self.old.is_kin(self.new) {
+        if self.pairs.is_empty() && !self.old.is_same_tool(self.new) {
             return Err(no_record());
         }
         let matching = self
@@ -57,7 +57,8 @@ impl Evidence<'_> {
                 false => reason,
             })?;
         let (by_value, all) = (matching.by_value, matching.names.len());
-        let is_shown = by_value * 2 > all || (is_heir && by_value > 0) || self.old.is_kin(self.new);
+        let is_shown =
+            by_value * 2 > all || (is_heir && by_value > 0) || self.old.is_same_tool(self.new);
         if all == 0 || !is_shown {
             return Err("too few fields have the values that they had".to_owned());
         }
@@ -207,7 +208,7 @@ impl Evidence<'_> {
         };
         let is_page_text = (old.format, old.shape) == (Format::Html, Shape::Record)
             && found == "text"
-            && self.old.is_kin(self.new);
+            && self.old.is_same_tool(self.new);
         let may_be = |(was, now): (&Value, &Row)| {
             now.get(&found)
                 .is_some_and(|v| same(was, v) || may_have_become(was, v))

@@ -16,7 +16,7 @@ use indexmap::IndexSet;
 use super::check::Checker;
 use super::originals::{self, Made};
 use crate::extract::Row;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Effect, Repair, Shape, Spec, Tool, Verdict, Via};
 use crate::store::{Original, Sample};
 use agreement::Echo;
@@ -102,15 +102,15 @@ impl Attempt<'_> {
         let rank = |(index, made): (usize, &Made)| {
             let new = &made.original.tool;
             let works = new.effect == Effect::Read && new.proof.verdict != Verdict::Failed;
-            let is_others = spec.tools.iter().any(|other| other.is_kin(new));
+            let is_others = spec.tools.iter().any(|other| other.is_same_tool(new));
             let follows = made.steps.iter().any(|s| self.patient.steps.contains(s));
-            let is_heir = old.is_kin(new) || (follows && !is_others);
+            let is_heir = old.is_same_tool(new) || (follows && !is_others);
             let overlap = rows::overlap(self.samples, &made.original.samples);
             let is_likely =
                 works && new.result.shape == old.result.shape && (is_heir || overlap >= 30);
             let is_cheap = !matches!(new.via, Via::Page { .. });
             let rank = (
-                old.is_kin(new),
+                old.is_same_tool(new),
                 is_heir,
                 is_cheap,
                 overlap,

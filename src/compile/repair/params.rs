@@ -9,7 +9,7 @@ use super::rows::gist;
 use crate::compile::trim;
 use crate::spec::{Param, Renaming, Tool, Verdict, placeholders};
 use crate::store::{Original, Sample};
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 /// A new tool under the old one's parameters.
 pub struct Fitted {
@@ -153,7 +153,7 @@ fn rewired(was: &Param, now: &Param) -> Param {
 /// show that it still works, or never showed that it did.
 fn carried(old: &Tool, name: &str, tool: &mut Tool) -> Result<Param, String> {
     let (param, slots) = (&old.params[name], old.slots());
-    let was_unknown = param.proof != Verdict::Proved && old.is_kin(tool);
+    let was_unknown = param.proof != Verdict::Proved && old.is_same_tool(tool);
     let can_be_judged = old.proof.effects.contains_key(name) || was_unknown;
     let is_open = |value: &Value| placeholders(value.as_str().unwrap_or("")).next().is_some();
     let slot = old.slot_of(name).and_then(|at| slots.get_key_value(&at));

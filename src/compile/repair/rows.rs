@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::extract::Row;
 use crate::extract::json::plain;
 use crate::store::Sample;
-use crate::words::squeeze;
+use crate::text::words::squeeze;
 
 /// One record as it was, and as it is.
 pub type Pair<'a> = (&'a Row, &'a Row);

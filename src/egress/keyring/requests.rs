@@ -7,7 +7,7 @@ use super::{Keyring, State, now};
 use crate::egress::cookies::{name_of, pairs_of, set_pairs};
 use crate::egress::{Error, Outgoing, lock, origin_of};
 use crate::secrets::{Cookie, Session, names_a_credential};
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 /// Who made a request, and so what may be learned from it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl State {
         let text = |name: &str| request.headers.get(name)?.to_str().ok();
         if request.is_navigation() {
             let is_page = text("sec-fetch-dest").is_none_or(|kind| kind == "document");
-            return match self.attended && is_page && session.is_kin(&request.url) {
+            return match self.attended && is_page && session.is_same_site(&request.url) {
                 true => Standing::Visit,
                 false => Standing::Other,
             };
@@ -187,6 +187,6 @@ fn renews_a_token(session: &Session, request: &Outgoing) -> bool {
     let path = request.url.path().trim_end_matches('/');
     let end = path.rsplit('/').take(2).collect::<Vec<_>>().join(" ");
     let is_named = mentions(&end, "refresh renew") && mentions(&end, "auth token jwt session");
-    let is_own = session.covers(&origin_of(&request.url)) || session.is_kin(&request.url);
+    let is_own = session.covers(&origin_of(&request.url)) || session.is_same_site(&request.url);
     [Method::GET, Method::POST].contains(&request.method) && (is_oauth || is_named && is_own)
 }

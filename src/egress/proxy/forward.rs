@@ -15,7 +15,7 @@ use super::tap::Tap;
 use super::{Context, Decision, Interest, Observer, target, websocket};
 use crate::egress::body::{BODY_LIMIT, Collector};
 use crate::egress::{Error, Outgoing, headers, origin_of};
-use crate::failure::Code;
+use crate::outcome::failure::Code;
 
 pub type Reply = Response<Either<Tap, Full<Bytes>>>;
 

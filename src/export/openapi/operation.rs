@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::schema::Schemas;
 use crate::spec::{Body, Format, Piece, Tool, Via, pieces, placeholder, placeholders};
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub struct Operation<'a> {
     pub tool: &'a Tool,

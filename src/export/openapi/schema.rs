@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::pointer::unescaped;
 use crate::spec::{
     CURSOR, Extraction, Layer, NextPage, Param, ParamType, Piece, Shape, Tool, pieces,
     placeholders, without_clauses,
 };
 use crate::template::{as_text, on_the_wire};
+use crate::text::pointer::unescaped;
 
 pub struct Schemas<'a>(pub &'a Tool);
 

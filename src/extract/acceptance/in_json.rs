@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::{CREATED, FAILED, Sent, doubted, rejected};
 use crate::extract::json::{plain, tidy};
 use crate::extract::walls::{self, quoted};
-use crate::failure::{Code, Failure};
-use crate::words::{listed, mentions};
+use crate::outcome::failure::{Code, Failure};
+use crate::text::words::{listed, mentions};
 
 /// For an answer with a success status.
 pub fn check(answer: &Value, status: u16, sent: &Sent<'_>) -> Result<(), Failure> {

@@ -6,8 +6,8 @@ use super::{CREATED, Sent, at_login, doubted, rejected, unknown};
 use crate::extract::forms::{self, Field, Form, Kind};
 use crate::extract::notes::{Notes, Remark, quotes};
 use crate::extract::{Response, dom, walls};
-use crate::failure::{Code, Failure};
-use crate::words::squeeze;
+use crate::outcome::failure::{Code, Failure};
+use crate::text::words::squeeze;
 
 /// What a page with a success status says of a write that it accepted.
 pub fn read(

@@ -15,8 +15,8 @@ use super::barrier::Barrier;
 use super::notes::{LONGEST_NOTE, Notes};
 use super::walls::{self, quoted};
 use super::{Response, Row, dom, formats, json};
-use crate::failure::{Code, Failure};
-use crate::words::{listed, words};
+use crate::outcome::failure::{Code, Failure};
+use crate::text::words::{listed, words};
 
 /// What is known of a write besides its answer.
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ use scraper::{ElementRef, Html};
 use super::Form;
 use crate::extract::dom;
 use crate::spec::Postback;
-use crate::words::{mentions, squeeze};
+use crate::text::words::{mentions, squeeze};
 
 pub type Fields = IndexMap<String, String>;
 
@@ -52,16 +52,16 @@ pub fn to_page<'a, 'b>(
     number: u64,
 ) -> Option<(&'b Control<'a>, Fields)> {
     postbacks.iter().find_map(|postback| {
-        let kin = controls.iter();
-        let kin = kin.filter_map(|control| Some((control, control.sends_like(postback)?)));
-        let mut kin: Vec<(&Control<'_>, Fields)> = kin.collect();
+        let peers = controls.iter();
+        let peers = peers.filter_map(|control| Some((control, control.sends_like(postback)?)));
+        let mut peers: Vec<(&Control<'_>, Fields)> = peers.collect();
         let at = match postback.label.as_deref() {
             // Icons are told apart only by what they send.
-            Some("") => kin.iter().position(|(_, sent)| *sent == postback.sends),
-            Some(label) => kin.iter().position(|(control, _)| control.label == label),
-            None => by_number(&kin, number),
+            Some("") => peers.iter().position(|(_, sent)| *sent == postback.sends),
+            Some(label) => peers.iter().position(|(control, _)| control.label == label),
+            None => by_number(&peers, number),
         };
-        Some(kin.swap_remove(at?))
+        Some(peers.swap_remove(at?))
     })
 }
 
@@ -101,11 +101,11 @@ impl Control<'_> {
 }
 
 /// A pager shows a window of numbers, and dots after them lead to the first of the next window.
-fn by_number(kin: &[(&Control<'_>, Fields)], number: u64) -> Option<usize> {
-    let numbers: Vec<Option<u64>> = kin.iter().map(|(control, _)| control.number()).collect();
+fn by_number(peers: &[(&Control<'_>, Fields)], number: u64) -> Option<usize> {
+    let numbers: Vec<Option<u64>> = peers.iter().map(|(control, _)| control.number()).collect();
     let dots = || {
         let last = numbers.iter().rposition(Option::is_some)?;
-        let label = &kin.get(last + 1)?.0.label;
+        let label = &peers.get(last + 1)?.0.label;
         let are_dots = !label.is_empty() && label.chars().all(|c| ".… ".contains(c));
         (are_dots && numbers[last] < Some(number)).then_some(last + 1)
     };

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::selection;
-use crate::charset;
 use crate::extract::Answer;
 use crate::infer::call::{Call, Key, Part, Place};
 use crate::infer::content::{self, Content};
@@ -13,11 +12,12 @@ use crate::infer::results::{self, Asking};
 use crate::infer::sample::{Sample, Source};
 use crate::infer::{Evidence, credentials, digits, offered, pager, spelling, totals};
 use crate::model::page::nested;
-use crate::pointer::child;
 use crate::policy::Audit;
 use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
 use crate::spec::{Body, CURSOR, Extraction, Shape, Tool, placeholder, placeholders};
 use crate::template::Filled;
+use crate::text::charset;
+use crate::text::pointer::child;
 
 /// Some answers of one endpoint.
 pub struct Answers {

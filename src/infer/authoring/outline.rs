@@ -13,9 +13,9 @@ use crate::extract::json::{items, plain};
 use crate::extract::{counts, dom};
 use crate::infer::content::Content;
 use crate::model::page::{Page, css, lists};
-use crate::pointer::child;
-use crate::wording::{clip, count, list};
-use crate::words::squeeze;
+use crate::text::pointer::child;
+use crate::text::wording::{clip, count, list};
+use crate::text::words::squeeze;
 
 /// Each line is short, and the most useful come first.
 #[derive(Debug, Default)]

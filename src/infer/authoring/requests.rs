@@ -6,7 +6,6 @@ use serde_json::Value;
 use url::Url;
 
 use super::patterns;
-use crate::digest::digest;
 use crate::extract::dom;
 use crate::extract::json::{self, plain};
 use crate::infer::call::{Call, Part};
@@ -17,12 +16,13 @@ use crate::infer::route::Piece;
 use crate::infer::sample::{self, Sample, Source};
 use crate::infer::{Evidence, Leftovers, free_name, request, shapes, unpack};
 use crate::model::page::{Page, css, lists};
-use crate::pointer::child;
 use crate::policy::{Audit, Finding};
 use crate::recording::{Exchange, Kind, Outcome, Recording};
 use crate::secrets::holds_placeholder;
 use crate::spec::{Effect, Format, Request, Shape, Token, placeholder};
-use crate::wording::{clip, count, list};
+use crate::text::digest::digest;
+use crate::text::pointer::child;
+use crate::text::wording::{clip, count, list};
 
 /// One exchange of a recording.
 #[derive(Clone, Copy)]

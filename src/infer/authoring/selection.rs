@@ -12,7 +12,7 @@ use crate::model::page::lists::List;
 use crate::model::page::record::{self, Seen};
 use crate::model::page::{Page, cards, css};
 use crate::spec::{Extraction, Field, Format, Shape};
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 /// `at` is a CSS selector for pages, and a JSON pointer for anything else.
 pub fn extraction(

@@ -22,7 +22,7 @@ use crate::policy::{self, Attempt, Audit, Cause, Finding};
 use crate::recording::{Exchange, Recording};
 use crate::secrets;
 use crate::spec::Take;
-use crate::words::{mentions, words};
+use crate::text::words::{mentions, words};
 
 /// The read that a request needs before it.
 #[derive(Debug, Clone, PartialEq)]
@@ -98,8 +98,8 @@ pub fn link(
     let mut tied: Vec<Option<(Tie, Spot)>> = tied.collect();
     // The page that has no query has a token too, which is good for no other.
     for (at, ((own, _), links)) in groups.iter().enumerate() {
-        let mut kin = groups.iter().zip(&tied);
-        let queried = kin.find_map(|(((other, _), theirs), tie)| match tie {
+        let mut peers = groups.iter().zip(&tied);
+        let queried = peers.find_map(|(((other, _), theirs), tie)| match tie {
             Some((Tie::Token, spot)) if other == own => Some((&theirs[0], spot.clone())),
             _ => None,
         });

@@ -10,12 +10,12 @@ use crate::extract::formats;
 use crate::extract::json::plain;
 use crate::infer::call::{Call, is_word};
 use crate::infer::sample;
-use crate::pointer::child;
 use crate::policy::{self, Attempt, Cause};
 use crate::recording::{Exchange, Recording};
 use crate::spec::{MAX_TRIES, Take, Wait};
 use crate::store::lint::is_cache_buster;
-use crate::words::mentions;
+use crate::text::pointer::child;
+use crate::text::words::mentions;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Job {

@@ -14,13 +14,13 @@ use crate::infer::reading::Reading;
 use crate::infer::route::Piece;
 use crate::infer::{Draft, Evidence, Role, ascii_words, free_name, request, singular};
 use crate::model::ids::is_id;
-use crate::pointer::child;
 use crate::policy::{self, Attempt, Cause};
 use crate::spec::{
     Extraction, Field, FieldType, Format, ID, LABEL, LookUp, MAX_STEPS, ParamType, Request, Shape,
     Step, Tool, Via, placeholder,
 };
-use crate::words::{listed, mentions};
+use crate::text::pointer::child;
+use crate::text::words::{listed, mentions};
 
 /// A list of labels and ids, and how to get it.
 struct Menu {

@@ -20,7 +20,7 @@ use crate::model::page::Page;
 use crate::policy::{self, Attempt, Cause, Judgement};
 use crate::recording::{Outcome, Recording};
 use crate::spec::{NextPage, Paging, Postback, Shape, Step};
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 /// How the pages at a sample's address are turned.
 #[derive(Debug, Clone, PartialEq)]
@@ -244,7 +244,7 @@ fn may_send(form: &Form<'_>, postback: &Postback, recording: &Recording) -> bool
 
 /// Whether numbered controls are a pager's, and not one in each row of the listing.
 fn are_in_a_row(controls: &[Control<'_>], postback: &Postback) -> bool {
-    let kin = controls
+    let peers = controls
         .iter()
         .filter(|c| c.number().is_some() && c.sends_like(postback).is_some());
     let row = |control: &Control<'_>| {
@@ -253,7 +253,7 @@ fn are_in_a_row(controls: &[Control<'_>], postback: &Postback) -> bool {
             .map(|row| row.id())
     };
     let mut rows: HashMap<_, Vec<Option<u64>>> = HashMap::new();
-    kin.for_each(|control| rows.entry(row(control)).or_default().push(control.number()));
+    peers.for_each(|control| rows.entry(row(control)).or_default().push(control.number()));
     // A pager may be both above and below.
     rows.values().all(|numbers| numbers.contains(&Some(2)))
 }

@@ -11,9 +11,9 @@ use crate::infer::endpoint::Endpoint;
 use crate::infer::inputs::is_blank;
 use crate::infer::sample::Sample;
 use crate::infer::tokens;
-use crate::pointer::child;
 use crate::spec::{Extraction, NextPage};
-use crate::words::words;
+use crate::text::pointer::child;
+use crate::text::words::words;
 
 /// A value that one answer gave and a later request sent back.
 pub(super) fn by_echo(

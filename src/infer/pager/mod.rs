@@ -16,7 +16,7 @@ use crate::extract::json::plain;
 use crate::extract::next;
 use crate::model::page::offers::ControlKind;
 use crate::spec::{Extraction, NextPage, Paging, Shape};
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 pub use answers::outside_rows;
 use answers::{by_answer, by_echo, members};
 pub use size::settle as settle_size;

@@ -13,7 +13,7 @@ use crate::extract::{dom, total};
 use crate::infer::pager::outside_rows;
 use crate::model::page::css;
 use crate::spec::Total;
-use crate::words::{is_unspaced, mentions};
+use crate::text::words::{is_unspaced, mentions};
 
 pub type Numbers = IndexMap<Total, u64>;
 

@@ -18,23 +18,23 @@ pub fn route(sample: &Sample<'_>) -> Vec<Option<String>> {
 }
 
 /// The samples have one [`route`].
-pub fn open(kin: &mut [&mut Sample<'_>], recording: &Recording) {
-    let route = route(kin[0]);
+pub fn open(peers: &mut [&mut Sample<'_>], recording: &Recording) {
+    let route = route(peers[0]);
     let blanks = (0..route.len()).filter(|at| route[*at].is_none());
     for (count, at) in blanks.enumerate() {
         let text = |sample: &Sample<'_>| Some(sample.call.segments[at].text());
-        let Some(layers) = shared_layers(kin, &text, Part::Path, recording) else {
+        let Some(layers) = shared_layers(peers, &text, Part::Path, recording) else {
             continue;
         };
         let name = format!("path{}.query", count + 1);
-        for sample in kin.iter_mut() {
+        for sample in peers.iter_mut() {
             let (place, text) = (Place::named(Part::Path, &name), text(sample));
             sample.call.slots.insert(place.clone(), text.into());
             sample.call.segments[at].stand_for(&name);
             replace(sample, &place, &layers);
         }
     }
-    let slots = kin.iter().flat_map(|sample| {
+    let slots = peers.iter().flat_map(|sample| {
         let is_blob = |value: &Value| {
             value
                 .as_str()
@@ -47,8 +47,9 @@ pub fn open(kin: &mut [&mut Sample<'_>], recording: &Recording) {
     let places: IndexSet<Place> = slots.map(|(place, _)| place.clone()).collect();
     for place in places {
         let text = |sample: &Sample<'_>| Some(sample.call.slots.get(&place)?.as_str()?.to_owned());
-        if let Some(layers) = shared_layers(kin, &text, place.part, recording) {
-            kin.iter_mut()
+        if let Some(layers) = shared_layers(peers, &text, place.part, recording) {
+            peers
+                .iter_mut()
                 .for_each(|sample| replace(sample, &place, &layers));
         }
     }
@@ -66,12 +67,12 @@ fn guess(text: &str, typed: Option<&str>) -> Option<Vec<Layer>> {
 
 /// The encodings that all the samples have in one place, if they are to be opened.
 fn shared_layers(
-    kin: &[&mut Sample<'_>],
+    peers: &[&mut Sample<'_>],
     text: &dyn Fn(&Sample<'_>) -> Option<String>,
     part: Part,
     recording: &Recording,
 ) -> Option<Vec<Layer>> {
-    let sent = kin
+    let sent = peers
         .iter()
         .filter_map(|sample| Some((&**sample, text(sample)?)));
     let sent: Vec<(&Sample<'_>, String)> = sent.filter(|(_, text)| !text.is_empty()).collect();

@@ -11,20 +11,20 @@ use crate::infer::sample::{Sample, Source};
 use crate::spec::clauses;
 
 /// Makes each clause a slot, where the samples' expressions differ in more than the typed word.
-pub fn open(kin: &mut [&mut Sample<'_>]) {
-    if kin.iter().any(|sample| sample.source != Source::Script) {
+pub fn open(peers: &mut [&mut Sample<'_>]) {
+    if peers.iter().any(|sample| sample.source != Source::Script) {
         return;
     }
-    let slots = kin.iter().flat_map(|sample| &sample.call.slots);
+    let slots = peers.iter().flat_map(|sample| &sample.call.slots);
     let places = slots.filter(|(place, value)| {
         place.part != Part::Header && value.as_str().is_some_and(|text| joiner(text).is_some())
     });
     let places: IndexSet<Place> = places.map(|(place, _)| place.clone()).collect();
     for place in places {
-        let Some(expressions) = all_parsed(kin, &place) else {
+        let Some(expressions) = all_parsed(peers, &place) else {
             continue;
         };
-        for (sample, clauses) in kin.iter_mut().zip(expressions) {
+        for (sample, clauses) in peers.iter_mut().zip(expressions) {
             let each = clauses.into_iter();
             let each = each.map(|(clause, value)| (place.child(Key::Clause(clause)), value.into()));
             sample.call.replace(&place, each.collect());
@@ -33,8 +33,8 @@ pub fn open(kin: &mut [&mut Sample<'_>]) {
 }
 
 /// The clauses of each sample, with their values.
-fn all_parsed(kin: &[&mut Sample<'_>], place: &Place) -> Option<Vec<Vec<(Clause, String)>>> {
-    let sent = kin.iter().map(|sample| {
+fn all_parsed(peers: &[&mut Sample<'_>], place: &Place) -> Option<Vec<Vec<(Clause, String)>>> {
+    let sent = peers.iter().map(|sample| {
         let text = sample
             .call
             .slots

@@ -16,7 +16,7 @@ use crate::model::ids::is_id;
 use crate::model::routes::split_ending;
 use crate::spec::Request;
 use crate::store::lint::may_name_record;
-use crate::words::listed;
+use crate::text::words::listed;
 
 /// The request of the read with this number, with the write's arguments where its ids were.
 pub fn template(

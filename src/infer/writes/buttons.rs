@@ -10,7 +10,7 @@ use crate::infer::call::{Part, Place};
 use crate::infer::request;
 use crate::policy::{ActionKind, Gesture};
 use crate::spec::{MEMBERS, Param};
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 /// The button whose name and value were sent. Where none was, it had no name, or a script sent the
 /// form. A form that was never sent has the one that Enter presses.

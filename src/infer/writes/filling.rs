@@ -19,7 +19,7 @@ use crate::infer::{Evidence, tokens};
 use crate::recording::Outcome;
 use crate::secrets::holds_placeholder;
 use crate::spec::Take;
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 /// Where such a field's value comes from when its argument is left out.
 #[derive(Clone)]

@@ -24,7 +24,7 @@ use crate::policy::carries_sample;
 use crate::recording::{Outcome, Recording};
 use crate::secrets::holds_placeholder;
 use crate::spec::{Param, ParamType};
-use crate::words::{listed, mentions};
+use crate::text::words::{listed, mentions};
 
 pub struct Offered<'a> {
     pub page: &'a Url,

@@ -8,8 +8,8 @@ use super::members::{Member, is_scalar};
 use crate::extract::json::plain;
 use crate::infer::call::{Key, Place};
 use crate::infer::inputs::is_blank;
-use crate::pointer::child;
-use crate::words::{squeeze, words};
+use crate::text::pointer::child;
+use crate::text::words::{squeeze, words};
 
 #[derive(Default)]
 pub struct Matching {

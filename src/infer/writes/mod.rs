@@ -25,7 +25,7 @@ use crate::extract::forms::forms;
 use crate::model::routes::split_ending;
 use crate::policy::VIEWS;
 use crate::recording::{Exchange, Kind, Outcome, Recording, Step};
-use crate::words::listed;
+use crate::text::words::listed;
 use builder::Builder;
 use form::Offered;
 use sent::Sent;

@@ -5,7 +5,7 @@ use crate::infer::endpoint::Key;
 use crate::infer::names::{self, Noun};
 use crate::infer::route::Piece;
 use crate::model::grammar;
-use crate::words::{listed, mentions, words};
+use crate::text::words::{listed, mentions, words};
 
 pub fn noun(write: &Builder, goal: &str) -> Noun {
     let (key, page, button) = (&write.key, write.page_key.as_ref(), &write.button);

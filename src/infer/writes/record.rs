@@ -143,7 +143,7 @@ impl Search<'_> {
                 == 1;
             if is_alone && !matches!(field.kind, Kind::Password | Kind::File | Kind::Button) {
                 values.insert(name.to_owned(), field.value());
-                selectors.insert(crate::pointer::child("", name), css.clone());
+                selectors.insert(crate::text::pointer::child("", name), css.clone());
             }
         }
         let found = matching::find(self.members, &values.into(), &self.ids)?;

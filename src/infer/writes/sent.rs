@@ -9,7 +9,7 @@ use crate::extract::json::plain;
 use crate::infer::sample::Write;
 use crate::policy::carries_sample;
 use crate::recording::{Action, Exchange, Outcome, Recording, Step};
-use crate::target::Target;
+use crate::spec::target::Target;
 
 pub struct Sent<'a> {
     pub write: &'a Write,

@@ -6,7 +6,7 @@ use crate::extract::dom;
 use crate::extract::table::field_name;
 use crate::model::grammar::kind_of;
 use crate::model::grammar::{plural, singular};
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 use scraper::ElementRef;
 use std::collections::HashSet;
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use scraper::{ElementRef, Html, Selector};
 
 use crate::extract::dom;
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 /// An element's tag and lasting classes.
 pub fn signature(element: ElementRef<'_>) -> String {

@@ -307,7 +307,7 @@ fn weight(page: &Page, row: ElementRef<'_>) -> usize {
     parts(row).into_iter().map(|part| page.weight(part)).sum()
 }
 
-/// A selector for a group that also takes in its kin under other parents, and nothing else.
+/// A selector for a group that also takes in its like under other parents, and nothing else.
 fn selector(page: &Page, group: &[ElementRef<'_>]) -> Option<String> {
     let first = group[0];
     let shared = css::classes(first).into_iter();
@@ -320,10 +320,10 @@ fn selector(page: &Page, group: &[ElementRef<'_>]) -> Option<String> {
     let headings = |e: ElementRef<'_>| Table::of(e).map(|table| table.columns);
     let (family, columns) = (lineage(first), headings(first));
     css::anchored(first, &own, |css| {
-        let kin = |e: &ElementRef<'_>| {
+        let peers = |e: &ElementRef<'_>| {
             lineage(*e) == family && (group.len() > 1 || headings(*e) == columns)
         };
-        matches(page, css).iter().all(kin)
+        matches(page, css).iter().all(peers)
     })
 }
 

@@ -16,7 +16,7 @@ use scraper::{ElementRef, Html, Node};
 use url::Url;
 
 use crate::extract::dom;
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 use lists::List;
 
 pub struct Page {

@@ -7,7 +7,7 @@ use scraper::{ElementRef, Node};
 use super::{Page, css, is_furniture, nested};
 use crate::extract::dom;
 use crate::spec::{Extraction, Field, Format, Shape};
-use crate::words::{mentions, squeeze};
+use crate::text::words::{mentions, squeeze};
 
 /// A page of the kind being read, with the text that was on screen, if that is known.
 pub struct Seen<'a> {

@@ -7,7 +7,7 @@ use crate::extract::dom;
 use crate::extract::figures::Locale;
 use crate::extract::shown::{self, Change};
 use crate::spec::{Field, FieldType};
-use crate::words::{listed, mentions, words};
+use crate::text::words::{listed, mentions, words};
 use indexmap::IndexMap;
 use scraper::{ElementRef, Selector};
 use std::collections::{HashMap, HashSet};

@@ -10,7 +10,7 @@ use scraper::{ElementRef, Html, Selector};
 use url::Url;
 
 use crate::extract::dom;
-use crate::words::{mentions, squeeze};
+use crate::text::words::{mentions, squeeze};
 
 #[derive(Debug)]
 pub struct Link {

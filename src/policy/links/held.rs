@@ -6,7 +6,7 @@ use url::Url;
 
 use super::facts::without_anchor;
 use super::{Links, Verdict, ids, page};
-use crate::digest::digest;
+use crate::text::digest::digest;
 
 /// Digests, since an address may be private.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

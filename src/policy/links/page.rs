@@ -11,7 +11,7 @@ use super::facts::Link;
 use super::{Doubt, Evidence, Verdict};
 use crate::policy::reading::{is_paging_key, is_reading_key, is_viewing_address, is_viewing_label};
 use crate::policy::{ACTION_KEYS, ids, signs};
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub const REPEATS: &str = "its link repeats down the rows, as an action does";
 
@@ -126,7 +126,7 @@ impl<'a> View<'a> {
         let link = &self.links[at];
         if link.is_pager || self.is_page_number(link) {
             Verdict::Navigates(Evidence::Pager)
-        } else if is_viewing_address(&link.url) || !self.kin(at).has_other_than_viewing {
+        } else if is_viewing_address(&link.url) || !self.peers(at).has_other_than_viewing {
             Verdict::Navigates(Evidence::ViewingWord)
         } else if self.has_a_peer_on_show(at) {
             Verdict::Navigates(Evidence::Tab)
@@ -189,7 +189,7 @@ impl<'a> View<'a> {
     /// Whether its caption stands for what it does, and not for where it goes.
     fn repeats(&self, at: usize) -> bool {
         let same = &self.by_caption[&(self.links[at].column, self.captions[at].clone())];
-        let (addresses, captions) = (self.kin(at).urls.len(), self.kin(at).captions.len());
+        let (addresses, captions) = (self.peers(at).urls.len(), self.peers(at).captions.len());
         // Two rows may share a title, and one row of many may have the other side of a switch.
         match addresses {
             0..=3 => same.urls.len() > 1,
@@ -200,7 +200,7 @@ impl<'a> View<'a> {
     fn is_title(&self, at: usize) -> bool {
         let link = &self.links[at];
         let column = &self.by_column[&link.column];
-        let has_kin = self.kin(at).urls.len() > 1;
+        let has_peers = self.peers(at).urls.len() > 1;
         let is_listed = column.parents.len() >= 3 && column.urls.len() >= 3;
         // An action would need each row's id, so what several rows link to alike is none.
         let same = &self.by_caption[&(link.column, self.captions[at].clone())];
@@ -208,7 +208,7 @@ impl<'a> View<'a> {
         let is_in_row = link.opens_row || link.is_heading || is_shared;
         let is_named = !self.captions[at].is_empty() && self.captions[at] != NUMBER;
         is_named
-            && (has_kin || (!link.is_button && !link.text.is_empty() && (is_listed || is_in_row)))
+            && (has_peers || (!link.is_button && !link.text.is_empty() && (is_listed || is_in_row)))
     }
 
     fn is_tab(&self, link: &Link) -> bool {
@@ -280,7 +280,7 @@ impl<'a> View<'a> {
     }
 
     /// The links of its column whose addresses differ from its own only in their ids.
-    fn kin(&self, at: usize) -> &Set {
+    fn peers(&self, at: usize) -> &Set {
         &self.by_pattern[&(self.links[at].column, self.patterns[at].clone())]
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::fresh::UNLIKELY_WORD;
 use crate::extract::json::plain;
 use crate::spec::{Param, ParamType};
-use crate::words::listed;
+use crate::text::words::listed;
 
 /// The value's texts: as it was given, as it is sent, and as its label.
 pub struct Asked(Vec<String>);

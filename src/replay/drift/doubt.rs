@@ -7,10 +7,10 @@ use super::probe::Answer;
 use super::{expected, fresh};
 use crate::extract::json::plain;
 use crate::extract::{Row, dom, formats, json};
-use crate::failure::Code;
+use crate::outcome::failure::Code;
 use crate::replay::Arguments;
 use crate::spec::{Extraction, Format, Tool};
-use crate::words::{says, words};
+use crate::text::words::{says, words};
 
 pub struct Called<'a> {
     pub arguments: &'a Arguments,

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::extract::Row;
 use crate::extract::json::plain;
 use crate::spec::{Format, Shape, Tool, ValueType};
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Difference {

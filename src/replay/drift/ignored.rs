@@ -6,11 +6,11 @@ use super::asked::{Asked, nonsense};
 use super::{doubt, fresh};
 use crate::extract::json::plain;
 use crate::extract::{Data, Extracted, Row};
-use crate::note::{Note, NoteCode};
+use crate::outcome::note::{Note, NoteCode};
 use crate::replay::{Arguments, Runtime};
 use crate::spec::{Param, Tool, Via};
-use crate::wording::{LONGEST_WORD, clip};
-use crate::words::words;
+use crate::text::wording::{LONGEST_WORD, clip};
+use crate::text::words::words;
 
 /// Why an argument may have been ignored.
 #[derive(Debug, PartialEq)]

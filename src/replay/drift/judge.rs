@@ -2,11 +2,11 @@
 
 use super::expected;
 use crate::extract::Row;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::Arguments;
 use crate::spec::{Shape, Tool};
 use crate::store::{Finding, Status};
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 /// Why a tool is not `ok`.
 #[derive(Debug, Clone, PartialEq)]

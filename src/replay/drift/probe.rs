@@ -7,11 +7,11 @@ use super::login::{ended, is_anonymous, needs_session, telling_call};
 use super::unproved::has_proof;
 use super::{Called, fresh};
 use crate::extract::{Extracted, Next, Row};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::{Arguments, Runtime};
 use crate::spec::{Effect, Extraction, Request, Shape, Tool, Verdict, Via};
 use crate::store::Site;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
 pub type Answer = Result<Extracted, Failure>;
 

@@ -5,12 +5,12 @@ use super::login::is_anonymous;
 use super::probe::Answer;
 use super::unproved::has_proof;
 use super::{Checker, Fault, Probe, fresh, judge};
-use crate::digest::digest;
 use crate::extract::Row;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::{Arguments, Runtime};
 use crate::spec::Tool;
 use crate::store::{FailedCall, Site, Status};
+use crate::text::digest::digest;
 
 impl Runtime {
     /// The answer with its notes, unless it is the work of drift or of a session that has ended.

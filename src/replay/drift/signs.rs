@@ -3,7 +3,7 @@
 use super::expected::mark;
 use crate::egress::Fetched;
 use crate::extract::{Extracted, Row};
-use crate::note::{Note, NoteCode};
+use crate::outcome::note::{Note, NoteCode};
 use crate::spec::{Signs, Tool};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::probe::Answer;
 use super::{Checker, doubt, fresh};
 use crate::extract::{dom, formats};
-use crate::failure::{Code, Failure};
-use crate::pointer::child;
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::Arguments;
 use crate::spec::{Extraction, Format, Shape, Tool, Via};
 use crate::store::{Site, Status};
-use crate::wording::{LONGEST_WORD, clip, list};
+use crate::text::pointer::child;
+use crate::text::wording::{LONGEST_WORD, clip, list};
 
 impl Checker<'_> {
     /// The failure for an answer without data, if the spec looks for it in the wrong place.

@@ -12,12 +12,12 @@ use url::Url;
 
 use crate::browser::{Purpose, Ruling, Screen, lock};
 use crate::egress::{Decision, Egress, Ending, Error, Fetched, Gate, Interest, Observer, Outgoing};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::Cause;
 use crate::recording::Kind;
 use crate::spec::Effect;
 
-pub struct Warden {
+pub struct ReplayGate {
     pub screen: Arc<Screen>,
     egress: Egress,
     state: Arc<Mutex<State>>,
@@ -58,7 +58,7 @@ enum Role {
     Data,
 }
 
-impl Warden {
+impl ReplayGate {
     pub fn new(egress: Egress) -> Self {
         Self {
             screen: Arc::new(Screen::new(egress.clone())),
@@ -155,7 +155,7 @@ impl Warden {
     }
 }
 
-impl Gate for Warden {
+impl Gate for ReplayGate {
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         Box::pin(self.admit(request))
     }

@@ -12,10 +12,10 @@ use url::Url;
 
 use crate::browser::{self, After, Browser, Page, Remote};
 use crate::egress::{self, Egress, Fetched, MOST_REDIRECTS, Outgoing, Proxy, follow_redirect};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::{AllowedActions, Cause};
 use crate::spec::{Effect, PageStep};
-use gate::Warden;
+use gate::ReplayGate;
 
 /// A browser that starts on first use and stops when it has been idle. Calls take turns in it,
 /// so that each request that it makes has one known cause.
@@ -36,7 +36,7 @@ struct Running {
     /// The page that fetches were last made from, kept for the next one.
     host: Option<(Url, Page)>,
     browser: Browser,
-    warden: Arc<Warden>,
+    gate: Arc<ReplayGate>,
     _proxy: Proxy,
     used: Instant,
 }
@@ -59,11 +59,11 @@ impl InBrowser {
             _ => self.load(&running, from).await?,
         };
         // From here on, only what the page has sent before counts as a read.
-        running.warden.begin(Cause::Other, Effect::Read);
+        running.gate.begin(Cause::Other, Effect::Read);
         for _ in 0..=MOST_REDIRECTS {
             self.egress.robots(&request.url).await?;
             self.egress.pace_request(&request.url).await;
-            let answer = running.warden.await_answer(&request);
+            let answer = running.gate.await_answer(&request);
             page.fetch(&request).await?;
             let answer = answer.arrived().await?;
             match follow_redirect(&request, answer.status, &answer.headers)? {
@@ -97,21 +97,21 @@ impl InBrowser {
         let mut running = self.turn().await?;
         running.host = None;
         let page = self.load(&running, url).await?;
-        let warden = &running.warden;
+        let gate = &running.gate;
         for step in steps {
-            if warden.document().transpose()?.is_some_and(is_error) {
+            if gate.document().transpose()?.is_some_and(is_error) {
                 break;
             }
             let cause = match step {
                 PageStep::Type { .. } => Cause::Search,
                 PageStep::Click { .. } | PageStep::Choose { .. } => Cause::Filter,
             };
-            warden.begin(cause, effect);
+            gate.begin(cause, effect);
             let taken = steps::take(&page, step, effect, allowed).await;
-            warden.begin(Cause::Other, Effect::Read);
+            gate.begin(Cause::Other, Effect::Read);
             taken?;
         }
-        let document = warden.document().transpose()?;
+        let document = gate.document().transpose()?;
         let state = page.state().await?;
         let (status, mut headers) = document.map_or((200, Default::default()), |document| {
             (document.status, document.headers)
@@ -119,7 +119,7 @@ impl InBrowser {
         let html = HeaderValue::from_static("text/html; charset=utf-8");
         headers.insert(CONTENT_TYPE, html);
         Ok(Rendered {
-            lacked: warden.lacked(&state.url),
+            lacked: gate.lacked(&state.url),
             page: Fetched {
                 url: state.url,
                 status,
@@ -132,14 +132,14 @@ impl InBrowser {
     async fn load(&self, running: &Running, url: &Url) -> Result<Page, Failure> {
         self.egress.robots(url).await?;
         let page = running.browser.page(&[]).await?;
-        running.warden.forget();
-        running.warden.begin(Cause::Load, Effect::Read);
+        running.gate.forget();
+        running.gate.begin(Cause::Load, Effect::Read);
         self.egress.pace_page(url).await;
         let opened = page.open(url).await;
         // The proxy knows better than the browser why a page did not come.
-        let answered = running.warden.document().transpose()?;
+        let answered = running.gate.document().transpose()?;
         match (opened, answered) {
-            (Err(browser::Error::Load(_)), None) if running.warden.held_a_document() => {
+            (Err(browser::Error::Load(_)), None) if running.gate.held_a_document() => {
                 return Err(Failure::new(
                     Code::Refused,
                     "The page was not opened, since its URL names an action.",
@@ -168,15 +168,15 @@ impl InBrowser {
     }
 
     async fn launch(&self) -> Result<Running, Failure> {
-        let warden = Arc::new(Warden::new(self.egress.clone()));
-        let proxy = Proxy::start(self.egress.clone(), warden.clone()).await?;
+        let gate = Arc::new(ReplayGate::new(self.egress.clone()));
+        let proxy = Proxy::start(self.egress.clone(), gate.clone()).await?;
         Ok(Running {
             host: None,
             browser: match &self.remote {
-                Some(remote) => Browser::reach(remote, &proxy, &warden.screen).await?,
-                None => Browser::launch(&proxy, &warden.screen).await?,
+                Some(remote) => Browser::reach(remote, &proxy, &gate.screen).await?,
+                None => Browser::launch(&proxy, &gate.screen).await?,
             },
-            warden,
+            gate,
             _proxy: proxy,
             used: Instant::now(),
         })

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use crate::browser::{After, Element, Key, Page};
 use crate::extract::{dom, walls};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::{AllowedActions, risky_control};
+use crate::spec::target::Target;
 use crate::spec::{Effect, PageStep};
-use crate::target::Target;
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 /// Takes a step, and waits for its effects.
 pub async fn take(

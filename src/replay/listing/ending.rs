@@ -2,11 +2,11 @@
 
 use crate::extract::next::{spelt, whole};
 use crate::extract::{Extracted, Next};
-use crate::failure::{Code, Failure};
-use crate::note::{Note, NoteCode};
+use crate::outcome::failure::{Code, Failure};
+use crate::outcome::note::{Note, NoteCode};
 use crate::replay::cursor::Cursor;
 use crate::spec::{NextPage, Tool};
-use crate::wording::{clip, count};
+use crate::text::wording::{clip, count};
 
 /// What follows a page that has rows.
 #[derive(Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use super::{Leaf, Listing, Purpose, ending};
 use crate::extract::next::{spelt, whole};
 use crate::extract::{Extracted, Next};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::replay::cursor::Cursor;
 use crate::replay::envelope::After;
 use crate::replay::invalid;

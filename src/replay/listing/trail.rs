@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::digest::digest_bytes;
 use crate::extract::Row;
 use crate::spec::{NextPage, Paging};
+use crate::text::digest::digest_bytes;
 
 /// The default is that of a listing's first page.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -9,12 +9,12 @@ use super::order::{Place, Scale};
 use super::terms::{Condition, Key, Question, Test};
 use crate::extract::json::plain;
 use crate::extract::{Members, Row};
-use crate::failure::Failure;
-use crate::note::{Note, NoteCode};
+use crate::outcome::failure::Failure;
+use crate::outcome::note::{Note, NoteCode};
 use crate::replay::fields::Choice;
 use crate::replay::invalid;
 use crate::spec::{Extraction, Format};
-use crate::wording::{LONGEST_WORD, clip, list};
+use crate::text::wording::{LONGEST_WORD, clip, list};
 
 pub struct Answer {
     pub rows: Vec<Row>,

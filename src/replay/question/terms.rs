@@ -1,8 +1,8 @@
 //! The terms of a question, as a caller writes them.
 
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::replay::invalid;
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Question {

@@ -4,8 +4,8 @@ use http::StatusCode;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::failure::Failure;
 use crate::loopback::Refusal;
+use crate::outcome::failure::Failure;
 use crate::spec::Problem;
 use crate::store;
 
@@ -73,7 +73,7 @@ impl From<Failure> for Fault {
 
 impl From<serde_json::Error> for Fault {
     fn from(error: serde_json::Error) -> Self {
-        let reason = crate::wording::clip(&error.to_string(), 200);
+        let reason = crate::text::wording::clip(&error.to_string(), 200);
         let message = format!("The request cannot be read: {reason}.");
         Self::new("bad_request", message, "Reload the page.")
     }

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::upload::Upload;
 use super::{Commands, Fault, Order};
 use crate::spec::Spec;
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 /// The job that runs, or else the last one.
 #[derive(Clone, Default)]
@@ -55,7 +55,7 @@ impl Jobs {
         let job = Job::new(match (&order.file, &order.url) {
             (Some(_), _) => format!("Importing {name}"),
             (None, url) => {
-                let url = url.as_deref().map(crate::typed_url::parse);
+                let url = url.as_deref().map(crate::text::typed_url::parse);
                 let url = url.and_then(Result::ok).map(String::from);
                 format!("Exploring {}", clip(&url.unwrap_or_default(), LONGEST_WORD))
             }

@@ -3,9 +3,9 @@
 //! [`Editor`]: super::Editor
 
 mod assets;
-mod desk;
 mod fault;
 mod job;
+mod open_site;
 mod routes;
 mod upload;
 
@@ -23,8 +23,8 @@ use crate::loopback::{Access, Listener};
 use crate::replay::Runtime;
 use crate::spec::Spec;
 use crate::store::{Home, Site, Summary};
-use desk::Desk;
 use job::Jobs;
+use open_site::OpenSite;
 
 /// What the dashboard leaves to the code behind the commands. Each call may block.
 pub trait Commands: Send + Sync {
@@ -62,7 +62,7 @@ pub struct Dashboard {
     commands: Arc<dyn Commands>,
     access: Access,
     /// By id. Unsaved edits are here, so they outlive a page.
-    desks: Mutex<HashMap<String, Desk>>,
+    open_sites: Mutex<HashMap<String, OpenSite>>,
     jobs: Jobs,
 }
 
@@ -72,7 +72,7 @@ impl Dashboard {
             home,
             commands,
             access: listener.access(None),
-            desks: Mutex::default(),
+            open_sites: Mutex::default(),
             jobs: Jobs::default(),
         })
     }
@@ -90,8 +90,10 @@ impl Dashboard {
 
     /// The sites that have unsaved edits.
     pub fn unsaved(&self) -> Vec<String> {
-        let desks = self.desks();
-        let edited = desks.iter().filter(|(_, desk)| desk.has_edits());
+        let open_sites = self.open_sites();
+        let edited = open_sites
+            .iter()
+            .filter(|(_, open_site)| open_site.has_edits());
         edited.map(|(id, _)| id.clone()).collect()
     }
 
@@ -110,26 +112,28 @@ impl Dashboard {
         Ok(self.home.summaries()?.into_iter().map(document).collect())
     }
 
-    /// Only a registered site's id opens a desk, never a path.
-    fn at_desk<T>(
+    /// Only a registered site's id opens one, never a path.
+    fn with_site<T>(
         &self,
         id: &str,
-        work: impl FnOnce(&mut Desk) -> Result<T, Fault>,
+        work: impl FnOnce(&mut OpenSite) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let mut desks = self.desks();
-        if let Some(desk) = desks.get_mut(id) {
-            return work(desk);
+        let mut open_sites = self.open_sites();
+        if let Some(open_site) = open_sites.get_mut(id) {
+            return work(open_site);
         }
         let known: Vec<String> = self.home.sites()?.into_iter().map(|(id, _)| id).collect();
         if !known.iter().any(|known| known == id) {
             let name = id.to_owned();
             return Err(crate::store::Error::Unregistered { name, known }.into());
         }
-        let desk = Desk::new(id, self.home.site(id)?);
-        work(desks.entry(id.to_owned()).or_insert(desk))
+        let open_site = OpenSite::new(id, self.home.site(id)?);
+        work(open_sites.entry(id.to_owned()).or_insert(open_site))
     }
 
-    fn desks(&self) -> MutexGuard<'_, HashMap<String, Desk>> {
-        self.desks.lock().unwrap_or_else(PoisonError::into_inner)
+    fn open_sites(&self) -> MutexGuard<'_, HashMap<String, OpenSite>> {
+        self.open_sites
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -9,7 +9,7 @@ use hyper::body::Incoming;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::desk::Desk;
+use super::open_site::OpenSite;
 use super::upload::Upload;
 use super::{Dashboard, Fault, assets};
 use crate::loopback::{check_media_type, read_body};
@@ -48,20 +48,26 @@ async fn api(dashboard: Arc<Dashboard>, request: Request<Incoming>) -> Result<Va
     let (jobs, commands) = (dashboard.jobs.clone(), dashboard.commands.clone());
     match (method, &path.split('/').collect::<Vec<_>>()[..]) {
         (Method::GET, ["sites"]) => tokio::task::spawn_blocking(move || dashboard.sites()).await?,
-        (Method::GET, ["sites", id]) => at_desk(dashboard, id, Desk::look).await,
+        (Method::GET, ["sites", id]) => with_site(dashboard, id, OpenSite::look).await,
         (Method::GET, ["sites", id, "clients"]) => {
-            at_desk(dashboard, id, move |desk| commands.clients(desk.site())).await
+            with_site(dashboard, id, move |open_site| {
+                commands.clients(open_site.site())
+            })
+            .await
         }
         (Method::POST, ["sites", id, "try"]) => {
             let call = body(request).await?;
-            let prepare = move |desk: &mut Desk| desk.trial(call, &*commands);
-            let (trial, runtime) = at_desk(dashboard, id, prepare).await?;
+            let prepare = move |open_site: &mut OpenSite| open_site.trial(call, &*commands);
+            let (trial, runtime) = with_site(dashboard, id, prepare).await?;
             // A task of its own, so that closing the page cannot cut a write short.
             Ok(tokio::spawn(async move { trial.run(&runtime).await }).await?)
         }
         (Method::POST, ["sites", id, action]) => {
             let (action, change) = (action.to_string(), body(request).await?);
-            at_desk(dashboard, id, move |desk| desk.change(&action, change)).await
+            with_site(dashboard, id, move |open_site| {
+                open_site.change(&action, change)
+            })
+            .await
         }
         (Method::GET, ["job"]) => {
             let version = query("after").and_then(|version| version.parse().ok());
@@ -79,14 +85,14 @@ async fn api(dashboard: Arc<Dashboard>, request: Request<Incoming>) -> Result<Va
     }
 }
 
-/// A desk reads files and parses pages, which would hold up other requests.
-async fn at_desk<T: Send + 'static>(
+/// An open site reads files and parses pages, which would hold up other requests.
+async fn with_site<T: Send + 'static>(
     dashboard: Arc<Dashboard>,
     id: &str,
-    work: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+    work: impl FnOnce(&mut OpenSite) -> Result<T, Fault> + Send + 'static,
 ) -> Result<T, Fault> {
     let id = id.to_owned();
-    tokio::task::spawn_blocking(move || dashboard.at_desk(&id, work)).await?
+    tokio::task::spawn_blocking(move || dashboard.with_site(&id, work)).await?
 }
 
 async fn body<T: DeserializeOwned>(request: Request<Incoming>) -> Result<T, Fault> {

@@ -11,7 +11,7 @@ use crate::review::trial::OUTDATED;
 use crate::review::{Edit, Editor, State, ToolView, Trial};
 use crate::spec::{Effect, Tool};
 use crate::store;
-use crate::wording::count;
+use crate::text::wording::count;
 
 pub struct App {
     pub editor: Editor,

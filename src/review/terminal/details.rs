@@ -11,8 +11,8 @@ use super::sheet::{ACCENT, BAD, BOLD, CAREFUL, FAINT, GOOD, PLAIN, Sheet, cell, 
 use crate::extract::json::plain;
 use crate::review::{ParamView, State, ToolView};
 use crate::spec::{Effect, Narrowing, pretty};
-use crate::wording::count;
-use crate::words::squeeze;
+use crate::text::wording::count;
+use crate::text::words::squeeze;
 
 pub fn tabs(view: &ToolView) -> Vec<(Tab, &'static str)> {
     let mut tabs = vec![

@@ -11,7 +11,7 @@ use crate::extract::json::plain;
 use crate::replay::Arguments;
 use crate::review::{ParamView, ToolView};
 use crate::spec::Effect;
-use crate::wording::count;
+use crate::text::wording::count;
 
 /// Fills the sheet and returns its title, if the mode has a dialog.
 pub fn show(sheet: &mut Sheet, app: &App, view: Option<&ToolView>) -> Option<String> {
@@ -52,7 +52,8 @@ fn fields(sheet: &mut Sheet, view: &ToolView, row: usize) -> String {
             true => (span("[x] ", GOOD), cell(&field.name, width, BOLD)),
             false => (span("[ ] ", FAINT), cell(&field.name, width, PLAIN)),
         };
-        let example = crate::words::squeeze(&field.example.iter().map(plain).collect::<String>());
+        let example =
+            crate::text::words::squeeze(&field.example.iter().map(plain).collect::<String>());
         let example = cell(&example, sheet.width.saturating_sub(width + 6), FAINT);
         sheet.push(vec![pointer(index == row), tick, name], vec![example]);
     }
@@ -95,7 +96,7 @@ fn typing(sheet: &mut Sheet, app: &App, view: &ToolView, prompt: &Prompt) -> Str
                 as_typed(&param.choices.clone().into())
             ),
         };
-        sheet.text(&crate::wording::clip(&known, 3 * sheet.width), FAINT);
+        sheet.text(&crate::text::wording::clip(&known, 3 * sheet.width), FAINT);
     }
     sheet.gap();
     sheet.input(vec![pointer(true)], &prompt.input);

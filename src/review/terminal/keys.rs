@@ -16,7 +16,10 @@ impl App {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.press(*key),
             Event::Paste(text) => {
                 let input = self.input()?;
-                for c in crate::words::squeeze(text).chars().take(LONGEST_PASTE) {
+                for c in crate::text::words::squeeze(text)
+                    .chars()
+                    .take(LONGEST_PASTE)
+                {
                     input.handle(InputRequest::InsertChar(c));
                 }
                 None

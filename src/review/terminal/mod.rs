@@ -27,7 +27,7 @@ use tokio::sync::mpsc;
 
 use super::Editor;
 use crate::replay::Runtime;
-use crate::signals::Signals;
+use crate::system::signals::Signals;
 use app::{App, Request};
 
 /// How a review ended.

@@ -14,7 +14,7 @@ use super::{dialogs, help};
 use crate::extract::json::plain;
 use crate::review::{State, ToolView};
 use crate::spec::Tool;
-use crate::wording::count;
+use crate::text::wording::count;
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App, has_colour: bool) {
     let area = frame.area();

@@ -7,7 +7,7 @@ use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
 use crate::secrets::redact;
-use crate::wording::visible;
+use crate::text::wording::visible;
 
 /// The terminal's own sixteen colours, which suit its theme. No meaning rests on one alone.
 pub const PLAIN: Style = Style::new();

@@ -19,7 +19,7 @@ pub use headers::names_a_credential;
 pub use storage_state::{StateError, read_storage_state};
 pub use worth::in_item as secrets_in_item;
 
-use crate::shell::quote;
+use crate::system::shell::quote;
 
 pub const SESSION_FORMAT: u32 = 1;
 
@@ -111,7 +111,7 @@ impl Session {
 
     /// Whether a page's origin looks like another part of the site: the same domain and port, and
     /// no step down from https.
-    pub fn is_kin(&self, url: &Url) -> bool {
+    pub fn is_same_site(&self, url: &Url) -> bool {
         let weaker = self.login.scheme() == "https" && url.scheme() != "https";
         !weaker && url.port() == self.login.port() && domain_of(url) == domain_of(&self.login)
     }

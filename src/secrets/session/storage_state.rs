@@ -8,7 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Cookie, Session, Storage, origin_of};
-use crate::wording::list;
+use crate::text::wording::list;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StateError {
@@ -76,7 +76,7 @@ pub fn read_storage_state(bytes: &[u8], url: &Url, now: f64) -> Result<Session, 
     let mut session = Session::new(url);
     for listed in origins {
         let origin = origin_of(&listed.origin);
-        if session.is_kin(&listed.origin) {
+        if session.is_same_site(&listed.origin) {
             let (local, tab) = (items(listed.local_storage), items(listed.session_storage));
             session.take_storage(
                 &origin,

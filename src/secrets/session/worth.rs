@@ -24,7 +24,9 @@ pub fn is_setting_cookie(name: &str, value: &str) -> bool {
 pub fn in_item(key: &str, value: &str) -> Vec<String> {
     let named = |(path, text): (Vec<String>, String)| {
         let telling = match path.last() {
-            Some(member) if !crate::words::listed(WRAPPERS, member) => sort_of(member).is_some(),
+            Some(member) if !crate::text::words::listed(WRAPPERS, member) => {
+                sort_of(member).is_some()
+            }
             _ => sort_of_cookie_with(key, is_handle(&text)) == Sort::Session,
         };
         let is_whole = path.is_empty() && is_opaque(&text) && !is_bookmark(key, &text);

@@ -7,13 +7,13 @@ use super::{pick, taken};
 use crate::egress::{Egress, Outgoing};
 use crate::extract::barrier::Barrier;
 use crate::extract::dom;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::Arguments;
 use crate::serve::Server;
-use crate::shell::quote;
 use crate::spec::{Spec, one_line};
 use crate::store::{self, Site};
-use crate::wording::clip;
+use crate::system::shell::quote;
+use crate::text::wording::clip;
 use crate::workbench;
 
 impl Server {
@@ -53,7 +53,7 @@ impl Server {
         typed: &str,
         goal: Option<String>,
     ) -> Result<(Site, bool, Option<String>), Failure> {
-        let url = crate::typed_url::parse(typed).map_err(|reason| {
+        let url = crate::text::typed_url::parse(typed).map_err(|reason| {
             let message = format!("That URL cannot be added: {reason}.");
             Failure::new(
                 Code::InvalidArguments,

@@ -14,14 +14,14 @@ use serde_json::{Value, json};
 
 use super::pick;
 use crate::browser::lock;
-use crate::digest::digest;
-use crate::failure::{Code, Failure};
 use crate::loopback::random_token;
+use crate::outcome::failure::{Code, Failure};
 use crate::serve::{Server, calling, definition};
 use crate::spec::{Effect, Problem, Tool};
 use crate::store::{CHANGE, Site};
 use crate::template::described;
-use crate::wording::visible;
+use crate::text::digest::digest;
+use crate::text::wording::visible;
 use crate::workbench::named;
 
 pub const ENABLE: &str = "enable";

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::browser::lock;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::Bounds;
 use crate::replay::Runtime;
 use crate::store::Site;
-use crate::wording::{clip, count};
+use crate::text::wording::{clip, count};
 use crate::workbench::{Adopted, Bench};
 
 /// The latest job of each site, by its path.

@@ -8,10 +8,10 @@ use super::turn::{Acting, Turn};
 use crate::browser::live::{Aim, Chord, Click, Direction, FieldKind, Found, Press, Selector};
 use crate::browser::{self, After};
 use crate::extract::barrier::Barrier;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::policy::{Cause, Gesture};
 use crate::recording::{Action, Step};
-use crate::words::listed;
+use crate::text::words::listed;
 
 impl Driver {
     pub async fn open(&mut self, turn: &mut Turn, url: Url) -> Result<(), Failure> {
@@ -25,11 +25,11 @@ impl Driver {
             label: String::new(),
         };
         self.start(turn, Some(action), Cause::Load, After::Load)?;
-        let mark = self.keeper.mark();
+        let mark = self.gate.mark();
         match self.tab().page.open(&url).await {
             // A download, a refusal or an empty error: the gate knows which.
             Err(browser::Error::Load(why))
-                if self.keeper.mark() > mark && listed(EXPLAINED, &why) =>
+                if self.gate.mark() > mark && listed(EXPLAINED, &why) =>
             {
                 Ok(())
             }
@@ -159,7 +159,7 @@ impl Driver {
         accept: bool,
         text: Option<String>,
     ) -> Result<(), Failure> {
-        let Some(dialog) = self.desk.dialog() else {
+        let Some(dialog) = self.window_state.dialog() else {
             return Err(invalid("No dialog is open.", "A result says when one is."));
         };
         if accept && dialog.kind != "alert" {
@@ -172,7 +172,7 @@ impl Driver {
         let verb = if accept { "Accepted" } else { "Dismissed" };
         turn.said
             .push(format!("{verb} the {} dialog.", dialog.kind));
-        Ok(self.desk.answer(accept, text).await?)
+        Ok(self.window_state.answer(accept, text).await?)
     }
 
     pub async fn evaluate(
@@ -238,17 +238,17 @@ impl Driver {
         // A form may save itself at any time, until its page is left.
         let is_in_form =
             pane.form_in == Some(documents) && !matches!(action, Some(Action::Open { .. }));
-        self.keeper
+        self.gate
             .screen
             .expect(if is_in_form { Cause::Form } else { cause });
 
         let is_full = |tape: &crate::capture::Tape| {
             tape.recording.steps.len() >= MOST_STEPS || tape.exchanges() >= MOST_EXCHANGES
         };
-        if is_full(&self.keeper.recorder().tape()) {
+        if is_full(&self.gate.recorder().tape()) {
             self.forget_steps();
         }
-        let recorder = self.keeper.recorder();
+        let recorder = self.gate.recorder();
         let mut tape = recorder.tape();
         tape.step = action.map(|action| {
             let (after, page) = (self.pane().step, None);
@@ -260,9 +260,7 @@ impl Driver {
             tape.recording.steps.len() - 1
         });
         self.pane_mut().step = tape.step.or(self.pane().step);
-        let mark = turn
-            .acting
-            .map_or(self.keeper.mark(), |earlier| earlier.mark);
+        let mark = turn.acting.map_or(self.gate.mark(), |earlier| earlier.mark);
         turn.acting = Some(Acting {
             after,
             mark,
@@ -274,7 +272,7 @@ impl Driver {
     }
 
     fn forget_steps(&mut self) {
-        self.keeper.rewind();
+        self.gate.rewind();
         self.panes.iter_mut().for_each(|pane| pane.step = None);
     }
 

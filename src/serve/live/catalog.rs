@@ -9,10 +9,10 @@ use super::Settings;
 use super::caps::Group;
 use super::operation::{Operation, Request};
 use super::tools::{self, Entry};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::{Arguments, Validators};
-use crate::wording::{LONGEST_WORD, clip, suggest};
-use crate::words::listed;
+use crate::text::wording::{LONGEST_WORD, clip, suggest};
+use crate::text::words::listed;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Names {

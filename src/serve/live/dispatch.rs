@@ -13,7 +13,7 @@ use super::perform::perform;
 use super::turn::Turn;
 use super::{MOST_BYTES, Settings, quoted, view};
 use crate::browser;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::recording::Recording;
 
 /// What lasts from one call to the next.
@@ -52,7 +52,7 @@ impl Dispatcher {
             MOST_BYTES
         };
         if let Some(driver) = self.driver.as_mut().filter(|_| turn.shows_page) {
-            if driver.desk.asks_for_files() {
+            if driver.window_state.asks_for_files() {
                 turn.said.push(format!(
                     "The page asks for files: use {}.",
                     self.catalog.way_to("upload")
@@ -81,7 +81,7 @@ impl Dispatcher {
     /// What the browser has seen of a site, if it has seen more since this was last asked.
     pub fn news_of(&mut self, entry: &Url) -> Option<Recording> {
         let driver = self.driver.as_mut()?;
-        let recorder = driver.keeper.recorder();
+        let recorder = driver.gate.recorder();
         let length = {
             let tape = recorder.tape();
             (tape.exchanges(), tape.recording.steps.len())
@@ -107,7 +107,10 @@ impl Dispatcher {
     }
 
     fn explained(&self, failure: Failure) -> Failure {
-        let dialog = self.driver.as_ref().and_then(|driver| driver.desk.dialog());
+        let dialog = self
+            .driver
+            .as_ref()
+            .and_then(|driver| driver.window_state.dialog());
         match dialog.filter(|_| failure.code == Code::DialogOpen) {
             Some(dialog) => Failure::new(
                 Code::DialogOpen,
@@ -185,7 +188,7 @@ impl Dispatcher {
         let url = operation.url().map(web_url).transpose()?;
         let driver = self.ready(url.as_ref(), turn).await?;
         let driver = self.driver.insert(driver);
-        if driver.desk.dialog().is_some() && !operation.needs_no_page() {
+        if driver.window_state.dialog().is_some() && !operation.needs_no_page() {
             return Err(browser::Error::Dialog.into());
         }
         if let Operation::Learn { goal } = operation {
@@ -230,7 +233,7 @@ impl Dispatcher {
                 driver.close_tab(driver.current).await?;
             } else {
                 turn.said
-                    .extend(driver.follow_tabs(driver.keeper.mark(), false).await?);
+                    .extend(driver.follow_tabs(driver.gate.mark(), false).await?);
             }
         }
         let driver = match self.driver.take() {
@@ -256,7 +259,7 @@ impl Dispatcher {
 
 /// The proxy never sees other schemes, so they are refused here.
 fn web_url(text: &str) -> Result<Url, Failure> {
-    crate::typed_url::parse(text).map_err(|reason| {
+    crate::text::typed_url::parse(text).map_err(|reason| {
         let message = format!("That URL cannot be opened: {reason}.");
         Failure::new(
             Code::Refused,

@@ -9,12 +9,12 @@ use super::Settings;
 use super::caps::network::Archive;
 use super::catalog::invalid;
 use super::files::Saved;
-use super::gate::Keeper;
-use crate::browser::live::{Desk, Line, Tab};
+use super::gate::LiveGate;
+use crate::browser::live::{Line, Tab, WindowState};
 use crate::browser::{Browser, Screen};
 use crate::egress::{Egress, Proxy};
 use crate::extract::barrier::Barrier;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::store::SessionFile;
 
 pub struct Driver {
@@ -22,8 +22,8 @@ pub struct Driver {
     /// Never empty.
     pub panes: Vec<Pane>,
     pub current: usize,
-    pub desk: Arc<Desk>,
-    pub keeper: Arc<Keeper>,
+    pub window_state: Arc<WindowState>,
+    pub gate: Arc<LiveGate>,
     pub egress: Egress,
     /// The session that it was started with.
     pub session: Option<SessionFile>,
@@ -74,23 +74,24 @@ impl Driver {
         if session.is_none() || settings.allows_writes {
             screen = screen.sending_writes();
         }
-        let keeper = Arc::new(Keeper::new(
+        let gate = Arc::new(LiveGate::new(
             egress.clone(),
             screen,
             bounds,
             Archive::for_groups(&settings.groups),
             settings.most_navigations,
         ));
-        let proxy = Proxy::start(egress.clone(), keeper.clone()).await?;
-        let (browser, desk) = Browser::steered(&proxy, &keeper.screen, &settings.window).await?;
+        let proxy = Proxy::start(egress.clone(), gate.clone()).await?;
+        let (browser, window_state) =
+            Browser::steered(&proxy, &gate.screen, &settings.window).await?;
         Ok(Self {
             panes: vec![Pane::new(browser.tab().await?, 0)],
             current: 0,
             grants: settings.grants(),
             told: HashMap::new(),
             settings,
-            desk,
-            keeper,
+            window_state,
+            gate,
             egress,
             session,
             saved: Vec::new(),
@@ -113,7 +114,11 @@ impl Driver {
     }
 
     pub fn is_closed(&self) -> bool {
-        !self.desk.tabs().iter().any(|id| id == self.tab().id())
+        !self
+            .window_state
+            .tabs()
+            .iter()
+            .any(|id| id == self.tab().id())
     }
 
     /// Takes in the tabs that pages have opened and closed, and says what became of the current one.
@@ -122,7 +127,7 @@ impl Driver {
         mark: usize,
         may_switch: bool,
     ) -> Result<Option<String>, Failure> {
-        let (open, was) = (self.desk.tabs(), self.tab().id().to_owned());
+        let (open, was) = (self.window_state.tabs(), self.tab().id().to_owned());
         let known = self.panes.len();
         let step = self.pane().step;
         for id in &open {
@@ -168,7 +173,7 @@ impl Driver {
     }
 
     pub async fn new_tab(&mut self) -> Result<(), Failure> {
-        if self.desk.is_full() {
+        if self.window_state.is_full() {
             let message = "No more tabs can be opened.";
             return Err(Failure::new(
                 Code::Refused,
@@ -177,7 +182,7 @@ impl Driver {
             ));
         }
         let tab = self.browser.tab().await?;
-        self.panes.push(Pane::new(tab, self.keeper.mark()));
+        self.panes.push(Pane::new(tab, self.gate.mark()));
         self.select(self.panes.len() - 1)
     }
 
@@ -193,7 +198,7 @@ impl Driver {
         if self.panes.len() == 1 {
             self.new_tab().await?;
         }
-        self.desk.closed(self.panes.remove(index).tab.id());
+        self.window_state.closed(self.panes.remove(index).tab.id());
         let current = self.current - usize::from(self.current > index);
         self.select(current.min(self.panes.len() - 1))
     }

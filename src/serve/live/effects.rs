@@ -3,15 +3,15 @@
 use std::time::{Duration, Instant};
 
 use super::driver::Driver;
-use super::gate::{self, Fate, Passage};
+use super::gate::{self, Fate, PageRequest};
 use super::turn::{Acting, Turn};
 use super::view;
 use crate::browser::live::Document;
 use crate::browser::{self, After, Lag, Purpose};
 use crate::extract::barrier::Barrier;
 use crate::extract::dom;
-use crate::failure::{Code, Failure};
-use crate::wording::count;
+use crate::outcome::failure::{Code, Failure};
+use crate::text::wording::count;
 
 impl Driver {
     pub async fn await_effects(&mut self, turn: &mut Turn) -> Result<(), Failure> {
@@ -21,7 +21,7 @@ impl Driver {
         self.settle(acting.after).await?;
         let (asked, was) = (Instant::now(), self.tab().id().to_owned());
         while self.tab().page.popup().is_some()
-            && self.desk.tabs().len() == self.panes.len()
+            && self.window_state.tabs().len() == self.panes.len()
             && asked.elapsed() < POPUP_NEWS
         {
             tokio::time::sleep(POLL).await;
@@ -37,23 +37,25 @@ impl Driver {
                     .filter(|_| self.tab().id() != was);
             }
         }
-        if !is_error_page(&self.keeper.since(acting.mark)) {
+        if !is_error_page(&self.gate.since(acting.mark)) {
             self.await_content().await?;
         }
         turn.said.extend(news);
-        let passages = self.keeper.since(acting.mark);
+        let requests_seen = self.gate.since(acting.mark);
         turn.said.extend(self.new_downloads(SOON).await);
         let held = self.tell_held(
             turn,
-            passages.iter().rfind(|one| one.purpose == Purpose::Page),
+            requests_seen
+                .iter()
+                .rfind(|one| one.purpose == Purpose::Page),
         );
         turn.held = held.or(turn.held.take());
-        account(&passages, turn)?;
+        account(&requests_seen, turn)?;
         let lag = self.tab().page.lag();
         turn.said
-            .extend(lag.map(|lag| still_loading(lag, &passages)));
-        if self.desk.dialog().is_none() {
-            self.record(acting, &passages).await;
+            .extend(lag.map(|lag| still_loading(lag, &requests_seen)));
+        if self.window_state.dialog().is_none() {
+            self.record(acting, &requests_seen).await;
         }
         match self.pane().barrier {
             Some(Barrier::Login) if self.session.is_some() && acting.after == After::Load => {
@@ -76,8 +78,8 @@ impl Driver {
 
     /// Names what has been held since the last result, except a `page` whose being held is the
     /// call's own failure. Returns that as a failure.
-    pub fn tell_held(&self, turn: &mut Turn, page: Option<&Passage>) -> Option<Failure> {
-        let mut names = self.keeper.take_held();
+    pub fn tell_held(&self, turn: &mut Turn, page: Option<&PageRequest>) -> Option<Failure> {
+        let mut names = self.gate.take_held();
         let page = page.filter(|page| matches!(page.fate, Fate::Held));
         names.retain(|name| page.is_none_or(|page| *name != gate::named(&page.method, &page.url)));
         let more = names.len().saturating_sub(MOST_HELD);
@@ -105,7 +107,7 @@ impl Driver {
             if holds == Ok(true) {
                 return Ok(());
             }
-            if Instant::now() > deadline || self.desk.dialog().is_some() {
+            if Instant::now() > deadline || self.window_state.dialog().is_some() {
                 return Err(Failure::new(
                     Code::OutcomeUnknown,
                     format!(
@@ -149,10 +151,12 @@ impl Driver {
     }
 
     /// Completes the recorded step, and notes whether the page is a wall.
-    async fn record(&mut self, acting: Acting, passages: &[Passage]) {
+    async fn record(&mut self, acting: Acting, requests_seen: &[PageRequest]) {
         let is_new = self.tab().page.documents() != acting.documents;
         if is_new {
-            let first = passages.iter().find(|one| one.purpose == Purpose::Page);
+            let first = requests_seen
+                .iter()
+                .find(|one| one.purpose == Purpose::Page);
             self.pane_mut().mark = first.map_or(acting.mark, |first| first.number);
         }
         let Ok((state, document)) = self.tab().state().await else {
@@ -160,12 +164,12 @@ impl Driver {
             return;
         };
         let may_be_wall = is_new || self.pane().barrier.is_some();
-        let holds = self.keeper.screen.holds_writes();
+        let holds = self.gate.screen.holds_writes();
         {
             let parsed = (may_be_wall || holds).then(|| dom::parse(&state.html).ok());
             let parsed = parsed.flatten();
             if let Some(page) = parsed.as_ref().filter(|_| holds) {
-                self.keeper.screen.read_links(page, &state.url);
+                self.gate.screen.read_links(page, &state.url);
             }
             if may_be_wall {
                 self.pane_mut().barrier =
@@ -173,7 +177,7 @@ impl Driver {
             }
         }
         if let Some(step) = acting.step {
-            let recorder = self.keeper.recorder();
+            let recorder = self.gate.recorder();
             let mut tape = recorder.tape();
             tape.read_as(step, &document.charset);
             tape.recording.steps[step].page = Some(state);
@@ -181,15 +185,17 @@ impl Driver {
     }
 }
 
-fn is_error_page(passages: &[Passage]) -> bool {
-    let page = passages.iter().rfind(|one| one.purpose == Purpose::Page);
+fn is_error_page(requests_seen: &[PageRequest]) -> bool {
+    let page = requests_seen
+        .iter()
+        .rfind(|one| one.purpose == Purpose::Page);
     page.is_some_and(|page| matches!(page.fate, Fate::Answered { status: 400.., .. }))
 }
 
-fn still_loading(lag: Lag, passages: &[Passage]) -> String {
+fn still_loading(lag: Lag, requests_seen: &[PageRequest]) -> String {
     let is_due =
-        |one: &&Passage| one.purpose == Purpose::Script && matches!(one.fate, Fate::Waiting);
-    let why = match (lag, passages.iter().find(is_due)) {
+        |one: &&PageRequest| one.purpose == Purpose::Script && matches!(one.fate, Fate::Waiting);
+    let why = match (lag, requests_seen.iter().find(is_due)) {
         (Lag::Address, _) => "its address has changed, and its text has not".to_owned(),
         (_, Some(due)) => format!("{} has no answer yet", gate::named(&due.method, &due.url)),
         // The browser keeps a request back while another for the same address is on its way.
@@ -212,9 +218,12 @@ fn held(names: &[String]) -> Failure {
 }
 
 /// Says which of an action's requests went wrong. It fails if the one for its page did.
-fn account(passages: &[Passage], turn: &mut Turn) -> Result<(), Failure> {
-    let named = |one: &Passage| gate::named(&one.method, &one.url);
-    if let Some(page) = passages.iter().rfind(|one| one.purpose == Purpose::Page) {
+fn account(requests_seen: &[PageRequest], turn: &mut Turn) -> Result<(), Failure> {
+    let named = |one: &PageRequest| gate::named(&one.method, &one.url);
+    if let Some(page) = requests_seen
+        .iter()
+        .rfind(|one| one.purpose == Purpose::Page)
+    {
         match &page.fate {
             Fate::Failed(failure) => return Err(failure.clone()),
             Fate::Held => return Err(held(&[named(page)])),
@@ -238,7 +247,7 @@ fn account(passages: &[Passage], turn: &mut Turn) -> Result<(), Failure> {
         }
     }
     let mut troubles = Vec::new();
-    for one in passages
+    for one in requests_seen
         .iter()
         .filter(|one| matches!(one.purpose, Purpose::Script | Purpose::Frame))
     {

@@ -6,7 +6,7 @@ use url::{Origin, Url};
 
 use super::shown_url;
 use crate::browser::lock;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::risky_link;
 
 #[derive(Default)]

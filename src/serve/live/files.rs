@@ -7,7 +7,7 @@ use super::driver::Driver;
 use super::gate::Fate;
 use super::{Settings, quoted};
 use crate::browser::live::{Download, Progress};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 
 /// How a download ended, as one line.
 pub type Saved = String;
@@ -17,10 +17,10 @@ impl Driver {
     pub async fn downloads(&mut self, time: Duration) -> Vec<String> {
         let deadline = Instant::now() + time;
         let is_running = |one: &Download| matches!(one.progress, Progress::Running { .. });
-        while self.desk.downloads().iter().any(is_running) && Instant::now() < deadline {
+        while self.window_state.downloads().iter().any(is_running) && Instant::now() < deadline {
             tokio::time::sleep(POLL).await;
         }
-        let all = self.desk.downloads();
+        let all = self.window_state.downloads();
         self.saved.resize(all.len(), None);
         let mut lines = Vec::new();
         for (index, download) in all.iter().enumerate() {
@@ -46,7 +46,7 @@ impl Driver {
     /// The downloads that have begun since any was last reported.
     pub async fn new_downloads(&mut self, time: Duration) -> Vec<String> {
         let known = self.saved.len();
-        if self.desk.downloads().len() == known {
+        if self.window_state.downloads().len() == known {
             return Vec::new();
         }
         self.downloads(time).await.split_off(known)
@@ -62,8 +62,8 @@ impl Driver {
     }
 
     fn keep(&self, staged: &Path, download: &Download) -> Saved {
-        let mut passages = self.keeper.since(0).into_iter().rev();
-        let declared = passages.find_map(|one| match one.fate {
+        let mut requests_seen = self.gate.since(0).into_iter().rev();
+        let declared = requests_seen.find_map(|one| match one.fate {
             Fate::Answered { mime, .. } if one.url.as_str() == download.url => mime,
             _ => None,
         });

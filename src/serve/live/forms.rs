@@ -10,11 +10,11 @@ use super::quoted;
 use super::turn::Turn;
 use crate::browser::After;
 use crate::browser::live::{Chord, Click, FieldKind, Found, Selector};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::Cause;
 use crate::recording::Action;
 use crate::secrets::{Secret, hide};
-use crate::wording::count;
+use crate::text::wording::count;
 
 /// How text is typed.
 #[derive(Clone, Copy, Default)]
@@ -160,7 +160,7 @@ impl Driver {
                 self.tab().page.settle(After::Input).await?;
             }
         }
-        if input.is_none() && !self.desk.asks_for_files() {
+        if input.is_none() && !self.window_state.asks_for_files() {
             let suggestion = "Give the file field, or the button that asks for files, as `target`.";
             return Err(invalid("The page has not asked for files.", suggestion));
         }

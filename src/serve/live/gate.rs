@@ -17,11 +17,11 @@ use super::shown_url;
 use crate::browser::{Purpose, Screen, lock};
 use crate::capture::Recorder;
 use crate::egress::{self, Decision, Egress, Ending, Gate, Interest, Observer, Outgoing};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::Bounds;
 use crate::recording::Recording;
 
-pub struct Keeper {
+pub struct LiveGate {
     pub screen: Arc<Screen>,
     pub fence: Fence,
     pub bounds: Bounds,
@@ -35,7 +35,7 @@ pub struct Keeper {
 
 /// One request of a page.
 #[derive(Clone)]
-pub struct Passage {
+pub struct PageRequest {
     pub number: usize,
     pub method: String,
     pub url: Url,
@@ -72,7 +72,7 @@ impl Fate {
 
 #[derive(Default)]
 struct Log {
-    passages: VecDeque<Passage>,
+    requests_seen: VecDeque<PageRequest>,
     count: usize,
     navigations: usize,
     /// Where the last page redirected to. A request for that is the same navigation.
@@ -92,7 +92,7 @@ struct Logged {
     inner_interest: Interest,
 }
 
-impl Keeper {
+impl LiveGate {
     pub fn new(
         egress: Egress,
         screen: Screen,
@@ -128,9 +128,9 @@ impl Keeper {
         lock(&self.log).count
     }
 
-    pub fn since(&self, mark: usize) -> Vec<Passage> {
+    pub fn since(&self, mark: usize) -> Vec<PageRequest> {
         let log = lock(&self.log);
-        log.passages
+        log.requests_seen
             .iter()
             .filter(|one| one.number >= mark)
             .cloned()
@@ -249,7 +249,7 @@ impl Keeper {
     }
 }
 
-impl Gate for Keeper {
+impl Gate for LiveGate {
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         Box::pin(self.admit(request))
     }
@@ -257,10 +257,10 @@ impl Gate for Keeper {
 
 impl Log {
     fn add(&mut self, request: &Outgoing, purpose: Purpose) -> usize {
-        if self.passages.len() == MOST_PASSAGES {
-            self.passages.pop_front();
+        if self.requests_seen.len() == MOST_PASSAGES {
+            self.requests_seen.pop_front();
         }
-        self.passages.push_back(Passage {
+        self.requests_seen.push_back(PageRequest {
             number: self.count,
             method: request.method.to_string(),
             url: request.url.clone(),
@@ -278,8 +278,12 @@ impl Log {
     }
 
     fn settle(&mut self, number: usize, fate: Fate) {
-        if let Some(passage) = self.passages.iter_mut().rfind(|one| one.number == number) {
-            passage.fate = fate;
+        if let Some(sent) = self
+            .requests_seen
+            .iter_mut()
+            .rfind(|one| one.number == number)
+        {
+            sent.fate = fate;
         }
     }
 }

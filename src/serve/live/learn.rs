@@ -10,13 +10,13 @@ use super::driver::Driver;
 use super::operation::Proposal;
 use super::{Settings, unstored};
 use crate::compile;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::recording::Recording;
 use crate::replay::Runtime;
 use crate::secrets::{self, Visitor};
 use crate::spec::{Spec, Tool, one_line};
 use crate::store::{CHANGE, Kept, Sighting, Site};
-use crate::wording::count;
+use crate::text::wording::count;
 use crate::workbench::{self, Adopted};
 
 /// The tools that this server has added, each as its spec's path and its name.
@@ -173,8 +173,8 @@ impl Drafts {
 /// The recording, with the first page seen on an origin as its entry, and no secrets. The origin is
 /// the current one, unless another is given.
 pub fn lesson(driver: &Driver, origin: Option<url::Origin>) -> Result<Recording, Failure> {
-    crate::browser::lock(&driver.keeper.rules).check_unmocked()?;
-    let mut recording = driver.keeper.recorder().finish();
+    crate::browser::lock(&driver.gate.rules).check_unmocked()?;
+    let mut recording = driver.gate.recorder().finish();
     let pages = || {
         recording
             .steps

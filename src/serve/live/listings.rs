@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::catalog::invalid;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::secrets::redact;
 
 #[derive(Default)]

@@ -36,11 +36,11 @@ pub use seats::Sharing;
 
 use crate::browser::{self, Steering};
 use crate::egress::{self, Grant};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::policy::{AllowedActions, Bounds, OriginPattern};
 use crate::secrets::redact;
 use crate::store::{self, Call, Home, SessionFile, Site};
-use crate::wording::{clip, is_invisible};
+use crate::text::wording::{clip, is_invisible};
 use catalog::Catalog;
 use dispatch::Dispatcher;
 use operation::Request;
@@ -184,7 +184,7 @@ impl Settings {
         let sites = self.sites();
         let local: Vec<&Grant> = sites.iter().flat_map(|site| &site.local).collect();
         let sessions: Vec<String> = self.sessions().map(|file| file.origin).collect();
-        crate::digest::digest(&(local, sessions))
+        crate::text::digest::digest(&(local, sessions))
     }
 
     fn session_serving(&self, url: &Url) -> Option<SessionFile> {

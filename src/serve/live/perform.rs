@@ -11,9 +11,9 @@ use super::forms::Typing;
 use super::operation::{Operation, Request};
 use super::reading::Scope;
 use super::turn::Turn;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::policy::Cause;
-use crate::wording::count;
+use crate::text::wording::count;
 
 /// Returns the lines of what was read, if anything was.
 pub async fn perform(

@@ -8,9 +8,9 @@ use super::operation::Wait;
 use super::{quoted, shown_url, view};
 use crate::browser::Purpose;
 use crate::browser::live::{Level, Line, Selector};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::redact;
-use crate::wording::count;
+use crate::text::wording::count;
 
 /// Which part of a page a snapshot shows, and how.
 pub struct Scope<'a> {
@@ -114,7 +114,7 @@ impl Driver {
 
     pub fn console(&self, least: Option<Level>, all: bool) -> Vec<String> {
         let messages = self
-            .desk
+            .window_state
             .console(least.unwrap_or(Level::Info), all)
             .into_iter();
         let line = |(level, text): (Level, String)| {
@@ -137,7 +137,7 @@ impl Driver {
             .map(|filter| view::pattern(&format!("/{filter}/")))
             .transpose()?;
         let mut lines = Vec::new();
-        for one in self.keeper.since(if all { 0 } else { self.pane().mark }) {
+        for one in self.gate.since(if all { 0 } else { self.pane().mark }) {
             let is_noise = one.purpose == Purpose::Asset && one.fate.is_fine() && !assets;
             // A filter that saw a secret would tell of it, a letter at a time.
             let url = redact(one.url.as_str()).to_string();

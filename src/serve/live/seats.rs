@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::browser::lock;
-use crate::failure::{Code, Failure};
-use crate::wording::count;
+use crate::outcome::failure::{Code, Failure};
+use crate::text::wording::count;
 
 /// The bounds on the browsers of an HTTP server.
 #[derive(Debug, Clone, Copy)]

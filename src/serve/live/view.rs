@@ -10,10 +10,10 @@ use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::catalog::invalid;
 use crate::browser::live::Line;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::secrets::redact;
-use crate::wording::{clip, count};
-use crate::words::{listed, squeeze};
+use crate::text::wording::{clip, count};
+use crate::text::words::{listed, squeeze};
 
 pub fn whole(lines: &[Line]) -> Vec<String> {
     lines.iter().map(indented).collect()

@@ -11,7 +11,7 @@ mod tests;
 
 use std::collections::HashMap;
 
-use super::kinship::IDENTICAL;
+use super::sameness::IDENTICAL;
 use super::{Effect, Spec, Tool, Verdict};
 
 /// What a check showed of one of `ours`, unless it passed.
@@ -140,14 +140,14 @@ impl Sides<'_> {
         }
         // What a drifted tool has become is the way out, where no repair could be made of it.
         let mut drifted = self.ours.tools.iter().filter(|t| self.is_drifted(t));
-        let is_successor = drifted.any(|tool| tool.is_kin(new));
+        let is_successor = drifted.any(|tool| tool.is_same_tool(new));
         let is_it = |old: &Tool| match is_successor {
             true => old.closeness(new) == IDENTICAL && old.proof.fields == new.proof.fields,
-            false => old.is_kin(new),
+            false => old.is_same_tool(new),
         };
         let pairs = self.ours.tools.iter().zip(self.origins).rev();
         let known = pairs.filter(|(tool, origin)| {
-            (!self.is_drifted(tool) && tool.is_kin(new))
+            (!self.is_drifted(tool) && tool.is_same_tool(new))
                 || is_it(tool)
                 || origin.is_some_and(|at| is_it(&self.base[at]))
         });

@@ -63,7 +63,7 @@ fn mend(tool: &mut Value, problem: &Problem) {
         let (key, later) = next_key(holder, rest);
         let goes_on =
             |member: &Value| !later.is_empty() && (member.is_object() || member.is_array());
-        let pointer = crate::pointer::child("", &key);
+        let pointer = crate::text::pointer::child("", &key);
         if !holder.pointer(&pointer).is_some_and(goes_on) {
             break key;
         }

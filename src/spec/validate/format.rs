@@ -2,7 +2,7 @@
 
 use super::Checked;
 use crate::spec::{Extraction, Format, Problem, Shape};
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 pub(super) fn check_format(result: &Extraction) -> Checked {
     let refuse =

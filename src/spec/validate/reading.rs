@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::{Checked, check_pattern, check_pointer, check_selector};
 use crate::spec::{Extraction, Field, FieldType, Format, Marker, MissingBy, Problem, Shape};
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::wording::{LONGEST_WORD, clip};
 
 pub(super) fn check_reading(result: &Extraction) -> Checked {
     let format = match (result.format, result.shape) {

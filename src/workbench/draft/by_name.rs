@@ -5,13 +5,13 @@ use serde::Deserialize;
 use super::order::Order;
 use crate::compile::trim;
 use crate::extract::json::plain;
-use crate::pointer::child;
 use crate::spec::{
     CURSOR, Effect, Extraction, Field, FieldType, Format, ID, LABEL, LookUp, ParamType, Problem,
     Shape, Step, Tool, Via,
 };
 use crate::store::Site;
-use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::text::pointer::child;
+use crate::text::wording::{LONGEST_WORD, clip, suggest};
 use crate::workbench::named;
 
 #[derive(Deserialize)]

@@ -7,13 +7,13 @@ use super::order::Order;
 use super::start::{Sketch, laid_over};
 use crate::compile::{Finding, Written, trim};
 use crate::extract::{self, Answer, Members};
-use crate::failure::{Code, Failure};
 use crate::infer::authoring::{Answers, Wish};
 use crate::infer::way_named;
+use crate::outcome::failure::{Code, Failure};
 use crate::replay::{Arguments, rehearsed};
 use crate::spec::{CURSOR, Extraction, Format, NextPage, Paging, Problem, Shape, Tool};
 use crate::template::Filled;
-use crate::words::listed;
+use crate::text::words::listed;
 use crate::workbench::reach::Reach;
 use crate::workbench::{Bench, invalid};
 

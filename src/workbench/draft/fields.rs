@@ -7,7 +7,7 @@ use super::order::Order;
 use super::start::Sketch;
 use crate::compile::shows;
 use crate::spec::{Field, Format, Problem, Tool};
-use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::text::wording::{LONGEST_WORD, clip, suggest};
 
 /// Returns each field in which alone a test's text was seen.
 pub fn return_expected(sketch: &mut Sketch) {

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::spec::{Effect, Paging, Problem, Step, Test, Token, WORKBENCH};
-use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::text::wording::{LONGEST_WORD, clip, suggest};
 use crate::workbench::invalid;
 
 #[derive(Debug, Default)]

@@ -8,11 +8,11 @@ use super::order::Order;
 use super::start::{Sketch, laid_over};
 use crate::compile::trim;
 use crate::extract::json::plain;
-use crate::pointer::child;
 use crate::spec::{
     CURSOR, Effect, Param, ParamType, Problem, Tool, one_line, placeholder, placeholders,
 };
-use crate::wording::{LONGEST_WORD, clip};
+use crate::text::pointer::child;
+use crate::text::wording::{LONGEST_WORD, clip};
 
 pub fn patch(sketch: &mut Sketch, order: &Order, mistakes: &mut Vec<Problem>) {
     let tool = &mut sketch.tool;

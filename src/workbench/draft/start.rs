@@ -10,7 +10,7 @@ use crate::infer::authoring::requests::{self, Seen};
 use crate::spec::{Effect, Problem, Proof, Request, Tool, one_line, placeholders};
 use crate::store::CHANGE;
 use crate::template;
-use crate::wording::{LONGEST_WORD, clip, suggest};
+use crate::text::wording::{LONGEST_WORD, clip, suggest};
 use crate::workbench::Bench;
 use crate::workbench::named;
 use crate::workbench::requests::sends;

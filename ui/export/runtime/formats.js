@@ -18,11 +18,12 @@ export function parseFormat(how, text) {
 }
 
 /**
- * JSON, after any prefix that guards it against being run as a script.
+ * JSON, after any prefix that guards it against being run as a script, or inside a JSONP call.
  * @param {string} text
  */
 export function fromJson(text) {
-  const value = parseJson(text.replace(/^(\)\]\}',?|while\(1\);|for \(;;\);)/, ""));
+  const padded = /^(?:\/\*\*\/\s*)?[\w$.]+\((.*)\);*$/s.exec(text.trim())?.[1];
+  const value = parseJson(padded ?? text.replace(/^(\)\]\}',?|while\(1\);|for \(;;\);)/, ""));
   nameCells(value, 2);
   return value;
 }

@@ -14,7 +14,7 @@ use crate::extract::{Data, Row};
 use crate::infer::{Arguments, as_argument};
 use crate::replay::drift::asked::{Asked, nonsense};
 use crate::spec::{Param, ParamType, Shape};
-use crate::words::words;
+use crate::text::words::words;
 
 /// What the values of one parameter gave, with the other arguments held still.
 #[derive(Default)]

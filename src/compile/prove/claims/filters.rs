@@ -13,7 +13,7 @@ use crate::extract::{Extracted, dom};
 use crate::infer::Arguments;
 use crate::replay::drift::asked::nonsense;
 use crate::spec::{Tool, Via};
-use crate::words::words;
+use crate::text::words::words;
 
 impl Run<'_> {
     /// None for a request with no such constant.

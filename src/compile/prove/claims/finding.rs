@@ -7,7 +7,7 @@ use crate::extract::{Data, Row};
 use crate::infer::{Arguments, title};
 use crate::replay::{STAND_IN, rehearsed};
 use crate::spec::{Tool, Verdict};
-use crate::wording::{clip, count};
+use crate::text::wording::{clip, count};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Finding {
@@ -108,7 +108,10 @@ fn brief(rows: &[Row]) -> Option<String> {
 
 /// A short piece of a site's text.
 pub(super) fn quoted(text: &str) -> String {
-    format!("'{}'", clip(&crate::words::squeeze(text), LONGEST_QUOTE))
+    format!(
+        "'{}'",
+        clip(&crate::text::words::squeeze(text), LONGEST_QUOTE)
+    )
 }
 
 const TOLD: usize = 4;

@@ -7,7 +7,7 @@ use crate::extract::json::plain;
 use crate::extract::{Data, dom};
 use crate::replay::drift::asked::Asked;
 use crate::spec::Param;
-use crate::words::words;
+use crate::text::words::words;
 
 /// A word that is sent as another of the labels, while that is sent as this one.
 pub fn swapped(param: &Param) -> Option<&str> {

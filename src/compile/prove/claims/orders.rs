@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::extract::json::plain;
 use crate::extract::{Data, Row};
-use crate::words::words;
+use crate::text::words::words;
 
 /// A value whose rows are in no order of the field that it names, and in that of another value's.
 pub fn crossed<'a>(answers: &'a [(Value, Data)], labels: &[Value]) -> Option<&'a (Value, Data)> {

@@ -10,7 +10,7 @@ use crate::extract::{Data, Next};
 use crate::infer::totals::{self, Tally};
 use crate::infer::{self, Arguments};
 use crate::spec::{CURSOR, NextPage, Paging, Tool, Via};
-use crate::wording::count;
+use crate::text::wording::count;
 
 /// Another way to ask for rows that the walk should have had.
 struct Rival {

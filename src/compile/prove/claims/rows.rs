@@ -8,7 +8,7 @@ use crate::extract::{Data, Extracted, Row};
 use crate::infer::authoring::{self, Standing};
 use crate::infer::is_shown;
 use crate::spec::{Format, Shape, Tool};
-use crate::wording::{count, list};
+use crate::text::wording::{count, list};
 
 /// `is_borne_out` says that a test, an argument or the site's total has already spoken for them.
 pub fn judge(tool: &Tool, page: &Extracted, by: &Witnesses, is_borne_out: bool) -> Finding {

@@ -2,8 +2,8 @@
 
 use super::{Halt, Run};
 use crate::extract::{Data, Extracted, Next};
-use crate::failure::Failure;
 use crate::infer::Arguments;
+use crate::outcome::failure::Failure;
 use crate::replay::{PageStep, step_between_pages};
 use crate::spec::Tool;
 

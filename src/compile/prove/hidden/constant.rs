@@ -7,13 +7,13 @@ use serde_json::{Map, Value, json};
 
 use crate::extract::json::plain;
 use crate::infer::{ascii_words, free_name};
-use crate::pointer::child;
 use crate::policy::{ACTION_KEYS, graphql};
 use crate::replay::drift::asked::means_all;
 use crate::spec::{
     Body, Param, ParamType, Piece, Request, Tool, clauses, pieces, placeholder, placeholders,
 };
-use crate::words::{listed, mentions, words};
+use crate::text::pointer::child;
+use crate::text::words::{listed, mentions, words};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Constant {

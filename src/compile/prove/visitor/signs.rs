@@ -13,7 +13,7 @@ use crate::extract::dom;
 use crate::replay::drift::signs::{HEADER, has};
 use crate::secrets::redact;
 use crate::spec::{Extraction, Format, Shape, Signs};
-use crate::words::mentions;
+use crate::text::words::mentions;
 
 /// Only what surrounds the data counts, and only what all answers of one side have.
 pub(super) fn between(how: &Extraction, pairs: &[Pair]) -> Signs {

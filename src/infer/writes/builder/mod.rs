@@ -23,7 +23,7 @@ use crate::spec::{
     placeholder, placeholders,
 };
 use crate::store::lint;
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub struct Builder {
     pub key: Key,

@@ -9,7 +9,7 @@ use crate::model::ids::is_id;
 use crate::policy::carries_sample;
 use crate::spec::{Param, literal};
 use crate::store::lint;
-use crate::words::{listed, mentions};
+use crate::text::words::{listed, mentions};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 impl Builder {

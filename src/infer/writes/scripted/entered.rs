@@ -14,7 +14,7 @@ use crate::infer::params::{is_safe, slot_name};
 use crate::model::grammar;
 use crate::policy::carries_sample;
 use crate::spec::{Param, ParamType, literal};
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 use serde_json::json;
 
 impl<'a> Scripted<'a> {

@@ -10,7 +10,7 @@ use crate::infer::params::slot_name;
 use crate::infer::tokens::{self};
 use crate::policy::carries_sample;
 use crate::spec::{Param, ParamType, Take};
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 impl<'a> Scripted<'a> {
     pub(super) fn find_record(&mut self) {

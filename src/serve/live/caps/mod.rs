@@ -14,7 +14,7 @@ use serde_json::{Value, from_value};
 use super::driver::Driver;
 use super::tools::Entry;
 use super::turn::Turn;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Group {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::browser::live::{Chord, Direction};
-use crate::words::{listed, squeeze};
+use crate::text::words::{listed, squeeze};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Instruction {

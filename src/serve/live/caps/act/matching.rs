@@ -4,7 +4,7 @@ use super::instruction::Deed;
 use super::phrase::{Description, plain_words, readings};
 use crate::browser::live::{Control, FieldKind, Selector};
 use crate::model::grammar::singular;
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 // How well the words fit a name. Only the best of these counts.
 /// The same letters, whatever their case and spacing.

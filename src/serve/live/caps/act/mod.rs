@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::Offer;
 use crate::browser::live::{Click, Control, FieldKind};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::forms::Typing;

@@ -1,6 +1,6 @@
 //! The ways to read the words that describe a control, such as "the second Edit link". Pure.
 
-use crate::words::listed;
+use crate::text::words::listed;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Description {

@@ -7,14 +7,14 @@ use url::Url;
 
 use crate::browser::live::Markup;
 use crate::extract::{self, Row, dom, next};
-use crate::failure::{Code, Failure};
 use crate::model::page::lists::List;
 use crate::model::page::{Page, cards, record};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::{redact, redact_json};
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::{quoted, shown_url};
 use crate::spec::{Extraction, Format, Shape};
-use crate::wording::{clip, count, is_invisible, list, visible};
+use crate::text::wording::{clip, count, is_invisible, list, visible};
 
 pub struct Content {
     page: Page,

@@ -9,11 +9,11 @@ use url::Url;
 use super::content::Content;
 use super::frontier::{Frontier, Rules};
 use crate::browser;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::serve::live::driver::Driver;
 use crate::serve::live::turn::Turn;
 use crate::serve::live::{shown_url, view};
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -60,7 +60,7 @@ pub async fn crawl(
         exclude: limits.exclude.as_deref().map(view::pattern).transpose()?,
     };
     let start = super::read(driver, None).await?;
-    let _fence = driver.keeper.fence.raise(start.url().origin());
+    let _fence = driver.gate.fence.raise(start.url().origin());
     let frontier = Frontier::new(start.url(), rules);
     let mut crawl = Crawl {
         limits,
@@ -156,7 +156,7 @@ async fn visit(driver: &mut Driver, url: &Url) -> Result<Option<Visited>, Failur
     driver.new_tab().await?;
     driver.open(&mut own, url.clone()).await?;
     driver.await_effects(&mut own).await?;
-    if driver.desk.dialog().is_some() {
+    if driver.window_state.dialog().is_some() {
         return Err(browser::Error::Dialog.into());
     }
     if own.said.iter().any(|line| line == "status: 429") {
@@ -184,14 +184,14 @@ struct Tabs {
 impl Tabs {
     fn of(driver: &Driver) -> Self {
         Self {
-            open: driver.desk.tabs(),
+            open: driver.window_state.tabs(),
             current: driver.tab().id().to_owned(),
         }
     }
 
     /// Closes the visit's tab, and any that its page opened.
     async fn restore(&self, driver: &mut Driver) -> Result<(), Failure> {
-        driver.follow_tabs(driver.keeper.mark(), false).await?;
+        driver.follow_tabs(driver.gate.mark(), false).await?;
         for index in (0..driver.panes.len()).rev() {
             if !self
                 .open

@@ -8,7 +8,7 @@ use url::{Origin, Url};
 
 use super::content::Link;
 use crate::policy::{ACTION_KEYS, Gesture, risky_link};
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 pub struct Frontier {
     origin: Origin,

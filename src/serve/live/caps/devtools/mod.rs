@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::Offer;
 use super::network::pieces;
 use crate::browser::live::Selector;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::quoted;
 use crate::serve::live::tools::Entry;

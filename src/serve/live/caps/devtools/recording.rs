@@ -5,7 +5,7 @@ use tokio::task::block_in_place;
 use super::avi;
 use super::trace::Trace;
 use crate::browser::live::FRAMES_A_SECOND;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 

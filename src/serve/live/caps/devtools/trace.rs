@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::secrets::redact_scrubbed;
 use crate::serve::live::quoted;
-use crate::wording::count;
-use crate::words::listed;
+use crate::text::wording::count;
+use crate::text::words::listed;
 
 /// Without the browser's metadata, which tells of the machine and the command line.
 #[derive(Serialize, Deserialize)]
@@ -28,7 +28,7 @@ struct Span<'a> {
 impl Trace {
     /// Headers are dropped, since any of them may be a credential.
     pub fn parse(json: &[u8]) -> Option<Self> {
-        let mut trace: Self = crate::loose_json::parse(json)?;
+        let mut trace: Self = crate::text::loose_json::parse(json)?;
         for event in &mut trace.events {
             if let Some(Value::Object(data)) = event.pointer_mut("/args/data") {
                 data.shift_remove("headers");

@@ -6,12 +6,12 @@ use url::Url;
 
 use crate::browser::Purpose;
 use crate::browser::live::Vitals;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
-use crate::serve::live::gate::{Fate, Passage};
+use crate::serve::live::gate::{Fate, PageRequest};
 use crate::serve::live::{quoted, shown_url};
-use crate::wording::count;
+use crate::text::wording::count;
 
 pub async fn report(driver: &Driver) -> Result<Vec<String>, Failure> {
     let (address, _) = driver.tab().heading().await?;
@@ -34,10 +34,10 @@ pub async fn report(driver: &Driver) -> Result<Vec<String>, Failure> {
 /// How long wma kept back the latest request for a page, and the redirects that led to it.
 fn waited_for(driver: &Driver, mut url: Url) -> Duration {
     url.set_fragment(None);
-    let passages = driver.keeper.since(driver.pane().mark).into_iter().rev();
-    let pages = passages.filter(|one| one.purpose == Purpose::Page);
+    let requests_seen = driver.gate.since(driver.pane().mark).into_iter().rev();
+    let pages = requests_seen.filter(|one| one.purpose == Purpose::Page);
     let mut pages = pages.skip_while(|one| one.url != url);
-    let redirects = |one: &Passage| {
+    let redirects = |one: &PageRequest| {
         matches!(
             one.fate,
             Fate::Answered {
@@ -47,7 +47,7 @@ fn waited_for(driver: &Driver, mut url: Url) -> Duration {
         )
     };
     let hops = pages.next().into_iter().chain(pages.take_while(redirects));
-    let details = hops.filter_map(|one| driver.keeper.archive.get(one.number));
+    let details = hops.filter_map(|one| driver.gate.archive.get(one.number));
     details.map(|details| details.waited).sum()
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::Offer;
 use crate::browser::live::{Overrides, Place};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::tools::Entry;

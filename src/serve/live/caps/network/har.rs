@@ -22,7 +22,7 @@ pub fn document(records: &[Record]) -> Value {
 }
 
 fn entry(record: &Record) -> Value {
-    let Record { passage, details } = record;
+    let Record { sent, details } = record;
     let milliseconds = |time: Duration| time.as_millis() as u64;
     let blocked = milliseconds(details.waited);
     let answered = details.answered.map_or(blocked, milliseconds);
@@ -39,7 +39,7 @@ fn entry(record: &Record) -> Value {
             "wait": answered.saturating_sub(blocked),
             "receive": ended.saturating_sub(answered),
         },
-        "_resourceType": match passage.purpose {
+        "_resourceType": match sent.purpose {
             Purpose::Page | Purpose::Frame => "document",
             Purpose::Script => "fetch",
             Purpose::Beacon => "ping",
@@ -48,12 +48,12 @@ fn entry(record: &Record) -> Value {
     })
 }
 
-fn request(Record { passage, details }: &Record) -> Value {
-    let query = passage.url.query_pairs();
+fn request(Record { sent, details }: &Record) -> Value {
+    let query = sent.url.query_pairs();
     let query = query.map(|(name, value)| json!({"name": name, "value": value}));
     let mut request = head(&details.request);
-    request["method"] = json!(passage.method);
-    request["url"] = json!(passage.url);
+    request["method"] = json!(sent.method);
+    request["url"] = json!(sent.url);
     request["queryString"] = query.collect();
     request["bodySize"] = json!(details.request_size);
     if let Some(body) = &details.request.body {
@@ -63,13 +63,13 @@ fn request(Record { passage, details }: &Record) -> Value {
 }
 
 /// A request with no answer has the status 0, as browsers write it.
-fn response(Record { passage, details }: &Record) -> Value {
+fn response(Record { sent, details }: &Record) -> Value {
     let message = &details.response;
     let mut response = head(message);
-    let status = match passage.fate {
+    let status = match sent.fate {
         Fate::Answered { status, .. } => status,
         _ => {
-            response["_error"] = json!(passage.fate.told());
+            response["_error"] = json!(sent.fate.told());
             0
         }
     };

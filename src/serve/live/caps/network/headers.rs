@@ -5,12 +5,12 @@ use http::header::{HeaderMap, HeaderName, HeaderValue};
 use url::{Origin, Url};
 
 use crate::egress::Outgoing;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::names_a_credential;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::quoted;
 use crate::spec::steers_a_request;
-use crate::words::listed;
+use crate::text::words::listed;
 
 pub struct Additions {
     origin: Origin,

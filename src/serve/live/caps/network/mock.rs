@@ -9,9 +9,9 @@ use serde::de::IgnoredAny;
 use super::plain::{check_plain, needs_evaluate};
 use crate::browser::Purpose;
 use crate::egress::Outgoing;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::serve::live::catalog::invalid;
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -19,7 +19,7 @@ pub use requests::pieces;
 pub use rules::{Rules, Verdict};
 
 use super::Offer;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::tools::Entry;

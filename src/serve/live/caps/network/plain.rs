@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::serve::live::quoted;
 
 /// Takes JSON, or any other text.

@@ -6,13 +6,13 @@ use serde_json::json;
 use super::har;
 use super::scrubbing::Record;
 use crate::browser::Purpose;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::recording::Message;
 use crate::secrets::redact_scrubbed;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::{shown_url, view};
-use crate::wording::{count, visible};
+use crate::text::wording::{count, visible};
 
 /// Which requests are meant.
 #[derive(Deserialize)]
@@ -32,7 +32,7 @@ pub async fn list(driver: &Driver, choice: &Choice) -> Result<Vec<String>, Failu
 
 pub async fn show(driver: &Driver, number: usize) -> Result<Vec<String>, Failure> {
     let records = driver.records(|one| one.number == number).await;
-    let Some(record) = records.iter().find(|one| one.passage.number == number) else {
+    let Some(record) = records.iter().find(|one| one.sent.number == number) else {
         let message = format!("There is no request {number}.");
         return Err(invalid(message, "Use a number from action=list."));
     };
@@ -82,20 +82,20 @@ impl Choice {
         let filter = filter
             .map(|text| view::pattern(&format!("/{text}/")))
             .transpose()?;
-        records.retain(|Record { passage, .. }| {
-            (self.all.unwrap_or(all_by_default) || passage.number >= mark)
-                && (self.assets || passage.purpose != Purpose::Asset || !passage.fate.is_fine())
+        records.retain(|Record { sent, .. }| {
+            (self.all.unwrap_or(all_by_default) || sent.number >= mark)
+                && (self.assets || sent.purpose != Purpose::Asset || !sent.fate.is_fine())
                 && filter
                     .as_ref()
-                    .is_none_or(|filter| filter.is_match(passage.url.as_str()))
+                    .is_none_or(|filter| filter.is_match(sent.url.as_str()))
         });
         Ok(records)
     }
 }
 
-fn line(Record { passage, details }: &Record) -> String {
-    let url = shown_url(&redact_scrubbed(passage.url.as_str()).to_string());
-    let mut outcome = vec![redact_scrubbed(&passage.fate.told()).to_string()];
+fn line(Record { sent, details }: &Record) -> String {
+    let url = shown_url(&redact_scrubbed(sent.url.as_str()).to_string());
+    let mut outcome = vec![redact_scrubbed(&sent.fate.told()).to_string()];
     outcome.extend(details.response_size.map(|size| count(size, "byte")));
     outcome.extend(match details.is_mocked {
         true => Some("mocked".to_owned()),
@@ -105,8 +105,8 @@ fn line(Record { passage, details }: &Record) -> String {
     });
     format!(
         "{}: {} {url} => {}",
-        passage.number,
-        passage.method,
+        sent.number,
+        sent.method,
         outcome.join(", ")
     )
 }

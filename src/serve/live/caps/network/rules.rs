@@ -8,11 +8,11 @@ use super::mock::{Mock, method_asked_for};
 use crate::browser::Purpose;
 use crate::browser::live::Throttle;
 use crate::egress::Outgoing;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::redact;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::quoted;
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(Default)]
 pub struct Rules {

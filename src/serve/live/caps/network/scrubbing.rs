@@ -13,17 +13,17 @@ use crate::secrets::{
     secrets_in_item,
 };
 use crate::serve::live::driver::Driver;
-use crate::serve::live::gate::{Fate, Passage};
+use crate::serve::live::gate::{Fate, PageRequest};
 
 /// One request, with a placeholder for each secret.
 pub struct Record {
-    pub passage: Passage,
+    pub sent: PageRequest,
     pub details: Details,
 }
 
 impl Driver {
     /// The latest requests. Of an asset's answer the body is there only if it `is_wanted`.
-    pub async fn records(&self, is_wanted: impl Fn(&Passage) -> bool) -> Vec<Record> {
+    pub async fn records(&self, is_wanted: impl Fn(&PageRequest) -> bool) -> Vec<Record> {
         self.scrub(is_wanted, &mut []).await
     }
 
@@ -34,23 +34,18 @@ impl Driver {
 
     async fn scrub(
         &self,
-        is_wanted: impl Fn(&Passage) -> bool,
+        is_wanted: impl Fn(&PageRequest) -> bool,
         texts: &mut [String],
     ) -> Vec<Record> {
         let mut known = self.stored_secrets().await;
-        let record = |passage: Passage| {
-            let mut details = self.keeper.archive.get(passage.number)?;
-            if passage.purpose == Purpose::Asset && !is_wanted(&passage) {
+        let record = |sent: PageRequest| {
+            let mut details = self.gate.archive.get(sent.number)?;
+            if sent.purpose == Purpose::Asset && !is_wanted(&sent) {
                 details.response.body = None;
             }
-            Some(Record { passage, details })
+            Some(Record { sent, details })
         };
-        let mut records: Vec<Record> = self
-            .keeper
-            .since(0)
-            .into_iter()
-            .filter_map(record)
-            .collect();
+        let mut records: Vec<Record> = self.gate.since(0).into_iter().filter_map(record).collect();
         known.extend(records.iter().flat_map(header_secrets));
         tokio::task::block_in_place(|| scrub_together(&mut records, texts, known));
         records
@@ -96,12 +91,12 @@ fn scrub_together(records: &mut [Record], texts: &mut [String], known: Vec<Strin
             response,
         },
     };
-    for Record { passage, details } in records.iter_mut() {
+    for Record { sent, details } in records.iter_mut() {
         let (request, response) = (take(&mut details.request), take(&mut details.response));
-        let url = passage.url.clone();
+        let url = sent.url.clone();
         recording
             .exchanges
-            .push(exchange(&passage.method, url, request, response));
+            .push(exchange(&sent.method, url, request, response));
     }
     let carrier = Message {
         headers: texts
@@ -121,7 +116,7 @@ fn scrub_together(records: &mut [Record], texts: &mut [String], known: Vec<Strin
         let Outcome::Answered { response, .. } = exchange.outcome else {
             continue;
         };
-        let Some(Record { passage, details }) = records.next() else {
+        let Some(Record { sent, details }) = records.next() else {
             let scrubbed = response.headers.into_iter().map(|(_, text)| text);
             texts
                 .iter_mut()
@@ -129,12 +124,12 @@ fn scrub_together(records: &mut [Record], texts: &mut [String], known: Vec<Strin
                 .for_each(|(text, clean)| *text = clean);
             continue;
         };
-        if let Fate::Failed(failure) = &mut passage.fate {
+        if let Fate::Failed(failure) = &mut sent.fate {
             failure.message = failure
                 .message
-                .replace(passage.url.as_str(), exchange.url.as_str());
+                .replace(sent.url.as_str(), exchange.url.as_str());
         }
-        passage.url = exchange.url;
+        sent.url = exchange.url;
         (details.request, details.response) = (masked(exchange.request), masked(response));
     }
 }

@@ -9,7 +9,7 @@ use super::mock::{Mock, Wish};
 use super::rules::{Effect, Rules, Scope};
 use crate::browser::live::Throttle;
 use crate::browser::lock;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 
@@ -41,7 +41,7 @@ pub async fn add_headers(
         None => driver.tab().heading().await?.0,
     };
     let is_one = |url: &Url| !url.host_str().unwrap_or_default().contains('*');
-    let Some(url) = crate::typed_url::parse(&address).ok().filter(is_one) else {
+    let Some(url) = crate::text::typed_url::parse(&address).ok().filter(is_one) else {
         return Err(invalid(
             "Headers need one http or https origin to go to.",
             "Give an `origin` such as https://example.org, or open a page there.",
@@ -90,5 +90,5 @@ pub async fn enforce(driver: &Driver) -> Result<Vec<String>, Failure> {
 }
 
 fn rules(driver: &Driver) -> MutexGuard<'_, Rules> {
-    lock(&driver.keeper.rules)
+    lock(&driver.gate.rules)
 }

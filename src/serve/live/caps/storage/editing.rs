@@ -6,13 +6,13 @@ use serde::Deserialize;
 use super::Area;
 use super::holdings::{Holdings, Lock, left_alone};
 use crate::browser::live::Items;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::Cookie;
 use crate::serve::live::caps::network::check_plain;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::quoted;
-use crate::wording::count;
+use crate::text::wording::count;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

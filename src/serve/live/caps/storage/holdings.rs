@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use super::Area;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::secrets::{Cookie, Storage, redact, secrets_in_item};
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
-use crate::wording::count;
+use crate::text::wording::count;
 
 pub struct Holdings {
     pub origin: String,

@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::Area;
 use super::holdings::Holdings;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::secrets::{Cookie, holds_placeholder, redact_scrubbed};
 use crate::serve::live::caps::network::pieces;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::quoted;
-use crate::wording::count;
+use crate::text::wording::count;
 
 pub async fn list(
     driver: &Driver,

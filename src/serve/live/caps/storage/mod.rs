@@ -8,7 +8,7 @@ mod states;
 use serde::Deserialize;
 
 use super::Offer;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::tools::Entry;
 use crate::serve::live::turn::Turn;

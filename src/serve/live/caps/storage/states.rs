@@ -6,13 +6,13 @@ use url::Url;
 
 use super::holdings::{Lock, left_alone};
 use crate::browser::live::Items;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::{Cookie, Secret, Storage, hide, secrets_in_item};
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::unstored;
 use crate::store::{State, StateName};
-use crate::wording::{count, suggest};
+use crate::text::wording::{count, suggest};
 
 pub fn names(driver: &Driver) -> String {
     let names = driver.settings.home.state_names();
@@ -67,7 +67,7 @@ pub async fn restore(driver: &mut Driver, name: &StateName) -> Result<String, Fa
             "The user trusts that browser with it by --share-sessions.",
         ));
     }
-    let bounds = &driver.keeper.bounds;
+    let bounds = &driver.gate.bounds;
     let may_open =
         |origin: &String| Url::parse(origin).is_ok_and(|u| bounds.admit(&u, true).is_ok());
     state.storage.retain(|origin, _| may_open(origin));

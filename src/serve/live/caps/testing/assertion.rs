@@ -6,13 +6,13 @@ use regex::Regex;
 use serde::Deserialize;
 
 use crate::browser::live::{Condition, Selector};
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::secrets::redact;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::{quoted, shown_url, view};
-use crate::wording::count;
-use crate::words::squeeze;
+use crate::text::wording::count;
+use crate::text::words::squeeze;
 
 #[derive(Deserialize)]
 pub struct Assertion {

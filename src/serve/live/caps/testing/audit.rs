@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use crate::browser::live::{Audit, Finding, Selector};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::quoted;
 use crate::serve::live::turn::Turn;
-use crate::wording::{count, nearest};
+use crate::text::wording::{count, nearest};
 
 pub async fn run(
     driver: &Driver,

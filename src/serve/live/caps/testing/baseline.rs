@@ -5,11 +5,11 @@ use tokio::task::block_in_place;
 
 use super::difference::{Difference, Image};
 use crate::browser::live::Selector;
-use crate::failure::{Code, Failure};
+use crate::outcome::failure::{Code, Failure};
 use crate::serve::live::driver::Driver;
 use crate::serve::live::unstored;
 use crate::store::BaselineName;
-use crate::wording::count;
+use crate::text::wording::count;
 
 /// Which baseline, and what it is a picture of.
 #[derive(Deserialize)]

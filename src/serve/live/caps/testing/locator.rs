@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use crate::browser::live::{Handles, Selector};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::secrets::redact;
 use crate::serve::live::driver::Driver;
-use crate::wording::visible;
-use crate::words::listed;
+use crate::text::wording::visible;
+use crate::text::words::listed;
 
 /// One way to name an element, as wma and as Playwright write it.
 struct Way {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::Offer;
 use crate::browser::live::Selector;
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::tools::Entry;
 use crate::serve::live::turn::Turn;
@@ -96,7 +96,7 @@ impl TryFrom<serde_json::Value> for Operation {
 
     fn try_from(call: serde_json::Value) -> serde_json::Result<Self> {
         let action = call["action"].as_str().unwrap_or_default();
-        match crate::words::listed(OFFER.tools[0].actions, action) {
+        match crate::text::words::listed(OFFER.tools[0].actions, action) {
             true => serde_json::from_value(call).map(Self::Assert),
             false => serde_json::from_value(call).map(Self::Other),
         }

@@ -4,14 +4,14 @@ use serde::Deserialize;
 
 use super::Offer;
 use crate::browser::live::{Click, Point};
-use crate::failure::Failure;
+use crate::outcome::failure::Failure;
 use crate::policy::Cause;
 use crate::recording::Action;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
 use crate::serve::live::tools::Entry;
 use crate::serve::live::turn::Turn;
-use crate::wording::count;
+use crate::text::wording::count;
 
 pub const OFFER: Offer = Offer {
     tools: &[

@@ -14,9 +14,9 @@ use tokio_util::sync::CancellationToken;
 use crate::browser::cdp::Session;
 use crate::browser::{Error, lock};
 use crate::secrets::redact;
-use crate::wording::clip;
+use crate::text::wording::clip;
 
-pub struct Desk {
+pub struct WindowState {
     /// Where the browser writes downloads, each under an id of its own making.
     pub(in crate::browser) staging: PathBuf,
     state: Mutex<State>,
@@ -77,7 +77,7 @@ struct State {
     refs: HashMap<usize, u64>,
 }
 
-impl Desk {
+impl WindowState {
     pub(in crate::browser) fn new(staging: PathBuf) -> Self {
         let state = Mutex::default();
         Self { staging, state }

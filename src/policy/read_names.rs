@@ -2,7 +2,7 @@
 //!
 //! They only allow: a word that is missing here leaves a tool off.
 
-use crate::words::{listed, words};
+use crate::text::words::{listed, words};
 
 /// Whether a summary or an operation's id begins with a verb of reading.
 pub fn says_read(text: &str, path: &str) -> bool {

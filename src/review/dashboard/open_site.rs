@@ -6,13 +6,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Commands, Fault};
-use crate::digest::digest;
 use crate::replay::{Arguments, Runtime};
 use crate::review::trial::OUTDATED;
 use crate::review::{Edit, Editor, Trial};
 use crate::store::{Site, Summary};
+use crate::text::digest::digest;
 
-pub struct Desk {
+pub struct OpenSite {
     id: String,
     editor: Editor,
     /// Kept between trials, for its pacing, its cookies and its browser.
@@ -36,7 +36,7 @@ pub struct Call {
     confirmed: bool,
 }
 
-impl Desk {
+impl OpenSite {
     pub fn new(id: &str, site: Site) -> Self {
         Self {
             id: id.to_owned(),

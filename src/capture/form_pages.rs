@@ -10,12 +10,12 @@ use crate::model::goal::Goal;
 use crate::model::lexicon::is_chore;
 use crate::policy::{ACTION_KEYS, Gesture, LISTS, VIEWS, risky_link};
 use crate::recording::survey::{Control, Link, List, Region, Sort};
-use crate::target::Target;
-use crate::words::{listed, mentions, words};
+use crate::spec::target::Target;
+use crate::text::words::{listed, mentions, words};
 
 /// A page to load, and a button on it that may show a form.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Errand {
+pub struct FormPage {
     /// The step whose page offered it.
     pub from: usize,
     pub url: Url,
@@ -28,16 +28,16 @@ pub struct Errand {
     score: i32,
 }
 
-pub struct Errands {
+pub struct FormPages {
     goal: Goal,
     /// The goal from its first writing verb on, as "add reminders" is.
     aim: Goal,
     most: usize,
     /// The best of each kind.
-    by_kind: IndexMap<String, Errand>,
+    by_kind: IndexMap<String, FormPage>,
 }
 
-impl Errands {
+impl FormPages {
     pub fn new(goal: Option<&str>, max_pages: usize) -> Self {
         let said = words(goal.unwrap_or_default());
         let verb = said.iter().position(|word| listed(GOAL_VERBS, word));
@@ -55,7 +55,7 @@ impl Errands {
     }
 
     /// Those to run, best first, and those that the budget leaves out.
-    pub fn plan(&self) -> (Vec<Errand>, Vec<Errand>) {
+    pub fn plan(&self) -> (Vec<FormPage>, Vec<FormPage>) {
         let mut all = self.ranked();
         let left = all.split_off(self.len());
         (all, left)
@@ -69,7 +69,7 @@ impl Errands {
         {
             return;
         }
-        let errand = |url: &Url, label: &str, opener, score| Errand {
+        let page = |url: &Url, label: &str, opener, score| FormPage {
             from: sight.step,
             url: url.clone(),
             label: label.to_owned(),
@@ -81,20 +81,20 @@ impl Errands {
         let links = sight.survey.links.iter().filter_map(|link| {
             let url = form_page(link, &sight.survey.links)?;
             let score = LINK + if link.hidden { HIDDEN } else { 0 };
-            (url.origin() == entry.origin()).then(|| errand(&url, &link.label, None, score))
+            (url.origin() == entry.origin()).then(|| page(&url, &link.label, None, score))
         });
         self.offer_links(&sight.url, links.collect());
         for form in &sight.survey.folded {
-            let errand = Errand {
+            let form_page = FormPage {
                 folded: Some(form.css.clone()),
-                ..errand(&sight.url, &form.label, None, FOLDED)
+                ..page(&sight.url, &form.label, None, FOLDED)
             };
-            self.offer(format!("form {} {}", form.label, form.fields), errand);
+            self.offer(format!("form {} {}", form.label, form.fields), form_page);
         }
         for control in &sight.survey.controls {
             let name = &control.target.name;
             if let Some(score) = sends_a_form(control) {
-                self.offer(kind_of(&sight.url), errand(&sight.url, name, None, score));
+                self.offer(kind_of(&sight.url), page(&sight.url, name, None, score));
             } else if opens_a_form(control)
                 && !sight
                     .survey
@@ -105,7 +105,7 @@ impl Errands {
                 let opener = Some(control.target.clone());
                 self.offer(
                     format!("button {name}"),
-                    errand(&sight.url, name, opener, OPENER),
+                    page(&sight.url, name, opener, OPENER),
                 );
             } else if opens_actions(control) {
                 // A list and its records have different menus in the same place.
@@ -117,59 +117,61 @@ impl Errands {
                     control.place.group
                 );
                 let opener = Some(control.target.clone());
-                self.offer(kind, errand(&sight.url, name, opener, MENU));
+                self.offer(kind, page(&sight.url, name, opener, MENU));
             }
         }
     }
 
     /// Records of different lists may have different forms at one kind of address, so an edit that
     /// the goal asks for is kept once for each page that links to it.
-    fn offer_links(&mut self, from: &Url, links: Vec<Errand>) {
+    fn offer_links(&mut self, from: &Url, links: Vec<FormPage>) {
         let kinds: Vec<String> = links.iter().map(|link| kind_of(&link.url)).collect();
-        for (mut errand, kind) in links.into_iter().zip(&kinds) {
+        for (mut form_page, kind) in links.into_iter().zip(&kinds) {
             let is_edit = kind.split('/').any(|name| name == "edit");
             if is_edit && self.aim.is_in(&kind.replace("edit", "")) {
-                errand.peers = kinds.iter().filter(|other| *other == kind).count();
-                self.offer(format!("{kind} {}", from.path()), errand);
+                form_page.peers = kinds.iter().filter(|other| *other == kind).count();
+                self.offer(format!("{kind} {}", from.path()), form_page);
             } else {
-                self.offer(kind.clone(), errand);
+                self.offer(kind.clone(), form_page);
             }
         }
     }
 
     /// The best first. Of the edits of one kind, only those from the longest lists are kept.
-    fn ranked(&self) -> Vec<Errand> {
-        let mut all: Vec<Errand> = self.by_kind.values().cloned().collect();
-        all.sort_by_key(|errand| Reverse(errand.peers));
-        let mut ranked: Vec<Errand> = Vec::new();
-        for mut errand in all {
-            let is_kin =
-                |other: &&Errand| other.peers > 0 && kind_of(&other.url) == kind_of(&errand.url);
-            let kin: Vec<&Errand> = ranked
+    fn ranked(&self) -> Vec<FormPage> {
+        let mut all: Vec<FormPage> = self.by_kind.values().cloned().collect();
+        all.sort_by_key(|form_page| Reverse(form_page.peers));
+        let mut ranked: Vec<FormPage> = Vec::new();
+        for mut form_page in all {
+            let is_peer = |other: &&FormPage| {
+                other.peers > 0 && kind_of(&other.url) == kind_of(&form_page.url)
+            };
+            let peers: Vec<&FormPage> = ranked
                 .iter()
-                .filter(|_| errand.peers > 0)
-                .filter(is_kin)
+                .filter(|_| form_page.peers > 0)
+                .filter(is_peer)
                 .collect();
-            if kin.len() < MOST_OF_A_KIND && kin.iter().all(|other| other.url != errand.url) {
-                errand.score += ANOTHER * kin.len() as i32;
-                ranked.push(errand);
+            if peers.len() < MOST_OF_A_KIND && peers.iter().all(|other| other.url != form_page.url)
+            {
+                form_page.score += ANOTHER * peers.len() as i32;
+                ranked.push(form_page);
             }
         }
-        ranked.sort_by_key(|errand| Reverse(errand.score));
+        ranked.sort_by_key(|form_page| Reverse(form_page.score));
         ranked
     }
 
-    fn offer(&mut self, kind: String, mut errand: Errand) {
+    fn offer(&mut self, kind: String, mut form_page: FormPage) {
         let text = format!(
             "{} {}",
-            errand.label,
-            &errand.url[url::Position::BeforePath..]
+            form_page.label,
+            &form_page.url[url::Position::BeforePath..]
         );
         if is_chore(&text) && !self.goal.is_chore {
             return;
         }
         // The end of an address says more of a form than the project that it is in.
-        let segments = errand
+        let segments = form_page
             .url
             .path()
             .rsplit('/')
@@ -177,9 +179,9 @@ impl Errands {
         let end = segments.take(2).collect::<Vec<_>>().join(" ");
         let matches = [
             (self.goal.is_in(&text), GOAL),
-            (self.aim.is_in(&format!("{} {end}", errand.label)), AIM),
+            (self.aim.is_in(&format!("{} {end}", form_page.label)), AIM),
         ];
-        errand.score += matches
+        form_page.score += matches
             .iter()
             .filter(|(applies, _)| *applies)
             .map(|(_, points)| points)
@@ -187,9 +189,9 @@ impl Errands {
         if self
             .by_kind
             .get(&kind)
-            .is_none_or(|known| known.score < errand.score)
+            .is_none_or(|known| known.score < form_page.score)
         {
-            self.by_kind.insert(kind, errand);
+            self.by_kind.insert(kind, form_page);
         }
     }
 }

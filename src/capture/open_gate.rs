@@ -11,18 +11,18 @@ use crate::egress::{Decision, Gate, Outgoing};
 
 /// Leaves every request and tunnel to the guard, and notes where they go.
 #[derive(Default)]
-pub struct Passage(Mutex<BTreeSet<Url>>);
+pub struct OpenGate(Mutex<BTreeSet<Url>>);
 
 /// Lets nothing through.
 pub struct Closed;
 
-impl Passage {
+impl OpenGate {
     pub fn origins(&self) -> BTreeSet<Url> {
         lock(&self.0).clone()
     }
 }
 
-impl Gate for Passage {
+impl Gate for OpenGate {
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         // The browser is told to send its own requests there.
         let is_background = request

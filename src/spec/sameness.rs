@@ -10,7 +10,7 @@ use super::{Effect, Extraction, Field, Tool, Via};
 
 impl Tool {
     /// Whether another tool asks the same endpoint for the same kind of answer.
-    pub fn is_kin(&self, other: &Self) -> bool {
+    pub fn is_same_tool(&self, other: &Self) -> bool {
         let frame = |tool: &Self| {
             let (request, is_page) = (&tool.request, matches!(tool.via, Via::Page { .. }));
             let address = (request.method.clone(), request.origin.clone());
@@ -61,7 +61,7 @@ impl Tool {
         };
         let likely = earlier
             .enumerate()
-            .filter(|(_, tool)| tool.is_kin(self) || is_named(tool));
+            .filter(|(_, tool)| tool.is_same_tool(self) || is_named(tool));
         let rank = |(index, tool): &(usize, &Self)| {
             let newest = std::cmp::Reverse(*index);
             (self.closeness(tool), is_named(tool), newest)
