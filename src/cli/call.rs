@@ -6,7 +6,7 @@ use super::actions::AllowAction;
 use super::local::AllowLocal;
 use super::{Context, Error, Outcome, output};
 use crate::replay::{Arguments, Question, action_status};
-use crate::spec::{ACTION_STATUS, DRY_RUN, FIELDS, ParamType, START_PAGE, Tool};
+use crate::spec::{ACTION_STATUS, CONTAINS, DRY_RUN, FIELDS, ParamType, START_PAGE, Tool};
 use crate::store::Site;
 use crate::text::wording::{LONGEST_WORD, clip};
 use crate::workbench::{self, Bench};
@@ -98,6 +98,7 @@ fn add_pair(tool: Option<&Tool>, arguments: &mut Arguments, pair: &str) -> Outco
     let kind = match name {
         DRY_RUN => Some(ParamType::Boolean),
         START_PAGE if tool.is_some_and(Tool::starts_at_any_page) => Some(ParamType::Integer),
+        CONTAINS if tool.is_some_and(Tool::is_searched_by_wma) => Some(ParamType::String),
         _ => tool.and_then(|tool| Some(tool.params.get(name)?.kind)),
     };
     let json = serde_json::from_str::<Value>(text)

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Grants, pattern};
 use crate::extract::{barrier, next, notes, walls};
-use crate::spec::{Param, REQUEST_ID, START_PAGE, Spec, Tool};
+use crate::spec::{CONTAINS, Param, REQUEST_ID, START_PAGE, Spec, Tool};
 use crate::{policy, replay};
 
 pub fn json(spec: &Spec, tools: &[&Tool], homes: &IndexSet<String>, grants: &Grants) -> Value {
@@ -25,11 +25,14 @@ pub fn json(spec: &Spec, tools: &[&Tool], homes: &IndexSet<String>, grants: &Gra
 
 pub fn tool(tool: &Tool) -> Value {
     let mut schema = tool.input_schema();
-    // A page keeps no journal, and begins each listing at its start.
+    // A page keeps no journal, and gives each listing whole, from its start.
     if let Some(properties) = schema["properties"].as_object_mut() {
         properties.shift_remove(REQUEST_ID);
         if tool.starts_at_any_page() {
             properties.shift_remove(START_PAGE);
+        }
+        if tool.is_searched_by_wma() {
+            properties.shift_remove(CONTAINS);
         }
     }
     let params = tool.params.iter();

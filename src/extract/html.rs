@@ -19,7 +19,19 @@ use crate::spec::{Extraction, Field, FieldType};
 pub fn rows(how: &Extraction, document: &Html, base: &Url) -> Result<Vec<Row>, Failure> {
     let readers = readers(&how.fields)?;
     let at = dom::selector(&how.at)?;
-    Ok(rows_of(document.select(&at), &readers, base).collect())
+    let is_heading = |name: &String| how.fields.get(name).is_some_and(|field| field.heading);
+    let (mut rows, mut above) = (Vec::new(), Row::new());
+    for mut line in rows_of(document.select(&at), &readers, base) {
+        if line.keys().all(is_heading) {
+            above.extend(line);
+        } else {
+            for (name, value) in &above {
+                line.entry(name).or_insert(value.clone());
+            }
+            rows.push(line);
+        }
+    }
+    Ok(rows)
 }
 
 /// A field with its selector and pattern compiled.

@@ -277,7 +277,9 @@ pub fn path_token(
         [.., Piece::Fixed(before)] => before.raw.as_str(),
         _ => "",
     };
-    let is_listed = value.len() >= 12 && evidence.known.identifies(value);
+    let is_in_address = |page: &url::Url| page.path().split('/').any(|part| part == value);
+    let is_listed = value.len() >= 12
+        && (evidence.known.identifies(value) || first.address.is_some_and(is_in_address));
     tokens::in_path(before, value, first.order, evidence.recording)
         .filter(|_| first.source == Source::Script && !is_listed)
 }

@@ -27,9 +27,14 @@ pub(super) fn phrases(key: &Key) -> Vec<Vec<String>> {
 }
 
 pub(super) fn in_operation(key: &Key) -> Vec<Vec<String>> {
-    let actions = key.actions.iter().map(|(_, value)| value);
-    let all = key.operation.iter().chain(actions);
-    all.filter_map(|text| telling(text)).collect()
+    // In `controller=TaskController`, the key's own word says nothing.
+    let actions = key.actions.iter().filter_map(|(key, value)| {
+        let mut words = telling(value)?;
+        words.retain(|word| !word.eq_ignore_ascii_case(key));
+        Some(words).filter(|words| !words.is_empty())
+    });
+    let operation = key.operation.iter().filter_map(|text| telling(text));
+    operation.chain(actions).collect()
 }
 
 /// Those of a part of the key's route.

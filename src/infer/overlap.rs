@@ -110,7 +110,15 @@ pub(super) fn needs_browser(page: &Draft, requests: &[Draft]) -> bool {
         .iter()
         .flat_map(|(_, data)| data.rows())
         .filter_map(supply::title);
-    let is_elsewhere = !is_keyed && titles.any(|title| given.contains(title));
+    // An app may draw a record from an answer that it kept, and ask nothing.
+    let is_asked = |(call, _): &(Arguments, Data)| {
+        let mut calls = requests.iter().flat_map(|draft| &draft.seen);
+        calls.any(|(own, _)| own.values().any(|id| call.values().next_back() == Some(id)))
+    };
+    let is_elsewhere = match is_keyed {
+        true => page.seen.iter().any(is_asked),
+        false => titles.any(|title| given.contains(title)),
+    };
     let is_reachable = !is_keyed || !page.suppliers.is_empty();
     alongside.is_empty() && !is_elsewhere && is_reachable && page.score >= 10
 }

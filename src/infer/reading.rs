@@ -15,7 +15,7 @@ use super::sample::{Sample, Source};
 use super::{Evidence, Leftovers};
 use crate::extract::{self, Data, Row, next};
 use crate::model::page::Page;
-use crate::spec::{Extraction, NextPage, Shape};
+use crate::spec::{Extraction, Format, NextPage, Shape};
 
 pub struct Reading<'a> {
     /// Tells it from the other readings, of responses and of rendered pages alike.
@@ -37,12 +37,12 @@ pub fn all<'a>(
     let mut readings = Vec::new();
     for (index, endpoint) in endpoints.iter().enumerate() {
         let is_rendered = matches!(endpoint.samples[0].source, Source::Rendered(_));
-        let id = index * 4 + usize::from(is_rendered);
+        let id = index * 2 * super::shapes::MOST_READINGS + usize::from(is_rendered);
         let offered = offered::by_place(&evidence.offers, endpoint);
         let plan = inputs::plan(endpoint, &offered, None, evidence);
         match extractions(endpoint, Asking::by(&plan), &elsewhere) {
             Ok(results) => {
-                let each = [id, id + 2].into_iter().zip(results);
+                let each = (id..).step_by(2).zip(results);
                 readings.extend(
                     each.map(|(id, result)| Reading::of(id, endpoint, result, &offered, evidence)),
                 );
@@ -97,6 +97,7 @@ impl<'a> Reading<'a> {
         };
         reading.read_samples();
         if reading.result.shape == Shape::Rows {
+            reading.find_headings();
             let counts: Vec<usize> = reading
                 .data
                 .iter()
@@ -119,6 +120,26 @@ impl<'a> Reading<'a> {
             }
         }
         reading
+    }
+
+    /// A list of a page may have lines that head the rows below them, as a date does. They have no
+    /// link, and no value of the kind that a row with one has.
+    fn find_headings(&mut self) {
+        let (linked, bare): (Vec<&Row>, Vec<&Row>) =
+            self.rows().partition(|r| r.contains_key("url"));
+        let own: HashSet<&String> = linked.iter().flat_map(|row| row.keys()).collect();
+        let names: HashSet<String> = bare.iter().flat_map(|row| row.keys().cloned()).collect();
+        let leads = self
+            .rows()
+            .next()
+            .is_some_and(|row| !row.contains_key("url"));
+        let are_apart = linked.len() >= bare.len() && names.iter().all(|name| !own.contains(name));
+        if self.result.format == Format::Html && leads && are_apart {
+            for (name, field) in &mut self.result.fields {
+                field.heading = names.contains(name);
+            }
+            self.read_samples();
+        }
     }
 
     /// Reads every sample with the extraction as it now stands.

@@ -200,6 +200,9 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
         .step
         .and_then(|step| recording.steps.get(step)?.page.as_ref());
     let shown = state.map(|state| state.text.as_str());
+    if is_template(exchange, response, state.map(|state| &state.url)) {
+        return Err("a template, which the page's scripts fill".to_owned());
+    }
     Ok(Sample {
         order,
         step: exchange.step,
@@ -223,6 +226,17 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
         shown,
         typed,
     })
+}
+
+/// A file of markup that a script fetched, and that is no page of its own.
+fn is_template(exchange: &Exchange, response: &Message, page: Option<&Url>) -> bool {
+    let (url, body) = (&exchange.url, response.body.as_deref().unwrap_or_default());
+    exchange.kind == Kind::Script
+        && exchange.method == "GET"
+        && url.path().ends_with(".html")
+        && url.query().is_none_or(|query| !query.contains('='))
+        && page.is_none_or(|page| page.path() != url.path())
+        && !body.contains("<title")
 }
 
 /// One sample for each operation of a GraphQL batch, each as a batch of one.

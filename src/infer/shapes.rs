@@ -36,7 +36,34 @@ pub fn extractions(answers: &[Answer<'_>], keyed: bool) -> Vec<Extraction> {
     let is_both = keyed && first.shape == Shape::Rows && !list.is_empty();
     let record = (is_both && answers.iter().all(has_record))
         .then(|| reading(answers, Shape::Record, above.to_owned()));
-    [first].into_iter().chain(record).collect()
+    let others = lists_beside(&first, answers);
+    [first].into_iter().chain(record).chain(others).collect()
+}
+
+/// An app may get all that it shows in one answer. Each other list there that the page drew is a
+/// listing too.
+fn lists_beside(main: &Extraction, answers: &[Answer<'_>]) -> Vec<Extraction> {
+    let mut lists: IndexMap<String, (f64, usize)> = IndexMap::new();
+    for answer in answers.iter().filter(|_| main.shape == Shape::Rows) {
+        find_lists(answer.value, String::new(), answer.shown, &mut lists);
+    }
+    let is_drawn = |at: &String| {
+        answers.iter().any(|answer| {
+            let list = answer.value.pointer(at).unwrap_or(&Value::Null);
+            let is_shown = |row: &Value| answer.shown.is_some_and(|text| displayed(row, text) > 0);
+            let drawn = json::items(list).filter(|(_, row)| is_rich(row) && is_shown(row));
+            drawn.count() >= 3
+        })
+    };
+    // What comes with every page of a listing, as its facets do, is about that listing.
+    let is_whole = answers
+        .iter()
+        .all(|a| a.value.pointer(&main.at) == answers[0].value.pointer(&main.at));
+    let others = lists
+        .into_keys()
+        .filter(|at| is_whole && *at != main.at && is_drawn(at));
+    let others = others.take(MOST_READINGS - 2);
+    others.map(|at| reading(answers, Shape::Rows, at)).collect()
 }
 
 /// A record, and as a listing the rows that make up most of it.
@@ -243,8 +270,18 @@ fn find_lists(
                     .as_object()
                     .is_some_and(|m| m.keys().any(|k| listed(LIST_NAMES, k))) =>
         {
-            lists.shift_remove(&at);
-            find_lists(&items[0], format!("{at}/0"), shown, lists);
+            let mut inner = IndexMap::new();
+            find_lists(&items[0], format!("{at}/0"), shown, &mut inner);
+            let is_named = |at: &String| at.split('/').any(|key| listed(LIST_NAMES, key));
+            // A row of its own may keep its settings under such a name.
+            if items[0].get("id").is_none()
+                || inner
+                    .keys()
+                    .any(|own| is_named(own) && inner[own].1 * 2 > weight(&items[0]))
+            {
+                lists.shift_remove(&at);
+                find_lists(&items[0], format!("{at}/0"), shown, lists);
+            }
         }
         _ => {}
     }
@@ -319,6 +356,8 @@ pub fn is_bookkeeping(key: &str) -> bool {
     listed(BOOKKEEPING, &words(key).concat())
 }
 
+/// Of one endpoint.
+pub const MOST_READINGS: usize = 6;
 const ROWS_PER_ANSWER: usize = 40;
 pub const MAX_MEMBERS: usize = 150;
 const MAX_STRINGS: usize = 600;

@@ -35,6 +35,7 @@ pub fn trace(place: &Place, value: &str, order: usize, recording: &Recording) ->
     }
     match source(value, order, recording) {
         Some(token) if place.name() != "authorization" => Trace::From(token),
+        None if let Some(token) = in_header(place, value, order, recording) => Trace::From(token),
         _ if is_secret => Trace::Secret,
         _ => Trace::Plain,
     }
@@ -98,6 +99,21 @@ pub fn source(value: &str, order: usize, recording: &Recording) -> Option<Token>
             from: exchange.url.clone(),
             take,
         })
+    })
+}
+
+/// An answer may hand out a header that later requests are to have, even as it refuses one.
+fn in_header(place: &Place, value: &str, order: usize, recording: &Recording) -> Option<Token> {
+    let own = &recording.exchanges.get(order)?.url;
+    let earlier = recording.exchanges.iter().take(order);
+    let mut earlier = earlier.filter(|e| e.url.origin() == own.origin() && e.url.query().is_none());
+    let giver = earlier.find(|exchange| {
+        let answer = super::sample::answer(exchange).filter(|_| place.part == Part::Header);
+        answer.is_some_and(|(_, response)| response.header(place.name()) == Some(value))
+    })?;
+    (place.name() != "authorization").then(|| Token {
+        from: giver.url.clone(),
+        take: Take::Header(place.name().to_owned()),
     })
 }
 

@@ -9,7 +9,7 @@ use super::listing::{Leaf, Listing};
 use super::{Arguments, Envelope, Question, Runtime, arguments, invalid};
 use crate::extract::{Data, Extracted, Members, Next};
 use crate::outcome::failure::{Code, Failure};
-use crate::spec::{CURSOR, Effect, FIELDS, START_PAGE, Tool};
+use crate::spec::{CONTAINS, CURSOR, Effect, FIELDS, START_PAGE, Tool};
 use crate::store::Site;
 
 impl Runtime {
@@ -84,6 +84,12 @@ impl Runtime {
         if tool.effect == Effect::Write {
             return self.write(site, tool, given).await;
         }
+        let sought = tool
+            .is_searched_by_wma()
+            .then(|| given.shift_remove(CONTAINS));
+        let sought = sought.flatten().filter(|text| text != "");
+        let search = sought.and_then(|text| Some(Question::finding(text.as_str()?, question)));
+        let question = search.as_ref().or(question);
         let chooses_fields = given.contains_key(FIELDS);
         // A client that repeats its arguments beside a cursor is past that page already.
         let start = tool

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{CURSOR, Effect, Param, ParamType, Tool};
+use super::{CURSOR, Effect, Param, ParamType, Shape, Tool};
 use crate::text::wording::list;
 
 /// The argument that chooses a result's keys.
@@ -13,6 +13,9 @@ pub const ALL_FIELDS: &str = "*";
 
 /// The argument that begins a listing at one of the site's later pages.
 pub const START_PAGE: &str = "start_page";
+
+/// The argument that keeps the rows of a whole list which have some text.
+pub const CONTAINS: &str = "contains";
 
 /// The argument that shows a write's request instead of sending it.
 pub const DRY_RUN: &str = "dry_run";
@@ -44,6 +47,11 @@ impl Tool {
                 let start = json!({"type": "integer", "minimum": 1, "maximum": MOST_PAGES, "description": description});
                 properties.insert(START_PAGE.to_owned(), start);
             }
+            if self.is_searched_by_wma() {
+                let description = "Finds the rows that have this text in any field.";
+                let search = json!({"type": "string", "description": description});
+                properties.insert(CONTAINS.to_owned(), search);
+            }
         } else {
             let description = "Check the arguments and show the request, without sending it.";
             let dry_run = json!({"type": "boolean", "description": description});
@@ -68,6 +76,17 @@ impl Tool {
     /// A parameter of the tool's own that has the name keeps it.
     pub fn starts_at_any_page(&self) -> bool {
         self.paging.is_some() && !self.grows_its_page() && !self.params.contains_key(START_PAGE)
+    }
+
+    /// Whether it gives a whole list in one answer, and has no search of the site's. The site's own
+    /// page then searches it in the browser, if at all.
+    pub fn is_searched_by_wma(&self) -> bool {
+        self.effect == Effect::Read
+            && self.result.shape == Shape::Rows
+            && self.paging.is_none()
+            && self.documentation.is_none()
+            && !self.params.contains_key(CONTAINS)
+            && !self.proof.effects.values().any(|effect| effect.searches)
     }
 
     /// Arguments for a first call: the first that proof tried, or else an example of each needed.

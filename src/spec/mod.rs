@@ -37,7 +37,7 @@ pub use clauses::{Tangled, clauses, without_clauses};
 pub use codec::Layer;
 pub use edit::one_line;
 pub use gap::{Gap, Lack};
-pub use input::{ALL_FIELDS, DRY_RUN, FIELDS, REQUEST_ID, START_PAGE};
+pub use input::{ALL_FIELDS, CONTAINS, DRY_RUN, FIELDS, REQUEST_ID, START_PAGE};
 pub use merge::{Fate, Gain, Merged, Standing, extend, merge};
 pub use narrow::{Narrowing, split_list};
 pub use output::envelope_schema;

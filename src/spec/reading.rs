@@ -191,6 +191,9 @@ pub struct Field {
     /// Reads the element's text without that of its child elements.
     #[serde(default, skip_serializing_if = "is_default")]
     pub own_text: bool,
+    /// In a page's list, a line that has only such fields is no row. The rows below it get its values.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heading: bool,
     /// A regular expression whose first group is the value. A link is matched in absolute form,
     /// and the group is percent-decoded.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -51,6 +51,7 @@ function shown() {
       if (node.nodeType === Node.ELEMENT_NODE) visit(node);
     }
     const isEmpty = pieces.length === first;
+    waits ||= pieces.length === first + 1 && element.matches("div, p") && trailsOff(element);
     const isBox = !element.firstElementChild && element.matches("div, ul, ol, tbody, main");
     hasGap ||= isEmpty && isBox && (main?.contains(element) ?? true);
     const isRow = element.matches('li, tr, article, [role="row"], [role="listitem"]');
@@ -71,4 +72,13 @@ function isHeadingsAlone(element) {
   if (!element.matches('table, [role="grid"], [role="table"]')) return false;
   const cells = element.querySelectorAll('td, [role="cell"], [role="gridcell"]');
   return cells.length <= 1 && element.querySelectorAll('th, [role="columnheader"]').length > 1;
+}
+
+/**
+ * Whether it is a few words that end in dots, as "Loading…" does in any language.
+ * @param {Element} element
+ */
+function trailsOff(element) {
+  const text = element.textContent?.trim() ?? "";
+  return text.length < 40 && /(\.\.\.|…)$/.test(text) && !element.querySelector("a");
 }

@@ -143,7 +143,11 @@ function openers(controls) {
   const menus = shown.filter(
     (control) => !control.matches("a[href]") && /account|profile|user|menu/i.test(nameOf(control)),
   );
-  return [...direct, ...menus.filter((menu) => !NOT_A_LOGIN.test(nameOf(menu)))].slice(0, 8);
+  // A form may first ask how one wants to log in.
+  const ways = /** @type {HTMLInputElement[]} */ (everywhere("form input[type=radio]")).filter(
+    (way) => isVisible(way) && !way.checked && namesLogin(way) && !ELSEWHERE.test(nameOf(way)),
+  );
+  return [...ways, ...direct, ...menus.filter((menu) => !NOT_A_LOGIN.test(nameOf(menu)))].slice(0, 8);
 }
 
 /**

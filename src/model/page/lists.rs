@@ -316,7 +316,11 @@ fn selector(page: &Page, group: &[ElementRef<'_>]) -> Option<String> {
         1 => css::step(first),
         _ => css::with_classes(dom::tag(first), shared),
     };
-    let lineage = |e: ElementRef<'_>| dom::ancestors(e).map(css::signature).collect::<Vec<_>>();
+    let lineage = |e: ElementRef<'_>| {
+        // The columns of a board differ only in a number.
+        let unnumbered = |e| css::signature(e).replace(|c: char| c.is_ascii_digit(), "");
+        dom::ancestors(e).map(unnumbered).collect::<Vec<_>>()
+    };
     let headings = |e: ElementRef<'_>| Table::of(e).map(|table| table.columns);
     let (family, columns) = (lineage(first), headings(first));
     css::anchored(first, &own, |css| {

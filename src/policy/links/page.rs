@@ -159,10 +159,19 @@ impl<'a> View<'a> {
             && link.fills_cell
     }
 
-    /// Whether its address is one name or id below a part of this page's own.
+    /// Whether its address is one name, one id or a date below a part of this page's own.
     fn has_no_room_for_a_verb(&self, link: &Link) -> bool {
         let own: Vec<&str> = ids::segments(&link.url).collect();
         let here: Vec<&str> = ids::segments(self.page).collect();
+        // A year and a month, under a label that each year has.
+        let numbers = own
+            .iter()
+            .rev()
+            .take_while(|part| part.parse::<u32>().is_ok());
+        let named = &own[..own.len() - numbers.count()];
+        if own.len() > named.len() + 1 && link.url.query().is_none() && !link.text.is_empty() {
+            return here.starts_with(named);
+        }
         own.split_last().is_some_and(|(last, above)| {
             let is_id = ids::is_id(last) && last.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
             // Icons that look alike here may each be another verb.

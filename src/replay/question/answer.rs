@@ -39,7 +39,10 @@ pub fn of(
     let tests: Vec<Vec<bool>> = tests.collect::<Result<_, _>>()?;
     let mut meets = (0..).map(|row| tests.iter().all(|test| test[row]));
     rows.retain(|_| meets.next() == Some(true));
-    let matched = (!tests.is_empty()).then_some(rows.len());
+    if let Some(text) = &question.text {
+        rows.retain(|row| row.values().any(|value| has_text(value, text)));
+    }
+    let matched = (!tests.is_empty() || question.text.is_some()).then_some(rows.len());
     if let Some(field) = &question.count_by {
         rows = counted(field, &rows);
         let keys = question.sort.iter().map(|key| &*key.field);
@@ -73,8 +76,10 @@ pub fn of(
 
 /// Whether no further row could change the answer.
 pub fn is_settled(question: &Question, rows: &[Row]) -> bool {
-    let takes_the_first =
-        question.conditions.is_empty() && question.sort.is_empty() && question.count_by.is_none();
+    let takes_the_first = question.conditions.is_empty()
+        && question.text.is_none()
+        && question.sort.is_empty()
+        && question.count_by.is_none();
     // A limit of none asks how many there are.
     takes_the_first
         && question
@@ -119,6 +124,15 @@ fn values<'a>(row: &'a Row, field: &str) -> Vec<&'a Value> {
         .flat_map(items)
         .filter_map(Value::as_object);
     objects.flat_map(|object| values(object, inner)).collect()
+}
+
+/// `text` is in lower case. The names of an object's members are no part of it.
+fn has_text(value: &Value, text: &str) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| has_text(item, text)),
+        Value::Object(members) => members.values().any(|member| has_text(member, text)),
+        scalar => plain(scalar).to_lowercase().contains(text),
+    }
 }
 
 fn scale(rows: &[Row], field: &str) -> Scale {

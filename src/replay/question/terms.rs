@@ -4,16 +4,18 @@ use crate::outcome::failure::Failure;
 use crate::replay::invalid;
 use crate::text::wording::{LONGEST_WORD, clip};
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Question {
     /// A row must meet all of them.
     pub(super) conditions: Vec<Condition>,
+    /// And have this text in some field.
+    pub(super) text: Option<String>,
     pub(super) count_by: Option<String>,
     pub(super) sort: Vec<Key>,
     pub(super) limit: Option<usize>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Condition {
     pub field: String,
     pub test: Test,
@@ -32,7 +34,7 @@ pub enum Test {
     AtLeast,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Key {
     pub field: String,
     pub descends: bool,
@@ -52,11 +54,20 @@ impl Question {
                 .iter()
                 .map(|text| condition(text))
                 .collect::<Result<_, _>>()?,
+            text: None,
             count_by: count_by.map(|field| field.trim().to_owned()),
             sort: keys.map(key).collect(),
             limit,
         };
         Ok(Some(question).filter(|question| *question != Self::default()))
+    }
+
+    /// A search for some text, and then what else was asked.
+    pub fn finding(text: &str, rest: Option<&Self>) -> Self {
+        Self {
+            text: Some(text.trim().to_lowercase()),
+            ..rest.cloned().unwrap_or_default()
+        }
     }
 
     /// The fields of the tool's rows that it names.

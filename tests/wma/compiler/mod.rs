@@ -8,6 +8,7 @@ mod exploring;
 mod graphql;
 mod inputs;
 mod kinds;
+mod lists;
 mod paging;
 mod proof;
 mod reaching;

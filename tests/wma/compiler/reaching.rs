@@ -134,3 +134,52 @@ async fn a_recording_alone_gives_the_same_choices_and_the_same_proved_tools() {
     assert_eq!(spec["tools"][0]["proof"]["verdict"], "proved");
     assert_eq!(site.server.requests().len(), asked);
 }
+
+#[tokio::test]
+async fn a_post_is_needed_while_the_page_only_trails_off_beside_its_menu() {
+    let server = Server::start(|r| match (r.path(), r.method.as_str()) {
+        ("/items", "POST") => Reply::json(rows(&stock())),
+        _ => Reply::html(
+            "<!doctype html><ul><li>Werkstatt und Lager<li>Bestellungen der Woche</ul>
+            <div id=app><div>Wird geladen…</div></div><script>
+            fetch('/items', {method: 'POST', body: 'regal=3'}).then(r => r.json()).then(items =>
+              app.innerHTML = items.map(i => `<p>${i.title} ${i.craft}`).join(''))</script>",
+        ),
+    });
+    let site = Site::explore(server.await, &[]).await;
+    assert_eq!(site.titles("list_items", json!({})).await, titles(&stock()));
+}
+
+#[tokio::test]
+async fn the_months_of_an_archive_are_followed_though_each_year_has_their_labels() {
+    let server = Server::start(|r| {
+        let month = |year, (n, name)| format!("<li><a href=/log/{year}/{n}/>{name}</a>");
+        let year = |year| {
+            [(1, "Januar"), (2, "Februar")]
+                .map(|one| month(year, one))
+                .concat()
+        };
+        let years = [2021, 2022, 2023, 2024].map(|one| format!("<ul>{}</ul>", year(one)));
+        let numbers = r
+            .path()
+            .split('/')
+            .filter_map(|part| part.parse::<usize>().ok());
+        match Vec::from_iter(numbers)[..] {
+            [year, month] => page("Items", &cards(&stock()[year % 4 * 2 + month..][..9])),
+            _ if r.path() == "/log/" => page("Log", &years.concat()),
+            _ => missing(),
+        }
+    });
+    let server = server.await;
+    let entry = format!("{}/log/", server.origin);
+    Workspace::new()
+        .run(&[&entry, "--id", "log"])
+        .await
+        .succeeded();
+    assert!(
+        server
+            .targets()
+            .iter()
+            .any(|target| target == "/log/2021/1/")
+    );
+}

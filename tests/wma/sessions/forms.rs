@@ -260,3 +260,25 @@ async fn a_storage_state_is_tried_and_one_that_has_ended_is_not_stored() {
         assert_eq!(session_files(&workspace).len(), files);
     }
 }
+
+#[tokio::test]
+async fn a_form_that_first_asks_for_the_way_of_logging_in_is_given_the_one_with_a_password() {
+    let server = Server::start(|request| match request.path() {
+        "/" => page(
+            "Welcome",
+            "<form method=post action=/check><label><input type=radio name=way checked>Guest</label>\
+             <label><input type=radio name=way onclick='own.hidden=false'>Member</label>\
+             <p id=own hidden><input name=user><input name=word type=password></p>\
+             <button>Sign in</button></form>",
+        ),
+        "/check" if field(request, "word") == PASSWORD => {
+            redirect("/home").header("set-cookie", &format!("sid={COOKIE}"))
+        }
+        _ => page("Home", ""),
+    })
+    .await;
+    let workspace = Workspace::new();
+    let done = log_in(&workspace, &server.origin, PASSWORD, &[]).await;
+    done.succeeded();
+    assert_eq!(session_files(&workspace).len(), 1);
+}

@@ -14,12 +14,23 @@ const CAPTIONS = 32;
 /** @type {(how: Extraction, root: Element, base: URL) => Row[]} */
 export function htmlRows(how, root, base) {
   const found = tagged(root, how.at);
-  if (how.format !== "table") return rowsAt(found, how.fields, base);
+  if (how.format !== "table") return underHeadings(rowsAt(found, how.fields, base), how.fields);
   const rows = found.flatMap((element) => {
     const table = tableOf(element);
     return table?.rows.map((line) => tableRow(table, line, how.fields, base)) ?? [];
   });
   return rows.filter((row) => row.size).map((row) => Object.fromEntries(row));
+}
+
+/** @type {(lines: Row[], fields: Record<string, Field>) => Row[]} */
+function underHeadings(lines, fields) {
+  /** @type {Row} */
+  let above = {};
+  return lines.flatMap((line) => {
+    const isHeading = Object.keys(line).every((name) => fields[name]?.heading);
+    if (isHeading) above = { ...above, ...line };
+    return isHeading ? [] : [{ ...line, ...above, ...line }];
+  });
 }
 
 /** @type {(fields: Record<string, Field>, within: Element, base: URL) => Map<string, Json>} */

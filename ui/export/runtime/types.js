@@ -93,6 +93,7 @@
  * @property {string} [at]
  * @property {string} [attribute]
  * @property {boolean} [own_text]
+ * @property {boolean} [heading]
  * @property {string} [pattern] In JavaScript's syntax.
  * @property {string} [link]
  * @property {string} [type]
