@@ -135,6 +135,16 @@ class Listings(unittest.TestCase):
                     self.assertEqual("skipped" in listing, task["kind"] == "paginate")
 
 
+class FirstCall(unittest.TestCase):
+    def test_it_passes_only_where_the_likeliest_arguments_do(self) -> None:
+        def second(arguments: Json) -> list[Json]:
+            return search({"q": arguments.get("zone")})
+
+        right, late = outcome(SEARCH, search, "q"), outcome(SEARCH, second, "q", "zone")
+        self.assertEqual((right["passed"], right["first_call"]), (True, True))
+        self.assertEqual((late["passed"], late["first_call"]), (True, False))
+
+
 class WrongAnswers(unittest.TestCase):
     def test_true_tools_give_none(self) -> None:
         for found in [
@@ -159,7 +169,7 @@ class WrongAnswers(unittest.TestCase):
             outcome(SEARCH, lambda _: JARS[:1] + JARS[30:], "q"),
             outcome(SEARCH, lambda _: JARS[:1]),
         ]:
-            self.assertEqual(found, {"wrong_as_ok": []})
+            self.assertEqual(found, {"first_call": False, "wrong_as_ok": []})
 
     def test_rows_for_a_nonsense_word(self) -> None:
         def best_sellers(arguments: Json) -> list[Json]:

@@ -156,7 +156,10 @@ fn save(site: &Site, refreshed: &Refreshed, args: &Args) -> Result<bool, Error> 
         .filter(|r| r.status == State::New && args.goal.is_some());
     let wanted: Vec<String> = new.map(|report| report.name.clone()).collect();
     let repairs = if accept { &refreshed.repairs[..] } else { &[] };
-    let is_changed = refreshed.spec != site.spec || !repairs.is_empty();
+    // The gaps follow how far each capture got, and are no change of the tools.
+    let mut known = site.spec.clone();
+    known.gaps.clone_from(&refreshed.spec.gaps);
+    let is_changed = refreshed.spec != known || !repairs.is_empty();
     let mut saved = site.clone();
     if is_changed {
         saved = site

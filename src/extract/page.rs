@@ -156,7 +156,10 @@ impl Page<'_> {
                     self.take(element, &values, None);
                 }
                 "input" | "textarea" | "select" => self.take_control(element),
-                "label" if element.attr("for").is_none() => {
+                "label"
+                    if element.attr("for").is_none()
+                        && dom::tagged(element, &CONTROLS).next().is_none() =>
+                {
                     let value = element.next_siblings().find_map(ElementRef::wrap);
                     let shown = value.filter(|v| dom::tagged(*v, &CONTROLS).next().is_none());
                     self.take(element, shown.as_slice(), None);
@@ -227,14 +230,24 @@ impl Page<'_> {
         let by_id = control
             .attr("id")
             .and_then(|id| self.labels.get(id).copied());
-        if let (Some(label), Some(value)) = (by_id, control_value(control)) {
+        let around = || {
+            dom::ancestors(control)
+                .next()
+                .filter(|e| dom::tag(*e) == "label")
+        };
+        if let (Some(label), Some(value)) = (by_id.or_else(around), control_value(control)) {
             self.take(label, &[control], Some(value));
         }
     }
 
     /// Makes a field of a label and the elements that hold its value.
     fn take(&mut self, label: ElementRef<'_>, holders: &[ElementRef<'_>], given: Option<String>) {
-        let caption = dom::text(label);
+        let is_around = holders.iter().any(|e| e.parent() == Some(*label));
+        let caption = if is_around {
+            shown::own_text(label)
+        } else {
+            dom::text(label)
+        };
         let shown = || {
             holders
                 .iter()

@@ -16,7 +16,7 @@ use super::supply::Supply;
 use super::{Evidence, Role};
 use crate::extract::dom;
 use crate::model::grammar::{ascii_words, plural, singular};
-use crate::model::lexicon::{COLLECTIONS, LIST_NAMES};
+use crate::model::lexicon::{COLLECTIONS, FORM_PAGES, LIST_NAMES};
 use crate::model::page::{Page, css};
 use crate::recording::Action;
 use crate::spec::{Format, Shape};
@@ -120,8 +120,7 @@ pub(super) fn of(
 impl Naming<'_> {
     fn record(&self, at: usize) -> Option<Phrase> {
         let reading = &self.readings[at];
-        let route = &reading.endpoint.key.route;
-        if matches!(route.last(), Some(Piece::Open { is_file: true, .. })) {
+        if is_file(reading) {
             return Some(vec!["file".to_owned()]);
         }
         let own = ending(reading).into_iter().next();
@@ -129,10 +128,14 @@ impl Naming<'_> {
             return own.or_else(|| heading(reading).filter(|_| reading.pages().count() > 1));
         }
         let is_part = own.is_some() && last_id(reading).is_some_and(|id| id.place().is_none());
-        if self.kinds.is_opened[at] && !is_part {
+        let is_form = own.iter().flatten().any(|word| listed(FORM_PAGES, word));
+        if self.kinds.is_opened[at] && (!is_part || is_form) {
             return self.elected[at].clone().map(|noun| noun.one);
         }
         let owner = self.owner(at).or_else(|| before_id(reading, self.evidence));
+        // `/readme/7` is a part too, where another address has the record itself.
+        let before = before_id(reading, self.evidence).filter(|own| !is_plural(own));
+        let own = own.or(before.filter(|_| self.owner(at).is_some()));
         match (owner.map(as_one), own) {
             // `/runs/get?id=7` reads one run, and `/runs/7/graph` a part of one.
             (Some(owner), Some(own)) if as_one(own.clone()).ends_with(&owner) => Some(as_one(own)),
@@ -197,6 +200,15 @@ impl Naming<'_> {
 fn votes(reading: &Reading<'_>, is_opened: bool, evidence: &Evidence<'_>) -> Vec<(Source, Phrase)> {
     let from = |source, phrase: Option<Phrase>| phrase.map(|phrase| (source, phrase));
     let own = ending(reading);
+    // A page in a namespace is named for what it does, whatever it lists.
+    let call = &reading.endpoint.samples[0].call;
+    let mut texts = call.slots.values().filter_map(|value| value.as_str());
+    if call.segments.iter().any(|s| s.after == ':') || texts.any(|t| namespaced(t).is_some()) {
+        return Vec::new();
+    }
+    if is_file(reading) {
+        return vec![(Source::Record, vec!["file".to_owned()])];
+    }
     if reading.result.shape == Shape::Record {
         let is_in_path = last_id(reading).is_some_and(|id| id.place().is_none());
         let own = own.into_iter().next().filter(|_| !is_in_path);
@@ -322,6 +334,11 @@ fn switches(reading: &Reading<'_>) -> Vec<Phrase> {
     fixed.chain(chosen).filter_map(telling).collect()
 }
 
+fn is_file(reading: &Reading<'_>) -> bool {
+    let last = reading.endpoint.key.route.last();
+    matches!(last, Some(Piece::Open { is_file: true, .. }))
+}
+
 fn last_id<'a>(reading: &'a Reading<'_>) -> Option<&'a Input> {
     let mut inputs = reading.plan.inputs.iter();
     inputs.rfind(|input| input.role == Role::Id && input.required)
@@ -359,7 +376,7 @@ fn link(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Option<Phrase> {
     })
 }
 
-/// A class of its rows that the goal has too.
+/// A class of its rows that the goal has too, or the one word by which its articles are called.
 fn row_class(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Option<Phrase> {
     let rows = css::select(&reading.pages().next()?.dom, &reading.result.at);
     let parts = rows.first()?.descendent_elements().take(2);
@@ -367,7 +384,10 @@ fn row_class(reading: &Reading<'_>, evidence: &Evidence<'_>) -> Option<Phrase> {
         .flat_map(|e| e.value().classes())
         .flat_map(ascii_words);
     let word = words.find(|word| evidence.goal.is_in(word) && !listed("category tag page", word));
+    let article = rows.first().filter(|row| dom::tag(**row) == "article");
+    let own = article.and_then(|row| css::classes(*row).first().and_then(|class| short(class)));
     word.map(|word| vec![word])
+        .or(own.filter(|own| own.len() == 1))
 }
 
 /// A longer text is a sentence, and a site does not get to speak in a tool's name.

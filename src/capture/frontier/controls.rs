@@ -167,6 +167,7 @@ impl Frontier {
             Role::Row | Role::Button => (group.clone(), control.target.name.clone()),
             Role::Choice => (group.clone(), name.clone()),
             Role::Reveal => (format!("reveal {name}"), String::new()),
+            Role::MenuItem => (format!("menu {name}"), String::new()),
             Role::Tab | Role::View if page.is_record => {
                 (button_kind(page, control), page.record.clone())
             }
@@ -184,7 +185,10 @@ impl Frontier {
             0
         };
         let mut traits = Vec::new();
-        if matches!(role, Role::Tab | Role::View | Role::Filter | Role::Button) {
+        if matches!(
+            role,
+            Role::Tab | Role::View | Role::Filter | Role::Button | Role::MenuItem
+        ) {
             traits = vec![
                 (group, scores::SAME_GROUP),
                 (format!("button {name}"), scores::SAME_NAME),
@@ -419,6 +423,12 @@ fn button_role(
     }
     let role = control.target.role.as_str();
     let first_word = name.split_whitespace().next().unwrap_or_default();
+    let is_in_menu = control.place.region == Region::Nav
+        && sight.arrival().in_app
+        && is_short
+        && name.contains(char::is_alphabetic)
+        && !control.opens
+        && !listed("checkbox radio combobox", role);
     if role == "tab" || (says(&control.around, "tabs tablist") && is_short && !name.is_empty()) {
         Some((Role::Tab, Cause::Load))
     } else if is_short && says(first_word, words::VIEW) && (in_rows || page.is_record) {
@@ -429,6 +439,8 @@ fn button_role(
         Some((Role::Filter, Cause::Filter))
     } else if is_short && says(&own, words::SEARCH) && form.is_none() {
         Some((Role::Reveal, Cause::Other))
+    } else if is_in_menu && (!page.has_list || role != "button") {
+        Some((Role::MenuItem, Cause::Click))
     } else if !page.has_list
         || page.is_record
         || name.is_empty()

@@ -187,6 +187,8 @@ impl Frontier {
             if via.role == Role::Row && page.address == before.address {
                 page.kind = format!("{} record", before.kind);
                 page.record = sight.step.to_string();
+            } else if via.role == Role::MenuItem && page.address == before.address {
+                page.kind.clone_from(&via.kind);
             }
         }
         let follow_ups = self.follow_ups(via, &before, &page, sight);

@@ -13,6 +13,8 @@ pub enum Role {
     Related,
     /// A link to another part of the site.
     Section,
+    /// An item of an app's menu that is no link.
+    MenuItem,
     /// A link to a part of the record on show, such as its history.
     Part,
     NextLink,
@@ -61,7 +63,7 @@ impl Role {
             Self::Choice => &[54, 45],
             Self::NextLink => &[52, 18],
             Self::Section => &[52],
-            Self::Submit => &[46],
+            Self::Submit | Self::MenuItem => &[46],
             Self::Tab => &[44, 22],
             Self::View => &[42, 22],
             Self::Suggestion => &[42],
@@ -78,10 +80,10 @@ impl Role {
 
     /// Whether it shows the same list or record in another way.
     pub fn stays(self) -> bool {
-        use Role::{FormPage, Part, Record, Related, Row, Section, Suggestion};
+        use Role::{FormPage, MenuItem, Part, Record, Related, Row, Section, Suggestion};
         !matches!(
             self,
-            Record | Row | Related | Section | Part | FormPage | Suggestion
+            Record | Row | Related | Section | MenuItem | Part | FormPage | Suggestion
         )
     }
 
@@ -98,14 +100,20 @@ impl Role {
     pub fn may_be_idle(self) -> bool {
         matches!(
             self,
-            Self::Row | Self::Field | Self::Filter | Self::Tab | Self::View | Self::Button
+            Self::Row
+                | Self::MenuItem
+                | Self::Field
+                | Self::Filter
+                | Self::Tab
+                | Self::View
+                | Self::Button
         )
     }
 
     /// The percentage of a page's bonus for relevance that its leads get.
     pub fn inherits(self) -> i32 {
         match self {
-            Self::Section | Self::Related | Self::FormPage | Self::Button => 25,
+            Self::Section | Self::MenuItem | Self::Related | Self::FormPage | Self::Button => 25,
             Self::Part | Self::SiteSearch | Self::Reveal | Self::Field => 50,
             _ => 100,
         }

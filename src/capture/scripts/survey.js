@@ -146,7 +146,7 @@ function buttonsOf(layout, listening) {
   // An element with much in it listens for what it holds, as a list does for its rows.
   const isHeard = (/** @type {Element} */ e) =>
     layout.rows.has(e)
-      ? ancestry(e).slice(0, 3).some(listens)
+      ? ancestry(e).slice(0, 4).some(listens)
       : listens(e) && e.querySelectorAll("*").length <= SMALL && !e.querySelector("input");
   /** @param {Element | null} element */
   const points = (element) => element !== null && getComputedStyle(element).cursor === "pointer";

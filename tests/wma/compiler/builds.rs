@@ -478,7 +478,7 @@ async fn a_tree_has_folders_to_list_and_files_to_read_at_any_depth() {
         .compile()
         .await;
     assert_eq!(
-        site.titles("list_files_by_tree", json!({"path": "old/boxed"}))
+        site.titles("list_files_by_path", json!({"path": "old/boxed"}))
             .await
             .len(),
         35

@@ -51,7 +51,7 @@ async fn a_size_that_is_no_number_is_a_filter() {
 
 #[tokio::test]
 async fn a_title_that_begins_with_a_verb_is_a_record() {
-    let link = |item: &Item| format!("/wiki/Kill_{}", item.title.replace(' ', "_"));
+    let link = |item: &Item| format!("/wiki/Kill_{}", item.title.replace(' ', ""));
     let server = Server::start(move |r| {
         let mut films = stock();
         films.truncate(12);
@@ -65,7 +65,7 @@ async fn a_title_that_begins_with_a_verb_is_a_record() {
     let enabled = site.enabled();
     let name = enabled.iter().find(|name| name.starts_with("get_"));
     let name = name.unwrap_or_else(|| panic!("{}", site.spec));
-    let arguments = json!({site.params(name)[0]: "Kill_Basalt_sextant"});
+    let arguments = json!({site.params(name)[0]: "Kill_Basaltsextant"});
     assert_eq!(
         site.data(name, arguments).await["serial"],
         stock()[8].serial
@@ -244,8 +244,12 @@ async fn a_search_by_jsonp_is_plain_http() {
 
 #[tokio::test]
 async fn the_sites_openapi_document_adds_a_filter_that_no_page_used() {
-    let tour = Tour::of(|r| match r.path() {
-        "/" => shell(),
+    let server = Server::start(|r| {
+        match r.path() {
+        "/" => Reply::html(
+            "<!doctype html><ul id=app></ul><script>fetch('/api/items').then(r => r.json())
+            .then(items => app.innerHTML = items.map(i => `<li>${i.title} ${i.craft}`).join(''))</script>",
+        ),
         "/api/openapi.json" => {
             let query = |name| json!({"name": name, "in": "query", "schema": {"type": "string"}});
             let get = json!({"parameters": [query("craft"), query("title")], "responses": {}});
@@ -256,9 +260,9 @@ async fn the_sites_openapi_document_adds_a_filter_that_no_page_used() {
         }
         "/api/items" => Reply::json(rows(&r.query("craft").map_or_else(stock, |c| of_craft(&c)))),
         _ => missing(),
+    }
     });
-    let tour = tour.await.open("/").gets("/api/items");
-    let site = tour.quietly("GET", "/api/openapi.json", "").compile().await;
+    let site = Site::explore(server.await, &[]).await;
     // The document also has `title`, which the site ignores.
     assert_eq!(site.params("list_items"), ["craft"]);
     assert_eq!(

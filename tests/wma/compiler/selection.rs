@@ -38,7 +38,7 @@ async fn analytics_error_reports_and_heartbeats_give_no_tool_and_a_reason() {
     for expected in [
         "+10: the page displayed its data",
         "/api/heartbeat",
-        "analytics, an error report or a heartbeat",
+        "/api/track: a POST whose answer was not the page's data",
         "an empty shell",
     ] {
         assert_contains(&explained, expected);
@@ -51,7 +51,7 @@ async fn at_most_25_tools_start_enabled_and_the_goals_come_first() {
         Reply::json(
             stock()
                 .iter()
-                .map(|item| json!({"id": item.id, "title": item.title, "shelf": r.path()}))
+                .map(|item| json!({"id": item.id, "title": r.path().to_owned() + &item.title, "shelf": 1}))
                 .collect(),
         )
     })

@@ -6,7 +6,7 @@ import { unreadable } from "./failure.js";
 import { htmlFields, rowsRead, tableRow } from "./html.js";
 import { isSame } from "./json.js";
 import { Prose } from "./prose.js";
-import { shownIn } from "./shown.js";
+import { ownTextOf, shownIn } from "./shown.js";
 import { isInPart, tableLines, tableOf } from "./table.js";
 import { byteLength, fieldName } from "./text.js";
 
@@ -48,9 +48,11 @@ class DetailPage extends Prose {
       } else if (element.matches("table")) this.takeTable(element);
       else if (element.matches("dt")) this.take(element, definitionsOf(element));
       else if (element.matches(CONTROLS)) {
-        const [label, value] = [this.labels.get(element.getAttribute("id")), shownValue(element)];
+        const around = element.parentElement?.matches("label") ? element.parentElement : undefined;
+        const label = this.labels.get(element.getAttribute("id")) ?? around;
+        const value = shownValue(element);
         if (label && value !== undefined) this.take(label, [element], value);
-      } else if (element.matches("label:not([for])")) {
+      } else if (element.matches("label:not([for])") && !tagged(element, CONTROLS).length) {
         const value = element.nextElementSibling;
         if (value && !tagged(value, CONTROLS).length) this.take(element, [value]);
       } else if (element.matches("div, span, li, p")) this.takePair(element);
@@ -103,7 +105,9 @@ class DetailPage extends Prose {
    * @param {string} [given]
    */
   take(label, holders, given) {
-    const [caption, text] = [textOf(label), given ?? holders.map(shownIn).join("; ")];
+    const isAround = holders.some((holder) => holder.parentElement === label);
+    const caption = isAround ? ownTextOf(label) : textOf(label);
+    const text = given ?? holders.map(shownIn).join("; ");
     const name = fieldName(caption);
     const isProse = given === undefined && byteLength(text) > LONGEST_VALUE;
     if (!name || !text || isProse || byteLength(caption) > LONGEST_LABEL) return;
