@@ -5,6 +5,7 @@ mod compare;
 pub mod documented;
 mod originals;
 mod prove;
+mod redundancy;
 pub mod refresh;
 mod repair;
 mod restraint;

@@ -1,11 +1,9 @@
 //! Which tools start enabled. Pure.
 
-use std::collections::HashSet;
-
 use super::MAX_ENABLED;
-use crate::extract::json::plain;
-use crate::infer::{Draft, Role, title};
-use crate::spec::{Effect, Shape, Verdict};
+use super::redundancy::{has_rows_of, is_covered};
+use crate::infer::{Draft, Role};
+use crate::spec::{Effect, Verdict, Via};
 
 /// Puts the reads that work first, and enables the best of them.
 pub fn choose(drafts: &mut [Draft]) {
@@ -25,12 +23,15 @@ pub fn choose(drafts: &mut [Draft]) {
         let enabled = || better.iter().filter(|other| other.tool.enabled);
         let reason = if enabled().count() == MAX_ENABLED {
             Some("enough tools are on")
-        } else if enabled().any(|other| repeats(draft, other)) {
-            Some("another tool gives the same rows")
+        } else if enabled().any(|other| has_rows_of(draft, other) || is_covered(draft, other)) {
+            Some(REPEATS)
         } else if draft.score < LEAST_SCORE && !searches(draft) && rank >= 3 {
             Some("it scores too little")
         } else {
-            draft.doubt.filter(|_| rank > 0)
+            draft
+                .doubt
+                .or(doubt_after_proof(draft))
+                .filter(|_| rank > 0)
         };
         draft.tool.enabled = works(draft) && reason.is_none();
         draft.tool.evidence.retain(|line| !line.starts_with(OFF));
@@ -40,7 +41,29 @@ pub fn choose(drafts: &mut [Draft]) {
             .evidence
             .extend(reason.map(|why| format!("{OFF}{why}")));
     }
+    // A tool that ranks lower may still do more.
+    for at in 0..drafts.len() {
+        let (own, mut lower) = (&drafts[at], drafts[at + 1..].iter());
+        if own.tool.enabled && lower.any(|other| other.tool.enabled && is_covered(own, other)) {
+            drafts[at].tool.enabled = false;
+            drafts[at].tool.evidence.push(format!("{OFF}{REPEATS}"));
+        }
+    }
     enable_suppliers(drafts);
+}
+
+fn doubt_after_proof(draft: &Draft) -> Option<&'static str> {
+    let tool = &draft.tool;
+    let is_lost =
+        |(name, role): (&String, &Role)| *role == Role::Search && !tool.params.contains_key(name);
+    let is_unproved = !tool.proof.reason.is_empty() && tool.proof.verdict != Verdict::Proved;
+    if searches(draft) {
+        None
+    } else if draft.has_only_labels() && draft.roles.iter().any(is_lost) {
+        Some("its rows are labels that no search changed")
+    } else {
+        (tool.via != Via::Http && is_unproved).then_some("it needs a browser, and is not proved")
+    }
 }
 
 /// A tool is of no use without the one that gives its ids.
@@ -69,30 +92,7 @@ fn searches(draft: &Draft) -> bool {
     })
 }
 
-/// Whether a listing gave the rows of a better one for the same values, and can do nothing more.
-fn repeats(draft: &Draft, better: &Draft) -> bool {
-    let first_pages = |draft: &Draft| -> HashSet<(Vec<String>, Vec<String>)> {
-        let each = draft.answers.iter().chain(&draft.seen).map(|(call, data)| {
-            let titles = data.rows().iter().filter_map(title).map(str::to_owned);
-            (call.values().map(plain).collect(), Vec::from_iter(titles))
-        });
-        each.filter(|(_, titles)| titles.len() > 1).collect()
-    };
-    let mut params = draft.tool.params.iter();
-    let (own, theirs) = (&draft.tool, &better.tool);
-    draft.noun.kind == better.noun.kind
-        && [own, theirs].iter().all(|t| t.result.shape == Shape::Rows)
-        && (own.paging.is_none() || theirs.paging.is_some())
-        && params.all(|(name, p)| {
-            theirs.params.contains_key(name) || p.proof != Verdict::Proved && !p.required
-        })
-        && theirs
-            .params
-            .iter()
-            .all(|(name, p)| !p.required || own.params.contains_key(name))
-        && !first_pages(draft).is_disjoint(&first_pages(better))
-}
-
 /// A tool that scores less starts off, unless it is a proved search or one of the best three.
-const LEAST_SCORE: i32 = 10;
+const LEAST_SCORE: i32 = 15;
+const REPEATS: &str = "another tool gives the same data";
 const OFF: &str = "it starts off: ";

@@ -55,6 +55,16 @@ pub fn number(text: &str) -> Option<Value> {
     (number.to_string() == text).then_some(Value::Number(number))
 }
 
+/// The texts, numbers and flags in a value, however deep.
+pub fn leaves(value: &Value) -> Vec<&Value> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Array(items) => items.iter().flat_map(leaves).collect(),
+        Value::Object(members) => members.values().flat_map(leaves).collect(),
+        _ => vec![value],
+    }
+}
+
 /// A scalar as it is written in a URL or on a page.
 pub fn plain(value: &Value) -> String {
     match value {

@@ -30,9 +30,13 @@ pub fn fields(items: &[Seen<'_>], shape: Shape) -> IndexMap<String, Field> {
     let (mut defaults, mut free): (Vec<usize>, Vec<usize>) = Default::default();
     for (worth, index) in ranked {
         let column = &columns[index];
+        // In a few rows, two fields may agree by chance.
+        let is_sure =
+            shape == Shape::Record || items.len() >= MANY_ROWS || defaults.len() >= FEW_FIELDS;
         let repeats = defaults
             .iter()
             .any(|other| columns[*other].values == column.values)
+            && is_sure
             && column.size() > 8
             && !column.is_headed(columns.get_index(index).map_or("", |(at, _)| at));
         // These records had nothing there, so it costs nothing until another does.
@@ -313,5 +317,6 @@ const TELLING: &str = "name title status state description summary url link pric
 const PLUMBING: &str = "permission permissions etag avatar highlight cursor";
 /// Up to this many, a row also has short fields that the page did not show.
 const FEW_FIELDS: usize = 6;
+const MANY_ROWS: usize = 40;
 const BRIEF: usize = 40;
 const MOST_CELLS: usize = 400;

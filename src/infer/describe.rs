@@ -329,7 +329,7 @@ fn param_sentence(draft: &Draft, name: &str, param: &Param, suppliers: &[(&str, 
         (Some(Role::Search), _) => "Free text, written like the examples.".to_owned(),
         (Some(Role::Time), _) => "A time, written like the examples.".to_owned(),
         (Some(Role::Id), _) => "As in the site's addresses.".to_owned(),
-        (Some(Role::Filter), _) if !param.wire.is_empty() => {
+        (Some(Role::Filter), _) if !param.wire.is_empty() && param.choices.is_empty() => {
             "A label as the site shows it, or its id.".to_owned()
         }
         (Some(Role::Filter), _) => String::new(),

@@ -76,7 +76,7 @@ fn date_part(number: usize, reading: &Reading<'_>) -> Option<&'static str> {
             .iter()
             .find(|input| input.site == Site::Path(number));
         let fits = |value: &&Value| {
-            plain(value).len() == length && plain(value).parse().is_ok_and(|n| range.contains(&n))
+            plain(value).len() <= length && plain(value).parse().is_ok_and(|n| range.contains(&n))
         };
         input.is_some_and(|input| input.values().iter().all(fits))
     };

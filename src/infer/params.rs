@@ -89,7 +89,7 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
     }
     let is_closed = input.role == Role::Filter
         && kind == ParamType::String
-        && is_vocabulary(input, &all, &labels, reading);
+        && (is_vocabulary(input, &all, &labels, reading) || is_switch(input, &labels));
     let mut param = Param {
         kind,
         required: input.required,
@@ -304,6 +304,12 @@ fn is_vocabulary(
         && (2..=MAX_ENUM).contains(&all.len())
         && are_words
         && (is_named || (is_select && !is_data))
+}
+
+/// Whether its one value is labelled with its own name, as `unread=1` is with "Unread".
+fn is_switch(input: &Input, labels: &IndexMap<String, Value>) -> bool {
+    let name = input.place().map(|place| words(place.name()));
+    labels.len() == 1 && labels.keys().next().map(|label| words(label)) == name
 }
 
 fn texts(value: &Value) -> Vec<String> {

@@ -9,7 +9,7 @@ use super::reading::Reading;
 use super::sample::Source;
 use super::supply::Supply;
 use super::{Arguments, Draft, Evidence, Role, shapes};
-use crate::extract::json::plain;
+use crate::extract::json::{leaves, plain};
 use crate::extract::{Row, dom};
 use crate::model::lexicon::{CHORES, FORM_PAGES};
 use crate::model::page::{css, nested};
@@ -181,8 +181,8 @@ impl Facts<'_> {
                 "its rows are the fields of a form"
             } else if is_page_list && !has_link && unnamed * 3 >= fields.len() * 2 {
                 "nothing says what its values are"
-            } else if is_page_list && is_unwanted && fields.keys().eq(["title", "url"]) {
-                "its rows are links to other parts of the site"
+            } else if self.is_listing && is_unwanted && self.draft.has_only_labels() {
+                "its rows are labels, and lead to no other tool"
             } else if self.is_listing && !self.is_searched && !self.is_in_goal && !self.was_drawn()
             {
                 "no page drew its rows"
@@ -202,9 +202,15 @@ impl Facts<'_> {
     fn is_empty(&self) -> bool {
         let reading = self.reading;
         let is_content = |value: &&Value| !value.is_boolean() && plain(value).len() > 1;
-        let told = reading.rows().flat_map(Row::values).filter(is_content);
+        let told = reading.rows().flat_map(Row::values).flat_map(leaves);
         let asked = reading.plan.inputs.iter().flat_map(|input| input.values());
-        let asked: HashSet<String> = asked.map(plain).collect();
+        let asked: HashSet<String> = asked.flat_map(leaves).map(plain).collect();
+        // An id or an address may be built around what was asked.
+        let is_echo = |text: String| {
+            let holds = |own: &String| own.len() >= 6 && text.contains(own);
+            asked.contains(&text)
+                || (self.is_keyed && !text.contains(' ') && asked.iter().any(holds))
+        };
         let are_numbers = || reading.rows().flat_map(Row::values).all(Value::is_number);
         let has_empty_list = |answer: &Value| {
             let mut members = answer.as_object().into_iter().flatten();
@@ -212,7 +218,7 @@ impl Facts<'_> {
         };
         let answers = reading.endpoint.samples.iter().map(|sample| sample.json());
         let is_lone_column = reading.rows().all(|row| row.len() < 2);
-        told.map(plain).all(|text| asked.contains(&text))
+        told.filter(is_content).map(plain).all(is_echo)
             || (reading.result.format == Format::Table && is_lone_column && are_numbers())
             || (!self.is_listing && reading.rows().all(|row| row.keys().eq(["title"])))
             || (answers.clone().all(|a| a.is_some_and(has_empty_list)) && are_numbers())

@@ -78,7 +78,7 @@ impl Frontier {
                 Verdict::Unknown(Doubt::AboutTheRecord)
             }
             // An account may remember another way of showing a record.
-            Some(Verdict::Navigates(Evidence::Place))
+            Some(Verdict::Navigates(Evidence::Place | Evidence::ViewingWord))
                 if self.stance == Stance::LoggedIn && is_other_view(&offer.address, page) =>
             {
                 Verdict::Unknown(Doubt::AboutTheRecord)

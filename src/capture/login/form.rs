@@ -43,11 +43,20 @@ pub(super) async fn fill(visit: &Visit<'_>, url: &Url, account: &Account) -> Res
 /// Brings up the form, or its first step.
 async fn find(visit: &Visit<'_>) -> Result<View, Error> {
     let (mut clicked, mut opened) = (Vec::new(), Vec::new());
+    let mut offered: (Vec<Target>, Vec<Url>) = Default::default();
     for _ in 0..MOST_MOVES {
-        let view = visit.view().await?;
-        if view.password.is_some() || view.user.is_some() {
+        // On a busy machine, an app draws its next view well after it has come to rest.
+        let has_form = |view: &View| view.password.is_some() || view.user.is_some();
+        let is_drawn = |view: &View| {
+            has_form(view)
+                || view.openers.iter().any(|own| !offered.0.contains(own))
+                || view.links.iter().any(|own| !offered.1.contains(own))
+        };
+        let view = await_view(visit, is_drawn).await?;
+        if has_form(&view) {
             return Ok(view);
         }
+        offered = (view.openers.clone(), view.links.clone());
         let link = view.links.into_iter().find(|link| !opened.contains(link));
         let opener = view.openers.into_iter().find(|o| !clicked.contains(o));
         match (opener, link) {

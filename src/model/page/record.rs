@@ -1,8 +1,9 @@
 //! Where a detail page's own content is, and which parts of it are furniture.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use scraper::{ElementRef, Node};
+use url::Url;
 
 use super::{Page, css, is_furniture, nested};
 use crate::extract::dom;
@@ -30,6 +31,7 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
         .len();
     let judge = Judge {
         constant,
+        own_links: own_links(&pages),
         elsewhere,
         compared: distinct > 1,
     };
@@ -127,6 +129,7 @@ pub fn texts(element: ElementRef<'_>) -> impl Iterator<Item = String> {
 struct Judge<'a> {
     /// The texts that every page of this kind has.
     constant: HashSet<String>,
+    own_links: HashSet<&'a str>,
     elsewhere: &'a HashSet<String>,
     /// Whether there were different pages to compare.
     compared: bool,
@@ -159,7 +162,8 @@ impl Judge<'_> {
             }
             let fixed = !all
                 .iter()
-                .any(|text| self.is_own(text) && !is_edit_link(element, text));
+                .any(|text| self.is_own(text) && !is_edit_link(element, text))
+                && !hrefs(element).any(|href| self.own_links.contains(href));
             let off_screen =
                 shown.is_some_and(|shown| all.iter().all(|text| !shown.contains(&compact(text))));
             let shared = all.iter().all(|text| self.elsewhere.contains(text));
@@ -195,6 +199,26 @@ impl Judge<'_> {
             }
         }
     }
+}
+
+/// The addresses on other sites that one record alone has, as a book has that of its ISBN. Those
+/// that pass on the page's own address only share it.
+fn own_links<'a>(pages: &[&'a Page]) -> HashSet<&'a str> {
+    let mut holders: HashMap<&str, HashSet<&Url>> = HashMap::new();
+    for page in pages {
+        let host = page.url.host_str().unwrap_or_default();
+        let leaves = |href: &&str| href.starts_with("http") && !href.contains(host);
+        for href in hrefs(page.main()).filter(leaves) {
+            holders.entry(href).or_default().insert(&page.url);
+        }
+    }
+    let are_several = pages.iter().any(|page| page.url != pages[0].url);
+    holders.retain(|_, pages| are_several && pages.len() == 1);
+    holders.into_keys().collect()
+}
+
+fn hrefs(element: ElementRef<'_>) -> impl Iterator<Item = &str> {
+    dom::tagged(element, &["a"]).filter_map(|a| a.attr("href"))
 }
 
 /// The innermost element that holds all that is the pages' own, and that each page has.
@@ -278,9 +302,7 @@ fn title(pages: &[&Page], at: &str) -> Option<String> {
 
 /// Whether an element's links only offer to log in, edit, skip ahead, or change the format.
 fn leads_aside(element: ElementRef<'_>) -> bool {
-    let mut targets = dom::tagged(element, &["a"])
-        .filter_map(|a| a.attr("href"))
-        .peekable();
+    let mut targets = hrefs(element).peekable();
     let is_aside = |href: &str| {
         let path = href
             .split('?')

@@ -321,7 +321,12 @@ impl<'a> Spot<'a> {
     pub fn prominence(&self) -> usize {
         let length =
             self.texts().map(|text| text.len().min(60)).sum::<usize>() / self.found.len().max(1);
-        100 * usize::from(self.is_heading()) + 30 * usize::from(self.varies()) + length
+        // Several rows may lead to one author, and each leads to a record of its own.
+        let is_own = self.hrefs().len() * 10 >= self.found.len() * 9;
+        100 * usize::from(self.is_heading())
+            + 60 * usize::from(is_own)
+            + 30 * usize::from(self.varies())
+            + length
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -329,7 +334,10 @@ impl<'a> Spot<'a> {
     }
 
     pub fn is_heading(&self) -> bool {
-        self.lineage().any(|e| {
+        // A link may be around its heading.
+        let link = self.elements().next().filter(|e| dom::tag(*e) == "a");
+        let inner = link.into_iter().flat_map(|link| link.child_elements());
+        self.lineage().chain(inner).any(|e| {
             let titled = css::classes(e).iter().any(|c| {
                 words(c)
                     .last()

@@ -267,7 +267,7 @@ async fn a_form_that_first_asks_for_the_way_of_logging_in_is_given_the_one_with_
         "/" => page(
             "Welcome",
             "<form method=post action=/check><label><input type=radio name=way checked>Guest</label>\
-             <label><input type=radio name=way onclick='own.hidden=false'>Member</label>\
+             <label><input type=radio name=way onclick='setTimeout(() => own.hidden = false, 1500)'>Member</label>\
              <p id=own hidden><input name=user><input name=word type=password></p>\
              <button>Sign in</button></form>",
         ),
