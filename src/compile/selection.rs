@@ -3,7 +3,7 @@
 use super::MAX_ENABLED;
 use super::redundancy::{has_rows_of, is_covered};
 use crate::infer::{Draft, Role};
-use crate::spec::{Effect, Verdict, Via};
+use crate::spec::{Effect, Shape, Verdict, Via};
 
 /// Puts the reads that work first, and enables the best of them.
 pub fn choose(drafts: &mut [Draft]) {
@@ -54,12 +54,13 @@ pub fn choose(drafts: &mut [Draft]) {
 
 fn doubt_after_proof(draft: &Draft) -> Option<&'static str> {
     let tool = &draft.tool;
-    let is_lost =
-        |(name, role): (&String, &Role)| *role == Role::Search && !tool.params.contains_key(name);
+    let was_searched = draft.roles.values().any(|role| *role == Role::Search);
+    // A menu's item has a label, and a link or a code.
+    let has_only_labels = tool.result.shape == Shape::Rows && tool.result.fields.len() <= 2;
     let is_unproved = !tool.proof.reason.is_empty() && tool.proof.verdict != Verdict::Proved;
     if searches(draft) {
         None
-    } else if draft.has_only_labels() && draft.roles.iter().any(is_lost) {
+    } else if has_only_labels && was_searched && !draft.answers.is_empty() {
         Some("its rows are labels that no search changed")
     } else {
         (tool.via != Via::Http && is_unproved).then_some("it needs a browser, and is not proved")

@@ -69,12 +69,6 @@ pub struct Trial {
 }
 
 impl Draft {
-    /// Whether its rows have no more than a menu's items do: a label, and a link or a code.
-    pub fn has_only_labels(&self) -> bool {
-        let fields = self.tool.result.fields.values();
-        self.tool.result.shape == Shape::Rows && (1..=2).contains(&fields.count())
-    }
-
     pub fn new(id: usize, tool: Tool, noun: Noun) -> Self {
         let (steps, seen, roles, untried, trials, suppliers) = Default::default();
         Self {

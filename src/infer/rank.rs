@@ -181,8 +181,8 @@ impl Facts<'_> {
                 "its rows are the fields of a form"
             } else if is_page_list && !has_link && unnamed * 3 >= fields.len() * 2 {
                 "nothing says what its values are"
-            } else if self.is_listing && is_unwanted && self.draft.has_only_labels() {
-                "its rows are labels, and lead to no other tool"
+            } else if is_page_list && is_unwanted && fields.keys().eq(["title", "url"]) {
+                "its rows are links to other parts of the site"
             } else if self.is_listing && !self.is_searched && !self.is_in_goal && !self.was_drawn()
             {
                 "no page drew its rows"

@@ -323,8 +323,7 @@ impl<'a> Spot<'a> {
             self.texts().map(|text| text.len().min(60)).sum::<usize>() / self.found.len().max(1);
         // Several rows may lead to one author, and each leads to a record of its own.
         let is_own = self.hrefs().len() * 10 >= self.found.len() * 9;
-        100 * usize::from(self.is_heading())
-            + 60 * usize::from(is_own)
+        (100 + 60 * usize::from(is_own)) * usize::from(self.is_heading())
             + 30 * usize::from(self.varies())
             + length
     }
