@@ -186,6 +186,27 @@ async fn links_that_act_are_left_alone_whatever_their_language() {
 }
 
 #[tokio::test]
+async fn another_view_of_a_record_is_not_opened_in_an_account_that_may_remember_it() {
+    let server = Server::start(|request| match task(request) {
+        Some(at) => record(at, "<a href='?nakyma=jaettu'>Split view</a>"),
+        None if request.path().starts_with("/muutos/") => {
+            record(0, "<a href='?nakyma=jaettu'>Split view</a>")
+        }
+        None => {
+            let latest = "<nav><a href=/muutos/433e4c7775fc69a1>Muutos</a></nav>";
+            page(
+                "Tehtävät",
+                &(latest.to_owned() + &table(|_| "auki".to_owned())),
+            )
+        }
+    })
+    .await;
+    capture(&server, &[]).await;
+    assert!(!sent(&server, |r| r.path().starts_with("/muutos/")).is_empty());
+    assert_eq!(sent(&server, |r| r.query("nakyma").is_some()), [""; 0]);
+}
+
+#[tokio::test]
 async fn a_link_that_acts_in_an_imported_file_is_no_read_and_is_not_tried() {
     let server = Server::start(tasks_with_links_that_act).await;
     let targets = ["/", "/t/101", "/t/102", "/x/b/101", "/x/b/102"];

@@ -5,6 +5,7 @@ use url::Url;
 use super::{Act, Frontier, LONG_LIST, Lead, Role, Seen, Sight, scores};
 use crate::browser::ASSET_ENDINGS;
 use crate::model::columns;
+use crate::model::ids::is_id;
 use crate::model::lexicon::{self as words, is_chore, means_next};
 use crate::model::shapes::{Address, names_record};
 use crate::policy::{Cause, Doubt, Evidence, Stance, Verdict, risky_link};
@@ -79,7 +80,9 @@ impl Frontier {
             }
             // An account may remember another way of showing a record.
             Some(Verdict::Navigates(Evidence::Place | Evidence::ViewingWord))
-                if self.stance == Stance::LoggedIn && is_other_view(&offer.address, page) =>
+                if self.stance == Stance::LoggedIn
+                    && role != Role::NextLink
+                    && is_other_view(&offer.address, page) =>
             {
                 Verdict::Unknown(Doubt::AboutTheRecord)
             }
@@ -310,7 +313,7 @@ impl Frontier {
 
 fn is_other_view(address: &Address, page: &Seen) -> bool {
     let changes = address.changes(&page.address);
-    page.is_record
+    (page.is_record || address.segments.last().is_some_and(|last| is_id(last)))
         && page.rows < LONG_LIST
         && address.segments == page.address.segments
         && !changes.is_empty()

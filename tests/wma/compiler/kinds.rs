@@ -195,6 +195,62 @@ async fn a_cards_id_is_that_of_the_record_whose_title_it_shows() {
 }
 
 #[tokio::test]
+async fn a_cards_link_is_its_own_where_its_author_is_marked_up_as_a_name_too() {
+    let card = |item: &Item| {
+        let (id, title, maker) = (item.id, &item.title, item.id % 20);
+        format!(
+            "<li class=card><a href=/items/{id}><p class=title>{title}</p></a>
+            <p><a class=maker-name href=/makers/{maker}>Maker {maker} of the long valley</a></p></li>"
+        )
+    };
+    let cards: String = stock().iter().map(card).collect();
+    let tour = Tour::of(move |_| page("Items", &format!("<ul>{cards}</ul>")));
+    let site = tour.await.open("/items").compile().await;
+    assert_contains(
+        &site.data("list_items", json!({})).await[8]["url"],
+        "/items/109",
+    );
+}
+
+#[tokio::test]
+async fn a_link_to_another_site_that_one_record_alone_has_is_part_of_that_record() {
+    let tour = Tour::of(|r| match item_at(r, "/items/") {
+        Some(Item {
+            title,
+            serial,
+            craft,
+            ..
+        }) => page(
+            &title,
+            &format!(
+                "<p>The {title} waits for {craft}.</p>
+                <p><a class=btn role=button href=https://registry.example/{serial}>Registry</a></p>"
+            ),
+        ),
+        None => page("Items", &cards(&stock())),
+    });
+    let tour = tour.await.open("/items").open("/items/101");
+    let site = tour.open("/items/102").compile().await;
+    let record = site.data("get_item", json!({"id": 109})).await;
+    assert_contains(&record["text"], &stock()[8].serial);
+}
+
+#[tokio::test]
+async fn a_filter_whose_one_link_bears_its_own_name_takes_only_that_value() {
+    let tour = Tour::of(|r| {
+        let items = r
+            .query("in_repair")
+            .map_or(stock(), |_| of_craft("glazing"));
+        let link = "<a href='/items?in_repair=1'>In repair</a>";
+        page("Items", &(link.to_owned() + &cards(&items)))
+    });
+    let site = tour.await.open("/items").open("/items?in_repair=1");
+    let site = site.compile().await;
+    let param = &site.tool("list_items")["params"]["in_repair"];
+    assert_eq!(param["enum"], json!(["In repair"]));
+}
+
+#[tokio::test]
 async fn a_record_whose_only_page_is_its_form_has_the_forms_values() {
     let tour = Tour::of(|r| {
         let id = r.path().strip_suffix("/edit").unwrap_or_default();

@@ -101,3 +101,31 @@ async fn an_answer_that_a_har_file_did_not_keep_gives_an_observed_tool_and_a_cou
         .await;
     assert_contains(call.succeeded().stdout, "Basalt loom");
 }
+
+#[tokio::test]
+async fn a_record_that_only_repeats_part_of_another_starts_off() {
+    let tour = Tour::of(|r| {
+        let parts: Vec<&str> = r.path().split('/').skip(2).collect();
+        let item = parts.get(1).and_then(|id| by_id(id));
+        match (item, parts.get(2).copied()) {
+            (Some(item), None) => Reply::json(item.record()),
+            (Some(item), Some("card")) => {
+                Reply::json(json!({"title": item.title, "craft": item.craft}))
+            }
+            (None, _) if parts == ["items"] => Reply::json(rows(&stock())),
+            _ if r.path() == "/" => shell(),
+            _ => missing(),
+        }
+    });
+    let mut tour = tour.await.open("/").gets("/api/items");
+    for id in [101, 102] {
+        tour = tour.clicks("Open").gets(&format!("/api/items/{id}"));
+        tour = tour.gets(&format!("/api/items/{id}/card"));
+    }
+    let site = tour.compile().await;
+    assert_eq!(site.enabled().len(), 2, "{:?}", site.enabled());
+    assert_contains(
+        &site.tool("get_item_card")["evidence"],
+        "another tool gives the same data",
+    );
+}
