@@ -118,7 +118,11 @@ impl Page<'_> {
             self.root,
             &["h1", "h2", "h3", "h4", "p", "div", "a", "button"],
         );
-        let mut shown = blocks.filter(|e| !dom::unseen(*e) && !dom::ancestors(*e).any(dom::unseen));
+        let mut shown = blocks.filter(|e| {
+            // An offer in a page's menus and margins stands in place of nothing.
+            let mut around = std::iter::once(*e).chain(dom::ancestors(*e));
+            !around.any(|e| dom::unseen(e) || listed("nav header footer aside", dom::tag(e)))
+        });
         shown.any(|block| {
             let text = dom::text(block);
             let is_marked = mentions(block.attr("class").unwrap_or_default(), "paywall gate");
@@ -145,7 +149,9 @@ impl Page<'_> {
             {
                 return self.demands_login(content, url);
             }
-            return at_login || top.any(|h| LOGIN.is_match(h)) || self.text.len() < SLIGHT_TEXT;
+            // A page with much to say has its form in a menu or a dialog.
+            let is_headed = self.text.len() < 2 * BRIEF_TEXT && top.any(|h| LOGIN.is_match(h));
+            return at_login || is_headed || self.text.len() < SLIGHT_TEXT;
         }
         // The first step of a login may ask only for a name, or offer only other sites' buttons.
         let at_login = mentions(

@@ -12,7 +12,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::shown::{self, Change};
-use super::{Row, dom, page};
+use super::{Row, dom, page, tracking};
 use crate::outcome::failure::{Code, Failure};
 use crate::spec::{Extraction, Field, FieldType};
 
@@ -72,7 +72,10 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn read(&self, within: ElementRef<'_>, base: &Url) -> Option<Value> {
+    pub fn read(&self, mut within: ElementRef<'_>, base: &Url) -> Option<Value> {
+        if self.field.in_next {
+            within = within.next_siblings().find_map(ElementRef::wrap)?;
+        }
         let found = self.elements(within);
         let all: Vec<Value> = if !self.inner.is_empty() {
             rows_of(found, &self.inner, base)
@@ -153,7 +156,7 @@ impl<'a> Reader<'a> {
         let is_link = matches!(self.field.attribute.as_deref(), Some("href" | "src"))
             || self.field.kind == FieldType::Link;
         if is_link {
-            text = dom::link(&text, base)?.into();
+            text = tracking::without(dom::link(&text, base)?).into();
         }
         if let Some(pattern) = &self.pattern {
             let group = pattern.captures(&text)?.get(1)?.as_str();

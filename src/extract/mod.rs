@@ -2,8 +2,10 @@
 
 pub mod acceptance;
 pub mod barrier;
+pub mod clutter;
 pub mod counts;
 pub mod csv;
+pub mod declared;
 pub mod decoded;
 pub mod dom;
 pub mod figures;
@@ -21,10 +23,12 @@ mod page;
 pub mod shown;
 mod signs;
 mod sparse;
+mod subject;
 pub mod table;
 mod tidy;
 mod tokens;
 pub mod total;
+mod tracking;
 mod unlisted;
 pub mod walls;
 

@@ -9,13 +9,26 @@ use url::Url;
 
 use super::shown::{self, Change};
 use super::table::{Table, field_name};
-use super::{Row, dom, grid, html, walls};
+use super::{Row, clutter, dom, grid, html, subject, tracking, walls};
 use crate::outcome::failure::Failure;
 use crate::spec::Extraction;
 
 pub fn read(how: &Extraction, document: &Html, base: &Url) -> Result<Row, Failure> {
     let (main, mut page) = content(how, document, base)?;
     page.take_fields(main);
+    if let Some(own) = &how.subject {
+        // What is declared and shown is surer than what stands at some place.
+        let mut record = subject::fields(own, document);
+        for (name, value) in page.record {
+            record.entry(name).or_insert(value);
+        }
+        let title = record.shift_remove_entry("title");
+        page.record = title.into_iter().chain(record).collect();
+    }
+    if how.only_prose {
+        let clutter = clutter::within(main, &|element| page.skips(element));
+        page.spent.extend(clutter);
+    }
     let mut markup = String::new();
     page.write(main, None, &mut markup);
     let text = markdown(&markup);
@@ -332,7 +345,10 @@ impl Page<'_> {
         {
             return self.write_table(element, &lines, out);
         }
-        let address = |name| dom::link(element.attr(name)?, self.base).map(|u| escaped(u.as_str()));
+        let address = |name| {
+            let link = tracking::without(dom::link(element.attr(name)?, self.base)?);
+            Some(escaped(link.as_str()))
+        };
         let (name, attributes) = match dom::tag(element) {
             "input" | "select" | "textarea" => return,
             "br" => return out.push_str("<br>"),

@@ -368,7 +368,7 @@ pub(super) fn source(pattern: &Regex) -> String {
     pattern.as_str().trim_start_matches("(?i)").to_owned()
 }
 
-pub(super) fn pattern(source: &str) -> Regex {
+pub fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?i){source}")).expect("the patterns below are valid")
 }
 

@@ -123,6 +123,13 @@ impl Naming<'_> {
         if is_file(reading) {
             return Some(vec!["file".to_owned()]);
         }
+        if let Some(subject) = &reading.result.subject
+            && !self.elected[at]
+                .as_ref()
+                .is_some_and(|noun| self.evidence.goal.is_in(&noun.one.join(" ")))
+        {
+            return Some(vec![subject.clone()]);
+        }
         let own = ending(reading).into_iter().next();
         if last_id(reading).is_none() {
             return own.or_else(|| heading(reading).filter(|_| reading.pages().count() > 1));
@@ -213,6 +220,12 @@ fn votes(reading: &Reading<'_>, is_opened: bool, evidence: &Evidence<'_>) -> Vec
         let is_in_path = last_id(reading).is_some_and(|id| id.place().is_none());
         let own = own.into_iter().next().filter(|_| !is_in_path);
         let named = own.or_else(|| before_id(reading, evidence));
+        let named = reading
+            .result
+            .subject
+            .clone()
+            .map(|own| vec![own])
+            .or(named);
         return Vec::from_iter(from(Source::Record, named.filter(|_| is_opened)));
     }
     // The page of an owner is called after that owner.

@@ -37,6 +37,13 @@ pub struct Extraction {
     /// CSS selectors for the parts of a page to leave out of a record's text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<String>,
+    /// What a record's page declares that it is about: `product`, `article`, `recipe`, `job` or
+    /// `event`. The declared values that the page also shows become fields.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    /// Leaves a record's text only its prose, without menus, teasers, prompts and pictures.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub only_prose: bool,
     /// The heading of the page that the site serves, as a success, for a record that is missing.
     /// `{}` in it stands for any text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -191,6 +198,9 @@ pub struct Field {
     /// Reads the element's text without that of its child elements.
     #[serde(default, skip_serializing_if = "is_default")]
     pub own_text: bool,
+    /// In a page's list, it is read from the element that follows the row.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_next: bool,
     /// In a page's list, a line that has only such fields is no row. The rows below it get its values.
     #[serde(default, skip_serializing_if = "is_default")]
     pub heading: bool,

@@ -1,7 +1,7 @@
 //! What to call a position in a list's rows.
 
-use super::spot::Spot;
-use super::{css, lists};
+use super::spot::{Reading, Spot};
+use super::{css, lists, values};
 use crate::extract::dom;
 use crate::extract::table::field_name;
 use crate::model::grammar::kind_of;
@@ -54,7 +54,11 @@ impl Spot<'_> {
             .filter(|c| c.len() <= 24)
             .map(field_name);
         let prefixed = self.prefix().map(|prefix| field_name(&prefix));
-        let by = (before == "by" || before.ends_with(" by")).then(|| "author".to_owned());
+        let by = before
+            .rsplit(' ')
+            .next()
+            .is_some_and(|word| listed(BY, word) && (word == "by" || self.hrefs().len() > 1))
+            .then(|| "author".to_owned());
         let numbered = self
             .texts()
             .all(|text| is_numbered(&text))
@@ -66,6 +70,8 @@ impl Spot<'_> {
                 word.len() > 2 && word.chars().all(char::is_alphabetic) && !listed(VAGUE, word)
             })
         };
+        let texts = Vec::from_iter(self.texts().map(|text| self.core(text)));
+        let hook = self.wrappers().into_iter().find_map(css::hook);
         let named = [
             captioned,
             prefixed,
@@ -73,7 +79,10 @@ impl Spot<'_> {
             self.known_name(),
             by,
             time,
-            self.link_kind(),
+            values::kind(&texts).map(str::to_owned),
+            hook.map(|(_, name)| field_name(name)),
+            link_kind(&Vec::from_iter(self.elements())),
+            values::unit(&texts),
             class(),
         ];
         named
@@ -90,22 +99,36 @@ impl Spot<'_> {
             .unwrap_or_else(|| "text".to_owned())
     }
 
-    /// The kind of record that its links lead to, as in `/category/kilns`.
-    fn link_kind(&self) -> Option<String> {
-        let links = self
-            .elements()
-            .filter_map(|e| dom::tagged(e, &["a"]).next()?.attr("href"));
-        let kind = |href: &str| {
-            kind_of(
-                href.split('?')
-                    .next()?
-                    .rsplit('/')
-                    .filter(|part| !part.is_empty())
-                    .nth(1)?,
-            )
+    /// The words that join its own text to its children's, at the start and at the end.
+    pub fn joints(&self) -> (String, String) {
+        let texts: Vec<String> = self.texts().collect();
+        let usual = |end: fn(&[&str], usize) -> Option<String>| {
+            let of = |text: &String, count| end(&Vec::from_iter(text.split(' ')), count);
+            let shared = (1..=3).rev().find_map(|count| {
+                let joint = of(texts.first()?, count)?;
+                let holders = texts
+                    .iter()
+                    .filter(|text| of(text, count).as_ref() == Some(&joint));
+                (holders.count() * 10 >= texts.len() * 9 && !joint.contains(char::is_numeric))
+                    .then_some(joint)
+            });
+            shared
+                .filter(|_| self.reading == Reading::Rest)
+                .unwrap_or_default()
         };
-        let kinds: HashSet<Option<String>> = links.map(kind).collect();
-        kinds.iter().next().filter(|_| kinds.len() == 1)?.clone()
+        let start = usual(|words, count| (words.len() > count).then(|| words[..count].join(" ")));
+        let end = usual(|words, count| {
+            Some(words.get(words.len().checked_sub(count)?..)?.join(" "))
+                .filter(|own| !own.contains(char::is_alphabetic))
+        });
+        (start, end)
+    }
+
+    fn core(&self, text: String) -> String {
+        match self.reading {
+            Reading::Rest => text.trim_matches(|c: char| !c.is_alphanumeric()).to_owned(),
+            _ => text,
+        }
     }
 
     /// The caption that every value starts with, as in "Town: ...".
@@ -120,6 +143,46 @@ impl Spot<'_> {
             .filter(|_| captions.len() == 1 && self.found.len() > 1)?;
         only.clone().filter(|caption| caption.len() <= 24)
     }
+}
+
+/// The kind of record that links lead to, as in `/category/kilns`.
+pub fn link_kind(elements: &[ElementRef<'_>]) -> Option<String> {
+    let are_counts = elements
+        .iter()
+        .all(|e| !dom::text(*e).contains(char::is_alphabetic));
+    let links = elements.iter().filter_map(|e| {
+        let around = dom::ancestors(*e).take(usize::from(are_counts));
+        dom::tagged(*e, &["a"])
+            .chain(around)
+            .find_map(|a| a.attr("href"))
+    });
+    let kind = |href: &str| {
+        let parts = href.split('?').next()?.rsplit('/');
+        // A last part such as `ref=list` only says where the link stood.
+        let part = parts
+            .filter(|part| !part.is_empty() && !part.contains('='))
+            .nth(1)?;
+        match are_counts {
+            true => kind_of(part).map(|kind| {
+                if part.ends_with('s') && elements.len() > 1 && !is_id_of(href, elements) {
+                    plural(&kind)
+                } else {
+                    kind
+                }
+            }),
+            false => kind_of(part).or(listed(KNOWN, part).then(|| part.to_owned())),
+        }
+    };
+    let kinds: HashSet<Option<String>> = links.map(kind).collect();
+    kinds.iter().next().filter(|_| kinds.len() == 1)?.clone()
+}
+
+/// Whether a link ends in a number that is shown, which then counts nothing.
+fn is_id_of(href: &str, elements: &[ElementRef<'_>]) -> bool {
+    let last = href.trim_end_matches('/').rsplit('/').next();
+    elements
+        .iter()
+        .any(|e| Some(dom::text(*e).trim_start_matches('#')) == last)
 }
 
 /// What to call a list, by the classes of one of its rows or of what holds them.
@@ -166,7 +229,8 @@ pub fn is_numbered(text: &str) -> bool {
 }
 
 pub const PLURALS: &str = "labels tags categories topics authors keywords genres assignees badges";
-const KNOWN: &str = "author user owner date time price status state category description summary \
+const BY: &str = "by de par von por di door";
+pub const KNOWN: &str = "salary author user owner date time price status state category description summary \
     snippet excerpt abstract count comments replies views votes score rating stars version size \
     location address language year publisher company type priority email phone duration hits";
 const VAGUE: &str = "item items body main content inner outer wrapper wrap container cell column \

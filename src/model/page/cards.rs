@@ -6,13 +6,15 @@ use indexmap::IndexMap;
 use scraper::ElementRef;
 
 use super::lists::{self, List};
+use super::marks::{self, Scope};
 use super::spot::{Context, Reading, Spot};
-use super::{Page, captions};
+use super::{Page, captions, groups};
 use crate::extract::figures::Locale;
 use crate::extract::grid::Line;
 use crate::extract::table::{Table, without_numbers};
-use crate::extract::{dom, shown};
+use crate::extract::{dom, html, json, shown};
 use crate::spec::{Field, FieldType};
+use crate::text::words::listed;
 
 pub fn fields(pages: &[&Page], list: &List) -> IndexMap<String, Field> {
     match list.columns.is_empty() {
@@ -41,7 +43,113 @@ fn of_list(pages: &[&Page], list: &List, is_nested: bool) -> IndexMap<String, Fi
         asked: &asked.collect::<String>().to_lowercase(),
         locale: Locale::of(&pages[0].dom),
     };
-    of_rows(&rows, context)
+    let mut fields = of_rows(&rows, context);
+    let seconds = Vec::from_iter(
+        rows.iter()
+            .filter_map(|row| groups::second(&list.css, *row)),
+    );
+    if !seconds.is_empty() {
+        let (mut texts, in_next) = (Vec::new(), true);
+        Spot::of(&seconds).gather(&mut texts, &mut Vec::new(), true, context);
+        for spot in texts.iter().take(MAX_FIELDS) {
+            let name = free_name(&spot.name(), &fields);
+            let field = spot.field(&seconds, &name, context);
+            fields.insert(name, Field { in_next, ..field });
+        }
+    }
+    match is_nested {
+        true => fields,
+        false => with_marked(fields, &rows, &pages[0].base),
+    }
+}
+
+/// Puts the values that are found by their marks in the place of those that paths find badly.
+fn with_marked(
+    mut fields: IndexMap<String, Field>,
+    rows: &[ElementRef<'_>],
+    base: &url::Url,
+) -> IndexMap<String, Field> {
+    let depth = |row: &ElementRef<'_>| {
+        let worded = row.descendent_elements().filter(|e| {
+            e.children()
+                .any(|node| node.value().as_text().is_some_and(|t| !t.trim().is_empty()))
+        });
+        worded
+            .map(|e| dom::ancestors(e).take_while(|own| own != row).count())
+            .max()
+    };
+    let are_deep = rows.iter().filter(|row| depth(row) >= Some(DEEP)).count() * 2 > rows.len();
+    let scopes = Vec::from_iter(rows.iter().map(|row| Scope {
+        within: *row,
+        part: *row,
+    }));
+    let mut marked = marks::fields(&scopes);
+    let read = |field: &Field| {
+        let reader = html::Reader::new("", field, &field.at).ok();
+        let value = |row: &ElementRef<'_>| Some(json::plain(&reader.as_ref()?.read(*row, base)?));
+        Vec::from_iter(rows.iter().map(value))
+    };
+    let is_full = |field: &Field| read(field).iter().flatten().count() * 20 >= rows.len() * 19;
+    if are_deep && marked.len() > 2 {
+        fields.retain(|name, field| {
+            matches!(name.as_str(), "title" | "url") && is_full(field)
+                || field.kind == FieldType::List && listed(captions::PLURALS, name)
+        });
+        if let Some(title) = marked.shift_remove("title") {
+            let at = &title.field.at;
+            let mut links = [format!("{at} a"), format!("a:has({at})")]
+                .map(link_field)
+                .into_iter();
+            fields.extend(links.find(is_full).map(|link| ("url".to_owned(), link)));
+            fields.insert("title".to_owned(), title.field);
+        }
+        let title = fields.get("title").map(read).unwrap_or_default();
+        marked.retain(|name, own| name != "url" && !marks::repeats(&own.texts, &title));
+        fields.extend(
+            marked
+                .into_iter()
+                .take(MAX_FIELDS)
+                .map(|(name, own)| (name, own.field)),
+        );
+        fields.sort_by_cached_key(|name, _| (name != "title", name == "url"));
+    } else if let Some(price) = marked.shift_remove("price")
+        && price.texts.iter().flatten().count() * 2 > rows.len()
+        && fields
+            .get("price")
+            .is_none_or(|own| read(own) != price.texts)
+        && !fields
+            .values()
+            .any(|own| own.pattern.is_some() && marks::repeats(&price.texts, &read(own)))
+    {
+        let at = fields
+            .values()
+            .position(|own| marks::repeats(&read(own), &price.texts));
+        let known = at
+            .and_then(|at| fields.get_index(at))
+            .map(|(name, _)| name.clone());
+        // A salary is written as a price is.
+        if known.is_some_and(|name| listed(captions::KNOWN, &name) && name != "price") {
+            return fields;
+        }
+        fields.retain(|name, own| name == "title" || !marks::repeats(&read(own), &price.texts));
+        if let Some(other) = fields.shift_remove("price") {
+            fields.insert(free_name("other_price", &fields), other);
+        }
+        fields.shift_insert(
+            at.unwrap_or(1).min(fields.len()),
+            "price".to_owned(),
+            price.field,
+        );
+    }
+    fields
+}
+
+fn free_name(name: &str, fields: &IndexMap<String, Field>) -> String {
+    let numbered = (2..).map(|n| format!("{name}_{n}"));
+    let mut names = std::iter::once(name.to_owned()).chain(numbered);
+    names
+        .find(|name| !fields.contains_key(name) && name != "url")
+        .unwrap_or_default()
 }
 
 pub(super) fn of_rows(rows: &[ElementRef<'_>], context: Context<'_>) -> IndexMap<String, Field> {
@@ -88,17 +196,8 @@ pub(super) fn of_rows(rows: &[ElementRef<'_>], context: Context<'_>) -> IndexMap
         } else {
             spot.name()
         };
-        let name = (1..).map(|n| {
-            if n == 1 {
-                name.clone()
-            } else {
-                format!("{name}_{n}")
-            }
-        });
-        let free = name
-            .into_iter()
-            .find(|name| !fields.contains_key(name) && name != "url");
-        fields.extend(free.map(|name| (name.clone(), spot.field(rows, &name, context))));
+        let name = free_name(&name, &fields);
+        fields.insert(name.clone(), spot.field(rows, &name, context));
     }
     if let Some(link) = link {
         fields.insert("url".to_owned(), link_field(link.selector(rows)));
@@ -193,4 +292,6 @@ fn link_field(at: String) -> Field {
 }
 
 const ROWS_PER_PAGE: usize = 25;
+/// Values that are this far inside their rows are looked for by their marks.
+const DEEP: usize = 8;
 const MAX_FIELDS: usize = 14;

@@ -44,6 +44,12 @@ pub fn classes(element: ElementRef<'_>) -> Vec<&str> {
         .collect()
 }
 
+/// The attribute by which a site's own tests or structured data name an element, and that name.
+pub fn hook(element: ElementRef<'_>) -> Option<(&'static str, &str)> {
+    let mut hooks = HOOKS.into_iter();
+    hooks.find_map(|name| Some((name, element.attr(name).filter(|own| lasts(own))?)))
+}
+
 /// Whether a lasting class only sets a style. Remembered, since a site repeats few classes often.
 fn judged(class: &str) -> Option<bool> {
     thread_local!(static KNOWN: RefCell<HashMap<String, Option<bool>>> = RefCell::default());
@@ -167,6 +173,15 @@ fn is_identifier(name: &str) -> bool {
             .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
 }
 
+const HOOKS: [&str; 7] = [
+    "itemprop",
+    "data-automation",
+    "data-testid",
+    "data-test",
+    "data-qa",
+    "data-cy",
+    "data-component-type",
+];
 const MAX_REMEMBERED: usize = 20_000;
 const STATES: &str = "active selected current open closed odd even first last disabled expanded \
     collapsed checked focus hover row1 row2 alt read unread new positive negative";

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use scraper::ElementRef;
 
-use super::{Page, css};
+use super::{Page, css, groups};
 use crate::extract::dom;
 use crate::extract::table::Table;
 
@@ -24,7 +24,9 @@ pub struct List {
 
 pub(super) fn find(page: &Page) -> Vec<List> {
     let mut groups: Vec<(f64, Vec<ElementRef<'_>>)> = Vec::new();
+    let mut others = groups::headed(page);
     for parent in page.content().filter(|parent| page.weight(*parent) > 0) {
+        others.extend(groups::paired(page, parent).filter(|_| !in_headed_table(parent)));
         if dom::tag(parent) == "table" && Table::of(parent).is_some() {
             groups.push((score(page, &table_rows(parent)) * TABLE_BONUS, vec![parent]));
         } else if !in_headed_table(parent) && dom::tag(parent) != "tr" {
@@ -53,6 +55,14 @@ pub(super) fn find(page: &Page) -> Vec<List> {
         let same = |known: &List| matches(page, &known.css) == matches(page, &list.css);
         if !lists.iter().any(same) {
             lists.push(list);
+        }
+    }
+    for css in others.into_iter().take(CANDIDATES) {
+        if lists
+            .iter()
+            .all(|known| matches(page, &known.css) != matches(page, &css))
+        {
+            lists.push(measure(page, css, Vec::new()));
         }
     }
     lists.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -185,8 +195,16 @@ fn measure(page: &Page, css: String, columns: Vec<String>) -> List {
         share: 0.0,
     };
     let rows = rows(page, &list);
-    let weight: usize = rows.iter().map(|row| weight(page, *row)).sum();
-    list.score = score(page, &rows)
+    let seconds = rows
+        .iter()
+        .filter_map(|row| groups::second(&list.css, *row));
+    let seconds: Vec<ElementRef<'_>> = seconds.collect();
+    let weight: usize = rows
+        .iter()
+        .chain(&seconds)
+        .map(|row| weight(page, *row))
+        .sum();
+    list.score = (score(page, &rows) + score(page, &seconds))
         * if list.columns.is_empty() {
             1.0
         } else {
@@ -256,6 +274,9 @@ fn score(page: &Page, rows: &[ElementRef<'_>]) -> f64 {
         shared as f64 / (build.len() + usual.len() - shared).max(1) as f64
     };
     let evenness = builds.iter().map(likeness).sum::<f64>() / some.len() as f64;
+    // Cards that each have a linked heading are alike enough, whatever else they hold.
+    let are_cards = some.len() >= 5 && some.iter().all(|row| groups::is_headed(*row));
+    let evenness = if are_cards { 1.0 } else { evenness };
     let has = |row: &&ElementRef<'_>, tags| {
         dom::tagged(**row, tags)
             .any(|e| e.attr("type") != Some("checkbox") && e.attr("type") != Some("hidden"))
@@ -282,6 +303,7 @@ fn score(page: &Page, rows: &[ElementRef<'_>]) -> f64 {
     let kind = match (dom::tag(*first), usual.len() > 1, linked) {
         _ if is_form && !linked => 0.05,
         _ if some.iter().all(|row| is_button(*row)) => 0.0,
+        _ if are_cards => 1.0,
         ("tr", ..) if labelled => 0.1,
         ("dt", _, false) => 0.1,
         (
@@ -297,7 +319,7 @@ fn score(page: &Page, rows: &[ElementRef<'_>]) -> f64 {
     };
     let text: usize = rows
         .iter()
-        .map(|row| weight(page, *row).min(ROW_TEXT))
+        .map(|row| weight(page, *row).min(ROW_TEXT * (1 + usize::from(are_cards))))
         .sum();
     let few = if rows.len() < 3 { 0.6 } else { 1.0 };
     text as f64 * evenness.powi(2) * kind * few
@@ -351,7 +373,10 @@ pub(super) fn lasting_selector(pages: &[&Page], css: &str) -> String {
 
 /// The classes by which a list's selector knows its rows.
 pub(super) fn row_classes(css: &str) -> Vec<&str> {
-    let own = css.rsplit(' ').next().filter(|own| !own.contains(':'));
+    let own = css
+        .rsplit(' ')
+        .next()
+        .filter(|own| !own.contains([':', ')']));
     own.unwrap_or_default().split('.').skip(1).collect()
 }
 

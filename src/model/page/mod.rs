@@ -1,13 +1,17 @@
 //! What wma sees in an HTML page: its content, its lists, and the requests that it offers.
 
+pub mod busy;
 mod captions;
 pub mod cards;
 pub mod css;
+mod groups;
 pub mod lists;
+mod marks;
 pub mod nested;
 pub mod offers;
 pub mod record;
 mod spot;
+mod values;
 
 use std::collections::{HashMap, HashSet};
 
@@ -201,7 +205,7 @@ pub fn is_furniture(element: ElementRef<'_>) -> bool {
         let words = words(name);
         let modifies = words
             .first()
-            .is_some_and(|word| listed("has with no is", word));
+            .is_some_and(|word| listed("has with no is overflow", word));
         let in_row = words.len() > 1
             && words.last().is_some_and(|w| w == "footer")
             && words[0] != "site"
@@ -213,7 +217,15 @@ pub fn is_furniture(element: ElementRef<'_>) -> bool {
                 .last()
                 .is_some_and(|word| listed(FURNITURE_NAMES, word))
     };
-    names.any(names_furniture) && !holds_content()
+    // `hidden md:block` is shown on all but a narrow screen.
+    let is_shown_when_wide = || {
+        let mut shown = element
+            .value()
+            .classes()
+            .filter_map(|class| class.rsplit_once(':'));
+        shown.any(|(_, display)| listed("block flex grid inline inline-block", display))
+    };
+    names.any(names_furniture) && !holds_content() && !is_shown_when_wide()
 }
 
 /// What sets an element apart from its siblings, in a way that holds from row to row.

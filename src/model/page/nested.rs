@@ -19,7 +19,22 @@ pub(super) fn add_lists(pages: &[&Page], how: &mut Extraction) {
     let mut tried = HashSet::new();
     candidates.retain(|list| tried.insert(&list.css));
     for list in candidates.into_iter().take(MOST_TRIED) {
-        if let Some((name, field)) = as_field(pages, list, how) {
+        if let Some((name, mut field)) = as_field(pages, list, how) {
+            // On a busy page a list is of other records, or of what readers have added.
+            let is_long = |page: &&Page| {
+                lists::rows(page, list)
+                    .iter()
+                    .map(|row| page.weight(*row))
+                    .sum::<usize>()
+                    > LONG_LIST
+            };
+            let is_linked = lists::rows(pages[0], list)
+                .iter()
+                .any(|row| dom::tagged(*row, &["a"]).next().is_some());
+            let is_recipe = how.subject.as_deref() == Some("recipe");
+            field.extra = how.only_prose
+                && (field.fields.contains_key("url")
+                    || !is_recipe && (is_linked || pages.iter().any(is_long)));
             how.fields.insert(name, field);
         }
     }
@@ -127,6 +142,7 @@ fn read(how: &Extraction, page: &Page) -> Option<Row> {
     }
 }
 
+const LONG_LIST: usize = 1000;
 const MOST_TRIED: usize = 4;
 const PAGES_READ: usize = 4;
 /// The fewest words that describe something.

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use scraper::{ElementRef, Node};
 use url::Url;
 
-use super::{Page, css, is_furniture, nested};
-use crate::extract::dom;
+use super::{Page, busy, css, is_furniture, nested};
+use crate::extract::{clutter, dom};
 use crate::spec::{Extraction, Field, Format, Shape};
 use crate::text::words::{mentions, squeeze};
 
@@ -29,7 +29,10 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
         .map(|page| dom::text(page.main()))
         .collect::<HashSet<_>>()
         .len();
+    let subject = busy::subject(&pages);
+    let only_prose = subject.is_some() || busy::is_crowded(pages[0]);
     let judge = Judge {
+        only_prose,
         constant,
         own_links: own_links(&pages),
         elsewhere,
@@ -44,6 +47,8 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
         };
         let mut spare = Vec::new();
         judge.find_spare(main, shown.as_deref(), &mut spare);
+        // What is short is left out anyway.
+        spare.retain(|element| !only_prose || clutter::has_prose(*element));
         for element in &spare {
             let covered = without
                 .iter()
@@ -90,9 +95,14 @@ pub fn extraction(seen: &[Seen<'_>], elsewhere: &HashSet<String>) -> Extraction 
         shape: Shape::Record,
         at,
         without,
+        subject: subject.map(str::to_owned),
+        only_prose,
         fields: title.into_iter().collect(),
         ..Extraction::default()
     };
+    if only_prose {
+        busy::add_header(&pages, &mut how);
+    }
     nested::add_lists(&pages, &mut how);
     how
 }
@@ -133,6 +143,7 @@ struct Judge<'a> {
     elsewhere: &'a HashSet<String>,
     /// Whether there were different pages to compare.
     compared: bool,
+    only_prose: bool,
 }
 
 impl Judge<'_> {
@@ -189,6 +200,7 @@ impl Judge<'_> {
                 || is_for_print
                 || (fixed
                     && (off_screen
+                        || (self.only_prose && self.compared)
                         || is_control
                         || is_aside
                         || (is_block && shared && acts && is_all_links(element))))

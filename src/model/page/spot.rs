@@ -28,6 +28,8 @@ pub enum Reading {
     Whole,
     /// Without their children, which are spots of their own.
     Own,
+    /// What is left between its children, without the words that join them.
+    Rest,
     /// As Markdown.
     Prose,
     /// As rows within the row.
@@ -96,6 +98,14 @@ impl<'a> Spot<'a> {
             wants_text = false;
         } else if wants_text && !is_leaf && has_own_data && self.has_only_attachments(context) {
             texts.push(read_as(Reading::Own));
+        } else if wants_text
+            && has_own_data
+            && !has_blocks
+            && !is_unit
+            && !is_marked_up
+            && self.is_a_line_of_values()
+        {
+            texts.push(read_as(Reading::Rest));
         } else if wants_text && (is_whole || self.is_one_price()) {
             // A few comments may well all be by one author.
             let is_named =
@@ -162,6 +172,21 @@ impl<'a> Spot<'a> {
             matches!(runs[..], [run] if run.contains(char::is_alphabetic))
                 && e.child_elements().all(is_attached)
         })
+    }
+
+    /// Whether it joins the same several values in most rows, as "9 points by ann" does.
+    fn is_a_line_of_values(&self) -> bool {
+        let build = |e: ElementRef<'a>| {
+            let worded = e.child_elements().filter(|c| !dom::text(*c).is_empty());
+            Vec::from_iter(worded.map(dom::tag).take(MOST_IN_A_LINE + 1))
+        };
+        let builds: Vec<Vec<&str>> = self.elements().map(build).collect();
+        let usual = &builds[builds.len() / 2];
+        builds.len() >= 5
+            && (2..=MOST_IN_A_LINE).contains(&usual.len())
+            && usual.contains(&"a")
+            && builds.iter().filter(|own| *own == usual).count() * 10 >= builds.len() * 7
+            && self.elements().all(|e| own_text(e).len() <= 40)
     }
 
     /// Whether it is a price whose parts, such as its cents or what it was before, belong together.
@@ -252,7 +277,11 @@ impl<'a> Spot<'a> {
             });
             let step = narrower.fold(step.clone(), |css, class| format!("{css}:not(.{class})"));
             let count = found[0].len();
-            let fixed = found.iter().all(|row| row.len() == count);
+            // One row in a long list may be of another kind, as a notice among stories is.
+            let alike = found.iter().filter(|row| row.len() == count).count();
+            let fixed = alike == found.len()
+                || (alike * 10 >= found.len() * 9
+                    && found.iter().all(|row| row.len() == count || row.is_empty()));
             let cells = found.iter().flatten().all(|e| dom::tag(*e) == "td");
             let whole = spot(step.clone(), found);
             if (2..=MAX_CHILDREN).contains(&count) && (fixed || cells) && !whole.is_plural() {
@@ -279,7 +308,7 @@ impl<'a> Spot<'a> {
 
     pub fn texts(&self) -> impl Iterator<Item = String> + '_ {
         self.elements().map(match self.reading {
-            Reading::Own => shown::own_text,
+            Reading::Own | Reading::Rest => shown::own_text,
             _ => shown::text,
         })
     }
@@ -410,7 +439,13 @@ impl<'a> Spot<'a> {
         } else {
             FieldType::Plain
         };
+        let optional = |joint: &str| format!("(?:{})?", regex::escape(joint));
+        let joints =
+            Some(self.joints()).filter(|(start, end)| !start.is_empty() || !end.is_empty());
         let pattern = match prefix {
+            None if let Some((start, end)) = joints => {
+                Some(format!("^{}(.*?){}$", optional(&start), optional(&end)))
+            }
             Some(caption) => Some(format!("^{}: (.*)", regex::escape(&caption))),
             None => numbered.then(|| r"(\d+)".to_owned()),
         };
@@ -418,7 +453,7 @@ impl<'a> Spot<'a> {
         Field {
             at,
             attribute,
-            own_text: self.reading == Reading::Own && !self.is_time(),
+            own_text: matches!(self.reading, Reading::Own | Reading::Rest) && !self.is_time(),
             pattern,
             kind,
             ..Field::default()
@@ -472,5 +507,6 @@ fn own_text(element: ElementRef<'_>) -> String {
         .collect()
 }
 
+const MOST_IN_A_LINE: usize = 6;
 const MAX_DEPTH: usize = 14;
 const MAX_CHILDREN: usize = 24;

@@ -91,6 +91,8 @@ function asksToPay(root, text) {
     const own = textOf(block);
     const start = byteLength(own) < SLIGHT_TEXT ? own.search(sign("pay")) : -1;
     if (start < 0 || [block, ...ancestorsOf(block)].some(isUnseen)) return false;
+    // An offer in a page's menus and margins stands in place of nothing.
+    if (block.closest("nav, header, footer, aside")) return false;
     return start <= 10 || mentions(block.getAttribute("class"), "paywall gate");
   });
 }
@@ -107,7 +109,9 @@ function asksToLogIn(root, text, url) {
       isInAside(input) || (content?.matches("main") && !content.contains(input));
     if (content && passwords.every(isBeside)) return demandsLogin(root, content, url);
     const isAtLogin = mentions(path + query, "login signin logon auth sso session");
-    return isAtLogin || top.some((heading) => sign("login").test(heading)) || length < SLIGHT_TEXT;
+    // A page with much to say has its form in a menu or a dialog.
+    const isHeaded = length < 2 * BRIEF_TEXT && top.some((heading) => sign("login").test(heading));
+    return isAtLogin || isHeaded || length < SLIGHT_TEXT;
   }
   // The first step of a login may ask only for a name, or offer only other sites' buttons.
   const isAtLogin = mentions(path, "login signin logon authorize");
