@@ -25,6 +25,7 @@ struct Measure {
 pub fn within(main: ElementRef<'_>, skips: &dyn Fn(ElementRef<'_>) -> bool) -> Vec<NodeId> {
     let mut page = Sifting {
         skips,
+        title: dom::tagged(main, &["h1"]).next().map(|title| title.id()),
         measures: HashMap::new(),
         clutter: Vec::new(),
     };
@@ -38,6 +39,7 @@ pub fn within(main: ElementRef<'_>, skips: &dyn Fn(ElementRef<'_>) -> bool) -> V
 pub fn has_prose(element: ElementRef<'_>) -> bool {
     let mut page = Sifting {
         skips: &dom::unseen,
+        title: None,
         measures: HashMap::new(),
         clutter: Vec::new(),
     };
@@ -46,6 +48,7 @@ pub fn has_prose(element: ElementRef<'_>) -> bool {
 
 struct Sifting<'a> {
     skips: &'a dyn Fn(ElementRef<'_>) -> bool,
+    title: Option<NodeId>,
     measures: HashMap<NodeId, Measure>,
     clutter: Vec<NodeId>,
 }
@@ -105,7 +108,6 @@ impl Sifting<'_> {
             .any(|(_, own)| own.prose > 0 && own.prose * 5 >= own.all * 4);
         let last = children.iter().rposition(|(_, own)| own.prose > 0);
         for (at, (child, own)) in children.into_iter().enumerate() {
-            let has = |tags| dom::tagged(child, tags).next().is_some();
             let is_wanted = if is_whole {
                 dom::inline(child) || !own.is_links() || dom::tag(child) == "li"
             } else if own.prose > 0 {
@@ -113,9 +115,16 @@ impl Sifting<'_> {
                 true
             } else {
                 // A heading after the last paragraph is that of something that was left out.
-                let heads_nothing = Some(at) > last && has(&["h2", "h3", "h4"]);
+                let heads_nothing =
+                    Some(at) > last && dom::tagged(child, &["h2", "h3", "h4"]).next().is_some();
                 let is_written = is_among_prose && own.written == own.all && !heads_nothing;
-                !own.is_links() && (is_written || (own.all < HEADER && has(&["h1"])))
+                let is_header = own.all < HEADER
+                    && child
+                        .descendent_elements()
+                        .any(|e| Some(e.id()) == self.title);
+                // A sentence may be mostly names, each of them a link.
+                let is_sentence = dom::tag(child) == "p" && own.all > own.linked + FEW_WORDS;
+                (is_written || is_header) && (is_sentence || !own.is_links())
             };
             self.clutter.extend((!is_wanted).then(|| child.id()));
         }
@@ -129,12 +138,18 @@ impl Measure {
 }
 
 fn is_aside(element: ElementRef<'_>) -> bool {
+    let is_unshown = |class: &str| {
+        class.contains("popover")
+            || (listed("hide hidden", class) && !dom::is_shown_when_wide(element))
+    };
     listed("aside footer img figcaption label", dom::tag(element))
         || element.attr("role") == Some("button")
+        || element.value().classes().any(is_unshown)
 }
 
 const WRITTEN: &str = "p h2 h3 h4 h5 h6 li dl table pre blockquote";
 /// The fewest bytes that are read, and not only glanced at.
 const PROSE: usize = 80;
+const FEW_WORDS: usize = 15;
 /// The most bytes of the block that a title shares with its byline.
 const HEADER: usize = 400;

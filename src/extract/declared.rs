@@ -110,8 +110,9 @@ fn add_properties(scope: ElementRef<'_>, entity: &mut Value) {
             let link = element.attr("href").filter(|_| dom::tag(element) == "link");
             entity[name] = match given.or(link) {
                 _ if is_scope => json!({}),
-                Some(value) => value.into(),
-                None => super::shown::text(element).into(),
+                // A code is looked up as the page prints it.
+                Some(value) if name != "sku" || dom::text(element).is_empty() => value.into(),
+                _ => super::shown::text(element).into(),
             };
         }
         match (is_scope, name) {
@@ -136,7 +137,7 @@ fn open_graph(tags: &Value) -> Value {
     };
     json!({
         "@type": kind, SOURCE: "og", "name": tags["og:title"], "datePublished": published,
-        "offers": {"price": either("price:amount"), "priceCurrency": either("price:amount").and(either("price:currency"))},
+        "offers": {"price": either("price:amount"), "priceCurrency": either("price:currency")},
     })
 }
 

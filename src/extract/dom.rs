@@ -6,7 +6,7 @@ use scraper::{ElementRef, Html, HtmlTreeSink, Node, Selector};
 use url::Url;
 
 use crate::outcome::failure::{Code, Failure};
-use crate::text::words::squeeze;
+use crate::text::words::{listed, squeeze};
 
 /// Deeper pages are refused: the parser's time grows with the square of the depth.
 pub const MAX_DEPTH: usize = 256;
@@ -109,6 +109,15 @@ pub fn is_hidden(element: ElementRef<'_>) -> bool {
         _ => false,
     };
     element.value().attrs().any(hiding)
+}
+
+/// Whether an element that a class hides has another, such as `md:block`, that shows it again.
+pub fn is_shown_when_wide(element: ElementRef<'_>) -> bool {
+    let mut ends = element
+        .value()
+        .classes()
+        .filter_map(|class| class.rsplit_once(':'));
+    ends.any(|(_, display)| listed("block flex grid inline inline-block", display))
 }
 
 /// Whether an element runs on in its line, instead of starting a block.

@@ -57,6 +57,7 @@ pub(super) fn in_markdown(element: ElementRef<'_>, base: &Url) -> String {
         record: Row::new(),
         spent: HashSet::new(),
         labels: HashMap::new(),
+        only_prose: false,
         base,
     };
     let mut markup = String::new();
@@ -93,6 +94,7 @@ fn content<'a>(
         record: html::fields(&readers, root, base),
         spent: listed.map(|row| row.id()).collect(),
         labels: labels(main),
+        only_prose: how.only_prose,
         base,
     };
     for css in &how.without {
@@ -145,6 +147,8 @@ struct Page<'a> {
     spent: HashSet<NodeId>,
     /// Labels, by the id of their control.
     labels: HashMap<&'a str, ElementRef<'a>>,
+    /// Its controls give no fields, and its links no addresses.
+    only_prose: bool,
     base: &'a Url,
 }
 
@@ -168,6 +172,7 @@ impl Page<'_> {
                     let values: Vec<_> = later.take_while(|e| dom::tag(*e) == "dd").collect();
                     self.take(element, &values, None);
                 }
+                "input" | "textarea" | "select" | "label" if self.only_prose => continue,
                 "input" | "textarea" | "select" => self.take_control(element),
                 "label"
                     if element.attr("for").is_none()
@@ -359,7 +364,7 @@ impl Page<'_> {
                 }
                 return;
             }
-            "a" => match address("href") {
+            "a" => match address("href").filter(|_| !self.only_prose) {
                 Some(href) => ("a", format!(" href=\"{href}\"")),
                 None => ("span", String::new()),
             },

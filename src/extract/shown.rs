@@ -208,6 +208,6 @@ fn is_price(text: &str) -> bool {
 
 /// How many runs of text away a currency's sign may be.
 const NEAR: usize = 8;
-const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+pub(super) const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 const REMOVED: &str = "del deleted deletion deletedline removed rem out";
 const ADDED: &str = "add added addition addedline ins inserted insertion in";

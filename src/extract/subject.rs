@@ -119,6 +119,7 @@ impl Shown {
     fn of(document: &Html) -> Self {
         let text = shown::text(document.root_element());
         let text = Vec::from_iter(text.split("~~").step_by(2)).join(" ");
+        let text: String = text.chars().map(lowered).collect();
         let numbers = NUMBER.find_iter(&text).flat_map(|found| {
             let parts = found.as_str().split(' ').map(digits);
             parts.chain([digits(found.as_str())])
@@ -148,7 +149,7 @@ impl Shown {
                 (!names.is_empty()).then(|| names.join(", ").into())
             }
             Kind::Number => {
-                let number: f64 = first.parse().ok().filter(|n| is_single && *n > 0.0)?;
+                let number: f64 = number_in(first).filter(|n| is_single && *n > 0.0)?;
                 let spellings = [number.to_string(), format!("{number:.2}")];
                 let is_shown = spellings
                     .iter()
@@ -165,6 +166,22 @@ impl Shown {
                     .map(Value::from)
             }
         }
+    }
+}
+
+/// Cents may be raised.
+fn lowered(letter: char) -> char {
+    let digit = shown::RAISED.iter().position(|raised| *raised == letter);
+    digit.map_or(letter, |digit| char::from(b'0' + digit as u8))
+}
+
+/// A number as schema.org asks for it, or with a currency and a decimal comma. Any other is in doubt.
+fn number_in(text: &str) -> Option<f64> {
+    let bare = text.trim_matches(|c: char| !c.is_ascii_digit());
+    match bare.split_once(',') {
+        Some((whole, cents)) if cents.len() <= 2 => format!("{whole}.{cents}").parse().ok(),
+        _ if bare != text && bare.split('.').nth(1).is_some_and(|own| own.len() == 3) => None,
+        _ => bare.parse().ok(),
     }
 }
 

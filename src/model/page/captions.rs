@@ -72,17 +72,34 @@ impl Spot<'_> {
         };
         let texts = Vec::from_iter(self.texts().map(|text| self.core(text)));
         let hook = self.wrappers().into_iter().find_map(css::hook);
+        let are_counts = texts.iter().all(|text| {
+            text.starts_with(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic)
+        });
+        // A figure may stand below its caption, with no colon.
+        let is_above = |e: ElementRef<'_>| {
+            let above = e.prev_siblings().find_map(ElementRef::wrap);
+            above.is_some_and(|above| dom::text(above) == before && dom::tag(above) != "td")
+        };
+        let is_figure =
+            are_counts && texts.len() > 2 && before.len() <= 24 && self.elements().all(is_above);
+        let unit = values::unit(&texts);
         let named = [
             captioned,
+            is_figure.then(|| field_name(&before)),
+            texts
+                .iter()
+                .all(|text| are_counts && text.ends_with('.'))
+                .then(|| "rank".to_owned()),
             prefixed,
             numbered,
-            self.known_name(),
+            self.known_name()
+                .filter(|name| name != "count" || unit.is_none()),
             by,
             time,
             values::kind(&texts).map(str::to_owned),
             hook.map(|(_, name)| field_name(name)),
             link_kind(&Vec::from_iter(self.elements())),
-            values::unit(&texts),
+            unit,
             class(),
         ];
         named
@@ -157,11 +174,14 @@ pub fn link_kind(elements: &[ElementRef<'_>]) -> Option<String> {
             .find_map(|a| a.attr("href"))
     });
     let kind = |href: &str| {
-        let parts = href.split('?').next()?.rsplit('/');
-        // A last part such as `ref=list` only says where the link stood.
-        let part = parts
-            .filter(|part| !part.is_empty() && !part.contains('='))
-            .nth(1)?;
+        // From a part such as `ref=list` on, a path only says where its link stood.
+        let parts = href
+            .split('?')
+            .next()?
+            .split('/')
+            .take_while(|part| !part.contains('='));
+        let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
+        let part = *parts.iter().rev().nth(1)?;
         match are_counts {
             true => kind_of(part).map(|kind| {
                 if part.ends_with('s') && elements.len() > 1 && !is_id_of(href, elements) {
@@ -173,8 +193,10 @@ pub fn link_kind(elements: &[ElementRef<'_>]) -> Option<String> {
             false => kind_of(part).or(listed(KNOWN, part).then(|| part.to_owned())),
         }
     };
-    let kinds: HashSet<Option<String>> = links.map(kind).collect();
-    kinds.iter().next().filter(|_| kinds.len() == 1)?.clone()
+    let kinds: Vec<Option<String>> = links.map(kind).collect();
+    let usual = kinds.get(kinds.len() / 2)?;
+    let count = kinds.iter().filter(|own| *own == usual).count();
+    usual.clone().filter(|_| count * 10 >= kinds.len() * 9)
 }
 
 /// Whether a link ends in a number that is shown, which then counts nothing.

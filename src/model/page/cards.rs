@@ -163,11 +163,16 @@ pub(super) fn of_rows(rows: &[ElementRef<'_>], context: Context<'_>) -> IndexMap
             || spot.is_heading()
             || !(has_prose || spot.known_name().is_some() || spot.name() == "author")
     };
+    // A card may be covered by a link that says its heading once more.
+    let heading = texts.iter().find(|spot| spot.is_heading() && spot.varies());
+    let says_the_heading = |link: &Spot<'_>| {
+        heading.is_some_and(|heading| !link.overlaps(heading) && link.texts().eq(heading.texts()))
+    };
     let link = links
         .iter()
         .filter(|spot| spot.leads_to_records() && is_subject(spot))
         .rev()
-        .max_by_key(|spot| spot.prominence());
+        .max_by_key(|spot| (says_the_heading(spot), spot.prominence()));
     let titled =
         |spot: &&Spot<'_>| spot.is_heading() || link.is_some_and(|link| link.overlaps(spot));
     let worded = |spot: &&Spot<'_>| spot.texts().any(|text| text.contains(char::is_alphabetic));

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use ego_tree::NodeId;
 use indexmap::{IndexMap, IndexSet};
 use scraper::{ElementRef, Selector};
 
@@ -25,6 +26,19 @@ pub struct Marked {
     pub field: Field,
     /// For each scope.
     pub texts: Vec<Option<String>>,
+    elements: Vec<NodeId>,
+    /// Those that its elements are in.
+    around: HashSet<NodeId>,
+}
+
+impl Marked {
+    fn holds(&self, inner: &Self) -> bool {
+        let holders = self
+            .elements
+            .iter()
+            .filter(|own| inner.around.contains(own));
+        holders.count() * 2 > self.elements.len()
+    }
 }
 
 /// Each value that says what it is, by its name.
@@ -45,17 +59,23 @@ pub fn fields(scopes: &[Scope<'_>]) -> IndexMap<String, Marked> {
                 .filter(|t| name != "price" || values::is_price(t))
                 .count()
         };
-        if found
-            .get(&name)
-            .is_none_or(|known| worth(&marked) > worth(known))
-        {
+        if found.get(&name).is_none_or(|known| {
+            (worth(&marked), name != "title" && known.holds(&marked)) > (worth(known), false)
+        }) {
             found.insert(name, marked);
         }
     }
     // What a value is written as is its best name, and comes first.
-    found.sort_by_cached_key(|name, _| !listed("title price rating date place", name));
+    found.sort_by_cached_key(|name, _| !listed(KINDS, name));
+    let is_wrapper = |(name, own): (&String, &Marked)| {
+        !listed(KINDS, name)
+            && found
+                .values()
+                .any(|inner| own.holds(inner) && own.texts != inner.texts)
+    };
+    let wrappers: Vec<bool> = found.iter().map(is_wrapper).collect();
     let mut kept: IndexMap<String, Marked> = IndexMap::new();
-    for (name, marked) in found {
+    for ((name, marked), _) in found.into_iter().zip(wrappers).filter(|(_, wraps)| !wraps) {
         if !kept
             .values()
             .any(|other| repeats(&marked.texts, &other.texts))
@@ -156,10 +176,17 @@ fn judge(css: String, scopes: &[Scope<'_>]) -> Option<(String, Marked)> {
             ..Field::default()
         },
         texts: firsts.iter().map(|e| e.map(shown::text)).collect(),
+        elements: elements.iter().map(|e| e.id()).collect(),
+        around: elements
+            .iter()
+            .flat_map(|e| dom::ancestors(*e))
+            .map(|e| e.id())
+            .collect(),
     };
     is_data.then_some((if is_time { "date".to_owned() } else { name }, marked))
 }
 
+const KINDS: &str = "title price rating date place";
 const MOST_CANDIDATES: usize = 200;
 /// A value may be in parts, as a price is in its sign, its whole part and its cents.
 const MOST_RUNS: usize = 4;

@@ -205,7 +205,8 @@ pub fn is_furniture(element: ElementRef<'_>) -> bool {
         let words = words(name);
         let modifies = words
             .first()
-            .is_some_and(|word| listed("has with no is overflow", word));
+            .is_some_and(|word| listed("has with no is", word))
+            || words.iter().any(|word| word == "overflow");
         let in_row = words.len() > 1
             && words.last().is_some_and(|w| w == "footer")
             && words[0] != "site"
@@ -217,15 +218,7 @@ pub fn is_furniture(element: ElementRef<'_>) -> bool {
                 .last()
                 .is_some_and(|word| listed(FURNITURE_NAMES, word))
     };
-    // `hidden md:block` is shown on all but a narrow screen.
-    let is_shown_when_wide = || {
-        let mut shown = element
-            .value()
-            .classes()
-            .filter_map(|class| class.rsplit_once(':'));
-        shown.any(|(_, display)| listed("block flex grid inline inline-block", display))
-    };
-    names.any(names_furniture) && !holds_content() && !is_shown_when_wide()
+    names.any(names_furniture) && !holds_content() && !dom::is_shown_when_wide(element)
 }
 
 /// What sets an element apart from its siblings, in a way that holds from row to row.

@@ -20,24 +20,25 @@ pub(super) fn add_lists(pages: &[&Page], how: &mut Extraction) {
     candidates.retain(|list| tried.insert(&list.css));
     for list in candidates.into_iter().take(MOST_TRIED) {
         if let Some((name, mut field)) = as_field(pages, list, how) {
-            // On a busy page a list is of other records, or of what readers have added.
-            let is_long = |page: &&Page| {
-                lists::rows(page, list)
-                    .iter()
-                    .map(|row| page.weight(*row))
-                    .sum::<usize>()
-                    > LONG_LIST
-            };
-            let is_linked = lists::rows(pages[0], list)
-                .iter()
-                .any(|row| dom::tagged(*row, &["a"]).next().is_some());
-            let is_recipe = how.subject.as_deref() == Some("recipe");
-            field.extra = how.only_prose
-                && (field.fields.contains_key("url")
-                    || !is_recipe && (is_linked || pages.iter().any(is_long)));
+            field.extra = how.only_prose && is_aside(pages, list, how);
             how.fields.insert(name, field);
         }
     }
+}
+
+/// Whether a list on a busy page is of other records, or of what readers have added. A recipe's
+/// own lists are long too.
+fn is_aside(pages: &[&Page], list: &List, how: &Extraction) -> bool {
+    pages.iter().any(|page| {
+        let rows = lists::rows(page, list);
+        let all: usize = rows.iter().map(|row| page.weight(*row)).sum();
+        let links = rows.iter().flat_map(|row| dom::tagged(*row, &["a"]));
+        let linked: usize = links.map(|link| page.weight(link)).sum();
+        match how.subject.as_deref() {
+            Some("recipe") => linked * 2 > all,
+            _ => linked * 5 > all || all > LONG_LIST,
+        }
+    })
 }
 
 /// The way to the rest of a record's list, if a page of it led on to another of the same record.

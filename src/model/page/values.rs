@@ -60,7 +60,7 @@ fn tally<'a>(texts: impl Iterator<Item = &'a str>) -> IndexMap<&'a str, usize> {
 
 static PRICE: LazyLock<Regex> = LazyLock::new(|| {
     let sign = r"(?:\p{Sc}|[円元원]|\b(?:EUR|USD|GBP|CHF|PLN|SEK|NOK|DKK|RON|zł|kr|lei|Kč|Ft|руб|TL|Rs)\b)";
-    let amount = r"[0-9]+(?:[.,' ][0-9]+)*";
+    let amount = r"[0-9]+(?:[.,' ][0-9]+)*\p{No}*";
     pattern(&format!(
         r"^[^0-9(~]*(?:{sign}\.? ?{amount}|{amount}(?:[.,]-)? ?{sign})[^0-9/~]*$"
     ))

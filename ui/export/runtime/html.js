@@ -7,6 +7,7 @@ import { inMarkdown, isFurniture } from "./prose.js";
 import { changeAround, ownTextOf, shownIn, shownInRow, STRUCK } from "./shown.js";
 import { tableOf } from "./table.js";
 import { byteLength, fieldName, percentDecoded } from "./text.js";
+import { withoutTracking } from "./tracking.js";
 
 /** The bytes of a row, such as "wrote on" and "Reply", that may be left unread as its captions. */
 const CAPTIONS = 32;
@@ -96,7 +97,7 @@ export function rowsRead(field, within, base) {
  */
 export function refined({ attribute, pattern, type }, text, base) {
   const isLink = attribute === "href" || attribute === "src" || type === "link";
-  if (isLink) text = linkOf(text ?? null, base)?.href;
+  if (isLink) text = withoutTracking(linkOf(text ?? null, base));
   if (pattern && text) {
     const group = new RegExp(pattern, "u").exec(text)?.[1] ?? "";
     text = isLink ? percentDecoded(group) : group.trim();
@@ -156,8 +157,10 @@ function elementsAt({ at }, within) {
   return [...within.querySelectorAll(at), ...beside.flatMap((one) => tagged(one, at))];
 }
 
-/** @type {(field: Field, within: Element, base: URL) => Json} */
-function readField(field, within, base) {
+/** @type {(field: Field, row: Element, base: URL) => Json} */
+function readField(field, row, base) {
+  const within = field.in_next ? row.nextElementSibling : row;
+  if (!within) return undefined;
   const found = elementsAt(field, within);
   if (field.fields) return [rowsAt(found, field.fields, base)].find((rows) => rows.length);
   const each = found.map((one) => ({ one, value: fieldValue(field, one, within, base) }));

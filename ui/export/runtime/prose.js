@@ -14,6 +14,7 @@ import { markdown } from "./markdown.js";
 import { between, changeOf, INSERTED, shownIn, standInFor, STRUCK } from "./shown.js";
 import { tableLines } from "./table.js";
 import { byteLength } from "./text.js";
+import { withoutTracking } from "./tracking.js";
 
 const FURNITURE = `nav, button, dialog, menu,
   [role=navigation], [role=menu], [role=dialog], [role=search]`;
@@ -48,6 +49,8 @@ export class Prose {
   /** @param {URL} base */
   constructor(base) {
     this.base = base;
+    /** Its controls give no fields, and its links no addresses. */
+    this.onlyProse = false;
     /** @type {Set<Element>} Those that were left out, or have become fields. */
     this.spent = new Set();
   }
@@ -93,7 +96,8 @@ export class Prose {
    */
   markupOf(element, change) {
     /** @param {string} name */
-    const address = (name) => escapeHtml(linkOf(element.getAttribute(name), this.base)?.href ?? "");
+    const address = (name) =>
+      escapeHtml(withoutTracking(linkOf(element.getAttribute(name), this.base)) ?? "");
     let [name, attributes] = [element.localName, ""];
     if (name === "table" && hasHeadings(element)) return this.tableMarkup(element);
     if (element.matches("input, textarea, select")) return "";
@@ -102,7 +106,7 @@ export class Prose {
       const [src, alt] = [address("src"), escapeHtml(element.getAttribute("alt") ?? "")];
       return src && isPicture(element) ? `<img src="${src}" alt="${alt}">` : "";
     }
-    if (name === "a" && address("href")) attributes = ` href="${address("href")}"`;
+    if (name === "a" && address("href") && !this.onlyProse) attributes = ` href="${address("href")}"`;
     else if (/^(a|del|s|strike|ins)$|-/.test(name)) name = "span";
     else if (/^t(able|head|body|foot|[rdh])$/.test(name)) name = "div";
     const inner = this.markupIn(element, change);

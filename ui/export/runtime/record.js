@@ -1,12 +1,14 @@
 // A detail page as a title, labelled fields and its main text in Markdown.
 
 /** @import { Extraction, Json, Row } from "./types.js" */
+import { clutterIn } from "./clutter.js";
 import { childrenOf, definitionsOf, runsOf, tagged, textOf } from "./dom.js";
 import { unreadable } from "./failure.js";
 import { htmlFields, rowsRead, tableRow } from "./html.js";
 import { isSame } from "./json.js";
 import { Prose } from "./prose.js";
 import { ownTextOf, shownIn } from "./shown.js";
+import { subjectFields } from "./subject.js";
 import { isInPart, tableLines, tableOf } from "./table.js";
 import { byteLength, fieldName } from "./text.js";
 
@@ -21,7 +23,15 @@ export function htmlRecord(how, root, base) {
   const page = new DetailPage(htmlFields(how.fields, root, base), main, base);
   for (const field of Object.values(how.fields)) page.spend(rowsRead(field, root, base));
   for (const css of how.without ?? []) page.spend(main.querySelectorAll(css));
+  page.onlyProse = Boolean(how.only_prose);
   page.takeFields(main);
+  if (how.subject) {
+    // What is declared and shown is surer than what stands at some place.
+    const declared = subjectFields(how.subject, root);
+    const title = [...page.record].filter(([name]) => name === "title");
+    page.record = new Map([...title, ...declared, ...page.record, ...declared]);
+  }
+  if (how.only_prose) page.spend(clutterIn(main, (element) => page.skips(element)));
   const text = page.textIn(main);
   if (text) page.record.set(page.record.has("text") ? "page_text" : "text", text);
   return Object.fromEntries(page.record);
@@ -43,6 +53,7 @@ class DetailPage extends Prose {
   takeFields(within) {
     for (const element of childrenOf(within)) {
       if (this.skips(element)) continue;
+      if (this.onlyProse && element.matches(`label, ${CONTROLS}`)) continue;
       if (element.matches("h1, h2")) {
         if (this.record.get("title") === shownIn(element)) this.spend([element]);
       } else if (element.matches("table")) this.takeTable(element);

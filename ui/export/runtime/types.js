@@ -61,6 +61,8 @@
  * @property {string} [script]
  * @property {string} [markup]
  * @property {string[]} [without]
+ * @property {string} [subject]
+ * @property {boolean} [only_prose]
  * @property {string} [missing]
  * @property {"status" | {redirect: string}} [missing_by]
  * @property {Marker} [found]
@@ -93,6 +95,7 @@
  * @property {string} [at]
  * @property {string} [attribute]
  * @property {boolean} [own_text]
+ * @property {boolean} [in_next]
  * @property {boolean} [heading]
  * @property {string} [pattern] In JavaScript's syntax.
  * @property {string} [link]

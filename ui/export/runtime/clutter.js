@@ -1,0 +1,109 @@
+// The parts of a busy page that a reader did not come for: menus, teasers, captions and prompts.
+
+import { childrenOf, classesOf, isInline, tagged } from "./dom.js";
+import { byteLength } from "./text.js";
+
+/**
+ * The bytes of an element's text.
+ * @typedef {object} Measure
+ * @property {number} all
+ * @property {number} linked
+ * @property {number} written In paragraphs, headings, items and cells.
+ * @property {number} prose In runs and lists that are long enough to be read.
+ * @property {boolean} isWhole Nothing in it is measured apart.
+ */
+
+const WRITTEN = "p, h2, h3, h4, h5, h6, li, dl, table, pre, blockquote";
+const PROSE = 80;
+const FEW_WORDS = 15;
+const HEADER = 400;
+
+/** @type {(main: Element, skips: (element: Element) => boolean) => Element[]} */
+export function clutterIn(main, skips) {
+  const page = new Sifting(skips, tagged(main, "h1").at(0));
+  if (page.measure(main).prose) page.sift(main);
+  return page.clutter;
+}
+
+class Sifting {
+  /**
+   * @param {(element: Element) => boolean} skips
+   * @param {Element} [title]
+   */
+  constructor(skips, title) {
+    this.skips = skips;
+    this.title = title ?? null;
+    /** @type {Map<Element, Measure>} */
+    this.measures = new Map();
+    /** @type {Element[]} */
+    this.clutter = [];
+  }
+
+  /**
+   * @param {Element} element
+   * @returns {Measure}
+   */
+  measure(element) {
+    const texts = [...element.childNodes].filter((node) => node instanceof Text);
+    const words = texts.flatMap((text) => text.data.match(/\S+/g) ?? []);
+    let run = words.reduce((sum, word) => sum + byteLength(word) + 1, 0);
+    const own = { all: run, linked: 0, written: 0, prose: 0, isWhole: false };
+    for (const child of childrenOf(element)) {
+      if (isBesideTheText(child)) this.clutter.push(child);
+      if (isBesideTheText(child) || this.skips(child)) continue;
+      const part = this.measure(child);
+      own.all += part.all;
+      own.linked += part.linked;
+      own.written += part.written;
+      own.prose += part.prose;
+      if (isInline(child) && !part.prose) run += part.all - part.linked;
+    }
+    if (element.matches("a[href]")) [own.linked, own.prose, run] = [own.all, 0, 0];
+    if (element.matches(WRITTEN)) own.written = own.all;
+    const isList = element.matches("ul, ol, dl, table") && !own.prose && own.all >= PROSE;
+    own.isWhole = (run >= PROSE && !isLinks(own)) || (isList && own.linked * 3 < own.all);
+    if (own.isWhole) own.prose = own.all;
+    this.measures.set(element, own);
+    return own;
+  }
+
+  /** @param {Element} element */
+  sift(element) {
+    const children = childrenOf(element).flatMap((child) => {
+      const own = this.measures.get(child);
+      return own ? [{ child, own }] : [];
+    });
+    const isAmongProse = children.some(({ own }) => own.prose && own.prose * 5 >= own.all * 4);
+    const last = children.findLastIndex(({ own }) => own.prose);
+    for (const [at, { child, own }] of children.entries()) {
+      let isWanted = true;
+      if (this.measures.get(element)?.isWhole) {
+        isWanted = isInline(child) || !isLinks(own) || child.matches("li");
+      } else if (own.prose) this.sift(child);
+      else {
+        // A heading after the last paragraph is that of something that was left out.
+        const headsNothing = at > last && tagged(child, "h2, h3, h4").length > 0;
+        const isWritten = isAmongProse && own.written === own.all && !headsNothing;
+        const isHeader = own.all < HEADER && child.contains(this.title);
+        // A sentence may be mostly names, each of them a link.
+        const isSentence = child.matches("p") && own.all > own.linked + FEW_WORDS;
+        isWanted = (isWritten || isHeader) && (isSentence || !isLinks(own));
+      }
+      if (!isWanted) this.clutter.push(child);
+    }
+  }
+}
+
+/** @param {Measure} own */
+const isLinks = (own) => own.linked * 2 > own.all;
+
+/** @param {Element} element */
+function isBesideTheText(element) {
+  const isShownWhenWide = classesOf(element).some((name) =>
+    /:(block|flex|grid|inline|inline-block)$/.test(name),
+  );
+  return (
+    element.matches("aside, footer, img, figcaption, label, [role=button], [class*=popover]") ||
+    (element.matches(".hide, .hidden") && !isShownWhenWide)
+  );
+}
