@@ -100,25 +100,29 @@ fn flatten(mut value: Value, found: &mut Vec<Value>) {
 fn add_properties(scope: ElementRef<'_>, entity: &mut Value) {
     for element in scope.child_elements() {
         let is_scope = element.attr("itemscope").is_some();
-        let name = element
-            .attr("itemprop")
-            .filter(|name| entity.get(name).is_none());
-        if let Some(name) = name {
+        let is_wanted = |name: &&str| entity.get(name).is_none() || listed(REPEATED, name);
+        if let Some(name) = element.attr("itemprop").filter(is_wanted) {
             let given = ["content", "datetime"]
                 .iter()
                 .find_map(|own| element.attr(own));
             let link = element.attr("href").filter(|_| dom::tag(element) == "link");
-            entity[name] = match given.or(link) {
+            let mut value = match given.or(link) {
                 _ if is_scope => json!({}),
                 // A code is looked up as the page prints it.
                 Some(value) if name != "sku" || dom::text(element).is_empty() => value.into(),
                 _ => super::shown::text(element).into(),
             };
+            if is_scope {
+                add_properties(element, &mut value);
+            }
+            match &mut entity[name] {
+                Value::Array(all) => all.push(value),
+                first if listed(REPEATED, name) => *first = json!([value]),
+                first => *first = value,
+            }
         }
-        match (is_scope, name) {
-            (true, Some(name)) => add_properties(element, &mut entity[name]),
-            (true, None) => {}
-            (false, _) => add_properties(element, entity),
+        if !is_scope {
+            add_properties(element, entity);
         }
     }
 }
@@ -143,5 +147,7 @@ fn open_graph(tags: &Value) -> Value {
 
 /// The member that says how an entity was declared. JSON-LD has none.
 pub const SOURCE: &str = "@source";
+/// Of any other property in microdata, the first value counts.
+const REPEATED: &str = "recipeIngredient author offers";
 const MOST_ENTITIES: usize = 100;
 const MOST_HEADINGS: usize = 4;

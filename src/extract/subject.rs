@@ -141,9 +141,9 @@ impl Shown {
         match kind {
             Kind::Text => texts.iter().find(has).map(|text| text.as_str().into()),
             // A list with items left out would look whole.
-            Kind::Texts if is_list => {
-                (texts.iter().filter(has).count() * 2 > texts.len()).then(|| texts.into())
-            }
+            Kind::Texts if is_list => (texts.len() < MOST_VALUES
+                && texts.iter().filter(has).count() * 2 > texts.len())
+            .then(|| texts.into()),
             Kind::Texts => {
                 let names = Vec::from_iter(texts.iter().filter(has).map(String::as_str));
                 (!names.is_empty()).then(|| names.join(", ").into())

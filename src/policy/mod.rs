@@ -34,7 +34,7 @@ pub use patterns::{AllowedPosts, Excluded};
 pub use reading::is_viewing_label;
 pub use signs::{
     ACTION_KEYS, ACTS, ENDINGS, LISTS, VIEWS, posts_back_a_write, risky_control, risky_link,
-    says_it_writes,
+    says_it_writes, writes_after_login,
 };
 
 use crate::recording::Exchange;

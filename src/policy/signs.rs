@@ -65,7 +65,9 @@ pub(super) fn url_acts(url: &Url) -> bool {
     let in_route = route.is_some_and(|route| route.split('/').any(acts));
     let in_query = url.query_pairs().any(|(key, value)| {
         let switch = listed(ACTS, &words(&key).concat());
-        switch || (listed(ACTION_KEYS, &key.to_lowercase()) && acts(&value))
+        // `edit_user` may open a form, and `set_config` never does.
+        let sets = matches!(&words(&value)[..], [verb, _, ..] if listed("set save", verb));
+        switch || (listed(ACTION_KEYS, &key.to_lowercase()) && (sets || acts(&value)))
     });
     let adds = |pair: &[String]| listed(LISTS, &pair[0]) && pair[1] == "add";
     in_route
@@ -88,6 +90,20 @@ pub fn says_it_writes(attempt: &Attempt<'_>) -> Option<&'static str> {
         let only_reads = listed("GET HEAD OPTIONS", &attempt.method.to_ascii_uppercase());
         (only_reads && url_acts(attempt.url)).then_some(URL_ACTS)
     }
+}
+
+/// Whether a script's request, made once the password was taken, writes and is no step of the login.
+/// An app may log out if a request that it needs fails, so one that might be a read is not counted.
+pub fn writes_after_login(attempt: &Attempt<'_>) -> bool {
+    let path = attempt.url.path().replace(['-', '_'], "");
+    let keeps_settings = attempt.is_posted() && mentions(&path, "settings preferences prefs");
+    let replaces = listed("PUT PATCH DELETE", attempt.method);
+    graphql::operations(attempt.url, attempt.body).is_empty()
+        && !mentions(
+            &path,
+            "login signin auth oauth oauth2 sso saml session sessions token",
+        )
+        && (keeps_settings || replaces || says_it_writes(attempt).is_some())
 }
 
 /// Whether the fields that a control adds to its form name a write. A grid may be named after

@@ -24,8 +24,14 @@ module.exports = {
   },
   // The nodes that reach other hosts, programs or files.
   nodesExcludes: [
-    "10-mqtt.js", "21-httprequest.js", "22-websocket.js", "31-tcpin.js", "32-udp.js",
-    "90-exec.js", "10-file.js", "23-watch.js",
+    "10-mqtt.js",
+    "21-httprequest.js",
+    "22-websocket.js",
+    "31-tcpin.js",
+    "32-udp.js",
+    "90-exec.js",
+    "10-file.js",
+    "23-watch.js",
   ],
   editorTheme: { tours: false, palette: { catalogues: [] }, projects: { enabled: false } },
 };

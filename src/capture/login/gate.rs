@@ -1,5 +1,7 @@
-//! The proxy's gate during a login. It holds nothing back, and notes how the site answered.
+//! The proxy's gate during a login. It notes how the site answered, and holds only what an app saves
+//! by itself once it has let the user in.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
@@ -8,6 +10,7 @@ use http::{HeaderMap, Method, header};
 
 use crate::browser::{Ruling, Screen, lock};
 use crate::egress::{self, Decision, Egress, Ending, Gate, Interest, Observer, Outgoing};
+use crate::policy::{Attempt, writes_after_login};
 use crate::recording::Kind;
 use crate::secrets::Secret;
 
@@ -15,6 +18,8 @@ pub struct LoginGate {
     pub screen: Screen,
     log: Arc<Mutex<Log>>,
     password: Mutex<Option<Secret>>,
+    /// The password has been sent, or a session was there from the start.
+    is_inside: AtomicBool,
 }
 
 /// What happened since the last [`LoginGate::forget`].
@@ -39,8 +44,9 @@ struct Watch {
 }
 
 impl LoginGate {
-    pub fn new(egress: Egress) -> Self {
+    pub fn new(egress: Egress, is_inside: bool) -> Self {
         Self {
+            is_inside: is_inside.into(),
             screen: Screen::new(egress).attended(),
             log: Arc::default(),
             password: Mutex::default(),
@@ -62,6 +68,7 @@ impl LoginGate {
     async fn pass(&self, request: &Outgoing) -> Decision {
         let observer = match self.screen.rule(request).await {
             Ruling::Background => return Decision::Drop,
+            Ruling::Read(Kind::Script) if self.saves_unasked(request) => return Decision::Hold,
             Ruling::Read(kind @ (Kind::Document | Kind::Script)) => Some(self.watch(request, kind)),
             _ => None,
         };
@@ -69,7 +76,19 @@ impl LoginGate {
         Decision::Forward { headers, observer }
     }
 
-    fn watch(&self, request: &Outgoing, kind: Kind) -> Box<dyn Observer> {
+    fn saves_unasked(&self, request: &Outgoing) -> bool {
+        let body = request.body.as_deref().map(String::from_utf8_lossy);
+        let attempt = Attempt {
+            method: request.method.as_str(),
+            url: &request.url,
+            body: body.as_deref(),
+        };
+        self.is_inside.load(Ordering::Relaxed)
+            && !self.has_password(request)
+            && writes_after_login(&attempt)
+    }
+
+    fn has_password(&self, request: &Outgoing) -> bool {
         let authorization = request.headers.get(header::AUTHORIZATION);
         let parts = [
             request.url.as_str().as_bytes(),
@@ -77,7 +96,12 @@ impl LoginGate {
             authorization.map_or(&[], |value| value.as_bytes()),
         ];
         let is_shown = |password: &Secret| parts.iter().any(|part| password.is_in(part));
-        let has_password = lock(&self.password).as_ref().is_some_and(is_shown);
+        lock(&self.password).as_ref().is_some_and(is_shown)
+    }
+
+    fn watch(&self, request: &Outgoing, kind: Kind) -> Box<dyn Observer> {
+        let has_password = self.has_password(request);
+        self.is_inside.fetch_or(has_password, Ordering::Relaxed);
         let is_frame = request
             .headers
             .get("sec-fetch-dest")

@@ -85,7 +85,7 @@ pub async fn try_out(
     visit.end().await
 }
 
-/// A headless browser whose requests are all forwarded, as a person's are.
+/// A headless browser whose requests are forwarded as a person's are, but for what an app saves.
 struct Visit<'a> {
     page: Page,
     _browser: Browser,
@@ -96,8 +96,8 @@ struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     async fn begin(egress: &'a Egress, session: Session, url: &Url) -> Result<Self, Error> {
+        let gate = Arc::new(LoginGate::new(egress.clone(), !session.is_empty()));
         egress.keyring().attend(session);
-        let gate = Arc::new(LoginGate::new(egress.clone()));
         let proxy = Proxy::start(egress.clone(), gate.clone()).await?;
         let browser = Browser::launch(&proxy, &gate.screen).await?;
         let visit = Self {

@@ -134,7 +134,8 @@ function fieldsOf(button, fields) {
   const formOf = (/** @type {Element} */ e) => Reflect.get(e, "form") ?? e.closest("form");
   const form = formOf(button);
   const peers = fields.filter((field) => formOf(field) === form);
-  if (form) return form.matches('[method="get" i], [action]:not([method])') ? [] : peers.slice(0, 40);
+  if (form)
+    return form.matches('[method="get" i], [action]:not([method])') ? [] : peers.slice(0, 40);
   const around = ancestry(button)
     .slice(1, 6)
     .filter((e) => !e.matches("html, body"));

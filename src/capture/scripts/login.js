@@ -147,7 +147,10 @@ function openers(controls) {
   const ways = /** @type {HTMLInputElement[]} */ (everywhere("form input[type=radio]")).filter(
     (way) => isVisible(way) && !way.checked && namesLogin(way) && !ELSEWHERE.test(nameOf(way)),
   );
-  return [...ways, ...direct, ...menus.filter((menu) => !NOT_A_LOGIN.test(nameOf(menu)))].slice(0, 8);
+  return [...ways, ...direct, ...menus.filter((menu) => !NOT_A_LOGIN.test(nameOf(menu)))].slice(
+    0,
+    8,
+  );
 }
 
 /**

@@ -161,7 +161,9 @@ function buttonsOf(layout, listening) {
     if (element.matches("a[href]"))
       return /^(#|javascript:)/i.test(element.getAttribute("href") ?? "");
     const clickable =
-      isHeard(element) || element.matches("[onclick]") || (points(element) && !points(parentOf(element)));
+      isHeard(element) ||
+      element.matches("[onclick]") ||
+      (points(element) && !points(parentOf(element)));
     const inner = layout.rows.has(element) ? "a[href]" : `a[href], ${BUTTONS}`;
     return clickable && !element.querySelector(inner) && !parentOf(element)?.closest(BUTTONS);
   };

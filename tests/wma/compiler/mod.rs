@@ -11,6 +11,7 @@ mod kinds;
 mod lists;
 mod paging;
 mod proof;
+mod public_pages;
 mod reaching;
 mod schemas;
 mod selection;

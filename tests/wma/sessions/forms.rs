@@ -282,3 +282,28 @@ async fn a_form_that_first_asks_for_the_way_of_logging_in_is_given_the_one_with_
     done.succeeded();
     assert_eq!(session_files(&workspace).len(), 1);
 }
+
+#[tokio::test]
+async fn what_an_app_saves_by_itself_once_the_user_is_in_is_held() {
+    let server = Server::start(|request| match request.path() {
+        "/" => page(
+            "Sign in",
+            "<form method=post action=/check><input name=user><input name=word type=password>\
+             <button>Sign in</button></form>",
+        ),
+        "/check" => redirect("/home").header("set-cookie", &format!("sid={COOKIE}")),
+        "/home" => page(
+            "Home",
+            "<script>fetch('/api?mode=set_config&rate=1');
+            for (const to of ['/settings/user', '/api/me', '/auth/session/create'])
+              fetch(to, {method: 'POST', body: '{}'})</script>",
+        ),
+        _ => page("Done", ""),
+    })
+    .await;
+    let done = log_in(&Workspace::new(), &server.origin, PASSWORD, &[]).await;
+    done.succeeded();
+    let was_sent = |path| server.requests().iter().any(|r| r.path() == path);
+    let paths = ["/api", "/settings/user", "/api/me", "/auth/session/create"];
+    assert_eq!(paths.map(was_sent), [false, false, true, true]);
+}

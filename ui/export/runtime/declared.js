@@ -75,12 +75,16 @@ function markedIn(subject, root) {
 function withProperties(scope, entity) {
   for (const element of childrenOf(scope)) {
     const [name, isScope] = [element.getAttribute("itemprop"), element.hasAttribute("itemscope")];
-    if (name && !(name in entity)) {
+    // Of any other property, the first value counts.
+    const isRepeated = listed("recipeIngredient author offers", name ?? "");
+    if (name && (isRepeated || !(name in entity))) {
       const link = element.matches("link") ? element.getAttribute("href") : null;
       const given = element.getAttribute("content") ?? element.getAttribute("datetime") ?? link;
       // A code is looked up as the page prints it.
       const isPrinted = given === null || (name === "sku" && textOf(element));
-      entity[name] = isScope ? withProperties(element, {}) : isPrinted ? shownIn(element) : given;
+      const value = isScope ? withProperties(element, {}) : isPrinted ? shownIn(element) : given;
+      if (isRepeated) (entity[name] ??= []).push(value);
+      else entity[name] = value;
     }
     if (!isScope) withProperties(element, entity);
   }

@@ -106,7 +106,8 @@ export class Prose {
       const [src, alt] = [address("src"), escapeHtml(element.getAttribute("alt") ?? "")];
       return src && isPicture(element) ? `<img src="${src}" alt="${alt}">` : "";
     }
-    if (name === "a" && address("href") && !this.onlyProse) attributes = ` href="${address("href")}"`;
+    if (name === "a" && address("href") && !this.onlyProse)
+      attributes = ` href="${address("href")}"`;
     else if (/^(a|del|s|strike|ins)$|-/.test(name)) name = "span";
     else if (/^t(able|head|body|foot|[rdh])$/.test(name)) name = "div";
     const inner = this.markupIn(element, change);

@@ -88,7 +88,8 @@ class Holding {
     if (kind === "text") return shown[0];
     if (kind === "names") return shown.join(", ");
     // A list with items left out would look whole.
-    if (kind === "list") return shown.length * 2 > texts.length ? texts : undefined;
+    const isWhole = texts.length < MOST_DECLARED && shown.length * 2 > texts.length;
+    if (kind === "list") return isWhole ? texts : undefined;
     if (kind === "code") return only.split("/").at(-1);
     if (kind === "day") {
       const day = /^\d{4}-\d{2}-\d{2}/.exec(texts[0])?.[0];
@@ -106,7 +107,9 @@ class Holding {
  */
 function numberIn(text) {
   const bare = text.replace(/^\D+|\D+$/g, "");
-  return bare !== text && /^\d+\.\d{3}$/.test(bare) ? NaN : Number(bare.replace(/,(?=\d\d?$)/, "."));
+  return bare !== text && /^\d+\.\d{3}$/.test(bare)
+    ? NaN
+    : Number(bare.replace(/,(?=\d\d?$)/, "."));
 }
 
 /** @param {string} text */

@@ -14,7 +14,9 @@ export function withoutTracking(given) {
   const isMost = inner?.origin === given.origin && inner.href.length * 4 > given.href.length;
   const link = isMost ? inner : new URL(given);
   const pairs = link.search.slice(1).split("&");
-  const kept = pairs.filter((pair) => !/^utm_/.test(pair) && !listed(CLICK_IDS, pair.split("=")[0]));
+  const kept = pairs.filter(
+    (pair) => !/^utm_/.test(pair) && !listed(CLICK_IDS, pair.split("=")[0]),
+  );
   if (kept.length < pairs.length) link.search = kept.join("&");
   return link.href;
 }

@@ -1,0 +1,162 @@
+//! Pages as shops, papers and forums write them.
+
+use serde_json::{Value, json};
+
+use super::stock::*;
+use super::tour::*;
+use crate::support::*;
+
+async fn rows_of(list: String) -> Value {
+    let tour = Tour::of(move |_| page("Items", &list));
+    let site = tour.await.open("/items").compile().await;
+    site.data("list_items", json!({})).await
+}
+
+fn each(row: impl Fn(&Item) -> String) -> String {
+    stock().iter().map(row).collect()
+}
+
+/// A product's page, whose JSON-LD is what `declare` makes of the true one.
+async fn product(declare: fn(Value) -> String) -> Value {
+    let tour = Tour::of(move |r| {
+        let Some(item) = r.path().strip_prefix("/dp/").and_then(by_id) else {
+            return page(
+                "Items",
+                &cards_to(&stock(), |item| format!("/dp/{}", item.id)),
+            );
+        };
+        let Item {
+            id,
+            title,
+            serial,
+            craft,
+        } = item;
+        let offer = json!({"price": format!("{id}.50"), "priceCurrency": "EUR"});
+        let data =
+            declare(json!({"@type": "Product", "name": title, "sku": serial, "offers": offer}));
+        let others = cards_to(&stock()[..6], |item| {
+            format!("/dp/{}?utm_source=dp", item.id)
+        });
+        Reply::html(format!(
+            "<!doctype html><title>{title}</title><script type=application/ld+json>{data}</script>
+            <main><div><h1>{title}</h1><s class=was>€999.00</s> <b class=now>€{id}.50</b> <i class=code>{serial}</i></div>
+            <div><img src=/big.jpg alt=Front><label>Amount <input value=1></label><span>Hurry, {id} are looking</span></div>
+            <div class=overflow-hidden><p>The {title} was made for {craft}, and has been oiled and tried by our own people in the yard.</p>
+            <p>Weighs {id} g.</p></div><h2>Others bought</h2>{others}</main>"
+        ))
+    });
+    let tour = tour.await.open("/items").open("/dp/101").open("/dp/102");
+    let site = tour.compile().await;
+    let name = site
+        .enabled()
+        .into_iter()
+        .find(|name| name.starts_with("get_"));
+    site.data(name.unwrap(), json!({"id": 109})).await
+}
+
+#[tokio::test]
+async fn a_product_has_the_fields_that_it_declares_and_only_its_prose() {
+    let text = "The Basalt sextant was made for soldering, and has been oiled and tried by our own people in the yard.\n\nWeighs 109 g.";
+    let record = product(|data| data.to_string()).await;
+    assert_eq!(
+        (&record["price"], &record["currency"]),
+        (&json!(109.5), &json!("EUR"))
+    );
+    assert_eq!(record["sku"], stock()[8].serial);
+    assert!(record["text"].as_str().unwrap().ends_with(text), "{record}");
+    for junk in ["big.jpg", "Hurry", "mount", "Others", "Amber kiln"] {
+        assert!(!record.to_string().contains(junk), "{junk}: {record}");
+    }
+}
+
+#[tokio::test]
+async fn declared_data_that_lies_or_is_broken_gives_way_to_what_the_page_shows() {
+    let lying = product(|mut data| {
+        (data["offers"]["price"], data["sku"]) = ("999.00".into(), "OLD-1".into());
+        data.to_string()
+    });
+    let record = lying.await;
+    assert_eq!(
+        (&record["price"], record.get("sku")),
+        (&json!("€109.50"), None)
+    );
+    let record = product(|data| data.to_string()[..40].to_owned()).await;
+    assert_eq!(record["title"], "Basalt sextant");
+    assert_contains(&record, "€109.50");
+}
+
+#[tokio::test]
+async fn a_row_may_take_two_lines_of_a_table() {
+    let lines = each(
+        |Item {
+             id, title, craft, ..
+         }| {
+            format!(
+            "<tr><td class=top><a href=/s/{id}>{title}</a></td></tr>
+            <tr><td class=sub><span>{id} points</span> by <a href=/u/{craft}{id}>{craft}{id}</a> {id} hours ago |
+            <a href=/c/{id}>{id}0 comments</a></td></tr><tr></tr>"
+        )
+        },
+    );
+    let rows = rows_of(format!("<table>{lines}</table>")).await;
+    assert_eq!(rows.as_array().unwrap().len(), 35);
+    let found = ["title", "points", "author", "date", "comments"].map(|name| &rows[8][name]);
+    assert_eq!(
+        found,
+        [
+            "Basalt sextant",
+            "109 points",
+            "soldering109",
+            "109 hours ago",
+            "1090 comments"
+        ]
+    );
+}
+
+#[tokio::test]
+async fn deep_and_uneven_cards_give_their_values_by_what_they_are() {
+    let cards = each(
+        |Item {
+             id, title, craft, ..
+         }| {
+            let (open, close) = (
+                "<div class=css-1x9z>".repeat(8 + id % 3),
+                "</div>".repeat(8 + id % 3),
+            );
+            let old = if id % 2 == 1 {
+                "<del><span class=sum>$999.00</span></del>"
+            } else {
+                ""
+            };
+            format!(
+            "<article class='relative overflow-hidden'>{open}<h3><a href='/p/{id}?utm_medium=list&v=2'>{title}</a></h3>
+            {old}<span class=sum>${id}.00</span><i class=alt-text>4.{} out of 5</i>
+            <span data-testid=trade>{craft}</span>{close}</article>",
+            id % 10
+        )
+        },
+    );
+    let rows = rows_of(format!("<div>{cards}</div>")).await;
+    assert_eq!(rows.as_array().unwrap().len(), 35);
+    let found = ["title", "price", "rating", "trade"].map(|name| &rows[8][name]);
+    assert_eq!(
+        found,
+        ["Basalt sextant", "$109.00", "4.9 out of 5", "soldering"]
+    );
+    assert!(rows[8]["url"].as_str().unwrap().ends_with("/p/109?v=2"));
+}
+
+#[tokio::test]
+async fn a_login_menu_and_an_offer_in_the_margin_are_no_wall() {
+    let beside =
+        "<div><h2>Sign in</h2><form method=post><input name=user><input type=password></form></div>
+        <aside><a href=/plans>Subscribe to continue reading</a></aside>";
+    let notes = "<p>".to_owned() + &"The yard is swept each morning. ".repeat(10);
+    let list = cards_to(&stock(), |item| format!("/items/{}", item.id))
+        .replace("</li>", &format!("{notes}</p></li>"));
+    let tour = Tour::of(move |_| {
+        Reply::html(format!("<!doctype html><title>Items</title>{beside}{list}"))
+    });
+    let site = tour.await.open("/items").compile().await;
+    assert_eq!(site.titles("list_items", json!({})).await, titles(&stock()));
+}
