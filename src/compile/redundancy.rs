@@ -25,6 +25,8 @@ pub fn is_covered(draft: &Draft, other: &Draft) -> bool {
     let is_within = |(own, theirs): (&Data, &Data)| {
         let (values, given) = (returned(draft, own), returned(other, theirs));
         let shared = values.intersection(&given).count();
+        // Which of the other's rows it has is news too.
+        let shared = shared * usize::from(own.rows().len() == theirs.rows().len());
         // Things of two kinds may have the same names, and nothing else in common.
         (values.len() > own.rows().len()).then_some(shared * 10 >= values.len() * 9)
     };

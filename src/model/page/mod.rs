@@ -99,9 +99,13 @@ impl Page {
         }
         let root = self.dom.root_element();
         let marked = |e: &ElementRef<'_>| dom::tag(*e) == "main" || e.attr("role") == Some("main");
-        let main = root
+        let mut all = root
             .descendent_elements()
-            .find(|e| marked(e) && !dom::unseen(*e));
+            .filter(|e| marked(e) && !dom::unseen(*e));
+        // A menu may be marked as the main content too.
+        let is_headed = |e: &ElementRef<'_>| dom::tagged(*e, &["h1"]).next().is_some();
+        let first = all.next();
+        let main = first.into_iter().chain(all).find(is_headed).or(first);
         main.or_else(|| dom::tagged(root, &["body"]).next())
             .unwrap_or(root)
     }

@@ -264,7 +264,9 @@ fn place(pages: &[&Page], judge: &Judge<'_>) -> String {
     } else {
         dom::tag(main)
     };
-    let (mut element, mut best) = (main, marked.to_owned());
+    let is_first = page.is_panel() || css::select(&page.dom, marked).first() == Some(&main);
+    let headed = if is_first { "" } else { ":has(h1)" };
+    let (mut element, mut best) = (main, format!("{marked}{headed}"));
     let total = own(page, main);
     while let Some(child) = element
         .child_elements()

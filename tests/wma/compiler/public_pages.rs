@@ -39,6 +39,7 @@ async fn product(declare: fn(Value) -> String) -> Value {
         });
         Reply::html(format!(
             "<!doctype html><title>{title}</title><script type=application/ld+json>{data}</script>
+            <main><p>Kilns, looms, easels, sextants and lanterns, and all else that a workshop may need.</p></main>
             <main><div><h1>{title}</h1><s class=was>€999.00</s> <b class=now>€{id}.50</b> <i class=code>{serial}</i></div>
             <div><img src=/big.jpg alt=Front><label>Amount <input value=1></label><span>Hurry, {id} are looking</span></div>
             <div class=overflow-hidden><p>The {title} was made for {craft}, and has been oiled and tried by our own people in the yard.</p>

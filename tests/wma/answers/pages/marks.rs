@@ -99,7 +99,7 @@ async fn raised_cents_stay_with_their_price() {
             n + 7
         )
     };
-    assert_eq!(compiled(shelf(price)).await[1]["cost"], "£8.41");
+    assert_eq!(compiled(shelf(price)).await[1]["price"], "£8.41");
     let price = |n| {
         format!(
             "<p class=price><span class=whole>{}</span><span class=part>,4{n}</span> <span class=unit>kr</span></p>",
@@ -119,7 +119,7 @@ async fn a_price_that_is_struck_through_is_never_the_price() {
         false => format!("<p><span class=sum>£{n}5</span></p>"),
     };
     let during = compiled(shelf(|n| price(true, n))).await;
-    assert_contains(&during[2], "~~£90~~ £60");
+    assert_eq!(during[2]["price"], "£60");
 
     let is_sale = Arc::new(AtomicBool::new(false));
     let flag = is_sale.clone();
@@ -127,7 +127,7 @@ async fn a_price_that_is_struck_through_is_never_the_price() {
         Tour::of(move |_| Reply::html(shelf(|n| price(flag.load(Ordering::SeqCst), n)))).await;
     let site = tour.open("/items").compile().await;
     is_sale.store(true, Ordering::SeqCst);
-    assert_eq!(site.data("list_items", json!({})).await[2]["sum"], "£60");
+    assert_eq!(site.data("list_items", json!({})).await[2]["price"], "£60");
 }
 
 #[tokio::test]
