@@ -49,8 +49,8 @@ pub struct Args {
 
 /// What a file holds.
 enum Content {
-    Requests(Recording, Visitor),
-    Documented(Spec),
+    Requests(Box<Recording>, Visitor),
+    Documented(Box<Spec>),
 }
 
 impl Args {
@@ -110,7 +110,7 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
         }
     }
     let excluded = args.exclude.with_those_of(match &content {
-        Content::Requests(recording, _) => Some(recording),
+        Content::Requests(recording, _) => Some(&**recording),
         Content::Documented(_) => None,
     });
     let _kept_away = exclude::enforce(&excluded, &egress);
@@ -126,7 +126,7 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
         Content::Requests(mut recording, visitor) => {
             recording.excluded = excluded;
             let (runtime, stop) = (runtime.as_ref(), progress.stop());
-            let compiling = site.compile(recording, visitor, grants, runtime, &progress, &stop);
+            let compiling = site.compile(*recording, visitor, grants, runtime, &progress, &stop);
             let compiled = compiling.await?;
             if visitor == Visitor::MaybeLoggedIn && !compiled.spec().tools.is_empty() {
                 progress.note(HAR_NOTE);
@@ -137,7 +137,7 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
             if let Some(runtime) = &runtime {
                 documented::try_tools(&mut spec, runtime, &|text| progress.report(text)).await?;
             }
-            site.register(spec, grants)?
+            site.register(*spec, grants)?
         }
     };
     warn_of_closed_origins(context, compiled.spec(), &egress, &progress).await;
@@ -193,7 +193,7 @@ fn read(path: &Path, entry: Option<&Url>, goal: Option<String>) -> Result<Conten
         recording.entry = entry.cloned().unwrap_or(recording.entry);
         recording.goal = goal.or(recording.goal);
         // It was scrubbed when it was saved, and what was public then still is.
-        return Ok(Content::Requests(recording, Visitor::LoggedOut));
+        return Ok(Content::Requests(Box::new(recording), Visitor::LoggedOut));
     }
     let mut head = Vec::new();
     if beginning.split(|byte| *byte == b'"').nth(1) != Some(b"log") {
@@ -204,7 +204,7 @@ fn read(path: &Path, entry: Option<&Url>, goal: Option<String>) -> Result<Conten
     }
     if let Some(document) = Document::parse(&head).map_err(invalid_document)? {
         let spec = from_openapi(&document, Source::File(entry), goal.as_deref())?;
-        return Ok(Content::Documented(spec));
+        return Ok(Content::Documented(Box::new(spec)));
     }
     let mut recording = har::read(head.chain(file), entry).map_err(|error| {
         let message = format!("{}: {error}", path.display());
@@ -216,7 +216,10 @@ fn read(path: &Path, entry: Option<&Url>, goal: Option<String>) -> Result<Conten
         )
     })?;
     recording.goal = goal;
-    Ok(Content::Requests(recording, Visitor::MaybeLoggedIn))
+    Ok(Content::Requests(
+        Box::new(recording),
+        Visitor::MaybeLoggedIn,
+    ))
 }
 
 const HAR_NOTE: &str = "note: These tools send none of the file's logins or cookies: for a \

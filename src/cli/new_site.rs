@@ -36,7 +36,7 @@ pub struct Compiled {
 pub enum Product {
     Site(Box<Site>),
     /// A spec with no tools. It is not written, so that it cannot block a second try.
-    Nothing(Spec),
+    Nothing(Box<Spec>),
 }
 
 impl<'a> NewSite<'a> {
@@ -143,7 +143,7 @@ impl<'a> NewSite<'a> {
     ) -> Result<Compiled, Error> {
         spec.drop_invalid_tools();
         let product = match spec.tools.is_empty() {
-            true => Product::Nothing(spec),
+            true => Product::Nothing(Box::new(spec)),
             false => Product::Site(Box::new(self.home.add(
                 spec,
                 base,

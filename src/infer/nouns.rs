@@ -52,7 +52,7 @@ struct Elected {
 
 impl Elected {
     /// Another reading's "aging pages" makes these pages, and its "query range" makes them nothing.
-    fn as_used_by(mut self, votes: &[(Source, Phrase)]) -> Option<Self> {
+    fn used_by(mut self, votes: &[(Source, Phrase)]) -> Option<Self> {
         let is_own = |word: &String| {
             votes
                 .iter()
@@ -88,7 +88,7 @@ pub(super) fn of(
     let elected = (0..readings.len()).map(|at| {
         let own = kinds.members(at).flat_map(|member| &votes[member]);
         let has_record = kinds.members(at).any(|member| kinds.is_opened[member]);
-        elect(own, has_record, evidence).and_then(|noun| noun.as_used_by(&votes[at]))
+        elect(own, has_record, evidence).and_then(|noun| noun.used_by(&votes[at]))
     });
     let naming = Naming {
         readings,
@@ -170,7 +170,7 @@ impl Naming<'_> {
                 && reading.plan.inputs.iter().any(is_searched)
                 && !self.kinds.members(at).any(|other| other != at);
             let site = is_site_wide.then(|| vec!["site".to_owned()]);
-            return own.filter(|own| is_plural(own)).or(site).or(kind);
+            return own.filter(is_plural).or(site).or(kind);
         };
         // `/groups/7` lists the members of a group.
         let owner = self.owner(at).or_else(|| before_id(reading, self.evidence));

@@ -184,10 +184,10 @@ impl<'a> Walker<'a> {
     /// Lists the gaps and aims for them, once the sure leads are used up or half of the budget is.
     /// Returns whether it did.
     fn review(&mut self) -> bool {
-        let reviews = self.turns.iter().filter(|turn| turn.follows_review);
+        let mut reviews = self.turns.iter().filter(|turn| turn.follows_review);
         let (count, last) = (
             reviews.clone().count(),
-            reviews.last().map(|turn| turn.steps),
+            reviews.next_back().map(|turn| turn.steps),
         );
         let is_due = match last {
             None => self.frontier.is_in_doubt(self.at) || self.budget.is_half_spent(),

@@ -39,7 +39,7 @@ function isA(entity, subject) {
   });
 }
 
-/** @param {Element} root */
+/** @type {(root: Element) => Entity[]} */
 function linkedIn(root) {
   /** @type {(value: any) => Entity[]} */
   const flattened = (value) => {
