@@ -14,7 +14,7 @@ pub struct Activity {
     flights: HashMap<String, Flight>,
     /// How many times in a row each request has been made since the last action.
     rounds: HashMap<Likeness, u32>,
-    /// Requests that were waited for in vain: long polls.
+    /// Requests that were waited for in vain: long polls, and slow third parties.
     endless: HashSet<Likeness>,
     /// The loader of each request for data since the last action that has no answer yet, whether
     /// or not it is waited for.
@@ -28,11 +28,23 @@ pub struct Activity {
     pub documents: usize,
     /// The address of the last popup that the page asked for.
     pub popup: Option<Url>,
+    /// The address of the last document that the tab asked for.
+    pub site: Option<Url>,
     pub crashed: CancellationToken,
 }
 
 /// Equal for requests that differ only in their numbers, such as a timestamp.
 type Likeness = u64;
+
+/// A request, as the browser reports it.
+#[derive(Default)]
+pub struct Asked<'a> {
+    pub kind: &'a str,
+    pub url: &'a str,
+    pub body: &'a str,
+    /// It is for another site's script or frame, and the page is parsed without waiting for it.
+    pub is_aside: bool,
+}
 
 struct Flight {
     likeness: Likeness,
@@ -43,6 +55,7 @@ struct Flight {
     loader: String,
     round: u32,
     is_data: bool,
+    is_aside: bool,
     /// It is for a worker's own script. Only the worker hears of the end of a shared one's.
     is_worker: bool,
     began: Instant,
@@ -62,36 +75,40 @@ impl Activity {
         self.popup = None;
     }
 
-    pub fn began(
-        &mut self,
-        id: String,
-        loader: String,
-        kind: &str,
-        request: (&str, &str),
-        now: Instant,
-    ) {
+    pub fn began(&mut self, id: String, loader: String, asked: &Asked<'_>, now: Instant) {
+        let Asked {
+            kind,
+            url,
+            body,
+            is_aside,
+        } = *asked;
         let is_data = matches!(kind, "XHR" | "Fetch" | "EventSource");
         let awaited = is_data || matches!(kind, "Document" | "Script" | "Stylesheet");
-        let likeness = likeness(request);
+        // Third parties put anything in their queries.
+        let likeness = match is_aside {
+            true => likeness((url.split('?').next().unwrap_or(url), "")),
+            false => likeness((url, body)),
+        };
         let round = self.rounds.get(&likeness).copied().unwrap_or(0) + 1;
         let is_worker = kind == "Script" && loader.is_empty();
         let polls =
             (is_data || is_worker) && (round > MOST_ROUNDS || self.endless.contains(&likeness));
-        if is_data && round <= MOST_ROUNDS && request.0.starts_with("http") {
+        if is_data && round <= MOST_ROUNDS && url.starts_with("http") {
             self.unanswered.insert(id.clone(), loader.clone());
         }
-        if !awaited || polls || !request.0.starts_with("http") {
+        if !awaited || polls || !url.starts_with("http") {
             return;
         }
         self.fetched |= is_data;
         self.stirred(now);
         let flight = Flight {
             likeness,
-            key: Url::parse(request.0).map_or_else(|_| String::new(), |url| key(&url)),
+            key: Url::parse(url).map_or_else(|_| String::new(), |url| key(&url)),
             is_set_aside: false,
             loader,
             round,
             is_data,
+            is_aside,
             is_worker,
             began: now,
             heard: None,
@@ -144,12 +161,24 @@ impl Activity {
     /// How long the network has been quiet; zero while an answer is due. A page that shows itself
     /// to be `loading` gets longer for a slow answer before that is taken for a long poll.
     pub fn quiet_for(&mut self, now: Instant, loading: bool) -> Duration {
-        let patience = if loading {
+        self.quiet(now, loading, loading)
+    }
+
+    /// As [`Self::quiet_for`], before the page has been asked whether it is loading.
+    pub fn quiet_at_a_glance(&mut self, now: Instant) -> Duration {
+        self.quiet(now, true, false)
+    }
+
+    fn quiet(&mut self, now: Instant, is_patient: bool, awaits_asides: bool) -> Duration {
+        let patience = if is_patient {
             SLOW_ANSWER * 4
         } else {
             SLOW_ANSWER
         };
         self.flights.retain(|_, flight| {
+            if flight.is_aside && flight.heard.is_none() && now - flight.began > SLOW_ASIDE {
+                self.endless.insert(flight.likeness);
+            }
             if !flight.is_data && !flight.is_worker {
                 return now - flight.began < SLOW_ANSWER * 4;
             }
@@ -160,8 +189,12 @@ impl Activity {
             // An open stream never ends, and nor does an answer that the page leaves unread.
             !overdue && flight.heard.is_none_or(|heard| now - heard < STALLED)
         });
+        let is_due = |flight: &Flight| {
+            let is_slow = flight.is_aside && self.endless.contains(&flight.likeness);
+            !flight.is_set_aside && (!is_slow || awaits_asides)
+        };
         match self.last_event {
-            _ if self.flights.values().any(|flight| !flight.is_set_aside) => Duration::ZERO,
+            _ if self.flights.values().any(is_due) => Duration::ZERO,
             Some(last) => now - last,
             None => Duration::MAX,
         }
@@ -180,6 +213,7 @@ fn likeness((url, body): (&str, &str)) -> Likeness {
 /// A request made more often than this, each time after the last one ended, is polling.
 const MOST_ROUNDS: u32 = 3;
 const SLOW_ANSWER: Duration = Duration::from_secs(4);
+const SLOW_ASIDE: Duration = Duration::from_millis(1500);
 const STALLED: Duration = Duration::from_millis(700);
 
 #[cfg(test)]
@@ -187,7 +221,35 @@ mod tests {
     use super::*;
 
     fn fetch(activity: &mut Activity, id: u32, url: &str, now: Instant) {
-        activity.began(id.to_string(), String::new(), "Fetch", (url, ""), now);
+        let asked = Asked {
+            kind: "Fetch",
+            url,
+            ..Asked::default()
+        };
+        activity.began(id.to_string(), String::new(), &asked, now);
+    }
+
+    #[test]
+    fn a_slow_third_party_is_waited_for_once_and_then_only_by_an_empty_page() {
+        let (mut activity, start) = (Activity::default(), Instant::now());
+        let load = |activity: &mut Activity, url, is_aside| {
+            activity.reset();
+            let asked = Asked {
+                kind: "Script",
+                url,
+                is_aside,
+                body: "",
+            };
+            activity.began("1".into(), "page".into(), &asked, start);
+        };
+        let (soon, late) = (start + SLOW_ASIDE / 2, start + SLOW_ASIDE * 2);
+        load(&mut activity, "http://ads.test/tag.js?v=a", true);
+        assert!(is_awaited(&mut activity, soon) && !is_awaited(&mut activity, late));
+        load(&mut activity, "http://ads.test/tag.js?v=b", true);
+        assert!(!is_awaited(&mut activity, soon));
+        assert!(activity.quiet_for(late, true).is_zero());
+        load(&mut activity, "http://s.test/app.js", false);
+        assert!(is_awaited(&mut activity, late));
     }
 
     fn is_awaited(activity: &mut Activity, now: Instant) -> bool {
@@ -252,11 +314,16 @@ mod tests {
     #[test]
     fn a_shared_workers_script_is_waited_for_briefly_and_once() {
         let (mut activity, now) = (Activity::default(), Instant::now());
-        let (script, later) = (("http://site.test/worker.js", ""), now + 2 * STALLED);
-        activity.began("1".into(), String::new(), "Script", script, now);
+        let script = Asked {
+            kind: "Script",
+            url: "http://site.test/worker.js",
+            ..Asked::default()
+        };
+        let later = now + 2 * STALLED;
+        activity.began("1".into(), String::new(), &script, now);
         assert!(activity.quiet_for(now, false).is_zero());
         assert!(!activity.quiet_for(later, false).is_zero());
-        activity.began("2".into(), String::new(), "Script", script, later);
+        activity.began("2".into(), String::new(), &script, later);
         assert!(!activity.quiet_for(later, false).is_zero());
     }
 }

@@ -1,13 +1,13 @@
 //! Moves a session into a tab, and what the site changes of it back out.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{FulfillRequestParams, HeaderEntry};
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
-    NavigateParams, ResetNavigationHistoryParams,
+    GetNavigationHistoryParams, NavigateParams, ResetNavigationHistoryParams,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
 use chromiumoxide_cdp::cdp::browser_protocol::target::GetTargetInfoParams;
@@ -16,9 +16,11 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::cdp::Session;
+use super::page::Evaluated;
 use super::{Error, Page, lock};
 use crate::egress::Keyring;
 use crate::secrets::{Cookie, Storage};
+use crate::text::words::listed;
 
 /// A tab's tie to the session that it was opened with.
 #[derive(Default)]
@@ -43,6 +45,12 @@ impl Page {
             self.storage_of(origin).await?;
             let arguments = [json!(origin), json!(storage)];
             self.call::<()>("writeStorage", &arguments).await?;
+            if !storage.indexed.is_empty() {
+                let arguments = [json!(origin), json!(storage.indexed)];
+                self.call_in(&self.top(), DATABASES, "writeDatabases", &arguments)
+                    .await?
+                    .value::<()>()?;
+            }
             lock(&self.credentials.seen).insert(origin.clone(), storage.clone());
         }
         if !session.storage.is_empty() {
@@ -76,9 +84,16 @@ impl Page {
         let Some((keyring, session)) = keyring.get().and_then(|k| Some((k, k.session()?))) else {
             return;
         };
-        if let Ok((origin, now)) = self.storage().await
+        if let Ok((origin, mut now)) = self.web_storage().await
             && session.covers(&origin)
         {
+            if session
+                .storage
+                .get(&origin)
+                .is_some_and(|kept| !kept.indexed.is_empty())
+            {
+                now.indexed = self.databases().await;
+            }
             let before = lock(seen).insert(origin.clone(), now.clone());
             let before = before.unwrap_or_default();
             keyring.update(|session| session.take_changes(&origin, &before, &now));
@@ -87,7 +102,20 @@ impl Page {
 
     /// The origin of the page, and what it has stored.
     pub async fn storage(&self) -> Result<(String, Storage), Error> {
+        let (origin, storage) = self.web_storage().await?;
+        let indexed = self.databases().await;
+        Ok((origin, Storage { indexed, ..storage }))
+    }
+
+    async fn web_storage(&self) -> Result<(String, Storage), Error> {
         self.call("readStorage", &[]).await
+    }
+
+    async fn databases(&self) -> BTreeMap<String, String> {
+        let read = self
+            .call_in(&self.top(), DATABASES, "readDatabases", &[])
+            .await;
+        read.and_then(Evaluated::value).unwrap_or_default()
     }
 
     /// What an origin has stored, as this tab sees it. The tab leaves its page.
@@ -113,6 +141,20 @@ impl Page {
         Ok(about["targetInfo"]["url"]
             .as_str()
             .and_then(|url| url.parse().ok()))
+    }
+
+    /// The pages that the tab has shown, each with whether a person typed its address or chose it.
+    pub async fn history(&self) -> Result<Vec<(Url, bool)>, Error> {
+        let history: Value = self
+            .session
+            .ask(GetNavigationHistoryParams::default())
+            .await?;
+        let entries = history["entries"].as_array().into_iter().flatten();
+        let read = |entry: &Value| {
+            let way = entry["transitionType"].as_str()?;
+            Some((entry["url"].as_str()?.parse().ok()?, listed(CHOSEN, way)))
+        };
+        Ok(entries.filter_map(read).collect())
     }
 
     /// The cookies of the whole browser.
@@ -149,5 +191,7 @@ pub(super) fn answer_blank(session: &Session, request: &str, url: &str) -> bool 
     is_blank
 }
 
-const BLANK_PATH: &str = "/.well-known/wma-blank";
+pub(super) const DATABASES: &str = include_str!("scripts/databases.js");
+const CHOSEN: &str = "typed address_bar auto_bookmark generated keyword keyword_generated";
+pub(super) const BLANK_PATH: &str = "/.well-known/wma-blank";
 const BLANK_TRIES: usize = 20;

@@ -23,13 +23,14 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use url::Url;
 
-use super::activity::Activity;
+use super::activity::{Activity, Asked};
 use super::cdp::Session;
 use super::credentials::answer_blank;
 use super::live::{Camera, Overrides, Tracer, WindowState};
 use super::page::equip;
 use super::remote::Courier;
 use super::{Ledger, lock};
+use crate::text::domain::are_one_site;
 
 pub struct Events {
     pub ledger: Arc<Ledger>,
@@ -86,6 +87,7 @@ struct TargetInfo {
 struct Request {
     url: String,
     post_data: String,
+    initial_priority: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -289,14 +291,24 @@ fn track(source: &Attached, ledger: &Ledger, method: &str, event: Event) {
     let is_top = |frame: &str| source.is_page && frame == source.target;
     match method {
         "Network.requestWillBeSent" => {
-            let request = (event.request.url.as_str(), event.request.post_data.as_str());
-            activity.began(
-                event.request_id,
-                event.loader_id,
-                &event.r#type,
-                request,
-                now,
-            );
+            let url = Url::parse(&event.request.url).ok();
+            let is_in_top = is_top(&event.frame_id);
+            if is_in_top && event.r#type == "Document" {
+                activity.site.clone_from(&url);
+            }
+            let is_foreign = url
+                .zip(activity.site.as_ref())
+                .is_some_and(|(url, site)| !are_one_site(&url, site));
+            // The browser gives a low priority to a script that does not block the parser.
+            let is_unblocking = !is_in_top || event.request.initial_priority.ends_with("Low");
+            let is_data = matches!(&*event.r#type, "XHR" | "Fetch" | "EventSource");
+            let asked = Asked {
+                kind: &event.r#type,
+                url: &event.request.url,
+                body: &event.request.post_data,
+                is_aside: is_foreign && is_unblocking && !is_data,
+            };
+            activity.began(event.request_id, event.loader_id, &asked, now);
         }
         "Network.responseReceived" | "Network.dataReceived" => {
             activity.progressed(&event.request_id, now);

@@ -87,6 +87,7 @@ impl Browser {
         let (session, activity) = self.events.page(&target).ok_or(Error::Crashed)?;
         let mut page = Page::new(self.session.child(&session), target, activity);
         page.ledger = Arc::clone(&self.events.ledger);
+        page.events = Arc::downgrade(&self.events);
         equip(&page.session, scripts);
         page.ready().await?;
         Ok(page)

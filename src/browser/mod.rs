@@ -3,10 +3,12 @@
 mod activity;
 mod bare;
 mod cdp;
+mod consent;
 mod credentials;
 mod events;
 mod fetch;
 mod firefox;
+mod frame;
 mod input;
 mod launch;
 mod ledger;
@@ -21,6 +23,7 @@ mod screen;
 mod settle;
 mod steered;
 mod system;
+pub mod users_own;
 mod waiting;
 mod window;
 

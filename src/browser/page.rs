@@ -1,7 +1,7 @@
 //! One tab: loading it, reading it, and calling wma's functions inside it.
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetFocusEmulationEnabledParams;
@@ -22,6 +22,7 @@ use url::Url;
 use super::activity::Activity;
 use super::cdp::Session;
 use super::credentials::Credentials;
+use super::events::Events;
 use super::live::WindowState;
 use super::{Error, Ledger, lock};
 use crate::recording::PageState;
@@ -33,6 +34,7 @@ pub struct Page {
     pub(super) target: String,
     pub(super) activity: Arc<Mutex<Activity>>,
     pub(super) ledger: Arc<Ledger>,
+    pub(super) events: Weak<Events>,
     /// Set once a spinner has outlasted the wait for it, as one that marks a running job does.
     pub(super) spinners_stay: AtomicBool,
     pub(super) credentials: Credentials,
@@ -143,6 +145,7 @@ impl Page {
             target,
             activity,
             ledger: Arc::default(),
+            events: Weak::new(),
             spinners_stay: AtomicBool::new(false),
             credentials: Credentials::default(),
             window_state: None,

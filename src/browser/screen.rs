@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use http::{Method, header};
 use scraper::Html;
-use url::Url;
+use url::{Origin, Url};
 
 use super::ledger::Purpose;
 use super::{Ledger, lock};
-use crate::egress::{self, Egress, Outgoing};
+use crate::egress::{self, Egress, Outgoing, Renewal};
 use crate::policy::{self, AllowedPosts, Attempt, Cause, Judgement, need};
 use crate::recording::{Change, Kind};
 
 pub struct Screen {
-    egress: Egress,
+    pub(super) egress: Egress,
     pub(super) ledger: Arc<Ledger>,
     state: Mutex<State>,
     is_attended: bool,
@@ -25,7 +25,9 @@ pub struct Screen {
 pub enum Ruling {
     /// The browser's own, which no page asked for.
     Background,
-    /// It may leave, and is of no interest: an image, a script's source, a preflight.
+    /// The page asks for it only in case it is needed later.
+    Prefetch,
+    /// It may leave, and is of no interest: an image, a script's source, a preflight, a step of a login.
     Asset,
     Read(Kind),
     /// It might write.
@@ -41,6 +43,8 @@ struct State {
     moves: usize,
     /// And its count of documents.
     loads: usize,
+    /// The origin whose request for consent is being declined.
+    asker: Option<Origin>,
 }
 
 impl Screen {
@@ -53,6 +57,7 @@ impl Screen {
                 cause,
                 moves,
                 loads,
+                asker: None,
             }),
             is_attended: false,
             sends_writes: false,
@@ -92,6 +97,11 @@ impl Screen {
         }
         let mut state = lock(&self.state);
         (state.cause, state.moves, state.loads) = (cause, self.ledger.moves(), self.ledger.loads());
+    }
+
+    /// Lets POSTs go to the origin that asked for consent, until this is called with none.
+    pub(super) fn answer_consent(&self, asker: Option<Origin>) {
+        lock(&self.state).asker = asker;
     }
 
     pub fn holds_writes(&self) -> bool {
@@ -138,6 +148,19 @@ impl Screen {
         socket.or_else(|| self.ledger.purpose(&request.url))
     }
 
+    /// Whether it is for a document, or for an answer that a script can read.
+    pub fn asks_for_content(&self, request: &Outgoing) -> bool {
+        let is_blind = request
+            .headers
+            .get("sec-fetch-mode")
+            .is_some_and(|mode| mode == "no-cors");
+        !is_blind
+            && !matches!(
+                self.purpose(request),
+                Some(Purpose::Asset | Purpose::Beacon)
+            )
+    }
+
     pub async fn rule(&self, request: &Outgoing) -> Ruling {
         let is_preflight = request.method == Method::OPTIONS
             && request
@@ -146,7 +169,15 @@ impl Screen {
         let kind = match self.ledger.purpose(&request.url) {
             _ if request.is_websocket() => Kind::WebSocket,
             None => return Ruling::Background,
-            Some(_) if is_preflight => return self.as_asset(request),
+            Some(_) if request.is_prefetch() => return Ruling::Prefetch,
+            Some(_) if is_preflight || self.declines_consent(request) => {
+                return self.as_asset(request);
+            }
+            Some(Purpose::Page | Purpose::Frame)
+                if !self.is_attended && self.egress.keyring().is_signing_on(request) =>
+            {
+                return self.as_asset(request);
+            }
             Some(Purpose::Asset) if may_be_jsonp(&request.url) => Kind::Script,
             Some(Purpose::Asset) if self.is_plain_asset(request) => return self.as_asset(request),
             Some(Purpose::Script) if self.renews_the_session(request) => return Ruling::Asset,
@@ -162,10 +193,19 @@ impl Screen {
         if let Some(reason) = objection.filter(|_| !self.sends_writes) {
             return Ruling::Held(kind, reason);
         }
-        match (self.egress.robots(&request.url).await, objection) {
+        match (self.may_leave(request).await, objection) {
             (Ok(()), None) => Ruling::Read(kind),
             (Ok(()), Some(reason)) => Ruling::Sent(kind, reason),
             (Err(error), _) => Ruling::Refused(kind, error),
+        }
+    }
+
+    /// robots.txt governs the pages that are opened, and neither what they load nor a login.
+    pub async fn may_leave(&self, request: &Outgoing) -> Result<(), egress::Error> {
+        let is_page = self.purpose(request) == Some(Purpose::Page);
+        match is_page && !self.egress.keyring().is_provider(&request.url) {
+            true => self.egress.robots(&request.url).await,
+            false => self.egress.check_exclusions(&request.url),
         }
     }
 
@@ -181,6 +221,10 @@ impl Screen {
         }
     }
 
+    fn declines_consent(&self, request: &Outgoing) -> bool {
+        request.method == Method::POST && lock(&self.state).asker == Some(request.url.origin())
+    }
+
     fn as_asset(&self, request: &Outgoing) -> Ruling {
         match self.egress.check_exclusions(&request.url) {
             Ok(()) => Ruling::Asset,
@@ -188,11 +232,15 @@ impl Screen {
         }
     }
 
-    /// No write, and no source of a tool. After a click, it may be one that replaces an API key.
+    /// No write, and no source of a tool. After a click, one that is not OAuth's may replace an API key.
     fn renews_the_session(&self, request: &Outgoing) -> bool {
         let cause = lock(&self.state).cause;
         let is_unasked = matches!(cause, Cause::Load | Cause::Search | Cause::Filter);
-        (is_unasked || self.is_attended) && self.egress.keyring().is_renewal(request)
+        match self.egress.keyring().renewal(request) {
+            Some(Renewal::OAuth) => true,
+            Some(Renewal::Other) => is_unasked || self.is_attended,
+            None => false,
+        }
     }
 
     /// Why it may be a write, if it may.

@@ -175,7 +175,7 @@ impl Page {
     async fn await_network(&self, start: Instant) {
         let is_quiet = || {
             self.set_waiting_aside();
-            let quiet = lock(&self.activity).quiet_for(Instant::now(), true);
+            let quiet = lock(&self.activity).quiet_at_a_glance(Instant::now());
             quiet.min(start.elapsed()) >= SHORTEST_CALM.saturating_sub(POLL)
         };
         while !is_quiet() && start.elapsed() < LEFT_ALONE {

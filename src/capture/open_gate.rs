@@ -25,10 +25,7 @@ impl OpenGate {
 impl Gate for OpenGate {
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         // The browser is told to send its own requests there.
-        let is_background = request
-            .url
-            .host_str()
-            .is_some_and(|h| h.ends_with(".invalid"));
+        let is_background = request.url.host_str() == Some("sink.invalid");
         Box::pin(async move {
             if is_background {
                 return Decision::Drop;

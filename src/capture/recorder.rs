@@ -12,8 +12,9 @@ use url::Url;
 
 use crate::browser::{ASSET_ENDINGS, Ruling, Screen, lock};
 use crate::egress::{self, Decision, Ending, Gate, Interest, Observer, Outgoing};
+use crate::outcome::failure::Code;
 use crate::policy::{Attempt, SOCKET};
-use crate::recording::{Exchange, Kind, Message, Outcome, Recording};
+use crate::recording::{Exchange, Kind, MOVED_ON, Message, Outcome, Recording};
 use crate::replay::pairs;
 use crate::text::words::listed;
 
@@ -64,6 +65,12 @@ struct Watch {
     index: usize,
 }
 
+/// Writes an image or the like down only if wma refuses it.
+struct AssetWatch {
+    tape: Arc<Mutex<Tape>>,
+    request: Outgoing,
+}
+
 impl Recorder {
     pub fn new(screen: impl Into<Arc<Screen>>, recording: Recording) -> Self {
         let tape = Tape {
@@ -104,7 +111,18 @@ impl Recorder {
         let mut tape = self.tape();
         match ruling {
             Ruling::Background => Decision::Drop,
-            Ruling::Asset => forward(None),
+            Ruling::Prefetch => {
+                tape.recording
+                    .skip("prefetches, which were dropped", request.url.as_str());
+                Decision::Drop
+            }
+            Ruling::Asset => forward(Some(Box::new(AssetWatch {
+                tape: Arc::clone(&self.tape),
+                request: Outgoing {
+                    method: request.method.clone(),
+                    ..Outgoing::get(request.url.clone())
+                },
+            }))),
             _ if tape.entries.len() >= MOST_EXCHANGES => {
                 tape.recording
                     .skip("requests past the limit of a recording", "");
@@ -135,6 +153,10 @@ impl Recorder {
 }
 
 impl Gate for Recorder {
+    fn asks_for_content(&self, request: &Outgoing) -> bool {
+        self.screen.asks_for_content(request)
+    }
+
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         Box::pin(self.record(request))
     }
@@ -382,8 +404,29 @@ impl Observer for Watch {
     }
 }
 
+impl Observer for AssetWatch {
+    fn failed(&mut self, error: &egress::Error) {
+        let mut tape = lock(&self.tape);
+        if error.code() == Code::Refused && tape.entries.len() < MOST_EXCHANGES {
+            let (step, reason) = (tape.step, error.to_string());
+            tape.add(
+                step,
+                Kind::Beacon,
+                &self.request,
+                Outcome::Failed { reason },
+            );
+        }
+    }
+
+    fn head(&mut self, _: u16, _: &mut HeaderMap) -> Interest {
+        Interest::HeadOnly
+    }
+
+    fn body(&mut self, _: Bytes, _: Ending) {}
+}
+
 fn unanswered() -> Outcome {
-    let reason = "The page moved on before an answer came.".to_owned();
+    let reason = MOVED_ON.to_owned();
     Outcome::Failed { reason }
 }
 

@@ -144,6 +144,7 @@ impl<'a> Order<'a> {
         let reach = self.reach(self.id, url, Some(url)).await?;
         if let Some(document) = documented::document_at(&reach.egress, url).await {
             let mut spec = import::from_openapi(&document, Source::Published(url), self.goal)?;
+            import::warn_of_key(&document, &spec, &reach.site, self.progress);
             if let Err(failure) = self.try_tools(&mut spec, &reach).await {
                 self.progress
                     .note(&format!("warning: Not tried. {failure}"));

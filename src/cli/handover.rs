@@ -26,7 +26,7 @@ pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
     let document = json!({
         "id": spec.id, "entry": spec.entry, "spec": site.map(|site| site.path.to_string_lossy()),
         "recording": compiled.saved_at.as_ref().map(|path| path.to_string_lossy()),
-        "covered": Covered::by(recording), "held": safety.held, "changed": safety.changed,
+        "covered": Covered::by(recording), "held": safety.held, "refused": safety.refused, "changed": safety.changed,
         "not_covered": recording.skipped, "tools": tools::documents(spec), "dropped": spec.dropped,
         "gaps": Vec::from_iter(spec.gaps.iter().map(Gap::sentence)),
 
@@ -91,7 +91,7 @@ pub fn print_findings(compiled: &Compiled) {
         output::line(format!("  {what}: {number}{}", example.unwrap_or_default()));
     }
     let safety = SafetyReport::of(recording, &spec.dropped);
-    safety.print_held();
+    safety.print_unsent();
     safety.print_changed();
     if !spec.tools.is_empty() {
         output::line("");

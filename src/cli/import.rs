@@ -15,12 +15,13 @@ use super::{Context, Error, Outcome, handover, review, typed_url};
 use crate::capture::{self, har};
 use crate::compile::{MAX_ENABLED, documented};
 use crate::egress::{self, Egress, Grant};
-use crate::openapi::{self, Document, Source};
+use crate::openapi::{self, Document, Key, Source};
 use crate::recording::Recording;
 use crate::replay::{Runtime, Tape};
 use crate::secrets::Visitor;
 use crate::spec::{Effect, Spec};
 use crate::store;
+use crate::system::shell::quote;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +51,7 @@ pub struct Args {
 /// What a file holds.
 enum Content {
     Requests(Box<Recording>, Visitor),
-    Documented(Box<Spec>),
+    Documented(Box<Spec>, Box<Document>),
 }
 
 impl Args {
@@ -87,7 +88,7 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
     let content = read(&args.file, entry.as_ref(), args.goal)?;
     let own_entry = match &content {
         Content::Requests(recording, _) => &recording.entry,
-        Content::Documented(spec) => &spec.entry,
+        Content::Documented(spec, _) => &spec.entry,
     };
     let mut site = NewSite::claim(&context.home, Path::new("."), args.id.as_deref(), own_entry)?;
     // Only what the user typed earns a grant, never an origin that the file names.
@@ -111,7 +112,7 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
     }
     let excluded = args.exclude.with_those_of(match &content {
         Content::Requests(recording, _) => Some(&**recording),
-        Content::Documented(_) => None,
+        Content::Documented(..) => None,
     });
     let _kept_away = exclude::enforce(&excluded, &egress);
     let tape = match &content {
@@ -133,7 +134,8 @@ pub async fn compile(context: &Context, args: Args, progress: Progress) -> Resul
             }
             compiled
         }
-        Content::Documented(mut spec) => {
+        Content::Documented(mut spec, document) => {
+            warn_of_key(&document, &spec, &site, &progress);
             if let Some(runtime) = &runtime {
                 documented::try_tools(&mut spec, runtime, &|text| progress.report(text)).await?;
             }
@@ -155,6 +157,35 @@ pub fn from_openapi(
     let reads = tools.filter(|t| t.effect == Effect::Read && store::leave_needed(t).is_none());
     reads.take(MAX_ENABLED).for_each(|tool| tool.enabled = true);
     Ok(spec)
+}
+
+/// Gives the command that stores the key which a document asks for, unless the site has a session.
+pub fn warn_of_key(document: &Document, spec: &Spec, site: &NewSite<'_>, progress: &Progress) {
+    let Some((keys, is_for_all)) = document.keys().filter(|_| !site.is_logged_in()) else {
+        return;
+    };
+    let (mut options, mut forms) = (String::new(), String::new());
+    for key in keys {
+        match key {
+            Key::Query(name) => options += &format!(" --query {}", quote(&name)),
+            Key::Header(name, form) => {
+                options += &format!(" --header {}", quote(&name));
+                forms.extend(form.map(|form| format!(" Give {name} as: {form}.")));
+            }
+        }
+    }
+    let (origin, id) = (
+        quote(&spec.entry.origin().ascii_serialization()).to_string(),
+        &site.id,
+    );
+    let which = if is_for_all {
+        "This API needs"
+    } else {
+        "Part of this API needs"
+    };
+    progress.note(&format!(
+        "warning: {which} a key.{forms} To store it, run: wma login {origin}{options} --site {id}"
+    ));
 }
 
 fn invalid_document(error: openapi::Error) -> Error {
@@ -204,7 +235,7 @@ fn read(path: &Path, entry: Option<&Url>, goal: Option<String>) -> Result<Conten
     }
     if let Some(document) = Document::parse(&head).map_err(invalid_document)? {
         let spec = from_openapi(&document, Source::File(entry), goal.as_deref())?;
-        return Ok(Content::Documented(Box::new(spec)));
+        return Ok(Content::Documented(Box::new(spec), Box::new(document)));
     }
     let mut recording = har::read(head.chain(file), entry).map_err(|error| {
         let message = format!("{}: {error}", path.display());

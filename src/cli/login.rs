@@ -1,7 +1,7 @@
 //! `wma login`
 
 use std::fs::File;
-use std::io::{BufRead, IsTerminal, Read, stdin};
+use std::io::{IsTerminal, Read, stdin};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,11 +11,12 @@ use url::Url;
 
 use super::interactive::warn_of_sandbox;
 use super::local::AllowLocal;
-use super::{Context, Error, Outcome, output, typed_url};
+use super::{Context, Error, Outcome, output, secret_line, typed_url};
+use crate::browser::users_own;
 use crate::capture::login::{self, Account};
 use crate::egress::{self, Egress};
 use crate::outcome::failure::{Code, Failure};
-use crate::secrets::{Session, StateError, read_storage_state};
+use crate::secrets::{FROM_CHROME, Session, StateError, read_storage_state};
 use crate::store;
 use crate::system::shell::quote;
 use crate::text::wording::{count, list};
@@ -33,6 +34,15 @@ pub struct Args {
     /// Take the session from a Playwright storage-state file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["username", "password_stdin"])]
     storage_state: Option<PathBuf>,
+    /// Take this site's login from your running Chrome, which asks you first; FOLDER is its user data folder
+    #[arg(long, value_name = "FOLDER", require_equals = true, conflicts_with_all = ["username", "password_stdin", "storage_state"])]
+    from_chrome: Option<Option<PathBuf>>,
+    /// Send this header to the URL's origin, with a line of stdin as its value (repeatable)
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["username", "password_stdin", "storage_state", "from_chrome"])]
+    header: Vec<String>,
+    /// As --header, for a key that goes in the query
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["username", "password_stdin", "storage_state", "from_chrome"])]
+    query: Vec<String>,
     /// Also let this site use the session, though wma did not capture it at this URL
     #[arg(long, value_name = "SITE")]
     site: Option<String>,
@@ -47,20 +57,31 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
     }
     home.session_at(&url).check_replaceable()?;
     let state = args.storage_state.as_deref();
-    let state = state.map(|path| read_state(path, &url)).transpose()?;
+    let mut state = state.map(|path| read_state(path, &url)).transpose()?;
+    if let Some(folder) = &args.from_chrome {
+        state = Some(from_chrome(&url, folder.as_deref()).await?);
+    }
+    let keys = keys(&args, &url)?;
     let account = account(&args)?;
     let mut grants = args.local.grants(context).await?;
     match context.network.grant_for(&url).await {
-        Err(egress::Error::Dns { .. }) if state.is_some() => {}
+        Err(egress::Error::Dns { .. }) if state.is_some() || keys.is_some() => {}
         grant => grants.extend(grant?),
     }
     let egress = Egress::new(grants.clone(), &context.network)?;
-    let session = match (state, account) {
-        (Some(session), _) => try_out(&egress, &url, session).await,
-        (None, Some(account)) => login::by_form(&egress, &url, &account).await,
-        (None, None) => login::by_hand(&egress, &url, enter_or_limit()).await,
+    let session = match (keys, state, account) {
+        (Some(keys), ..) => Ok(keys),
+        (_, Some(session), _) => try_out(&egress, &url, session).await,
+        (_, None, Some(account)) => login::by_form(&egress, &url, &account).await,
+        (_, None, None) => login::by_hand(&egress, &url, enter_or_limit()).await,
     };
-    let session = session.map_err(|error| explain(error, &url))?;
+    let mut session = session.map_err(|error| explain(error, &url))?;
+    if args.from_chrome.is_some() {
+        session.drop_unused_cookies();
+        if session.is_empty() {
+            return Err(not_logged_in(&session));
+        }
+    }
     let named = args.site.as_deref().map(|site| (site, &grants[..]));
     home.save_session(&session, named)?;
     report(context, &session)
@@ -70,41 +91,70 @@ fn account(args: &Args) -> Result<Option<Account>, Error> {
     if args.username.is_none() && !args.password_stdin {
         return Ok(None);
     }
-    let read = if stdin().is_terminal() {
-        rpassword::prompt_password("Password: ")
-    } else if args.password_stdin {
-        let mut line = String::new();
-        let read = stdin()
-            .lock()
-            .take(LONGEST_PASSWORD + 2)
-            .read_line(&mut line);
-        read.map(|_| line)
-    } else {
+    if !stdin().is_terminal() && !args.password_stdin {
         let suggestion = "Add --password-stdin, and pipe the password in.";
         return Err(Error::usage(
             "There is no terminal to ask for the password on.",
             suggestion,
         ));
-    };
-    let wrong = |fault: &str| {
-        let suggestion = "Give the password alone on the first line of stdin.";
-        Err(Error::usage(format!("The password {fault}."), suggestion))
-    };
-    let Ok(line) = read else {
-        return wrong("could not be read as UTF-8 text");
-    };
-    match line
-        .trim_start_matches('\u{feff}')
-        .trim_end_matches(['\r', '\n'])
-    {
-        "" => wrong("is empty"),
-        text if text.len() as u64 > LONGEST_PASSWORD => wrong("is over 4,096 bytes"),
-        text if text.contains(char::is_control) => wrong("holds a control character"),
-        text => Ok(Some(Account {
-            username: args.username.clone(),
-            password: text.to_owned(),
-        })),
     }
+    Ok(Some(Account {
+        username: args.username.clone(),
+        password: secret_line::read("password", LONGEST_PASSWORD)?,
+    }))
+}
+
+/// A session of the keys that the user types. Nothing is sent to try them.
+fn keys(args: &Args, url: &Url) -> Result<Option<Session>, Error> {
+    let mut session = Session::new(url);
+    for name in &args.header {
+        let wrong = |fault| {
+            let suggestion = "Give its name alone after --header, and its value on stdin.";
+            Error::usage(format!("The header {fault}."), suggestion)
+        };
+        // A name with a colon may have its secret after it, so it is judged before it is shown.
+        Session::new(url)
+            .give_header(name, "name=value")
+            .map_err(wrong)?;
+        let value = secret_line::read(&format!("value of {name}"), LONGEST_KEY)?;
+        session.give_header(name, value.trim()).map_err(wrong)?;
+        session.given_by.push(format!("--header {}", quote(name)));
+    }
+    for name in &args.query {
+        let value = secret_line::read(&format!("value of {name}"), LONGEST_KEY)?;
+        session.give_query(name, value.trim());
+        session.given_by.push(format!("--query {}", quote(name)));
+    }
+    Ok((!session.given_by.is_empty()).then_some(session))
+}
+
+async fn from_chrome(url: &Url, folder: Option<&Path>) -> Result<Session, Error> {
+    output::note("Connecting to Chrome. If it asks, choose Allow.");
+    let taken = users_own::session_for(url, folder).await;
+    let mut session = taken.map_err(|error| {
+        Error::new(
+            "login_failed",
+            format!("{error} Nothing was stored."),
+            error.suggestion(),
+        )
+    })?;
+    session.given_by.push(FROM_CHROME.to_owned());
+    match session.is_empty() {
+        true => Err(not_logged_in(&session)),
+        false => Ok(session),
+    }
+}
+
+fn not_logged_in(session: &Session) -> Error {
+    let message = format!(
+        "Chrome holds no login for {}. Nothing was stored.",
+        session.origin()
+    );
+    Error::new(
+        "login_failed",
+        message,
+        "Log in to the site in Chrome, and try again.",
+    )
 }
 
 fn read_state(path: &Path, url: &Url) -> Result<Session, Error> {
@@ -154,7 +204,7 @@ fn explain(error: login::Error, url: &Url) -> Error {
     use login::Error::*;
     let url = quote(Session::new(url).login.as_str());
     let other_ways = format!(
-        "Log in by hand with `wma login {url}`, give a session with --storage-state FILE, or give \
+        "Log in by hand with `wma login {url}`, give a session with --from-chrome or --storage-state FILE, or give \
          a HAR file to `wma import`."
     );
     let message = format!("{error} Nothing was stored.");
@@ -168,7 +218,7 @@ fn explain(error: login::Error, url: &Url) -> Error {
         NoForm => format!("Give the URL of the login page. Or: {other_ways}"),
         StillAsks | NothingKept => {
             "Log in again, and press Enter once the site shows that you are in. If it \
-            refuses this browser, log in with another: give its session with --storage-state FILE, \
+            refuses this browser, log in with another: give its session with --from-chrome or --storage-state FILE, \
             or its HAR file to `wma import`."
                 .to_owned()
         }
@@ -209,4 +259,5 @@ fn report(context: &Context, session: &Session) -> Outcome {
 
 const SLOWEST_PERSON: Duration = Duration::from_secs(1800);
 const LONGEST_PASSWORD: u64 = 4096;
+const LONGEST_KEY: u64 = 16_384;
 const LARGEST_STATE: u64 = 16 << 20;

@@ -38,6 +38,7 @@ mod register;
 mod remove;
 mod review;
 mod safety_report;
+mod secret_line;
 mod serve;
 mod skill;
 mod table;

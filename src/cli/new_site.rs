@@ -19,7 +19,7 @@ use crate::{compile, secrets};
 pub struct NewSite<'a> {
     home: &'a Home,
     folder: &'a Path,
-    id: String,
+    pub id: String,
     session: Option<SessionFile>,
     /// Whether the site is searched for an OpenAPI document.
     pub seeks_openapi: bool,

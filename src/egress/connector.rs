@@ -14,8 +14,8 @@ use http_body_util::Empty;
 use hyper::rt::{Read, ReadBufCursor, Write};
 use hyper_util::client::legacy::connect::{Connected, Connection};
 use hyper_util::rt::TokioIo;
+use rustls::ClientConfig;
 use rustls::pki_types::ServerName;
-use rustls::{CertificateError, ClientConfig};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tokio_rustls::TlsConnector;
@@ -27,7 +27,7 @@ use super::error::root_cause;
 use super::guard::{Guard, Judged, endpoint, grant_for};
 use super::network::Network;
 use super::settings::looks_public;
-use super::{Error, Settings, UpstreamProxy, crypto, origin_of};
+use super::{Error, Settings, UpstreamProxy, origin_of, tls};
 
 #[derive(Clone)]
 pub struct Connector {
@@ -82,11 +82,11 @@ impl Connector {
         let (host, _) = endpoint(&url)?;
         let secured = timeout(CONNECT_DEADLINE, self.handshake(host, tcp)).await;
         let secured = secured.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()));
-        let tls = secured.map_err(|error| Error::Tls {
+        let stream = secured.map_err(|error| Error::Tls {
             origin: origin_of(&url),
-            reason: tls_reason(&error),
+            reason: tls::reason(&error),
         })?;
-        let io = TokioIo::new(Either::Right(Box::new(tls)));
+        let io = TokioIo::new(Either::Right(Box::new(stream)));
         Ok(Stream { io, is_relayed })
     }
 
@@ -163,12 +163,7 @@ impl Connector {
     }
 
     fn tls_config(&self) -> Result<Arc<ClientConfig>, rustls::Error> {
-        let mut roots = self.network.roots();
-        roots.add_parsable_certificates(self.settings.authorities.iter().cloned());
-        let mut config = ClientConfig::builder_with_provider(crypto())
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
+        let mut config = tls::config(self.network.roots(), &self.settings.authorities)?;
         config.alpn_protocols = match self.purpose {
             Purpose::Requests => vec!["h2".into(), "http/1.1".into()],
             Purpose::WebSocket => vec!["http/1.1".into()],
@@ -255,24 +250,6 @@ async fn tunnel(proxy: &UpstreamProxy, tcp: TcpStream, site: &Url) -> Result<Tcp
     let upgraded = hyper::upgrade::on(response).await.map_err(broken)?;
     let parts = upgraded.downcast::<TokioIo<TcpStream>>();
     Ok(parts.expect("the stream given above").io.into_inner())
-}
-
-fn tls_reason(error: &io::Error) -> String {
-    use CertificateError as Bad;
-    let reason = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-        Some(rustls::Error::InvalidCertificate(problem)) => match problem {
-            Bad::Expired | Bad::ExpiredContext { .. } => "its certificate has expired",
-            Bad::NotValidYet | Bad::NotValidYetContext { .. } => "its certificate is not valid yet",
-            Bad::NotValidForName | Bad::NotValidForNameContext { .. } => {
-                "its certificate is for another name"
-            }
-            Bad::Revoked => "its certificate was revoked",
-            _ => "its certificate is self-signed, or not from a trusted issuer",
-        },
-        Some(rustls::Error::InvalidMessage(_)) => "it does not speak TLS on this port",
-        _ => return root_cause(error),
-    };
-    reason.to_owned()
 }
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);

@@ -12,6 +12,7 @@ use url::Url;
 use super::bearing::could_hold_a_filter;
 use super::keyring::Standing;
 use super::{Egress, Error, Fetched, Outgoing, lock, now, origin_of};
+use crate::secrets::Cookie;
 
 #[derive(Default)]
 pub struct Jar(Mutex<HashMap<String, CookieStore>>);
@@ -29,6 +30,22 @@ impl Egress {
             Some(jar) => jar.value(url, name),
             None => self.0.keyring.cookie(url, name),
         }
+    }
+
+    /// Has direct requests to the URL's origin carry a cookie that a browser was given for it.
+    pub fn adopt_cookie(&self, url: &Url, cookie: &Cookie) {
+        let Some(jar) = self.jar_for(url) else {
+            let origin = origin_of(url);
+            return self
+                .0
+                .keyring
+                .update(|session| session.set_cookie(cookie.clone(), &origin, now()));
+        };
+        let line = HeaderValue::try_from(format!("{}; Path={}", cookie.pair(), cookie.path));
+        jar.remember(
+            url,
+            &line.into_iter().map(|line| (SET_COOKIE, line)).collect(),
+        );
     }
 
     /// Whether a request for the URL carries anything by which the site could know it again.
@@ -82,7 +99,8 @@ impl Egress {
 
     /// `None` where the session's cookies are in use.
     fn jar_for(&self, url: &Url) -> Option<&Jar> {
-        let shared = || (!self.0.keyring.covers(url)).then_some(&self.0.jar);
+        let keyring = &self.0.keyring;
+        let shared = || (!keyring.covers(url) && !keyring.is_provider(url)).then_some(&self.0.jar);
         self.1.visitor.as_deref().or_else(shared)
     }
 }

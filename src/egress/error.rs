@@ -77,6 +77,9 @@ impl Error {
             Self::BadGrant { .. } => "Capture the site again, by its URL.",
             Self::Dns { .. } => "Check the spelling of the host, and your network.",
             Self::Connect { .. } => "Check that the site is running, and its host and port.",
+            Self::Tls { reason, .. } if reason == super::tls::MISSING_INTERMEDIATE => {
+                "Ask the site's owner to send the whole chain. Until then, export the issuer's certificate from your browser, and give it with --ca-cert."
+            }
             Self::Tls { .. } => {
                 "Check that the site speaks https; to trust a private CA, give its PEM file with --ca-cert."
             }
@@ -88,7 +91,7 @@ impl Error {
             }
             Self::RedirectWithData { .. } => "If the site has moved, capture it at its new URL.",
             Self::Leak { .. } => {
-                "A credential goes only where the site itself was seen to send it."
+                "A credential goes only where the site's login was seen to send it. If the site needs this, log in again at the page that sends it."
             }
             Self::Session(_) => "Log in again with `wma login`.",
             Self::Excluded { .. } => "Use another address, or change the patterns of --exclude.",
@@ -139,6 +142,11 @@ impl From<Error> for Failure {
             _ => failure,
         }
     }
+}
+
+/// Whether robots.txt forbade the request, by its rules or by not answering.
+pub fn is_closed_by_robots(message: &str) -> bool {
+    message.starts_with("The robots.txt of ")
 }
 
 /// An error and its causes, outermost first.

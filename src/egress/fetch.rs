@@ -58,6 +58,15 @@ impl Outgoing {
             && headers::list(&self.headers, header::UPGRADE).any(|name| name == "websocket")
     }
 
+    /// Whether a page asks for it in case it is needed later. Browsers and routers say so in a header.
+    pub fn is_prefetch(&self) -> bool {
+        self.headers.iter().any(|(name, value)| {
+            let purpose = name.as_str().ends_with("purpose").then(|| value.as_bytes());
+            name.as_str().ends_with("prefetch")
+                || purpose.is_some_and(|p| p.starts_with(b"prefetch"))
+        })
+    }
+
     /// Whether a browser sent it to load a page or a frame.
     pub fn is_navigation(&self) -> bool {
         match self.headers.get("sec-fetch-mode") {
@@ -156,12 +165,7 @@ impl Egress {
         limit: usize,
         repeat: Repeat,
     ) -> Result<(Fetched, Ending), Error> {
-        let (head, incoming) = self
-            .0
-            .upstream
-            .send_with(request, repeat)
-            .await?
-            .into_parts();
+        let (head, incoming) = self.0.upstream.send(request, repeat).await?.into_parts();
         let mut headers = head.headers;
         let mut collector = Collector::new(&headers, limit);
         let ending = if is_event_stream(&headers) {

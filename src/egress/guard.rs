@@ -133,17 +133,29 @@ async fn addresses_of(network: &dyn Network, host: Host<&str>) -> Result<Vec<IpA
         Host::Ipv6(address) => return Ok(vec![address.into()]),
         Host::Domain(name) => name,
     };
-    if name.trim_end_matches('.').rsplit('.').next() == Some("localhost") {
-        return Ok(LOOPBACK.to_vec());
-    }
-    let reason = match tokio::time::timeout(DNS_DEADLINE, network.resolve(name)).await {
-        Ok(Ok(addresses)) if !addresses.is_empty() => return Ok(addresses),
+    let answer = match name.trim_end_matches('.').rsplit('.').next() {
+        Some("localhost") => return Ok(LOOPBACK.to_vec()),
+        // RFC 6761 keeps these from name servers.
+        Some("invalid") => Ok(Ok(Vec::new())),
+        _ => tokio::time::timeout(DNS_DEADLINE, network.resolve(name)).await,
+    };
+    let reason = match answer {
+        Ok(Ok(addresses)) if !addresses.is_empty() => return Ok(without_link_local(addresses)),
         Ok(Ok(_)) => "it has no address".to_owned(),
         Ok(Err(reason)) => reason,
         Err(_) => "no name server answered".to_owned(),
     };
     let host = name.to_owned();
     Err(Error::Dns { host, reason })
+}
+
+/// mDNS gives a host's IPv6 link-local address beside its others. That one is never dialled.
+fn without_link_local(mut addresses: Vec<IpAddr>) -> Vec<IpAddr> {
+    let is_other = |a: &IpAddr| !matches!(a, IpAddr::V6(v6) if v6.is_unicast_link_local());
+    if addresses.iter().any(is_other) {
+        addresses.retain(is_other);
+    }
+    addresses
 }
 
 fn all_public(url: &Url, addresses: Vec<IpAddr>) -> Result<Vec<IpAddr>, Error> {

@@ -12,6 +12,7 @@ mod fetch;
 mod guard;
 mod headers;
 mod keyring;
+mod names;
 mod network;
 mod pace;
 mod proxy;
@@ -21,6 +22,7 @@ mod service;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod tls;
 mod upstream;
 
 use std::sync::Arc;
@@ -29,11 +31,11 @@ use std::time::Duration;
 use url::Url;
 
 pub use body::Ending;
-pub use error::Error;
+pub use error::{Error, is_closed_by_robots};
 pub use exclusion::Exclusion;
 pub use fetch::{Fetched, MOST_REDIRECTS, Outgoing, Undelivered};
 pub use guard::Grant;
-pub use keyring::{Holding, Keyring, now};
+pub use keyring::{Holding, Keyring, Renewal, now};
 pub use proxy::{Decision, Gate, Interest, Observer, Proxy, Relay};
 pub use redirect::follow as follow_redirect;
 pub use service::{Service, Socket};

@@ -21,7 +21,7 @@ use super::error::root_cause;
 use super::network::SystemNetwork;
 use super::settings::basic_login;
 use super::upstream::Repeat;
-use super::{DEADLINE, Egress, Error, Outgoing, Settings, origin_of};
+use super::{Egress, Error, Outgoing, Settings, origin_of};
 
 pub struct Service {
     egress: Egress,
@@ -76,7 +76,7 @@ impl Service {
     }
 
     /// A WebSocket to an http or https URL, or the status with which it was turned down.
-    pub async fn socket(&self, url: &Url) -> Result<Result<Socket, u16>, Error> {
+    pub async fn socket(&self, url: &Url, time: Duration) -> Result<Result<Socket, u16>, Error> {
         let (guard, network) = (&self.egress.0.guard, Arc::new(SystemNetwork::default()));
         let mut connector =
             Connector::new(guard.clone(), network, &self.settings, Purpose::WebSocket);
@@ -90,7 +90,7 @@ impl Service {
             .max_message_size(Some(LONGEST_MESSAGE))
             .max_frame_size(Some(LONGEST_MESSAGE));
         let opened = client_async_with_config(request, TokioIo::new(stream.await?), Some(limits));
-        match tokio::time::timeout(DEADLINE, opened).await {
+        match tokio::time::timeout(time, opened).await {
             Ok(Ok((socket, _))) => Ok(Ok(socket)),
             Ok(Err(tungstenite::Error::Http(answer))) => Ok(Err(answer.status().as_u16())),
             Ok(Err(error)) => {

@@ -41,6 +41,10 @@ impl Upstream {
     pub fn new(guard: Arc<Guard>, network: Arc<dyn Network>, settings: &Settings) -> Self {
         let client = |purpose| {
             Client::builder(TokioExecutor::new())
+                .timer(TokioTimer::new())
+                // A request on a connection that has been quiet is sent with a ping.
+                .http2_keep_alive_interval(PING_AFTER)
+                .http2_keep_alive_timeout(PING_DEADLINE)
                 .pool_timer(TokioTimer::new())
                 .pool_idle_timeout(IDLE_LIMIT)
                 .http1_title_case_headers(true)
@@ -65,11 +69,22 @@ impl Upstream {
     }
 
     /// Returns once the response's head has arrived. Follows no redirect.
-    pub async fn send(&self, outgoing: &Outgoing) -> Result<Response<Incoming>, Error> {
-        self.send_with(outgoing, Repeat::IfClosed).await
+    pub async fn send(
+        &self,
+        outgoing: &Outgoing,
+        repeat: Repeat,
+    ) -> Result<Response<Incoming>, Error> {
+        let response = self.send_incidental(outgoing, repeat).await?;
+        self.backoff.note(
+            &outgoing.url,
+            response.status().as_u16(),
+            response.headers(),
+        );
+        Ok(response)
     }
 
-    pub async fn send_with(
+    /// As [`Self::send`], for an image or a beacon, whose answer neither begins a pause nor ends one.
+    pub async fn send_incidental(
         &self,
         outgoing: &Outgoing,
         repeat: Repeat,
@@ -83,6 +98,12 @@ impl Upstream {
         let is_relayed = outgoing.url.scheme() == "http" && !outgoing.is_websocket();
         let relay = self.proxy.as_ref().filter(|_| is_relayed);
         let mut result = client.request(on_the_wire(outgoing, relay)?).await;
+        for wait in REFUSAL_WAITS {
+            if result.as_ref().is_err_and(was_refused_unread) {
+                tokio::time::sleep(wait).await;
+                result = client.request(on_the_wire(outgoing, relay)?).await;
+            }
+        }
         // A server may close an idle connection just as it is reused. Only a GET is safe to repeat.
         let may_repeat = repeat == Repeat::IfClosed && outgoing.method == Method::GET;
         if may_repeat && result.as_ref().is_err_and(was_closed) {
@@ -99,7 +120,7 @@ impl Upstream {
         if let Some(proxy) = relay.filter(|_| status == 407) {
             return Err(proxy.refusal(status));
         }
-        self.backoff.note(&outgoing.url, status, response.headers());
+
         Ok(response)
     }
 }
@@ -122,11 +143,20 @@ fn on_the_wire(
     Ok(request)
 }
 
+/// By RFC 9113, a server has done nothing with a stream that it refuses, so any request may go again.
+fn was_refused_unread(error: &legacy::Error) -> bool {
+    let mut reasons = causes(error).filter_map(|cause| cause.downcast_ref::<h2::Error>()?.reason());
+    reasons.any(|reason| reason == h2::Reason::REFUSED_STREAM)
+}
+
 fn was_closed(error: &legacy::Error) -> bool {
     let closed = |cause: &(dyn std::error::Error + 'static)| {
         let cut = cause.downcast_ref::<hyper::Error>();
         let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
-        cut.is_some_and(|e| e.is_incomplete_message() || e.is_canceled())
+        cut.is_some_and(|e| e.is_incomplete_message() || e.is_canceled() || e.is_timeout())
+            || cause
+                .downcast_ref()
+                .is_some_and(|e: &h2::Error| e.is_go_away() || e.is_io())
             || matches!(
                 kind,
                 Some(io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe)
@@ -136,3 +166,7 @@ fn was_closed(error: &legacy::Error) -> bool {
 }
 
 const IDLE_LIMIT: Duration = Duration::from_secs(60);
+
+const PING_AFTER: Duration = Duration::from_secs(3);
+const PING_DEADLINE: Duration = Duration::from_secs(5);
+const REFUSAL_WAITS: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];

@@ -1,4 +1,5 @@
-//! Recognizing a page that stands in front of the content: a bot check, a paywall or a login.
+//! Recognizing a page that stands in front of the content: a bot check, a paywall, a login or a
+//! request for consent.
 
 use std::sync::LazyLock;
 
@@ -7,7 +8,7 @@ use scraper::{ElementRef, Html};
 use url::Url;
 
 use super::walls::{SLIGHT_TEXT, headings, pattern, source};
-use super::{Response, dom};
+use super::{Response, consent, dom};
 use crate::outcome::failure::{Code, Failure};
 use crate::text::words::{listed, mentions};
 
@@ -16,6 +17,7 @@ pub enum Barrier {
     BotCheck,
     Paywall,
     Login,
+    Consent,
 }
 
 impl Barrier {
@@ -38,8 +40,10 @@ impl Barrier {
             Some(Self::BotCheck)
         } else if page.asks_to_pay() {
             Some(Self::Paywall)
+        } else if page.asks_to_log_in(url) {
+            Some(Self::Login)
         } else {
-            page.asks_to_log_in(url).then_some(Self::Login)
+            consent::is_wall(document, url).then_some(Self::Consent)
         }
     }
 
@@ -48,7 +52,13 @@ impl Barrier {
             Self::BotCheck => "a bot check",
             Self::Paywall => "a paywall",
             Self::Login => "a login page",
+            Self::Consent => "a page that asks for consent",
         }
+    }
+
+    /// Whether a call failed at this barrier.
+    pub fn caused(self, failure: &Failure) -> bool {
+        failure.message == Failure::from(self).message
     }
 }
 
@@ -60,6 +70,9 @@ impl From<Barrier> for Failure {
             Barrier::BotCheck => {
                 "wma does not pass bot checks. Use the site's own API, or ask its owner to allow wma."
             }
+            Barrier::Consent => {
+                "wma only declines, and this page has no way to. The user can answer it in the window of `wma login`."
+            }
             Barrier::Paywall => {
                 "If the user has a subscription, they can hand it over with `wma login`."
             }
@@ -69,8 +82,10 @@ impl From<Barrier> for Failure {
 }
 
 /// The patterns by which a barrier is known, by name, for an exported script to share.
-pub fn signs() -> [(&'static str, String); 7] {
+pub fn signs() -> [(&'static str, String); 9] {
     [
+        ("consent", consent::SUBJECT_WORDS.to_owned()),
+        ("check_script", source(&CHECK_SCRIPT)),
         ("asides", ASIDES.to_owned()),
         ("check_heading", source(&CHECK_HEADING)),
         ("check_text", source(&CHECK_TEXT)),
@@ -102,11 +117,33 @@ impl Page<'_> {
             });
         let is_bare = self.text.len() < 2 * SLIGHT_TEXT && !asks_more;
         let widgets = &["div", "form", "iframe", "img", "input"];
-        let has_widget = || dom::tagged(self.root, widgets).any(names_a_challenge);
+        // A site may keep an empty place for one on every page. Its page then has other ways on.
+        let is_linked = dom::tagged(self.root, &["a"]).nth(FEWEST_LINKS).is_some();
+        let is_empty =
+            |e: ElementRef<'_>| dom::tag(e) == "div" && e.child_elements().next().is_none();
+        let is_page = is_linked
+            || self.text.is_empty()
+            || dom::tagged(self.root, &["main", "table"]).any(|e| dom::text(e).len() > 80);
+        let stands = |e: ElementRef<'_>| {
+            let is_unseen = std::iter::once(e)
+                .chain(dom::ancestors(e))
+                .any(dom::is_hidden);
+            !is_unseen
+                && e.attr("type") != Some("hidden")
+                && e.attr("data-size") != Some("invisible")
+                && (!is_empty(e) || !is_page || !is_linked && e.attr("data-sitekey").is_some())
+        };
+        let has_widget =
+            || dom::tagged(self.root, widgets).any(|e| names_a_challenge(e) && stands(e));
+        let has_script = || {
+            let scripts = dom::tagged(self.root, &["script"]);
+            let mut own = scripts.map(|script| String::from_iter(script.text()));
+            !is_linked && own.any(|code| CHECK_SCRIPT.is_match(&code))
+        };
         self.headings
             .iter()
             .any(|heading| CHECK_HEADING.is_match(heading))
-            || (is_bare && (CHECK_TEXT.is_match(&self.text) || has_widget()))
+            || (is_bare && (CHECK_TEXT.is_match(&self.text) || has_widget() || has_script()))
     }
 
     /// One prompt, set apart from the text. A listing may have one in each row, and is no wall.
@@ -224,6 +261,8 @@ fn names_a_challenge(element: ElementRef<'_>) -> bool {
 pub(super) const BRIEF_TEXT: usize = 1500;
 /// How many bytes, as in "Please", may come before a prompt.
 const PROMPT_LEAD: usize = 10;
+/// A page with more links has a menu.
+const FEWEST_LINKS: usize = 2;
 const ASIDES: &str =
     "sidebar side-bar side aside sidenav navbar header footer dropdown dropdown-menu modal";
 const WIDGETS: [&str; 4] = [
@@ -243,6 +282,12 @@ static CHECK_TEXT: LazyLock<Regex> = LazyLock::new(|| {
         "(verify|confirm|prove)(ing)? (that )?you(.re| are) (a human|human|not a (ro)?bot)|detected unusual traffic|enable javascript and cookies to continue|(complete|solve) the (captcha|security check)|kein roboter|pas un robot|no eres un robot|вы не робот|ロボットではありません|人机验证",
     )
 });
+/// It sets a cookie, and asks for the page again.
+static CHECK_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"document\.cookie\s*=[^=][\s\S]{0,300}location(\.reload\(|(\.href)?\s*=\s*(window\.|document\.)?location|\.replace\((window\.)?location)",
+    )
+});
 static PAY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "(subscribe|become a (member|subscriber)|upgrade)( now| today)? to (continue|keep reading|unlock|read (the|this) (full|rest|article|story))|to (continue|keep) reading,? (please )?subscribe|this (article|story|post|content) is (only |reserved |exclusively |available )*(for|to) (paid |paying )?subscribers|you.{1,3}ve (reached|used) (all )?your (free |monthly )*(limit of |article limit|articles)|article (est )?réservé aux abonnés|weiterlesen mit abo|suscríbete para seguir leyendo|有料会員限定",
@@ -260,13 +305,14 @@ const LOGIN_WORDS: &str =
 
 #[cfg(test)]
 mod tests {
-    use super::Barrier::{BotCheck, Login, Paywall};
+    use super::Barrier::{BotCheck, Consent, Login, Paywall};
     use super::*;
 
     #[test]
     fn a_wall_is_told_from_a_page_that_speaks_of_one() {
         let prose =
             "<p>The kiln was fired twice that week, and both loads came out well.".repeat(30);
+        let question = "<p>We and our partners use cookies to measure audiences.<form><button>Reject</button></form>";
         let teasers = "<li><a href=/a>Kilns</a><p>Subscribe to continue reading</li>".repeat(5);
         for (path, html, expected) in [
             (
@@ -315,6 +361,13 @@ mod tests {
                 None,
             ),
             ("/issues/4", "<h1>Login is slow</h1>".to_owned(), None),
+("/", "<p>Hetkinen<script>document.cookie='p='+f();location.reload()</script>".to_owned(), Some(BotCheck)),
+("/", "<div id=app></div><div id=captcha-container></div>".to_owned(), None),
+("/find", "<a href=/>Home</a><a href=/a>New</a><a href=/b>Help</a><p>No hits<div class=g-recaptcha></div>".to_owned(), None),
+("/find", "<p>No hits<div hidden><iframe src=/captcha></iframe></div>".to_owned(), None),
+("/m?continue=https://site.test/", format!("<div><h1>Before you go on</h1>{question}</div>"), Some(Consent)),
+("/find?back=/", format!("<h1>No hits</h1><div>{question}</div>"), None),
+("/review/5", format!("<div><h1>Review</h1>{question}</div>"), None),
             ("/a", format!("<h1>Security check</h1>{prose}"), None),
             (
                 "/contact",

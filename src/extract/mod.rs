@@ -3,6 +3,7 @@
 pub mod acceptance;
 pub mod barrier;
 pub mod clutter;
+pub mod consent;
 pub mod counts;
 pub mod csv;
 pub mod declared;

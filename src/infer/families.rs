@@ -8,6 +8,7 @@ use crate::extract::dom;
 use crate::model::grammar::kind_of;
 use crate::model::page::{Page, lists};
 use crate::policy::Audit;
+use crate::text::domain::are_one_site;
 
 /// The paths that a page's lists link to, grouped by where in the rows the links are.
 pub fn of(page: &Page, audit: &Audit) -> Vec<Vec<Vec<String>>> {
@@ -24,8 +25,7 @@ pub fn of(page: &Page, audit: &Audit) -> Vec<Vec<Vec<String>>> {
                 let url = link
                     .attr("href")
                     .and_then(|href| dom::link(href, &page.base));
-                let Some(url) =
-                    url.filter(|url| url.origin() == page.url.origin() && !audit.acts(url))
+                let Some(url) = url.filter(|url| are_one_site(url, &page.url) && !audit.acts(url))
                 else {
                     continue;
                 };

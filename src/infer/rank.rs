@@ -15,6 +15,7 @@ use crate::model::lexicon::{CHORES, FORM_PAGES};
 use crate::model::page::{css, nested};
 use crate::recording::{Action, Recording};
 use crate::spec::{FieldType, Format, Shape, Via};
+use crate::text::domain::are_one_site;
 use crate::text::words::{listed, words};
 
 /// What is known of a draft.
@@ -127,8 +128,10 @@ impl Facts<'_> {
         let is_used = self
             .displayed
             .unwrap_or(self.is_searched || self.supplies || self.is_keyed && self.is_supplied);
-        let is_foreign =
-            site_of(&reading.endpoint.key.origin) != site_of(&self.evidence.entry.origin);
+        let is_foreign = !are_one_site(
+            &reading.endpoint.samples[0].url,
+            &self.evidence.recording.entry,
+        );
         let is_unasked = !self.is_searched && !self.is_keyed && !self.is_in_goal;
         let is_idle = was_kept && self.is_fixed_record() && !self.is_in_goal;
         let is_form =
@@ -327,16 +330,6 @@ fn depth(recording: &Recording, step: usize) -> usize {
     let way = std::iter::successors(Some(step), earlier).filter_map(|at| recording.steps.get(at));
     way.filter(|step| step.after.is_some() && matches!(step.action, Action::Open { .. }))
         .count()
-}
-
-/// The last two labels of an origin's host name, or the whole origin when its host is an address.
-fn site_of(origin: &str) -> String {
-    let url = url::Url::parse(origin).ok();
-    let domain = url.as_ref().and_then(url::Url::domain);
-    match domain.filter(|domain| domain.contains('.')) {
-        Some(domain) => domain.rsplit('.').take(2).collect(),
-        None => origin.to_owned(),
-    }
 }
 
 const MOST_ROWS: usize = 20;

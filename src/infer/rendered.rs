@@ -56,7 +56,7 @@ fn sample(recording: &Recording, index: usize) -> Option<Sample<'_>> {
         call.slots.extend(typed);
         call.operation = Some("search".to_owned());
     }
-    let is_usable = state.url.origin() == recording.entry.origin()
+    let is_usable = recording.is_of_the_site(&state.url)
         && policy::risky_link(&state.url, "").is_none()
         && walls::in_page(&page.dom, &state.url).is_none();
     is_usable.then(|| Sample {

@@ -297,8 +297,7 @@ fn drawn_families(recording: &Recording, audit: &Audit) -> Vec<Vec<Vec<String>>>
     let of = |survey: &Survey| {
         let links = survey.links.iter().filter_map(|link| {
             let url = Url::parse(&link.url).ok();
-            let url =
-                url.filter(|url| url.origin() == recording.entry.origin() && !audit.acts(url))?;
+            let url = url.filter(|url| recording.is_of_the_site(url) && !audit.acts(url))?;
             Some((link, Address::of(&url), url))
         });
         let links: Vec<_> = links.collect();

@@ -190,7 +190,8 @@ fn read(recording: &Recording, order: usize, call: Call) -> Result<Sample<'_>, S
     // A search that redirects to a stored result is replayed from its first request.
     let landing = landing(recording, order).filter(|last| carries(exchange) && !carries(last));
     let last = landing.unwrap_or(exchange);
-    let (status, response) = answer(last).ok_or("it got no answer")?;
+    let (status, response) =
+        answer(last).ok_or(last.outcome.failure().unwrap_or("it got no answer"))?;
     match status {
         200..300 | 304 => {}
         300..400 => return Err("a redirect".to_owned()),

@@ -2,7 +2,7 @@
 //! chooses what to try first: what the site then does decides.
 
 use crate::extract::next::NEXT_WORDS;
-use crate::spec::target::Target;
+
 use crate::text::words::{listed, says, words};
 
 /// Whether a label is that of a link or button for the next page.
@@ -18,16 +18,6 @@ pub fn is_chore(text: &str) -> bool {
         || words(text)
             .iter()
             .any(|word| listed(CHORES, &super::grammar::singular(word)))
-}
-
-/// The button that closes a dialog while agreeing to least. None of them accepts everything.
-pub fn least_consent(buttons: &[Target]) -> Option<&Target> {
-    let saying = |list: &&str| {
-        buttons
-            .iter()
-            .find(|button| says(&button.name, list) || listed(list, &button.name))
-    };
-    [REFUSE, NECESSARY, CLOSE].iter().find_map(saying)
 }
 
 pub const SEARCH: &str = "search searchbox searchbar searchform qsearch find query lookup keyword \
@@ -85,9 +75,3 @@ pub const OPERATORS: &str = "values path eq in any all contains equals like ilik
 pub const PARTIAL_MATCHES: &str = "like ilike contains icontains";
 
 const MORE_VERBS: &str = "load show see view results items laden anzeigen voir charger ver cargar";
-const REFUSE: &str = "reject decline deny refuse disagree ablehnen refuser rechazar rejeitar \
-    rifiuta weigeren odrzuć отклонить 拒否 拒绝";
-const NECESSARY: &str = "necessary essential required notwendige erforderliche nécessaires \
-    necesarias necessari noodzakelijke";
-const CLOSE: &str = "close dismiss skip later × ✕ schließen fermer cerrar fechar chiudi sluiten \
-    закрыть 閉じる 关闭";

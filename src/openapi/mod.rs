@@ -10,6 +10,7 @@ mod reading;
 mod result;
 mod routes;
 mod schema;
+mod security;
 mod server;
 mod yaml;
 
@@ -22,6 +23,7 @@ use serde_json::Value;
 
 pub use document::{Document, Error, MAX_BYTES};
 pub use filters::Filter;
+pub use security::Key;
 pub use server::Source;
 
 use crate::model::grammar::singular;

@@ -15,6 +15,7 @@ pub use trail::Trail;
 pub use turn::Turn;
 
 use crate::spec::target::Target;
+use crate::text::domain::are_one_site;
 
 /// Version 1 differs only in that what it holds was let through by words alone.
 pub const FORMAT_VERSION: u32 = 2;
@@ -177,6 +178,18 @@ pub enum Outcome {
     },
 }
 
+impl Outcome {
+    /// Why it was refused, or did not get through. None if the page merely did not wait for it.
+    pub fn failure(&self) -> Option<&str> {
+        match self {
+            Self::Failed { reason } if reason != MOVED_ON && !reason.is_empty() => Some(reason),
+            _ => None,
+        }
+    }
+}
+
+pub const MOVED_ON: &str = "The page moved on before an answer came.";
+
 /// The headers and body of a request or a response.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Message {
@@ -220,6 +233,12 @@ impl Recording {
             is_local: false,
             published: None,
         }
+    }
+
+    /// Whether a page is one that the explorer may have taken for the site's own.
+    pub fn is_of_the_site(&self, url: &Url) -> bool {
+        let is_visitor = !self.is_logged_in && !self.is_local;
+        url.origin() == self.entry.origin() || is_visitor && are_one_site(url, &self.entry)
     }
 
     /// As it was before a step began.

@@ -55,6 +55,7 @@ pub use unread::{address_of_page, blind, default_fields, rehearsed};
 use crate::adapter;
 use crate::browser::Remote;
 use crate::egress::{self, Egress, Fetched, Outgoing};
+use crate::extract::barrier::Barrier;
 use crate::extract::{self, Extracted, Next, Response};
 use crate::outcome::failure::{Code, Failure};
 use crate::policy::{AllowedActions, Attempt, afterwards};
@@ -145,7 +146,7 @@ impl Runtime {
         next: Option<&Next>,
     ) -> Result<Extracted, Failure> {
         // Unsafe values are refused before anything is sent, even for a token.
-        prepare(tool, arguments, &steps::stand_ins(tool), next)?;
+        let first = prepare(tool, arguments, &steps::stand_ins(tool), next)?;
         steps::rehearse(tool, arguments)?;
         if tool.effect == Effect::Write {
             let message = "A write is sent only by a call of its own, never to read or to prove.";
@@ -157,8 +158,27 @@ impl Runtime {
                 outcome => return blank::refused(tool, arguments, outcome?),
             }
         }
-        let page = self.attempt(tool, arguments, None, next).await?;
-        blank::refused(tool, arguments, page)
+        let mut page = self.attempt(tool, arguments, None, next).await;
+        let is_live = self.tape().is_none_or(|tape| !tape.is_played());
+        if is_live
+            && page
+                .as_ref()
+                .is_err_and(|failure| Barrier::Consent.caused(failure))
+        {
+            // The browser declines, and leaves the site's cookie for that to direct requests.
+            let door = if first.method == "GET" {
+                first.url
+            } else {
+                first.url.join("/").unwrap_or(first.url)
+            };
+            let _ = Box::pin(
+                self.browser
+                    .render(&door, &[], Effect::Read, &self.allowed_actions),
+            )
+            .await;
+            page = Box::pin(self.attempt(tool, arguments, None, next)).await;
+        }
+        blank::refused(tool, arguments, page?)
     }
 
     async fn attempt(

@@ -10,7 +10,7 @@ use super::Runtime;
 use crate::egress::Fetched;
 use crate::extract::{Data, Extracted, Row};
 use crate::outcome::failure::{Code, Failure};
-use crate::secrets::{redact, redact_bytes, redact_json};
+use crate::secrets::{FROM_CHROME, Session, redact, redact_bytes, redact_json};
 use crate::spec::{Effect, Tool, Via};
 use crate::store::Site;
 use crate::system::shell::quote;
@@ -36,7 +36,12 @@ impl Runtime {
         sent: Option<Headers>,
     ) -> bool {
         let (entry, is_read) = (&site.spec.entry, tool.effect == Effect::Read);
-        let is_over = failure.code == Code::LoginRequired && sent.is_some();
+        let is_turned_away = failure.code == Code::LoginRequired || failure.status == Some(403);
+        let has_page =
+            |session: Session| session.given_by.iter().all(|option| option == FROM_CHROME);
+        let is_over = is_turned_away
+            && sent.is_some()
+            && self.egress.keyring().session().is_some_and(has_page);
         if !is_over || !is_read || tool.via != Via::Http || !self.egress.keyring().covers(entry) {
             return false;
         }

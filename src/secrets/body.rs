@@ -28,6 +28,15 @@ pub fn rewrite(body: &str, visit: Visit<'_>) -> Option<String> {
     }
 }
 
+/// Shows each value of a body or a query, and each that such a value holds as a query of its own.
+pub fn visit_values(text: &str, mut visit: impl FnMut(&str)) {
+    rewrite(text, &mut |_, value| {
+        visit(value);
+        form_urlencoded::parse(value.as_bytes()).for_each(|(_, inner)| visit(&inner));
+        None
+    });
+}
+
 /// As [`rewrite`], for a form's body or a URL's query. The other pairs keep their spelling.
 pub fn rewrite_pairs(pairs: &str, visit: Visit<'_>) -> Option<String> {
     let has_variables = pairs.split('&').any(|pair| pair.starts_with("variables="));

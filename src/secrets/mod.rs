@@ -17,6 +17,7 @@ mod stored;
 mod tests;
 mod texts;
 
+pub use body::visit_values;
 pub use names::is_secret_field;
 pub use placeholder::{holds_placeholder, placeholder};
 pub use redact::{
@@ -24,7 +25,7 @@ pub use redact::{
 };
 pub use scrub::{Visitor, scrub, scrub_knowing};
 pub use session::{
-    Cookie, SESSION_FORMAT, Session, StateError, Storage, names_a_credential, read_storage_state,
-    secrets_in_item,
+    Cookie, FROM_CHROME, SESSION_FORMAT, Session, StateError, Storage, names_a_credential,
+    read_storage_state, secrets_in_item,
 };
 pub use stored::{holds_credential, is_credential, is_plainly_credential};

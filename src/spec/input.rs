@@ -78,12 +78,12 @@ impl Tool {
         self.paging.is_some() && !self.grows_its_page() && !self.params.contains_key(START_PAGE)
     }
 
-    /// Whether it gives a whole list in one answer, and has no search of the site's. The site's own
-    /// page then searches it in the browser, if at all.
+    /// Whether it has no search of the site's, and gives its list in one answer or takes nothing that
+    /// could narrow its pages. The site's own page then searches it in the browser, if at all.
     pub fn is_searched_by_wma(&self) -> bool {
         self.effect == Effect::Read
             && self.result.shape == Shape::Rows
-            && self.paging.is_none()
+            && (self.paging.is_none() || self.params.is_empty())
             && self.documentation.is_none()
             && !self.params.contains_key(CONTAINS)
             && !self.proof.effects.values().any(|effect| effect.searches)

@@ -2,6 +2,7 @@
 
 pub mod charset;
 pub mod digest;
+pub mod domain;
 pub mod loose_json;
 pub mod pointer;
 pub mod typed_url;

@@ -58,6 +58,7 @@ mod over_http;
 
 mod politeness;
 
+mod public;
 mod release_1;
 
 mod reloading;

@@ -58,7 +58,10 @@ impl Process {
         };
         let unreached = |error: egress::Error| Error::Launch(error.to_string());
         let service = Service::at(&url, &egress::Settings::default()).await;
-        let socket = service.map_err(unreached)?.socket(&url).await;
+        let socket = service
+            .map_err(unreached)?
+            .socket(&url, Duration::from_secs(30))
+            .await;
         let refused = |status| Error::Launch(format!("its BiDi port answered {status}"));
         socket.map_err(unreached)?.map_err(refused)
     }

@@ -128,7 +128,10 @@ impl<F: Fn(&Session, &str, Value)> Line<F> {
             endpoint =
                 socket.ok_or_else(|| self.turned_down("named no DevTools socket", status))?;
         }
-        let socket = service.socket(&endpoint.url).await.map_err(unreached)?;
+        let socket = service
+            .socket(&endpoint.url, DEADLINE)
+            .await
+            .map_err(unreached)?;
         socket.map_err(|status| self.turned_down("opened no WebSocket", status))
     }
 

@@ -28,6 +28,37 @@ pub fn find() -> Result<PathBuf, Error> {
     first("WMA_BROWSER", &NAMES, platform::usual_places())?.ok_or(Error::Missing)
 }
 
+/// Where the user's own browsers keep their profiles.
+pub fn user_data_folders() -> Vec<PathBuf> {
+    let named = |variable| std::env::var_os(variable).map(PathBuf::from);
+    let at_home = |folder| std::env::home_dir().map(|home| home.join(folder));
+    let (base, names, last) = if cfg!(windows) {
+        (
+            named("LOCALAPPDATA"),
+            ["Google/Chrome", "Chromium", "Microsoft/Edge"],
+            "User Data",
+        )
+    } else if cfg!(target_os = "macos") {
+        (
+            at_home("Library/Application Support"),
+            ["Google/Chrome", "Chromium", "Microsoft Edge"],
+            "",
+        )
+    } else {
+        (
+            named("XDG_CONFIG_HOME").or(at_home(".config")),
+            ["google-chrome", "chromium", "microsoft-edge"],
+            "",
+        )
+    };
+    let usual = base
+        .iter()
+        .flat_map(|base| names.map(|name| base.join(name).join(last)));
+    usual
+        .chain(at_home("snap/chromium/common/chromium"))
+        .collect()
+}
+
 pub fn find_firefox() -> Result<PathBuf, Error> {
     let names = ["firefox-esr", "firefox", platform::USUAL_FIREFOX];
     first("WMA_FIREFOX", &names, Vec::new())?.ok_or(Error::NoFirefox)

@@ -48,6 +48,21 @@ impl Frontier {
             let Some(mut lead) = self.link_lead(offer, page, sight.step, has_next) else {
                 continue;
             };
+            // Another host is entered for a row's record, for the goal, or from a page that is only a door.
+            let is_known = [&sight.url, &self.entry]
+                .iter()
+                .any(|at| at.origin() == offer.url.origin());
+            let is_door = page.depth == 0
+                && !page.has_list
+                && offer.link.place.region != Region::Footer
+                && !offer.link.frame;
+            if !is_known && !is_door && lead.role != Role::Record && lead.relevance < scores::GOAL {
+                self.leave_alone(ELSEWHERE, offer.url.as_str());
+                continue;
+            }
+            if !is_known {
+                lead.kind = format!("{} {}", offer.url.authority(), lead.kind);
+            }
             if !self.navigates(offer, lead.role, page, sight.arrival().in_app) {
                 self.leave_alone(MIGHT_CHANGE, offer.url.as_str());
                 continue;
@@ -113,8 +128,8 @@ impl Frontier {
         let address = Address::of(&url);
         // The title of a record may well begin with a verb.
         let is_title = link.place.list.is_some() && link.label.split_whitespace().count() > 2;
-        let reason = if url.origin() != self.entry.origin() {
-            "links to other origins"
+        let reason = if !self.is_of_the_site(&url) {
+            ELSEWHERE
         } else if link.acts
             || risky_link(&url, if is_title { "" } else { &link.label }).is_some()
             || matches!(self.links.verdict(&url), Some(Verdict::Acts(_)))
@@ -379,4 +394,5 @@ fn is_file(address: &Address, page: &Address) -> bool {
         || address.query.iter().any(asks)
 }
 
+const ELSEWHERE: &str = "links to other origins";
 const MIGHT_CHANGE: &str = "links that might change something";

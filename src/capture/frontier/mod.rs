@@ -26,6 +26,7 @@ use crate::model::{lexicon, terms};
 use crate::policy::{Links, Stance};
 use crate::recording::Recording;
 use crate::recording::survey::{Arrival, Control, Place, Survey};
+use crate::text::domain::are_one_site;
 use crate::text::words::says;
 use lead::Seen;
 
@@ -154,9 +155,7 @@ impl Frontier {
 
     /// Takes in what following a lead showed.
     pub fn observe(&mut self, via: &Lead, sight: &Sight) {
-        if !sight.arrival().answered
-            || sight.arrival().is_error
-            || sight.url.origin() != self.entry.origin()
+        if !sight.arrival().answered || sight.arrival().is_error || !self.is_of_the_site(&sight.url)
         {
             return;
         }
@@ -258,6 +257,12 @@ impl Frontier {
         let mut kinds = HashSet::new();
         leads.retain(|lead| kinds.insert(&lead.kind));
         leads.into_iter().map(Lead::describe).collect()
+    }
+
+    /// A public site may keep its content on the hosts beside the entry's. No session goes there.
+    pub fn is_of_the_site(&self, url: &Url) -> bool {
+        url.origin() == self.entry.origin()
+            || self.stance == Stance::Visitor && are_one_site(url, &self.entry)
     }
 
     /// None when the lead has nothing left to teach.

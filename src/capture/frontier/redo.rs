@@ -50,7 +50,7 @@ impl Frontier {
         };
         let same = leads.iter().find(|lead| lead.url() == Some(url));
         let unlinked = || {
-            let is_safe = url.origin() == self.entry.origin()
+            let is_safe = self.is_of_the_site(url)
                 && risky_link(url, "").is_none()
                 && self.links.objection(url).is_none();
             let (url, label) = (url.clone(), label.to_owned());

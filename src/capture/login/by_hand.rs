@@ -52,12 +52,15 @@ async fn harvest(
     for tab in &tabs {
         let address = tab.address().await?;
         landing = address.filter(|at| session.is_same_site(at)).or(landing);
+        let history = tab.history().await.unwrap_or_default();
+        session.providers.extend(providers(&session, &history));
     }
     if tabs.is_empty() {
         tabs.push(window.new_tab().await?);
     }
     let origin_of = |url: &Url| url.origin().ascii_serialization();
     session.homes.extend(landing.iter().map(origin_of));
+    session.providers = &session.providers - &session.homes;
     let sites = reached.iter().filter(|site| session.is_same_site(site));
     for origin in sites.map(origin_of).collect::<Vec<_>>() {
         let mut storage = Storage::default();
@@ -66,11 +69,29 @@ async fn harvest(
             let of_tab = tab.storage_of(&origin).await?;
             storage.local.extend(of_tab.local);
             storage.session.extend(of_tab.session);
+            storage.indexed.extend(of_tab.indexed);
         }
         session.take_storage(&origin, storage);
     }
     session.take_cookies(window.cookies().await?);
     Ok((session, landing))
+}
+
+/// The other origins whose pages led on to the site, with no address typed on the way.
+fn providers(session: &Session, history: &[(Url, bool)]) -> BTreeSet<String> {
+    let (mut found, mut way, mut has_left) = (BTreeSet::new(), Vec::new(), false);
+    for (at, (url, was_chosen)) in history.iter().enumerate() {
+        has_left |= *was_chosen && at > 0;
+        way.push(url.origin().ascii_serialization());
+        if session.is_same_site(url) {
+            found.extend(
+                way.drain(..)
+                    .filter(|origin| !has_left && origin.starts_with("http")),
+            );
+            has_left = false;
+        }
+    }
+    found
 }
 
 /// Returns once a tab has its address back.
@@ -87,3 +108,24 @@ async fn restored(window: &Window) {
 
 const POLL: Duration = Duration::from_millis(50);
 const SLOWEST_RESTORE: Duration = Duration::from_secs(10);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_provider_is_on_the_way_back_to_the_site_and_a_typed_detour_is_not() {
+        let page = |host: &str, typed| (Url::parse(&format!("https://{host}/")).unwrap(), typed);
+        let history = [
+            page("sso.test", true),
+            page("site.test", false),
+            page("mail.test", true),
+            page("inbox.test", false),
+            page("site.test", false),
+            page("news.test", false),
+        ];
+        let session = Session::new(&history[1].0);
+        let found = &providers(&session, &history) - &session.homes;
+        assert_eq!(found, BTreeSet::from(["https://sso.test".to_owned()]));
+    }
+}

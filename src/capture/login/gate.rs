@@ -1,6 +1,7 @@
 //! The proxy's gate during a login. It notes how the site answered, and holds only what an app saves
 //! by itself once it has let the user in.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -9,14 +10,17 @@ use futures_util::future::BoxFuture;
 use http::{HeaderMap, Method, header};
 
 use crate::browser::{Ruling, Screen, lock};
-use crate::egress::{self, Decision, Egress, Ending, Gate, Interest, Observer, Outgoing};
+use crate::egress::{self, Decision, Egress, Ending, Gate, Interest, Keyring, Observer, Outgoing};
+use crate::outcome::failure::Code;
 use crate::policy::{Attempt, writes_after_login};
 use crate::recording::Kind;
 use crate::secrets::Secret;
 
 pub struct LoginGate {
     pub screen: Screen,
+    keyring: Keyring,
     log: Arc<Mutex<Log>>,
+    refusals: Arc<Mutex<BTreeSet<String>>>,
     password: Mutex<Option<Secret>>,
     /// The password has been sent, or a session was there from the start.
     is_inside: AtomicBool,
@@ -38,6 +42,7 @@ pub struct Log {
 
 struct Watch {
     log: Arc<Mutex<Log>>,
+    refusals: Arc<Mutex<BTreeSet<String>>>,
     is_page: bool,
     is_form: bool,
     has_password: bool,
@@ -47,14 +52,21 @@ impl LoginGate {
     pub fn new(egress: Egress, is_inside: bool) -> Self {
         Self {
             is_inside: is_inside.into(),
+            keyring: egress.keyring().clone(),
             screen: Screen::new(egress).attended(),
             log: Arc::default(),
+            refusals: Arc::default(),
             password: Mutex::default(),
         }
     }
 
     pub fn log(&self) -> Log {
         lock(&self.log).clone()
+    }
+
+    /// Why wma refused requests of the site's pages and scripts, with what to do.
+    pub fn refusals(&self) -> BTreeSet<String> {
+        lock(&self.refusals).clone()
     }
 
     pub fn forget(&self) {
@@ -67,7 +79,7 @@ impl LoginGate {
 
     async fn pass(&self, request: &Outgoing) -> Decision {
         let observer = match self.screen.rule(request).await {
-            Ruling::Background => return Decision::Drop,
+            Ruling::Background | Ruling::Prefetch => return Decision::Drop,
             Ruling::Read(Kind::Script) if self.saves_unasked(request) => return Decision::Hold,
             Ruling::Read(kind @ (Kind::Document | Kind::Script)) => Some(self.watch(request, kind)),
             _ => None,
@@ -102,6 +114,9 @@ impl LoginGate {
     fn watch(&self, request: &Outgoing, kind: Kind) -> Box<dyn Observer> {
         let has_password = self.has_password(request);
         self.is_inside.fetch_or(has_password, Ordering::Relaxed);
+        if has_password {
+            self.keyring.trust_with_login(&request.url);
+        }
         let is_frame = request
             .headers
             .get("sec-fetch-dest")
@@ -113,6 +128,7 @@ impl LoginGate {
         log.pending += usize::from(is_form);
         Box::new(Watch {
             log: Arc::clone(&self.log),
+            refusals: Arc::clone(&self.refusals),
             is_page,
             is_form,
             has_password,
@@ -121,6 +137,10 @@ impl LoginGate {
 }
 
 impl Gate for LoginGate {
+    fn asks_for_content(&self, request: &Outgoing) -> bool {
+        self.screen.asks_for_content(request)
+    }
+
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         Box::pin(self.pass(request))
     }
@@ -128,6 +148,9 @@ impl Gate for LoginGate {
 
 impl Observer for Watch {
     fn failed(&mut self, error: &egress::Error) {
+        if error.code() == Code::Refused {
+            lock(&self.refusals).insert(format!("{error} {}", error.suggestion()));
+        }
         if self.is_page || self.has_password {
             lock(&self.log).failure = Some(error.clone());
         }

@@ -133,6 +133,7 @@ impl<'a> Visit<'a> {
         let keyring = self.egress.keyring();
         keyring.update(|session| {
             session.homes.insert(origin.clone());
+            session.providers.remove(&origin);
             session.take_storage(&origin, storage.clone());
         });
         keyring.take_cookies(self.page.all_cookies().await?);
@@ -152,6 +153,16 @@ impl<'a> Visit<'a> {
         }
     }
 }
+
+impl Drop for Visit<'_> {
+    fn drop(&mut self) {
+        for refusal in self.gate.refusals().iter().take(MOST_REFUSALS) {
+            self.egress.keyring().warn(refusal);
+        }
+    }
+}
+
+const MOST_REFUSALS: usize = 5;
 
 fn quoting(said: &str) -> String {
     match said.is_empty() {

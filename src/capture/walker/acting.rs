@@ -11,8 +11,9 @@ use crate::browser::{self, After, Key};
 use crate::capture::Progress;
 use crate::capture::frontier::{Sight, describe};
 use crate::capture::recorder::Timed;
+use crate::extract::consent::least_consent;
 use crate::extract::dom;
-use crate::model::lexicon::least_consent;
+
 use crate::policy::Cause;
 use crate::recording::survey::{Arrival, Survey};
 use crate::recording::{Action, Exchange, Kind, Outcome, Step};
@@ -158,14 +159,23 @@ impl Walker<'_> {
         Ok(())
     }
 
-    /// Waits for a turn, unless nothing has been asked of the site since the last one.
-    pub(super) async fn pace(&mut self) {
-        let exchanges = Some(self.recorder.tape().exchanges());
-        if std::mem::replace(&mut self.paced_at, exchanges) != exchanges {
-            let began = Instant::now();
+    /// Waits for a turn to load a page if the next thing `may_load` one, or else for a turn to ask for
+    /// data. A turn that was not used is still good.
+    pub(super) async fn pace(&mut self, may_load: bool) {
+        let began = Instant::now();
+        let (documents, exchanges) = (self.page.documents(), self.recorder.tape().exchanges());
+        if may_load && self.paced_documents.replace(documents) != Some(documents) {
             self.egress.pace_page(&self.entry).await;
-            self.budget.uncounted += began.elapsed();
+        } else if self.paced_exchanges.replace(exchanges) != Some(exchanges) {
+            self.egress.sit_out_pause(&self.entry).await;
+            self.egress.pace_request(&self.entry).await;
         }
+        self.budget.uncounted += began.elapsed();
+    }
+
+    /// Whether an action may load a page. An app keeps its own.
+    pub(super) fn may_load(&self, action: &Action) -> bool {
+        !self.in_app && *action != Action::Scroll
     }
 
     /// Tells the page which step it is, and ties the requests of its timers to their own.
@@ -183,13 +193,26 @@ impl Walker<'_> {
     async fn load_in(&mut self, step: usize, url: &Url) -> Walked<Sight> {
         // One more is expected, and counted even if it never comes.
         self.budget.pages += 1;
-        let documents = self.page.documents() + 1;
+        let mut documents = self.page.documents() + 1;
+        self.pace(true).await;
         self.page.open(url).await?;
         self.page.settle(After::Load).await?;
+        if let Some(asker) = self
+            .page
+            .decline_consent(&self.recorder.screen, url)
+            .await?
+        {
+            self.skip(
+                "requests for consent, which were declined",
+                &asker[..Position::AfterPath],
+            );
+            documents = self.page.documents();
+        }
         let mut sight = self.look(step, documents, Cause::Load).await?;
-        let Some(target) = least_consent(&sight.survey.overlay).cloned() else {
+        let Some(least) = least_consent(&sight.survey.overlay, |button| &button.name) else {
             return Ok(sight);
         };
+        let target = sight.survey.overlay[least].clone();
         let click = Action::Click { target };
         let step = self.start(Some(step), click.clone(), Cause::Other).await;
         let documents = self.page.documents();
@@ -220,7 +243,7 @@ impl Walker<'_> {
         action: Action,
         cause: Cause,
     ) -> usize {
-        self.pace().await;
+        self.pace(self.may_load(&action)).await;
         self.mark(self.places.len()).await;
         let exchanges = self.recorder.tape().exchanges();
         (self.progress)(Progress::Step {

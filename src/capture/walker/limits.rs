@@ -1,8 +1,11 @@
 //! What the explorer stops at: an action that the policy refuses, and a wall.
 
+use std::collections::HashSet;
+
 use super::{Walked, Walker};
 use crate::extract::barrier::Barrier;
 use crate::extract::{Response, dom};
+use crate::policy::Stance;
 use crate::recording::{Action, Kind, Outcome};
 
 impl Walker<'_> {
@@ -52,12 +55,44 @@ impl Walker<'_> {
             headers,
             body,
         });
-        let in_html = |html: &str| Barrier::in_page(&dom::parse(html).ok()?, url);
-        let as_sent = || in_html(&String::from_utf8_lossy(body));
-        let as_shown = || in_html(&tape.recording.steps[step].page.as_ref()?.html);
+        let in_html = |html: &str, url| Barrier::in_page(&dom::parse(html).ok()?, url);
+        // A request for consent has been declined by now, if it can be.
+        let as_sent =
+            || in_html(&String::from_utf8_lossy(body), url).filter(|b| *b != Barrier::Consent);
+        let as_shown = || {
+            let page = tape.recording.steps[step].page.as_ref()?;
+            in_html(&page.html, &page.url)
+        };
+        // Whatever it said, an empty page that only had the browser ask again tested the browser.
+        let mut tested = || {
+            let is_again = answers
+                .next()
+                .is_some_and(|(again, .., more)| again == url && more != body);
+            let was_bare = || {
+                dom::parse(&String::from_utf8_lossy(body)).is_ok_and(|page| {
+                    dom::text(page.root_element()).len() < BARE_TEXT
+                        && dom::tagged(page.root_element(), &["a", "button"])
+                            .nth(2)
+                            .is_none()
+                })
+            };
+            let sets_cookie = || {
+                tape.of_step(step)
+                    .filter(|(e, _)| e.url == *url)
+                    .map(|(e, _)| e.request.header("cookie"))
+                    .collect::<HashSet<_>>()
+                    .len()
+                    > 1
+            };
+            (self.stance == Stance::Visitor && is_again && sets_cookie() && was_bare())
+                .then_some(Barrier::BotCheck)
+        };
         announced
             .or_else(as_sent)
             .or_else(as_shown)
+            .or_else(&mut tested)
             .filter(|barrier| *barrier != Barrier::Login)
     }
 }
+
+const BARE_TEXT: usize = 600;

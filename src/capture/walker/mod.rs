@@ -46,8 +46,9 @@ pub struct Walker<'a> {
     in_app: bool,
     /// How often such an app ignored a change of route, less how often it obeyed one.
     routes_ignored: i32,
-    /// How many exchanges there were when a turn was last waited for.
-    paced_at: Option<usize>,
+    /// How many documents and exchanges there were when a turn for each was last waited for.
+    paced_documents: Option<usize>,
+    paced_exchanges: Option<usize>,
     /// Digests of the requests so far, without their numbers.
     asked: HashSet<u64>,
     /// The last is of the lead that is being followed.
@@ -86,7 +87,8 @@ impl<'a> Walker<'a> {
             at: None,
             in_app: false,
             routes_ignored: 0,
-            paced_at: None,
+            paced_documents: None,
+            paced_exchanges: None,
             asked: HashSet::new(),
             turns: Vec::new(),
         }
@@ -261,7 +263,10 @@ impl<'a> Walker<'a> {
         if let Err(error) = self.egress.robots(url).await {
             let what = match error {
                 egress::Error::Excluded { .. } => "links that --exclude covers",
-                _ => "links that robots.txt disallows",
+                _ if egress::is_closed_by_robots(&error.to_string()) => {
+                    "links that robots.txt disallows"
+                }
+                _ => "links to hosts that were not reached",
             };
             self.recorder.tape().recording.miss(what, url.as_str());
             return Ok(false);

@@ -156,7 +156,7 @@ impl Walker<'_> {
         if is_missing || said == Some(Code::NotFound) {
             return Some(Redone::Gone);
         }
-        let is_away = sight.url.origin() != self.entry.origin();
+        let is_away = !self.frontier.is_of_the_site(&sight.url);
         (said.is_some() || sight.arrival().is_error || !sight.arrival().answered || is_away)
             .then_some(Redone::Unknown)
     }

@@ -191,7 +191,8 @@ impl Walker<'_> {
     /// Its requests are tied to the step that first made them. A menu is waited for only until
     /// it offers the `next` action.
     async fn repeat(&mut self, leg: &Leg, next: Option<&Action>) -> Walked<()> {
-        self.pace().await;
+        self.pace(matches!(leg.action, Action::Open { .. }) || self.may_load(&leg.action))
+            .await;
         self.mark(leg.step).await;
         self.at = None;
         self.recorder.tape().step = Some(leg.step);

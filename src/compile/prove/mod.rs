@@ -29,6 +29,7 @@ pub use written::{Open, Proved, Written, prove_written};
 use super::compare::{self, Volatile};
 use super::trim;
 
+use crate::egress::is_closed_by_robots;
 use crate::extract::{Data, Extracted, Next};
 use crate::infer::totals::Tally;
 use crate::infer::{Arguments, Draft, Role};
@@ -233,6 +234,10 @@ impl Run<'_> {
                 }
                 Ok(_) => {
                     faults.push("it returned something other than what the page showed".to_owned())
+                }
+                Err(failure) if is_closed_by_robots(&failure.message) => {
+                    faults.push(failure.message);
+                    break;
                 }
                 Err(failure) if matches!(failure.code, Code::RateLimited | Code::Unreachable) => {
                     self.conclude(

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use http::header::{self, HeaderMap};
 
+use super::sign_on::renewal;
 use super::{Keyring, REMEMBERED, Standing, now};
 use crate::egress::cookies::{name_of, pairs_of, text_of};
 use crate::egress::{Outgoing, lock, origin_of};
@@ -37,23 +38,35 @@ impl Keyring {
             accepted: status < 400,
             takes_credentials: answer.contains_key(header::ACCESS_CONTROL_ALLOW_CREDENTIALS),
             attended: state.attended,
+            renews: state
+                .session
+                .as_ref()
+                .is_some_and(|session| renewal(session, sent).is_some()),
             origin: &origin,
             carried: pairs_of(&sent.headers),
             set: set.collect(),
         };
         state.update(|session| lesson.apply(session));
 
-        if !state.session.as_ref().is_some_and(|s| s.covers(&origin)) {
+        let is_provider = state.is_provider(&origin);
+        if !is_provider && !state.session.as_ref().is_some_and(|s| s.covers(&origin)) {
             for mut cookie in lesson.set {
                 cookie.origins.insert(origin.clone());
                 remember(&mut state.strangers, cookie);
             }
         }
         let location = answer.get(header::LOCATION).map(text_of);
-        if let Some(mut target) = location.and_then(|to| sent.url.join(&to).ok())
+        let mut target = location.and_then(|to| sent.url.join(&to).ok());
+        target.iter_mut().for_each(|to| to.set_fragment(None));
+        if state.attended && sent.is_navigation() {
+            state.note_providers(sent, target.as_ref());
+        }
+        if let Some(target) = target
             && (target.origin() != sent.url.origin() || state.redirects.contains(&sent.url))
         {
-            target.set_fragment(None);
+            if is_provider {
+                remember(&mut state.returns, target.clone());
+            }
             remember(&mut state.redirects, target);
         }
     }
@@ -65,6 +78,8 @@ struct Lesson<'a> {
     accepted: bool,
     takes_credentials: bool,
     attended: bool,
+    /// It traded a token for a newer one.
+    renews: bool,
     origin: &'a str,
     /// The request's cookies, as `name=value`.
     carried: Vec<String>,
@@ -74,9 +89,10 @@ struct Lesson<'a> {
 impl Lesson<'_> {
     fn apply(&self, session: &mut Session) {
         let is_called = self.by == Standing::Call && self.accepted;
-        let mut joins = is_called && self.takes_credentials;
+        let mut joins = is_called && self.takes_credentials && !self.renews;
         if self.by == Standing::Visit {
             session.homes.insert(self.origin.to_owned());
+            session.providers.remove(self.origin);
         }
         if is_called || self.by == Standing::Visit {
             let carried = |c: &&mut Cookie| self.carried.contains(&c.pair());
@@ -88,12 +104,16 @@ impl Lesson<'_> {
         let is_known = session.covers(self.origin);
         if self.by != Standing::Direct && self.accepted && (is_called || is_known) {
             joins |= session.take_headers(self.origin, &self.sent.headers);
-            joins |= !self.sent.is_navigation() && session.take_query(&self.sent.url);
+            if !self.sent.is_navigation() {
+                let body = self.sent.body.as_deref().filter(|_| !self.renews);
+                joins |= session.take_query(&self.sent.url);
+                joins |= session.take_body(&self.sent.url, body.unwrap_or_default());
+            }
         }
         if joins && !is_known {
             session.apis.insert(self.origin.to_owned());
         }
-        if joins || is_known {
+        if joins || is_known || session.providers.contains(self.origin) {
             self.set.iter().for_each(|c| self.set_cookie(session, c));
         }
     }
@@ -115,7 +135,8 @@ impl Lesson<'_> {
             return;
         }
         let replaces = old.is_some_and(|old| old.value != cookie.value);
-        session.rotates |= was_secret && replaces && cookie.is_secret() && !self.attended;
+        let is_rotation = was_secret && replaces && cookie.is_secret() && !self.attended;
+        session.rotates |= is_rotation && session.covers(self.origin);
         let is_deletion = cookie.has_expired(now()) || cookie.value.is_empty();
         let is_lost = |old: &&Cookie| is_deletion && (was_secret || old.value.is_empty());
         let lost = old.filter(is_lost).filter(|_| !self.attended).cloned();

@@ -2,6 +2,7 @@
 
 mod answers;
 mod requests;
+mod sign_on;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;
@@ -12,6 +13,7 @@ use indexmap::IndexMap;
 use url::Url;
 
 pub use requests::Standing;
+pub use sign_on::Renewal;
 
 use super::{DEADLINE, Error, lock, origin_of};
 use crate::secrets::{self, Cookie, Secret, Session};
@@ -33,6 +35,10 @@ struct State {
     secrets: IndexMap<String, Held>,
     /// The latest targets of redirects from one origin to another.
     redirects: VecDeque<Url>,
+    /// Those of them that a provider made.
+    returns: VecDeque<Url>,
+    /// During a login, the origins that sent the browser on, each with where to.
+    hops: BTreeSet<(String, String)>,
     /// The latest cookies that origins outside the session have set, each bound to its own.
     strangers: VecDeque<Cookie>,
     /// Why the session is ahead of its file, in sentences for the user.
@@ -89,6 +95,12 @@ impl Keyring {
     /// Why the session's latest change is not in its file, for as long as that is so.
     pub fn unsaved(&self) -> Option<String> {
         lock(&self.0).unsaved.clone()
+    }
+
+    /// Tells the user of something that may keep the session from working.
+    pub fn warn(&self, warning: &str) {
+        let warn = lock(&self.0).warn;
+        warn.inspect(|warn| warn(warning));
     }
 
     /// Begins a login from `session`, in memory unless a file has been opened.

@@ -1,13 +1,12 @@
 //! Which credentials a request may carry.
 
-use http::Method;
-use http::header::{HeaderMap, HeaderName, HeaderValue, USER_AGENT};
+use http::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
 
+use super::sign_on::renewal;
 use super::{Keyring, State, now};
 use crate::egress::cookies::{name_of, pairs_of, set_pairs};
 use crate::egress::{Error, Outgoing, lock, origin_of};
 use crate::secrets::{Cookie, Session, names_a_credential};
-use crate::text::words::mentions;
 
 /// Who made a request, and so what may be learned from it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,26 +22,39 @@ pub enum Standing {
 }
 
 impl Keyring {
-    /// Whether a script's request trades one of the session's tokens for a newer one.
-    pub fn is_renewal(&self, request: &Outgoing) -> bool {
-        lock(&self.0).is_renewal(request)
-    }
-
     /// Adds the credentials of its origin to a tool's request. What it already names stays.
     pub(in crate::egress) fn dress(&self, request: &mut Outgoing) -> Result<(), Error> {
         let state = self.current()?;
-        state.check_for_leaks(request, |_| true)?;
+        let is_sent_on = state.redirects.contains(&request.url);
+        if !(is_sent_on && state.is_provider(&origin_of(&request.url))) {
+            state.check_for_leaks(request, |_| true)?;
+        }
         let Some(session) = &state.session else {
             return Ok(());
         };
+        // A provider knows the user for other sites too, so only this site's redirect leads there.
+        let origin = origin_of(&request.url);
+        if state.is_provider(&origin) && !session.covers(&origin) && !is_sent_on {
+            return Ok(());
+        }
         let mut pairs = pairs_of(&request.headers);
         let mut cookies = session.cookies_for(&request.url, now());
         cookies.retain(|cookie| !pairs.iter().any(|pair| name_of(pair) == cookie.name));
         pairs.extend(cookies.into_iter().map(Cookie::pair));
         set_pairs(&mut request.headers, &pairs);
         session.add_query(&mut request.url);
+        let kind = request
+            .headers
+            .get(CONTENT_TYPE)
+            .and_then(|kind| kind.to_str().ok());
+        let is_form = kind.is_some_and(|kind| kind.contains("urlencoded"));
+        let body = request.body.as_deref().or(is_form.then_some(&[]));
+        if let Some(whole) = body.and_then(|body| session.with_tokens(&request.url, body, is_form))
+        {
+            request.body = Some(whole.into());
+        }
         state.set_user_agent(request);
-        for (name, value) in headers_for(session, &origin_of(&request.url)) {
+        for (name, value) in headers_for(session, &origin) {
             request.headers.entry(name).or_insert(value);
         }
         Ok(())
@@ -60,10 +72,7 @@ impl Keyring {
         let standing = state.standing(request);
         let origin = origin_of(&request.url);
         let is_known = state.session.as_ref().is_some_and(|s| s.covers(&origin));
-        // Single sign-on passes its values from page to page, and OAuth sends a token to its issuer.
-        let is_login = state.attended && request.is_navigation()
-            || standing == Standing::Call && state.is_renewal(request);
-        if !is_login {
+        if !state.is_part_of_login(request, standing) {
             let is_called = standing == Standing::Call;
             let counts = |name: &str| name != "cookie" && !(is_called && names_a_credential(name));
             state.check_for_leaks(request, counts)?;
@@ -81,10 +90,17 @@ impl Keyring {
 }
 
 impl State {
-    fn is_renewal(&self, request: &Outgoing) -> bool {
-        self.session
-            .as_ref()
-            .is_some_and(|s| renews_a_token(s, request))
+    /// Single sign-on passes its values from page to page, and a token goes back to its issuer. The
+    /// login itself also shows which other origins the site's scripts give their token to.
+    fn is_part_of_login(&self, request: &Outgoing, standing: Standing) -> bool {
+        let (Some(session), is_called) = (&self.session, standing == Standing::Call) else {
+            return false;
+        };
+        let body = request.body.as_deref().unwrap_or_default();
+        self.is_provider(&origin_of(&request.url))
+            || self.attended && request.is_navigation()
+            || self.attended && is_called && session.is_token_in(&request.url, body)
+            || is_called && renewal(session, request).is_some()
     }
 
     pub(super) fn standing(&self, request: &Outgoing) -> Standing {
@@ -144,7 +160,8 @@ impl State {
 
     /// The session's origins see one user agent, whoever asks and whatever is being emulated.
     fn set_user_agent(&self, request: &mut Outgoing) {
-        let covers = |session: &&Session| session.covers(&origin_of(&request.url));
+        let origin = origin_of(&request.url);
+        let covers = |session: &&Session| session.covers(&origin) || self.is_provider(&origin);
         let session = self.session.as_ref().filter(covers);
         let agent = session.and_then(|session| session.user_agent.as_ref()?.parse().ok());
         if let Some(agent) = agent {
@@ -178,15 +195,4 @@ fn headers_for<'a>(
 ) -> impl Iterator<Item = (HeaderName, HeaderValue)> + use<'a> {
     let headers = session.headers.get(origin).into_iter().flatten();
     headers.filter_map(|(name, value)| Some((name.try_into().ok()?, value.try_into().ok()?)))
-}
-
-/// OAuth's renewal, or a path such as `/auth/refresh` on one of the site's own origins.
-fn renews_a_token(session: &Session, request: &Outgoing) -> bool {
-    let body = String::from_utf8_lossy(request.body.as_deref().unwrap_or_default());
-    let is_oauth = body.contains("grant_type") && body.contains("refresh_token");
-    let path = request.url.path().trim_end_matches('/');
-    let end = path.rsplit('/').take(2).collect::<Vec<_>>().join(" ");
-    let is_named = mentions(&end, "refresh renew") && mentions(&end, "auth token jwt session");
-    let is_own = session.covers(&origin_of(&request.url)) || session.is_same_site(&request.url);
-    [Method::GET, Method::POST].contains(&request.method) && (is_oauth || is_named && is_own)
 }

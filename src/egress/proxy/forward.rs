@@ -14,6 +14,7 @@ use url::Url;
 use super::tap::Tap;
 use super::{Context, Decision, Interest, Observer, target, websocket};
 use crate::egress::body::{BODY_LIMIT, Collector};
+use crate::egress::upstream::Repeat;
 use crate::egress::{Error, Outgoing, headers, origin_of};
 use crate::outcome::failure::Code;
 
@@ -130,7 +131,14 @@ async fn send(request: &mut Outgoing, context: &Context) -> Result<Response<Inco
 
 async fn exchange(request: &Outgoing, context: &Context) -> Result<Response<Incoming>, Error> {
     let origin = origin_of(&request.url);
-    match timeout(HEAD_DEADLINE, context.egress.0.upstream.send(request)).await {
+    let upstream = &context.egress.0.upstream;
+    let sending = async {
+        match context.gate.asks_for_content(request) {
+            true => upstream.send(request, Repeat::IfClosed).await,
+            false => upstream.send_incidental(request, Repeat::IfClosed).await,
+        }
+    };
+    match timeout(HEAD_DEADLINE, sending).await {
         Ok(Ok(response)) if response.status() == 101 && !request.is_websocket() => {
             let reason = "it switched protocols unasked".to_owned();
             Err(Error::Broken { origin, reason })

@@ -10,6 +10,11 @@ pub trait Gate: Send + Sync + 'static {
     /// Called with the whole request, before any DNS lookup. Robots rules and pacing are the
     /// gate's to apply. The future is dropped if the browser gives up on the request.
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision>;
+
+    /// Whether it asks for a document or for data. No other answer can pause its origin.
+    fn asks_for_content(&self, _request: &Outgoing) -> bool {
+        true
+    }
 }
 
 pub enum Decision {

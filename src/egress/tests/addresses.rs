@@ -222,3 +222,18 @@ async fn a_grant_opens_one_origin_at_its_pinned_address() {
     }
     assert_eq!(network.dialled(), ["127.0.0.1:81"]);
 }
+
+#[tokio::test]
+async fn a_name_on_the_local_link_is_granted_at_its_private_address_alone() {
+    let network = FakeNetwork::new();
+    network.answer("nas.local", &["fe80::1", "192.168.1.9"]);
+    network.answer("bare.local", &["fe80::1"]);
+    network.answer("sly.local", &["169.254.169.254", "192.168.1.9"]);
+    let grant = async |name| crate::egress::guard::grant_for(&*network, &url(name)).await;
+    let granted = grant("http://nas.local").await.unwrap().unwrap();
+    assert_eq!(
+        granted.addresses,
+        ["192.168.1.9".parse::<std::net::IpAddr>().unwrap()]
+    );
+    assert!(grant("http://bare.local").await.is_err() && grant("http://sly.local").await.is_err());
+}

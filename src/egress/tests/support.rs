@@ -92,13 +92,11 @@ impl FakeNetwork {
     }
 
     pub fn egress_within(self: &Arc<Self>, deadline: Duration) -> Egress {
-        Egress::over(
-            self.clone(),
-            lock(&self.grants).clone(),
-            &Settings::default(),
-            deadline,
-        )
-        .unwrap()
+        self.egress_with(&Settings::default(), deadline)
+    }
+
+    pub fn egress_with(self: &Arc<Self>, settings: &Settings, deadline: Duration) -> Egress {
+        Egress::over(self.clone(), lock(&self.grants).clone(), settings, deadline).unwrap()
     }
 
     pub fn dialled(&self) -> Vec<String> {
@@ -211,7 +209,10 @@ impl Identity {
         let key = KeyPair::generate().unwrap();
         let mut params = CertificateParams::new([name.to_owned()]).unwrap();
         params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
-        let certificate = params.self_signed(&key).unwrap().der().clone();
+        Self::of(params.self_signed(&key).unwrap().der().clone(), &key)
+    }
+
+    pub fn of(certificate: CertificateDer<'static>, key: &KeyPair) -> Self {
         let key = PrivatePkcs8KeyDer::from(key.serialize_der());
         let mut config = ServerConfig::builder_with_provider(crypto())
             .with_safe_default_protocol_versions()

@@ -1,9 +1,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use http::Version;
+use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair};
 
 use super::support::*;
-use crate::egress::{Egress, Settings};
+use crate::egress::{DEADLINE, Egress, Settings};
 
 #[tokio::test]
 async fn https_uses_http2_and_one_connection() {
@@ -45,6 +46,68 @@ async fn a_bad_certificate_fails_with_its_reason() {
             .unwrap_err();
         assert!(error.to_string().contains(reason), "{error}");
         assert!(site.seen().is_empty());
+    }
+}
+
+#[tokio::test]
+async fn a_given_certificate_that_is_marked_as_a_cas_works_and_a_missing_issuer_is_named() {
+    let key = KeyPair::generate().unwrap();
+    let params = |name: &str, last_year| {
+        let mut params = CertificateParams::new([name.to_owned()]).unwrap();
+        params.distinguished_name.push(DnType::CommonName, name);
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
+        params
+    };
+    let own = |name, last_year| {
+        params(name, last_year)
+            .self_signed(&key)
+            .unwrap()
+            .der()
+            .clone()
+    };
+    let issuer = Issuer::new(params("issuer.test", 4000), KeyPair::generate().unwrap());
+    let issued = CertificateParams::new(["site.test".to_owned()])
+        .unwrap()
+        .signed_by(&key, &issuer);
+    for (certificate, is_given, reason) in [
+        (own("site.test", 4000), true, ""),
+        (own("site.test", 4000), false, "self-signed"),
+        (own("site.test", 2001), true, "has expired"),
+        (own("other.test", 4000), true, "for another name"),
+        (
+            issued.unwrap().der().clone(),
+            false,
+            "intermediate certificate is missing",
+        ),
+    ] {
+        let site = Site::serve(Some(&Identity::of(certificate.clone(), &key)), |_| {
+            reply(200, &[], "")
+        })
+        .await;
+        let network = FakeNetwork::new();
+        network.host("https://site.test", site.address);
+        let authorities = vec![if is_given {
+            certificate
+        } else {
+            own("root.test", 4000)
+        }];
+        let egress = network.egress_with(
+            &Settings {
+                authorities,
+                ..Settings::default()
+            },
+            DEADLINE,
+        );
+        let error = get(&egress, "https://site.test/")
+            .await
+            .err()
+            .map(|e| e.to_string())
+            .unwrap_or_default();
+        assert!(
+            error.contains(reason) && error.is_empty() == reason.is_empty(),
+            "{reason}: {error}"
+        );
     }
 }
 

@@ -15,11 +15,12 @@ use crate::egress::{Decision, Egress, Ending, Error, Fetched, Gate, Interest, Ob
 use crate::outcome::failure::{Code, Failure};
 use crate::policy::Cause;
 use crate::recording::Kind;
+use crate::secrets::visit_values;
 use crate::spec::Effect;
+use crate::text::domain::are_one_site;
 
 pub struct ReplayGate {
     pub screen: Arc<Screen>,
-    egress: Egress,
     state: Arc<Mutex<State>>,
 }
 
@@ -41,11 +42,11 @@ struct State {
     document: Option<Answer>,
     held_a_document: bool,
     /// The requests of scripts whose last answer was an error.
-    lacked: Vec<(Url, Answer)>,
+    lacked: Vec<(Outgoing, Answer)>,
 }
 
 struct Watch {
-    request: Url,
+    request: Outgoing,
     role: Role,
     screen: Arc<Screen>,
     state: Arc<Mutex<State>>,
@@ -61,8 +62,7 @@ enum Role {
 impl ReplayGate {
     pub fn new(egress: Egress) -> Self {
         Self {
-            screen: Arc::new(Screen::new(egress.clone())),
-            egress,
+            screen: Arc::new(Screen::new(egress)),
             state: Arc::default(),
         }
     }
@@ -97,17 +97,21 @@ impl ReplayGate {
         lock(&self.state).held_a_document
     }
 
-    /// The last error that the page's own origin gave one of its scripts.
-    pub fn lacked(&self, page: &Url) -> Option<Answer> {
+    /// The last error that a script got from the page's own site, or in a search for one of the
+    /// `words` elsewhere. Third parties fail all the time, and explain nothing.
+    pub fn lacked(&self, page: &Url, words: &[String]) -> Option<Answer> {
         let state = lock(&self.state);
-        let mut lacked = state.lacked.iter();
-        let (_, answer) = lacked.rfind(|(url, _)| url.origin() == page.origin())?;
-        Some(answer.clone())
+        let counts = |(request, answer): &&(Outgoing, Answer)| {
+            are_one_site(&request.url, page)
+                || matches!(answer, Err(Error::Leak { .. }))
+                || asks_for_any(request, words)
+        };
+        Some(state.lacked.iter().rfind(counts)?.1.clone())
     }
 
     async fn admit(&self, request: &Outgoing) -> Decision {
         let watch = |role| Watch {
-            request: request.url.clone(),
+            request: request.clone(),
             role,
             screen: Arc::clone(&self.screen),
             state: Arc::clone(&self.state),
@@ -126,7 +130,7 @@ impl ReplayGate {
         let is_top = self.screen.purpose(request) == Some(Purpose::Page);
         let writes = lock(&self.state).writes;
         let ruling = match self.screen.rule(request).await {
-            Ruling::Held(kind, _) if writes => match self.egress.robots(&request.url).await {
+            Ruling::Held(kind, _) if writes => match self.screen.may_leave(request).await {
                 Ok(()) => Ruling::Read(kind),
                 Err(error) => Ruling::Refused(kind, error),
             },
@@ -138,7 +142,7 @@ impl ReplayGate {
             Kind::Document | Kind::Beacon => None,
         };
         match ruling {
-            Ruling::Background => Decision::Drop,
+            Ruling::Background | Ruling::Prefetch => Decision::Drop,
             Ruling::Asset => forward(None),
             Ruling::Read(kind) | Ruling::Sent(kind, _) => forward(watch(kind)),
             Ruling::Held(..) => {
@@ -156,6 +160,10 @@ impl ReplayGate {
 }
 
 impl Gate for ReplayGate {
+    fn asks_for_content(&self, request: &Outgoing) -> bool {
+        self.screen.asks_for_content(request)
+    }
+
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         Box::pin(self.admit(request))
     }
@@ -201,7 +209,7 @@ impl Watch {
             Role::Data => {
                 state
                     .lacked
-                    .retain(|(url, _)| url.path() != self.request.path());
+                    .retain(|(other, _)| other.url.path() != self.request.url.path());
                 // A 404 is how many sites say "no results".
                 let is_lack = |status| matches!(status, 401 | 403 | 429 | 500..);
                 let lacks = answer.as_ref().map_or(true, |head| is_lack(head.status));
@@ -220,7 +228,7 @@ impl Observer for Watch {
 
     fn head(&mut self, status: u16, headers: &mut HeaderMap) -> Interest {
         let head = Fetched {
-            url: self.request.clone(),
+            url: self.request.url.clone(),
             status,
             headers: headers.clone(),
             body: Bytes::new(),
@@ -237,7 +245,7 @@ impl Observer for Watch {
 
     fn may_send<'a>(&'a mut self, message: Option<&'a str>) -> BoxFuture<'a, bool> {
         let writes = lock(&self.state).writes;
-        let objection = self.screen.rule_on_message(&self.request, message);
+        let objection = self.screen.rule_on_message(&self.request.url, message);
         Box::pin(async move { writes || objection.await.is_none() })
     }
 
@@ -260,6 +268,15 @@ impl Observer for Watch {
             Ending::Complete | Ending::CutOff => Ok(Fetched { body, ..head }),
         });
     }
+}
+
+fn asks_for_any(request: &Outgoing, words: &[String]) -> bool {
+    let mut asks = false;
+    let body = String::from_utf8_lossy(request.body.as_deref().unwrap_or_default());
+    for text in [request.url.query().unwrap_or_default(), &body] {
+        visit_values(text, |value| asks |= words.iter().any(|word| word == value));
+    }
+    asks
 }
 
 /// A page may sign a request, by adding headers or query parameters to it.

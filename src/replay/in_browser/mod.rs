@@ -119,7 +119,7 @@ impl InBrowser {
         let html = HeaderValue::from_static("text/html; charset=utf-8");
         headers.insert(CONTENT_TYPE, html);
         Ok(Rendered {
-            lacked: gate.lacked(&state.url),
+            lacked: gate.lacked(&state.url, &words_of(url, steps)),
             page: Fetched {
                 url: state.url,
                 status,
@@ -153,6 +153,7 @@ impl InBrowser {
             (opened, _) => opened?,
         }
         page.settle(After::Load).await?;
+        page.decline_consent(&running.gate.screen, url).await?;
         Ok(page)
     }
 
@@ -181,6 +182,16 @@ impl InBrowser {
             used: Instant::now(),
         })
     }
+}
+
+/// What a tool's page was asked for.
+fn words_of(url: &Url, steps: &[PageStep]) -> Vec<String> {
+    let typed = steps.iter().filter_map(|step| match step {
+        PageStep::Type { text, .. } => Some(text.clone()),
+        PageStep::Click { .. } | PageStep::Choose { .. } => None,
+    });
+    let asked = url.query_pairs().map(|(_, value)| value.into_owned());
+    typed.chain(asked).filter(|word| word.len() > 2).collect()
 }
 
 fn is_error(answer: Fetched) -> bool {

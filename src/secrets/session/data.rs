@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Session, worth};
+use super::{Session, Storage, worth};
 use crate::recording::Recording;
 use crate::secrets::displayed::Displayed;
 use crate::secrets::names::Sort;
@@ -42,10 +42,7 @@ impl Session {
             is_whole: true,
             is_guarded: cookie.http_only,
         });
-        let items = self
-            .storage
-            .values()
-            .flat_map(|s| s.local.iter().chain(&s.session));
+        let items = self.storage.values().flat_map(Storage::items);
         let stored = items.flat_map(|(name, item)| {
             worth::in_item(name, item)
                 .into_iter()

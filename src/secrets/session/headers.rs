@@ -1,8 +1,9 @@
 //! The headers in which a site's scripts send its credentials, such as `Authorization: Bearer`.
 
-use http::HeaderMap;
+use http::header::{CONTENT_LENGTH, COOKIE, HOST, TRANSFER_ENCODING, USER_AGENT};
+use http::{HeaderMap, HeaderName, HeaderValue};
 
-use super::{Session, worth};
+use super::{Cookie, Session, worth};
 use crate::secrets::names::{Sort, sort_of_header};
 
 /// Whether a header is one that a script sets on purpose, to say who is asking.
@@ -46,6 +47,27 @@ impl Session {
         took
     }
 
+    /// Takes a header that the user typed. The error completes "The header ...".
+    pub fn give_header(&mut self, name: &str, value: &str) -> Result<(), &'static str> {
+        let name = HeaderName::try_from(name).or(Err("has a name that no header can have"))?;
+        HeaderValue::try_from(value).or(Err("has a value that no header can have"))?;
+        let origin = self.origin();
+        if name == COOKIE {
+            for pair in value.split(';').filter(|pair| !pair.trim().is_empty()) {
+                let cookie = Cookie::parse(&format!("{pair}; Path=/; HttpOnly"), &self.login);
+                self.set_cookie(cookie.ok_or("is not of the form NAME=VALUE")?, &origin, 0.0);
+            }
+        } else if [HOST, CONTENT_LENGTH, TRANSFER_ENCODING, USER_AGENT].contains(&name) {
+            return Err("is one that wma sets itself");
+        } else {
+            self.headers
+                .entry(origin)
+                .or_default()
+                .insert(name.to_string(), value.to_owned());
+        }
+        Ok(())
+    }
+
     /// Renews each header that `old` copied from a cookie or from storage, where that has a new
     /// value now. So a header outlasts a rotation, and a login that never shows it.
     pub fn renew_headers(&mut self, old: &Self) {
@@ -82,7 +104,7 @@ impl Session {
             values.push((Source::Cookie { domain, name }, value));
         }
         for (origin, storage) in &self.storage {
-            for (key, item) in storage.local.iter().chain(&storage.session) {
+            for (key, item) in storage.items() {
                 for (path, text) in worth::strings(item) {
                     let value = credential(&text).to_owned();
                     values.push((Source::Item(origin, key, path), value));

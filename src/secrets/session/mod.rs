@@ -1,9 +1,11 @@
 //! A login as data: cookies, web storage and headers, each bound to the origins that may get it.
 
+mod body;
 mod cookie;
 mod data;
 mod headers;
 mod query;
+mod storage;
 mod storage_state;
 #[cfg(test)]
 mod tests;
@@ -12,16 +14,19 @@ mod worth;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use url::{Host, Url};
+use url::Url;
 
 pub use cookie::Cookie;
 pub use headers::names_a_credential;
+pub use storage::Storage;
 pub use storage_state::{StateError, read_storage_state};
 pub use worth::in_item as secrets_in_item;
 
 use crate::system::shell::quote;
+use crate::text::domain::{owner, registered};
 
 pub const SESSION_FORMAT: u32 = 1;
+pub const FROM_CHROME: &str = "--from-chrome";
 
 /// It has no `Debug`, so that it cannot be printed by accident.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -39,23 +44,22 @@ pub struct Session {
     pub homes: BTreeSet<String>,
     /// Other origins that those pages call with credentials.
     pub apis: BTreeSet<String>,
+    /// The origins that logged the user in to the site, as single sign-on does.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub providers: BTreeSet<String>,
+    /// The options of `wma login` that gave it without a login, such as `--header X-Api-Key`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given_by: Vec<String>,
     pub cookies: Vec<Cookie>,
     /// By origin.
     pub storage: BTreeMap<String, Storage>,
-    /// By the origin that they were seen going to, then by name. See also `query.rs`.
+    /// By the origin that they were seen going to, then by name. See also `query.rs` and `body.rs`.
     pub headers: BTreeMap<String, BTreeMap<String, String>>,
     /// The site was seen to replace a secret cookie, so its requests take turns.
     pub rotates: bool,
     /// Values of its cookies and storage that the site displays as data. They are no secrets.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub data: BTreeSet<String>,
-}
-
-/// One origin's `localStorage` and `sessionStorage`.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Storage {
-    pub local: BTreeMap<String, String>,
-    pub session: BTreeMap<String, String>,
 }
 
 impl Session {
@@ -67,6 +71,8 @@ impl Session {
             user_agent: None,
             homes: BTreeSet::from([origin_of(login)]),
             apis: BTreeSet::new(),
+            providers: BTreeSet::new(),
+            given_by: Vec::new(),
             cookies: Vec::new(),
             storage: BTreeMap::new(),
             headers: BTreeMap::new(),
@@ -87,11 +93,15 @@ impl Session {
     /// The command that logs in again, in the same way.
     pub fn login_command(&self) -> String {
         let user = self.username.as_deref().map(quote);
-        let user = user.map(|name| format!(" --username {name}"));
+        let user = user.map(|name| format!("--username {name}"));
+        let options = user
+            .iter()
+            .chain(&self.given_by)
+            .map(|option| format!(" {option}"));
         format!(
             "wma login {}{}",
             quote(self.login.as_str()),
-            user.unwrap_or_default()
+            String::from_iter(options)
         )
     }
 
@@ -113,7 +123,7 @@ impl Session {
     /// no step down from https.
     pub fn is_same_site(&self, url: &Url) -> bool {
         let weaker = self.login.scheme() == "https" && url.scheme() != "https";
-        !weaker && url.port() == self.login.port() && domain_of(url) == domain_of(&self.login)
+        !weaker && url.port() == self.login.port() && owner(url) == owner(&self.login)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -121,8 +131,7 @@ impl Session {
     }
 
     pub fn stored_items(&self) -> usize {
-        let sizes = self.storage.values();
-        sizes.map(|s| s.local.len() + s.session.len()).sum()
+        self.storage.values().flat_map(Storage::items).count()
     }
 
     /// The cookies that a request for the URL carries, those with the longest path first.
@@ -143,8 +152,10 @@ impl Session {
             }
         }
         for (origin, storage) in &self.storage {
-            let items = storage.local.iter().chain(&storage.session);
-            for value in items.flat_map(|(key, value)| worth::in_item(key, value)) {
+            for value in storage
+                .items()
+                .flat_map(|(key, value)| worth::in_item(key, value))
+            {
                 all.entry(value).or_default().insert(origin.clone());
             }
         }
@@ -177,27 +188,38 @@ impl Session {
     }
 
     /// Replaces the cookies with those of a browser that belong to the site. One that is not bound
-    /// yet is bound to the site's pages that it fits.
+    /// yet is bound to the site's pages that it fits, or else to the providers.
     pub fn take_cookies(&mut self, cookies: Vec<Cookie>) {
         let urls = |origins: &BTreeSet<String>| -> Vec<Url> {
             origins.iter().filter_map(|o| Url::parse(o).ok()).collect()
         };
-        let (homes, apis) = (urls(&self.homes), urls(&self.apis));
+        let [homes, apis, providers] = [&self.homes, &self.apis, &self.providers].map(urls);
         let mut kept = Vec::new();
         for mut cookie in cookies {
-            let is_foreign = cookie.origins.iter().any(|origin| !self.covers(origin));
+            let is_known = |origin: &String| self.covers(origin) || self.providers.contains(origin);
+            let is_foreign = !cookie.origins.iter().all(is_known);
             let old = self.cookies.iter().find(|old| old.is_same(&cookie));
             cookie
                 .origins
                 .extend(old.iter().flat_map(|old| old.origins.clone()));
             if cookie.origins.is_empty() {
-                let fitting = homes.iter().filter(|home| cookie.fits_host(home));
-                cookie.origins = fitting.map(origin_of).collect();
+                let fitting = |all: &[Url]| {
+                    all.iter()
+                        .filter(|url| cookie.fits_host(url))
+                        .map(origin_of)
+                        .collect()
+                };
+                let own: BTreeSet<String> = fitting(&homes);
+                cookie.origins = if own.is_empty() {
+                    fitting(&providers)
+                } else {
+                    own
+                };
             }
-            let domain = last_labels(cookie.domain.trim_start_matches('.'));
+            let domain = registered(cookie.domain.trim_start_matches('.'));
             let belongs = !cookie.origins.is_empty()
                 || apis.iter().any(|api| cookie.fits_host(api))
-                || homes.iter().any(|home| domain_of(home) == domain);
+                || homes.iter().any(|home| owner(home) == domain);
             if belongs && !is_foreign && kept.len() < MOST_COOKIES {
                 kept.push(cookie);
             }
@@ -205,56 +227,14 @@ impl Session {
         self.cookies = kept;
     }
 
-    /// Replaces what is kept of an origin's storage. An item too large for a token is left out.
-    pub fn take_storage(&mut self, origin: &str, mut storage: Storage) {
-        for items in [&mut storage.local, &mut storage.session] {
-            items.retain(|key, value| key.len() + value.len() <= LONGEST_ITEM);
-        }
-        match storage == Storage::default() {
-            true => self.storage.remove(origin),
-            false => self.storage.insert(origin.to_owned(), storage),
-        };
-    }
-
-    /// Takes in the secrets that a page stored between two looks, and not the settings that it
-    /// chose. What it left alone may have been renewed by another process.
-    pub fn take_changes(&mut self, origin: &str, before: &Storage, after: &Storage) {
-        let mut storage = self.storage.get(origin).cloned().unwrap_or_default();
-        for (kept, before, after) in [
-            (&mut storage.local, &before.local, &after.local),
-            (&mut storage.session, &before.session, &after.session),
-        ] {
-            for (key, value) in after {
-                if before.get(key) != Some(value) && !worth::in_item(key, value).is_empty() {
-                    kept.insert(key.clone(), value.clone());
-                }
-            }
-        }
-        self.take_storage(origin, storage);
+    /// Forgets the cookies that no origin of the site was seen to get.
+    pub fn drop_unused_cookies(&mut self) {
+        self.cookies.retain(|cookie| !cookie.origins.is_empty());
     }
 }
 
 fn origin_of(url: &Url) -> String {
     url.origin().ascii_serialization()
-}
-
-fn domain_of(url: &Url) -> &str {
-    match url.host() {
-        Some(Host::Domain(name)) => last_labels(name),
-        _ => url.host_str().unwrap_or_default(),
-    }
-}
-
-/// A guess at the registered domain: two labels, or three under the likes of `co.uk`. The browser
-/// has the real list, and never sends a cookie further than that allows.
-fn last_labels(name: &str) -> &str {
-    let labels: Vec<&str> = name.rsplit('.').collect();
-    let count = match labels[..] {
-        [country, kind, ..] if country.len() == 2 && kind.len() <= 3 => 3,
-        _ => 2,
-    };
-    let dot = name.rmatch_indices('.').nth(count - 1);
-    dot.map_or(name, |(at, _)| &name[at + 1..])
 }
 
 /// The URL is shown in messages, and a link from an email may be a login by itself.
@@ -274,5 +254,5 @@ fn without_tokens(url: &Url) -> Url {
 }
 
 const MOST_COOKIES: usize = 400;
-const LONGEST_ITEM: usize = 64 * 1024;
+
 const LONGEST_PLAIN_PART: usize = 16;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::{Cookie, Session, Storage, origin_of};
@@ -47,6 +47,8 @@ struct Origin {
     /// Playwright does not write it, but people add it.
     #[serde(default)]
     session_storage: Vec<Item>,
+    #[serde(default, rename = "indexedDB")]
+    indexed_db: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -83,6 +85,7 @@ pub fn read_storage_state(bytes: &[u8], url: &Url, now: f64) -> Result<Session, 
                 Storage {
                     local,
                     session: tab,
+                    indexed: listed.indexed_db.iter().flat_map(indexed).collect(),
                 },
             );
         }
@@ -129,6 +132,38 @@ fn members<T: DeserializeOwned>(json: Value) -> Result<T, StateError> {
 
 fn items(items: Vec<Item>) -> BTreeMap<String, String> {
     items.into_iter().map(|i| (i.name, i.value)).collect()
+}
+
+/// A database as [`Storage`] has it. A record that is more than JSON is left out.
+fn indexed(database: &Value) -> Vec<(String, String)> {
+    let all = |value: &Value| value.as_array().cloned().unwrap_or_default();
+    let key_path = |own: &Value| own.get("keyPathArray").unwrap_or(&own["keyPath"]).clone();
+    let (name, mut items, mut stores) = (&database["name"], Vec::new(), Vec::new());
+    for store in all(&database["stores"]) {
+        for (at, record) in all(&store["records"]).iter().enumerate() {
+            let inner = store["keyPath"]
+                .as_str()
+                .and_then(|path| record["value"].get(path));
+            let key = json!([
+                name,
+                store["name"],
+                record.get("key").or(inner).unwrap_or(&json!(at))
+            ]);
+            items.extend(
+                record
+                    .get("value")
+                    .map(|value| (key.to_string(), value.to_string())),
+            );
+        }
+        let index = |own: &Value| json!({"name": own["name"], "keyPath": key_path(own), "unique": own["unique"], "multiEntry": own["multiEntry"]});
+        stores.push(json!({
+        "name": store["name"], "keyPath": key_path(&store), "autoIncrement": store["autoIncrement"],
+        "indexes": Vec::from_iter(all(&store["indexes"]).iter().map(index)),
+        }));
+    }
+    let layout = json!({"version": database["version"], "stores": stores});
+    items.push((json!([name]).to_string(), layout.to_string()));
+    items
 }
 
 fn only(others: &[String]) -> String {

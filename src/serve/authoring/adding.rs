@@ -83,7 +83,8 @@ impl Server {
         let wall = page.and_then(|page| Barrier::in_page(&page, &landed.url));
         let needs_login = landed.status == 401 || wall == Some(Barrier::Login);
         // A site may have moved, as to www. A login page is no place to begin at.
-        let has_moved = landed.url.origin() != url.origin() && !needs_login;
+        let has_moved =
+            landed.url.origin() != url.origin() && !needs_login && wall != Some(Barrier::Consent);
         let entry = if has_moved { landed.url } else { url };
         if let Some(site) = self.known_at(&entry)? {
             return Ok((site, false, None));

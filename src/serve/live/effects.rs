@@ -71,7 +71,7 @@ impl Driver {
                 }));
                 Ok(())
             }
-            Some(Barrier::Login) | None => Ok(()),
+            Some(Barrier::Login | Barrier::Consent) | None => Ok(()),
             Some(barrier) => Err(barrier.into()),
         }
     }

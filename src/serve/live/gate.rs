@@ -143,7 +143,11 @@ impl LiveGate {
     }
 
     async fn admit(&self, request: &Outgoing) -> Decision {
-        let Some(purpose) = self.screen.purpose(request) else {
+        let Some(purpose) = self
+            .screen
+            .purpose(request)
+            .filter(|_| !request.is_prefetch())
+        else {
             return Decision::Drop;
         };
         let number = lock(&self.log).add(request, purpose);
@@ -213,7 +217,7 @@ impl LiveGate {
             }
             // The rules are cached, and only they can say what kind of failure it is.
             Decision::Refuse(reason) => {
-                self.egress.robots(&request.url).await?;
+                self.screen.may_leave(request).await?;
                 Err(Failure::new(Code::Unreachable, reason, "Try again."))
             }
             Decision::Drop => {
@@ -250,6 +254,10 @@ impl LiveGate {
 }
 
 impl Gate for LiveGate {
+    fn asks_for_content(&self, request: &Outgoing) -> bool {
+        self.screen.asks_for_content(request)
+    }
+
     fn decide<'a>(&'a self, request: &'a Outgoing) -> BoxFuture<'a, Decision> {
         Box::pin(self.admit(request))
     }

@@ -4,7 +4,11 @@ mod bad_input;
 mod entered;
 mod files;
 mod forms;
+#[cfg(unix)]
+mod from_chrome;
 mod identity;
+mod keys;
+mod oidc;
 mod replaying;
 mod sites;
 #[cfg(target_os = "linux")]

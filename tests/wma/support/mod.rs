@@ -1,8 +1,11 @@
 //! What the tests share.
 
 mod client;
+#[cfg(unix)]
+pub mod daemon;
 mod secure;
 mod server;
+mod web;
 mod workspace;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +15,7 @@ use serde_json::{Value, json};
 pub use client::Client;
 pub use secure::Secure;
 pub use server::{Reply, Request, Server};
+pub use web::Web;
 pub use workspace::{Run, Workspace};
 
 /// A spec with the id `site`. Each tool is the JSON that differs from `list_items`, which reads

@@ -87,6 +87,6 @@ async fn relay(
 }
 
 #[allow(deprecated, reason = "ring is the one provider that wma builds")]
-fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
+pub fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }

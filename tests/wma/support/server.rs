@@ -82,6 +82,12 @@ impl Request {
         self.target.split('?').next().unwrap()
     }
 
+    pub fn header(&self, name: &str) -> &str {
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
+    }
+
     pub fn query(&self, key: &str) -> Option<String> {
         let mut pairs = form_urlencoded::parse(self.target.split_once('?')?.1.as_bytes());
         pairs
@@ -101,6 +107,10 @@ impl Reply {
 
     pub fn html(body: impl Into<String>) -> Self {
         Self::new("text/html; charset=utf-8", body.into())
+    }
+
+    pub fn redirect(to: &str) -> Self {
+        Self::html("").status(302).header("location", to)
     }
 
     pub fn status(mut self, status: u16) -> Self {

@@ -1,4 +1,5 @@
-// Recognizing a page that stands in front of the content: a bot check, a paywall or a login.
+// Recognizing a page that stands in front of the content: a bot check, a paywall, a login or a
+// request for consent.
 
 /** @import { Answer } from "./types.js" */
 import { ancestorsOf, classesOf, isUnseen, tagged, textOf } from "./dom.js";
@@ -32,7 +33,9 @@ export function barrierIn(root, url) {
   const text = textOf(root);
   if (checksForBots(root, text)) return barrier("a bot check");
   if (asksToPay(root, text)) return barrier("a paywall");
-  if (!asksToLogIn(root, text, url)) return undefined;
+  if (!asksToLogIn(root, text, url)) {
+return asksForConsent(root, text, url) ? barrier("a page that asks for consent") : undefined;
+}
   return new Failure("login_required", "The site answered with a login page.");
 }
 
@@ -71,8 +74,35 @@ function checksForBots(root, text) {
   const fields = tagged(root, "textarea, input[type=password], input[type=email]");
   const asksMore = fields.some((field) => !namesAChallenge(field) && !isUnseen(field));
   if (asksMore || byteLength(text) >= 2 * SLIGHT_TEXT) return false;
-  const widgets = tagged(root, "div, form, iframe, img, input");
-  return sign("check_text").test(text) || widgets.some(namesAChallenge);
+  // A site may keep an empty place for one on every page. Its page then has other ways on.
+const isLinked = tagged(root, "a").length > 2;
+const isPage = isLinked || !text || tagged(root, "main, table").some((part) => byteLength(textOf(part)) > 80);
+/** @param {Element} widget */
+const stands = (widget) =>
+!widget.closest('[hidden], [style*="display:none"], [style*="display: none"]') &&
+!widget.matches("[type=hidden], [data-size=invisible]") &&
+(!widget.matches("div") || widget.childElementCount > 0 || !isPage || (!isLinked && widget.matches("[data-sitekey]")));
+const widgets = tagged(root, "div, form, iframe, img, input").filter(namesAChallenge);
+const scripts = isLinked ? [] : tagged(root, "script");
+return sign("check_text").test(text) || widgets.some(stands) || scripts.some((script) => sign("check_script").test(script.textContent));
+}
+
+/**
+ * Whether a page is nothing but the question, at an address that a site sends its visitors to.
+ * @type {(root: Element, text: string, url: URL) => boolean}
+ */
+function asksForConsent(root, text, url) {
+const leadsBack = [...url.searchParams.values()].some((value) => /^(\/|http)/.test(value));
+if (!leadsBack && !sign("consent").test(url.origin + url.pathname)) return false;
+const fields = "textarea, input:is(:not([type]), [type=text], [type=search], [type=email], [type=password])";
+if (byteLength(text) > 6000 || tagged(root, fields).length) return false;
+const heading = tagged(root, "h1").at(0);
+/** @param {Element} block */
+const isQuestion = (block) => byteLength(textOf(block)) > 40 && sign("consent").test(textOf(block));
+return tagged(root, "button, [type=submit]").slice(0, 20).some((button) => {
+const block = ancestorsOf(button).find(isQuestion);
+return block && (heading ? block.contains(heading) : byteLength(textOf(block)) * 2 > byteLength(text));
+});
 }
 
 /** @param {Element} element */

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::rig::{Daemon, NO_UDP};
 use crate::live::Agent;
+use crate::support::daemon::{Daemon, NO_UDP};
 use crate::support::{Reply, Server, Workspace, assert_contains};
 
 const PAGE: &str = r#"<p id=out></p><button onclick="fetch('/api').then((r) => r.text(), () => 'failed')

@@ -6,8 +6,8 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::rig::{Daemon, NO_UDP};
 use crate::live::Agent;
+use crate::support::daemon::{Daemon, NO_UDP};
 use crate::support::{Reply, Server, Workspace, assert_contains, eventually};
 
 #[tokio::test]

@@ -4,8 +4,8 @@ use std::net::{TcpListener, UdpSocket};
 
 use serde_json::json;
 
-use super::rig::{Daemon, NO_UDP};
 use crate::live::Agent;
+use crate::support::daemon::{Daemon, NO_UDP};
 use crate::support::{Reply, Server, Workspace, assert_contains, eventually};
 
 /// Whether a page that tries every way out reaches a server that was not opened to it.

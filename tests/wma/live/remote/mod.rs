@@ -4,4 +4,3 @@ mod caps;
 mod endpoints;
 mod guard;
 mod pages;
-mod rig;

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use serde_json::json;
 
-use super::rig::{Daemon, NO_UDP};
 use crate::live::{Agent, playground};
+use crate::support::daemon::{Daemon, NO_UDP};
 use crate::support::{Reply, Server, Workspace, assert_contains, spec};
 
 #[tokio::test]

@@ -79,7 +79,7 @@ pub async fn restore(driver: &mut Driver, name: &StateName) -> Result<String, Fa
     // A page that stayed would go on writing.
     tab.page.start_afresh().await?;
     for (origin, wanted) in &state.storage {
-        let Storage { local, session } = tab.page.storage_of(origin).await?;
+        let Storage { local, session, .. } = tab.page.storage_of(origin).await?;
         let local = replacing(&local, &wanted.local, &lock);
         let session = replacing(&session, &wanted.session, &lock);
         tab.store(origin, &local, &session).await?;
@@ -120,7 +120,7 @@ pub fn forget(driver: &Driver, name: &StateName) -> Result<String, Failure> {
 fn drop_held(state: &mut State, lock: &Lock) -> usize {
     let before = state.cookies.len() + items(state).count();
     state.cookies.retain(|cookie| !lock.holds_cookie(cookie));
-    for Storage { local, session } in state.storage.values_mut() {
+    for Storage { local, session, .. } in state.storage.values_mut() {
         for area in [local, session] {
             area.retain(|key, value| !lock.holds_item(key, value));
         }

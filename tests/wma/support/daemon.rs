@@ -20,7 +20,8 @@ pub struct Daemon {
     /// A browser's DevTools socket.
     pub socket: String,
     child: Child,
-    _folder: TempDir,
+    /// A browser's user data folder.
+    pub folder: TempDir,
 }
 
 impl Daemon {
@@ -39,7 +40,7 @@ impl Daemon {
             origin: format!("http://{}", socket.split('/').nth(2).unwrap()),
             socket,
             child,
-            _folder: folder,
+            folder,
         }
     }
 
@@ -53,7 +54,7 @@ impl Daemon {
             origin: format!("http://127.0.0.1:{}", port.trim_end_matches('.')),
             socket: String::new(),
             child,
-            _folder: folder,
+            folder,
         }
     }
 
@@ -142,6 +143,6 @@ const QUIET: [&str; 9] = [
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ];
