@@ -1,4 +1,4 @@
-# `demo` and `test` need Rust and Chromium, and `test` also Firefox and chromedriver, and on Linux Xvfb and xdotool.
+# `demo` and `test` need Rust and Chromium, and `test` also Firefox, chromedriver and Node.js, and on Linux Xvfb and xdotool.
 # `lint` also needs Node.js, for the page scripts.
 
 PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '*.py' 2>/dev/null)
@@ -6,14 +6,14 @@ PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '
 mypy = .venv/bin/mypy --strict --scripts-are-modules \
 	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test fuzz score corpus lint lint-rust lint-js lint-python browser firefox display driver package bench interop conformance
+.PHONY: demo test fuzz score corpus lint lint-rust lint-js lint-python browser firefox display driver node package bench interop conformance
 
 demo: browser
 	cargo run --locked -- demo
 
 # Tests often wait for a browser, so one more than there are cores keeps those busy.
 RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
-test: browser firefox display driver
+test: browser firefox display driver fixtures/oidc/node_modules
 	RUST_TEST_THREADS=$(RUST_TEST_THREADS) cargo test --locked
 
 # Not part of CI, since it builds wma twice more; see docs/installing.md.
@@ -76,7 +76,10 @@ driver:
 display:
 	@scripts/ensure-display
 
-node_modules: package.json package-lock.json
+node:
+	@scripts/ensure-node
+
+node_modules: package.json package-lock.json | node
 	npm ci --no-audit --no-fund
 	@touch $@
 
@@ -85,7 +88,7 @@ node_modules: package.json package-lock.json
 	$@/bin/pip install --quiet --requirement $<
 	@touch $@
 
-%/node_modules: %/package.json %/package-lock.json
+%/node_modules: %/package.json %/package-lock.json | node
 	cd $* && npm ci --no-audit --no-fund
 	@touch $@
 

@@ -5,7 +5,10 @@ export default [
   { ignores: ["target", "**/.venv", "src/browser/vendor"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["score/sites/*/*.js"], languageOptions: { globals: globals.node } },
+  {
+    files: ["score/sites/*/*.js", "fixtures/oidc/*.mjs"],
+    languageOptions: { globals: globals.node },
+  },
   // Page scripts are joined into one classic script, and share its scope.
   { files: ["src/**/*.js"], languageOptions: { sourceType: "script" } },
 ];

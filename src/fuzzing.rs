@@ -20,11 +20,15 @@ pub fn files(input: &[u8]) {
     if let Ok(session) = secrets::read_storage_state(input, &SITE, 0.0) {
         session.secrets();
         session.cookies_for(&SITE, 0.0);
+        let mut session = session;
+        session.take_body(&SITE, input);
+        session.with_tokens(&SITE, b"{}", false);
     }
     if let Ok(Some(document)) = Document::parse(input)
         && let Ok(mut spec) = document.compile(Source::File(Some(&SITE)), None)
     {
         spec.id = "site".to_owned();
+        document.keys();
         assert!(Spec::parse(pretty(&spec).as_bytes()).is_ok());
         let origin = SITE.origin().ascii_serialization();
         assert!(
@@ -95,7 +99,7 @@ pub fn calls(input: &[u8]) {
     }
 }
 
-/// A digit that chooses what to do, an address on the rest of that line, and then a body. The body
+/// A digit, `:` or `;` that chooses what to do, an address on the rest of that line, and then a body. The body
 /// is read by one of the tools in `readers.json`, read as a write's answer, or judged as a request.
 pub fn answers(input: &[u8]) {
     let Some((digit, rest)) = input.split_first() else {
@@ -112,7 +116,7 @@ pub fn answers(input: &[u8]) {
         headers,
         body: body.as_bytes(),
     };
-    let choice = usize::from(digit.wrapping_sub(b'0') % 10);
+    let choice = usize::from(digit.wrapping_sub(b'0') % 12);
     match READERS.tools.get(choice) {
         Some(tool) => {
             if let Ok(page) = extract::read(tool, &response, None) {

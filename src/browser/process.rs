@@ -84,23 +84,22 @@ impl Drop for Process {
 }
 
 impl Face {
-    /// A new profile. One that a person types into offers to keep no password or card.
+    /// A new profile. It offers to keep no password or card.
     pub fn profile(self) -> Result<Profile, Error> {
         if self.is_visible() && !system::has_display() {
             return Err(Error::NoDisplay);
         }
         let profile = Profile::create(&std::env::temp_dir()).map_err(not_started)?;
-        if self.is_visible() {
-            let preferences = json!({
-                "credentials_enable_service": false,
-                "profile": {"password_manager_leak_detection": false},
-                "autofill": {"profile_enabled": false, "credit_card_enabled": false},
-                "search": {"suggest_enabled": false},
-            });
-            let folder = profile.path().join("Default");
-            fs::create_dir(&folder).map_err(not_started)?;
-            fs::write(folder.join("Preferences"), preferences.to_string()).map_err(not_started)?;
-        }
+        let preferences = json!({
+        "credentials_enable_service": false,
+        // A silent login needs its cookie in a frame. The proxy says which cookies go where.
+        "profile": {"password_manager_leak_detection": false, "cookie_controls_mode": 0},
+        "autofill": {"profile_enabled": false, "credit_card_enabled": false},
+        "search": {"suggest_enabled": false},
+        });
+        let folder = profile.path().join("Default");
+        fs::create_dir(&folder).map_err(not_started)?;
+        fs::write(folder.join("Preferences"), preferences.to_string()).map_err(not_started)?;
         Ok(profile)
     }
 

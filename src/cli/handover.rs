@@ -28,7 +28,8 @@ pub fn print(context: &Context, compiled: &Compiled) -> Outcome {
         "recording": compiled.saved_at.as_ref().map(|path| path.to_string_lossy()),
         "covered": Covered::by(recording), "held": safety.held, "refused": safety.refused, "changed": safety.changed,
         "not_covered": recording.skipped, "tools": tools::documents(spec), "dropped": spec.dropped,
-        "gaps": Vec::from_iter(spec.gaps.iter().map(Gap::sentence)),
+        "failed": Vec::from_iter(failures(spec)),
+    "gaps": Vec::from_iter(spec.gaps.iter().map(Gap::sentence)),
 
         "claude_code": launch.as_ref().map(Launch::claude_code),
         "claude_desktop": launch.as_ref().map(Launch::claude_desktop),
@@ -97,17 +98,7 @@ pub fn print_findings(compiled: &Compiled) {
         output::line("");
         tools::print_overview(spec);
     }
-    for tool in spec
-        .tools
-        .iter()
-        .filter(|t| t.proof.verdict == Verdict::Failed)
-    {
-        output::line(format!(
-            "{} failed: {}",
-            tool.name,
-            clip(&tool.proof.reason, 200)
-        ));
-    }
+    failures(spec).for_each(output::line);
     // What was not visited has been told above.
     let gaps = spec.gaps.iter().filter(|gap| gap.lack != Lack::Visit);
     for (at, gap) in gaps.take(GAPS_SHOWN).enumerate() {
@@ -119,6 +110,14 @@ pub fn print_findings(compiled: &Compiled) {
     if !spec.tools.iter().any(|tool| tool.enabled) {
         tools::print_dropped(spec, DROPPED_SHOWN);
     }
+}
+
+fn failures(spec: &Spec) -> impl Iterator<Item = String> {
+    let failed = spec
+        .tools
+        .iter()
+        .filter(|tool| tool.proof.verdict == Verdict::Failed);
+    failed.map(|tool| format!("{} failed: {}", tool.name, clip(&tool.proof.reason, 200)))
 }
 
 pub fn nothing_usable(compiled: &Compiled) -> Error {

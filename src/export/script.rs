@@ -78,6 +78,7 @@ const MODULES: &[(&str, &str)] = modules![
     "export/runtime/data.js",
     "export/runtime/declared.js",
     "export/runtime/dom.js",
+    "export/runtime/embedded.js",
     "export/runtime/ending.js",
     "export/runtime/envelope.js",
     "export/runtime/extract.js",

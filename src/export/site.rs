@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
 use super::{Grants, pattern};
-use crate::extract::{barrier, next, notes, walls};
+use crate::extract::{barrier, next, notes, subject, walls};
 use crate::spec::{CONTAINS, Param, REQUEST_ID, START_PAGE, Spec, Tool};
 use crate::{policy, replay};
 
@@ -91,6 +91,7 @@ fn words() -> Map<String, Value> {
         ("bad", notes::BAD),
         ("good", notes::GOOD),
         ("flash", notes::FLASH),
+        ("sold_out", subject::SOLD_OUT_WORDS),
     ];
     let lists = lists.map(|(name, list)| (name, list.to_owned()));
     let all = lists

@@ -1,4 +1,5 @@
-//! What a page declares of its subject for machines: JSON-LD, microdata and Open Graph.
+//! What a page declares of its subject for machines: JSON-LD, microdata, Open Graph and its
+//! framework's state.
 
 use scraper::{ElementRef, Html};
 use serde_json::{Map, Value, json};
@@ -38,6 +39,12 @@ fn own<'a>(all: &'a [Value], subject: &str, document: &Html) -> Vec<&'a Value> {
     let id = found.first().and_then(|entity| entity.get("@id"));
     let is_more = |e: &&Value| id.is_some() && e.get("@id") == id && e.get("name").is_none();
     found.extend(all.iter().filter(is_more));
+    if !found.is_empty() {
+        found.extend(
+            all.iter()
+                .filter(|e| e[SOURCE] == "state" && !is_a(e, subject)),
+        );
+    }
     found
 }
 
@@ -79,7 +86,8 @@ fn entities(document: &Html) -> Vec<Value> {
             author.clone_from(person);
         }
     }
-    [linked, marked, vec![open_graph(&tags.into())]].concat()
+    let state = Vec::from_iter(super::embedded::description(document));
+    [linked, marked, vec![open_graph(&tags.into())], state].concat()
 }
 
 fn flatten(mut value: Value, found: &mut Vec<Value>) {

@@ -22,6 +22,7 @@ pub(super) fn read_members(
 ) -> Result<Data, Failure> {
     walls::in_json(how, root)?;
     let data = root.pointer(&how.at).unwrap_or(&Value::Null);
+    let url = how.links_from.as_ref().unwrap_or(url);
     let reader = Reader { how, url, wanted };
     if how.shape == Shape::Rows {
         let mut rows = reader.rows(&how.fields, data);

@@ -25,7 +25,7 @@ pub fn text(element: ElementRef<'_>) -> String {
 
 /// As [`text`], and marked as a whole if the element, or one around it in `row`, is.
 pub fn in_row(element: ElementRef<'_>, row: ElementRef<'_>) -> String {
-    let text = text(element);
+    let text = uncut(text(element), element);
     let is_worded = || text.contains(char::is_alphabetic);
     let is_link = || dom::tagged(element, &["a"]).next().is_some();
     // The number of a closed issue is still its number.
@@ -38,6 +38,23 @@ pub fn in_row(element: ElementRef<'_>, row: ElementRef<'_>) -> String {
         _ if is_link() && !is_worded() && text.starts_with("~~") => dom::text(element),
         _ => text,
     }
+}
+
+/// A text that ends in dots, in whole if its tooltip goes on from there.
+fn uncut(text: String, element: ElementRef<'_>) -> String {
+    let Some(start) = text
+        .strip_suffix("...")
+        .or(text.strip_suffix('…'))
+        .map(str::trim_end)
+    else {
+        return text;
+    };
+    let holders = element
+        .descendent_elements()
+        .chain(dom::ancestors(element).take(1));
+    let mut tips = holders.filter_map(|e| e.attr("title")).map(squeeze);
+    tips.find(|tip| !start.is_empty() && tip.starts_with(start))
+        .unwrap_or(text)
 }
 
 /// An element's text without that of its children. A search's highlights are part of it.

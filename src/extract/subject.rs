@@ -18,7 +18,7 @@ enum Kind {
     Number,
     /// A page shows a day in its own words, so only its year is looked for.
     Day,
-    /// A code, which a page shows in its own words or signs.
+    /// A code, which a page shows in its own words or signs. It goes if those say otherwise.
     Code,
 }
 
@@ -113,6 +113,9 @@ fn texts_at(value: &Value, path: &str) -> Vec<String> {
 struct Shown {
     letters: String,
     numbers: HashSet<String>,
+    /// Those that have no decimals.
+    wholes: HashSet<String>,
+    text: String,
 }
 
 impl Shown {
@@ -120,13 +123,38 @@ impl Shown {
         let text = shown::text(document.root_element());
         let text = Vec::from_iter(text.split("~~").step_by(2)).join(" ");
         let text: String = text.chars().map(lowered).collect();
-        let numbers = NUMBER.find_iter(&text).flat_map(|found| {
-            let parts = found.as_str().split(' ').map(digits);
-            parts.chain([digits(found.as_str())])
-        });
+        let written = NUMBER
+            .find_iter(&text)
+            .flat_map(|found| found.as_str().split(' ').chain([found.as_str()]));
+        let written: Vec<&str> = written.collect();
+        let is_whole = |number: &&&str| {
+            number
+                .rsplit_once(['.', ','])
+                .is_none_or(|(_, last)| !(1..=2).contains(&last.len()))
+        };
         Self {
             letters: letters(&text),
-            numbers: numbers.collect(),
+            numbers: written.iter().copied().map(digits).collect(),
+            wholes: written
+                .iter()
+                .filter(is_whole)
+                .copied()
+                .map(digits)
+                .collect(),
+            text,
+        }
+    }
+
+    /// Whether the page has another currency's sign alone, or says that nothing is left.
+    fn denies(&self, code: &str) -> bool {
+        let mut signs = CURRENCIES
+            .iter()
+            .filter(|(_, sign)| self.text.contains(*sign));
+        match CURRENCIES.iter().find(|(own, _)| *own == code) {
+            Some((_, own)) => {
+                !self.text.contains(*own) && !self.text.contains(code) && signs.next().is_some()
+            }
+            None => code == "InStock" && SOLD_OUT.is_match(&self.text),
         }
     }
 
@@ -151,9 +179,14 @@ impl Shown {
             Kind::Number => {
                 let number: f64 = number_in(first).filter(|n| is_single && *n > 0.0)?;
                 let spellings = [number.to_string(), format!("{number:.2}")];
-                let is_shown = spellings
-                    .iter()
-                    .any(|own| self.numbers.contains(&digits(own)));
+                // A price may be declared in cents.
+                let plain = if number.fract() == 0.0 {
+                    &self.wholes
+                } else {
+                    &self.numbers
+                };
+                let is_shown = plain.contains(&digits(&spellings[0]))
+                    || self.numbers.contains(&digits(&spellings[1]));
                 spellings[0].parse().ok().filter(|_| is_shown)
             }
             Kind::Day => {
@@ -162,7 +195,7 @@ impl Shown {
             }
             Kind::Code => {
                 let code = first.rsplit('/').next();
-                code.filter(|code| is_single && !code.is_empty())
+                code.filter(|code| is_single && !code.is_empty() && !self.denies(code))
                     .map(Value::from)
             }
         }
@@ -198,5 +231,9 @@ static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| super::walls::pattern(r"[0-9]+(?:[.,' ]{1,2}[0-9]+){0,3}"));
 static DAY: LazyLock<Regex> =
     LazyLock::new(|| super::walls::pattern("^[0-9]{4}-[0-9]{2}-[0-9]{2}"));
+static SOLD_OUT: LazyLock<Regex> = LazyLock::new(|| super::walls::pattern(SOLD_OUT_WORDS));
+
+pub const SOLD_OUT_WORDS: &str = "sold out|out of stock|unavailable|ausverkauft|nicht (verfügbar|lieferbar)|épuisé|rupture|agotado|esaurito|esgotado|uitverkocht|нет в наличии|売り切れ|在庫切れ";
+const CURRENCIES: [(&str, char); 3] = [("USD", '$'), ("EUR", '€'), ("GBP", '£')];
 const MOST_VALUES: usize = 60;
 const LONGEST_VALUE: usize = 400;

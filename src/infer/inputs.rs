@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::call::Place;
 use super::endpoint::Endpoint;
-use super::offered::Offered;
+use super::offered::{self, Offered};
 use super::route::Piece;
 use super::sample::{Sample, Source};
 use super::slot::{Slot, Verdict};
@@ -251,7 +251,10 @@ fn path_inputs(endpoint: &Endpoint<'_>, evidence: &Evidence<'_>) -> Vec<Input> {
         let is_context = at + 1 < route.len() && entry.route.get(..=at) == route.get(..=at);
         input.default = is_context.then(|| entry.values[number].0.as_str().into());
         input.required = input.default.is_none();
-        input.spans = values.clone().any(|(_, spans)| *spans);
+        if role == Role::Id {
+input.offered = offered::in_menu(endpoint, number, evidence);
+}
+input.spans = values.clone().any(|(_, spans)| *spans);
         input
     });
     let is_token = |input: &Input| match input.site {

@@ -6,12 +6,14 @@ use encoding_rs::Encoding;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::Evidence;
 use super::call::{Call, Part, Place};
 use super::endpoint::{Endpoint, Key};
 use super::inputs::is_blank;
 use super::route::Router;
 use super::sample::Sample;
-use crate::extract::counts;
+use crate::extract::{counts, dom};
+use crate::model::page::lists::MAIN_SHARE;
 use crate::model::page::offers::{self, ControlKind, Form};
 use crate::policy::{self, Audit};
 
@@ -142,6 +144,33 @@ pub fn by_place(offers: &[Offer], endpoint: &Endpoint<'_>) -> IndexMap<Place, Of
     places
 }
 
+/// The values for an open piece of a listing's route that the menus around its pages link to.
+pub fn in_menu(endpoint: &Endpoint<'_>, number: usize, evidence: &Evidence<'_>) -> Offered {
+    let mut offered = Offered::default();
+    let pages = endpoint.samples.iter().filter_map(|sample| sample.page());
+    for page in pages
+        .filter(|page| {
+            page.main_list()
+                .is_some_and(|list| list.share >= MAIN_SHARE)
+        })
+        .take(1)
+    {
+        let links = dom::tagged(page.dom.root_element(), &["a"]).filter(|a| !page.in_content(*a));
+        for url in links.filter_map(|a| dom::link(a.attr("href")?, &page.base)) {
+            let call = Call::of(&url, evidence.charset);
+            if endpoint.accepts(&Key::of(&call, &evidence.router), &call)
+                && policy::risky_link(&url, "").is_none()
+            {
+                offered.add(&evidence.router.route(&call).values[number].0, None);
+            }
+        }
+    }
+    match offered.values.len() < SHORTEST_MENU {
+        true => Offered::default(),
+        false => offered,
+    }
+}
+
 impl Offered {
     /// Takes the numbers off labels that are told apart without them, where most end in one.
     fn drop_counts(&mut self) {
@@ -181,3 +210,5 @@ fn settings(call: &Call) -> impl Iterator<Item = (&Place, &str)> {
 }
 
 const MAX_VALUES: usize = 200;
+
+const SHORTEST_MENU: usize = 4;

@@ -1,7 +1,7 @@
 //! What to call an input.
 
 use crate::model::grammar;
-use crate::model::lexicon::OPERATORS;
+use crate::model::lexicon::{GROUPS, OPERATORS};
 use serde_json::Value;
 
 use super::Role;
@@ -34,7 +34,20 @@ pub fn own_name(input: &Input, reading: &Reading<'_>) -> String {
     let open: Vec<usize> = (0..route.len())
         .filter(|at| matches!(route[*at], Piece::Open { .. }))
         .collect();
-    let kind = match route[..open[number]].last() {
+    // In `/category/books/travel`, the last is a category of books.
+    let is_group =
+        |piece: &&Piece| matches!(piece, Piece::Fixed(own) if listed(GROUPS, &own.text()));
+    let fixed = route[..open[number]]
+        .iter()
+        .rev()
+        .take_while(|piece| matches!(piece, Piece::Fixed(_)));
+    let is_menu = !input.offered.values.is_empty();
+    let kind = match fixed
+        .clone()
+        .find(is_group)
+        .filter(|_| is_menu)
+        .or(fixed.clone().next())
+    {
         Some(Piece::Fixed(segment)) => grammar::kind_of(&segment.text()),
         _ => None,
     };

@@ -103,7 +103,14 @@ pub fn describe(input: &Input, reading: &Reading<'_>, evidence: &Evidence<'_>) -
         false => {
             param.examples = all
                 .into_iter()
-                .take(if input.role == Role::Filter { 8 } else { 3 })
+                .take(match input.role {
+                    Role::Filter => 8,
+                    // No tool lists the entries of a menu.
+                    Role::Id if input.place().is_none() && !input.offered.values.is_empty() => {
+                        MAX_CHOICES
+                    }
+                    _ => 3,
+                })
                 .collect()
         }
     }

@@ -68,7 +68,9 @@ pub fn all<'a>(
     readings.retain(|reading| {
         let is_later = reading.endpoint.samples.iter().all(|sample| {
             later_pages.contains(&sample.url)
-                || (!later_pages.is_empty() && is_numbered_page(&sample.url))
+                || (!later_pages.is_empty()
+                    && pager::is_numbered_page(&sample.url)
+                    && sample.url != evidence.recording.entry)
         });
         if is_later {
             left.add_all(reading.endpoint, "a later page of a listing");
@@ -166,10 +168,4 @@ impl<'a> Reading<'a> {
             .iter()
             .filter_map(|sample| sample.page())
     }
-}
-
-/// Whether a path ends as `/page/7/` does.
-fn is_numbered_page(url: &url::Url) -> bool {
-    let mut parts = url.path().rsplit('/').filter(|part| !part.is_empty());
-    parts.next().is_some_and(|last| last.parse::<u32>().is_ok()) && parts.next() == Some("page")
 }

@@ -8,11 +8,12 @@ use super::endpoint::Endpoint;
 use super::inputs::Plan;
 use super::shapes::{self, Answer};
 use crate::extract::forms::{self, Kind};
+use crate::extract::{Data, json};
 use crate::model::grammar::ascii_words;
 use crate::model::page::record::{self, Seen};
 use crate::model::page::{Page, cards, lists, nested};
 use crate::secrets::is_secret_field;
-use crate::spec::{Extraction, Field, Format, Shape};
+use crate::spec::{Extraction, Field, FieldType, Format, Shape};
 
 /// What an endpoint's requests ask for.
 #[derive(Clone, Copy)]
@@ -62,7 +63,15 @@ pub fn extractions(
                 Format::Csv => vec![super::spelling::of_csv(&answers)],
                 _ => shapes::extractions(&answers, asking.is_keyed),
             };
-            let whole = |found| Extraction {
+            // A hosted service gives the paths of the site that asks it.
+            let first = endpoint.samples[0];
+            let page = first
+                .address
+                .filter(|page| page.origin() != first.url.origin());
+            let whole = |found: Extraction| Extraction {
+                links_from: page
+                    .filter(|page| leads_into(page, &found, endpoint))
+                    .and_then(|page| page.join("/").ok()),
                 format: *format,
                 script: script.clone(),
                 ..found
@@ -79,6 +88,29 @@ pub fn extractions(
             ..Extraction::default()
         },
     }])
+}
+
+/// Whether the links in another origin's answers are those of the page that asked: they are not
+/// below the part of that origin which was asked.
+fn leads_into(page: &url::Url, how: &Extraction, endpoint: &Endpoint<'_>) -> bool {
+    let top = |url: &url::Url| url.path().split('/').nth(1).map(str::to_owned);
+    let links = how
+        .fields
+        .iter()
+        .filter(|(_, field)| field.kind == FieldType::Link);
+    let names: Vec<&String> = links.map(|(name, _)| name).collect();
+    endpoint.samples.iter().any(|sample| {
+        let data = sample
+            .json()
+            .and_then(|value| json::read(how, value, page).ok());
+        let rows = data.iter().flat_map(Data::rows);
+        let mut links = rows.flat_map(|row| {
+            names
+                .iter()
+                .filter_map(|name| row.get(*name)?.as_str()?.parse().ok())
+        });
+        links.any(|link: url::Url| link.origin() == page.origin() && top(&link) != top(&sample.url))
+    })
 }
 
 fn from_pages(

@@ -13,6 +13,8 @@ use crate::extract::json::{self, plain};
 use crate::model::ids::is_id;
 use crate::model::lexicon::NO_VALUE;
 use crate::model::page::offers::ControlKind;
+use crate::secrets::is_secret_field;
+use crate::text::domain::are_one_site;
 use crate::text::words::{listed, mentions, words};
 
 pub enum Verdict {
@@ -116,6 +118,13 @@ impl Slot<'_> {
             }
             _ if matches!(condition, Some(Condition::Within(_))) => constant(),
             _ if self.names_the_padding(evidence) => constant(),
+            _ if filled
+                && values.len() == 1
+                && self.names_the_caller(evidence)
+                && !values.iter().any(is_listed) =>
+            {
+                constant()
+            }
             _ if listed(NOISE_NAMES, &name)
                 || name.starts_with("utm")
                 || self.is_cache_buster(&values) =>
@@ -282,6 +291,20 @@ impl Slot<'_> {
             input.wrap = wrap;
         }
         Some(input)
+    }
+
+    /// Whether its one value says who is asking, as the key and the id that a hosted service gave
+    /// the site do. The id of a record would be in the page's address too.
+    fn names_the_caller(&self, evidence: &Evidence<'_>) -> bool {
+        let (first, value) = (
+            self.endpoint.samples[0],
+            self.sent[0].map(plain).unwrap_or_default(),
+        );
+        let is_hosted = !are_one_site(&first.url, &evidence.recording.entry) && self.sent.len() > 1;
+        let is_in_address = first
+            .address
+            .is_some_and(|page| page.as_str().contains(&value));
+        names_id(self.place) && !is_in_address && (is_hosted || is_secret_field(self.place.name()))
     }
 
     /// Whether it names the function that a JSONP answer calls.

@@ -39,10 +39,17 @@ pub fn link(readings: &mut [Reading<'_>], evidence: &Evidence<'_>) -> Vec<Supply
             }
             // A page that leads to another says so with a link.
             let are_pages = source.pages().next().is_some() && target.pages().next().is_some();
-            let by_value = || (!are_pages).then(|| by_value(source, target));
-            let found = by_link(source, target, evidence)
-                .or_else(by_value)
-                .unwrap_or_default();
+            let by_value = || {
+                (!are_pages)
+                    .then(|| by_value(source, target))
+                    .filter(|found| !found.is_empty())
+            };
+            let by_link = || by_link(source, target, evidence);
+            let found = match source.result.format {
+                Format::Html | Format::Table => by_link().or_else(by_value),
+                _ => by_value().or_else(|| by_link().filter(|_| target.pages().next().is_some())),
+            };
+            let found = found.unwrap_or_default();
             if found.is_empty() {
                 continue;
             }
@@ -80,7 +87,13 @@ pub fn title(row: &Row) -> Option<&str> {
             .next()
             .is_some_and(|last| listed("title name label subject", last))
     });
-    let mut texts = named.chain(row).filter_map(|(_, value)| value.as_str());
+    let worded = row
+        .get("title")
+        .and_then(Value::as_str)
+        .is_some_and(|title| title.contains(' '));
+    let is_slug = |text: &str| worded && !text.contains(' ') && text.contains(['-', '_']);
+    let texts = named.chain(row).filter_map(|(_, value)| value.as_str());
+    let mut texts = texts.filter(|text| !is_slug(text));
     texts.find(|text| text.len() > 2 && !text.starts_with("http"))
 }
 
@@ -100,7 +113,7 @@ fn by_link(source: &Reading<'_>, target: &Reading<'_>, evidence: &Evidence<'_>) 
         .result
         .fields
         .iter()
-        .find(|(_, field)| is_page && field.kind == FieldType::Link)?;
+        .find(|(_, field)| field.kind == FieldType::Link)?;
     let reached = source.rows().filter_map(|row| {
         let call = Call::of(
             &Url::parse(row.get(name)?.as_str()?).ok()?,
@@ -151,13 +164,25 @@ fn by_link(source: &Reading<'_>, target: &Reading<'_>, evidence: &Evidence<'_>) 
                 (
                     name,
                     Field {
-                        pattern: Some(pattern(input, target)?),
+                        pattern: Some(pattern(input, target, is_page)?),
                         ..link.clone()
                     },
                 )
             }
         };
-        found.push((index, name, agreeing(field, input, target)));
+        // A link's pattern gives its text without percent signs.
+        let is_text = !is_page && params::wire_type(input, target) == ParamType::String;
+        let kind = field.kind;
+        let field = agreeing(field, input, target);
+        found.push((
+            index,
+            name,
+            if is_text && kind == FieldType::Link {
+                Field { kind, ..field }
+            } else {
+                field
+            },
+        ));
     }
     Some(found)
 }
@@ -248,8 +273,9 @@ fn agreeing(field: Field, input: &Input, target: &Reading<'_>) -> Field {
     }
 }
 
-/// A pattern that finds an input's value in a link to the target.
-fn pattern(input: &Input, target: &Reading<'_>) -> Option<String> {
+/// A pattern that finds an input's value in a link to the target. Only a page's links are made
+/// whole before it is applied.
+fn pattern(input: &Input, target: &Reading<'_>, is_whole: bool) -> Option<String> {
     let number = match &input.site {
         Site::Path(number) => *number,
         Site::Slots(places) if places[0].part == Part::Query && places[0].keys.len() == 1 => {
@@ -280,7 +306,8 @@ fn pattern(input: &Input, target: &Reading<'_>) -> Option<String> {
             )
         }
     });
-    Some(format!("//[^/]+{}(?:[?#]|$)", pieces.collect::<String>()))
+    let host = if is_whole { "//[^/]+" } else { "(?:^|//[^/]+)" };
+    Some(format!("{host}{}(?:[?#]|$)", pieces.collect::<String>()))
 }
 
 /// A field's value as the argument for an input of this type.

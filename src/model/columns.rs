@@ -34,7 +34,10 @@ pub fn of(links: &[(&Link, &Address)], rows: usize) -> Vec<Column> {
         let caption = (count >= 3 && count * 10 >= rows * 7).then_some(&link.label);
         let keys: Vec<&String> = address.query.keys().collect();
         // A menu's links to records share all but the end of their paths.
-        let parent = address.segments.split_last().map(|(_, parent)| parent);
+        let parent = address
+            .named_segments()
+            .split_last()
+            .map(|(_, parent)| parent);
         let menu = parent.filter(|_| link.place.region != Region::Main);
         let form = (address.segments.len(), keys, address.actions(), menu);
         let members = columns.entry((caption, &link.place.group, form));
@@ -75,7 +78,7 @@ fn are_records(column: &[&Address], is_in_table: bool) -> bool {
 }
 
 fn ends_in_a_name(address: &Address) -> bool {
-    matches!(&address.segments[..], [.., before, last] if may_be_id(last) || listed(GROUPS, before))
+    matches!(address.named_segments(), [.., before, last] if may_be_id(last) || listed(GROUPS, before))
 }
 
 pub const LONGEST_MENU: usize = 12;

@@ -67,6 +67,14 @@ impl Address {
         }
     }
 
+    /// Without the `index.html` that a folder's page may end in.
+    pub fn named_segments(&self) -> &[String] {
+        match self.segments.split_last() {
+            Some((last, folder)) if last.starts_with("index.htm") => folder,
+            _ => &self.segments,
+        }
+    }
+
     /// The query's members that say what the script is to do.
     pub fn actions(&self) -> Vec<(&String, &String)> {
         self.query

@@ -41,6 +41,9 @@ pub struct Extraction {
     /// `event`. The declared values that the page also shows become fields.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
+    /// The address that relative links in JSON start from, where that is not the answer's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub links_from: Option<url::Url>,
     /// Leaves a record's text only its prose, without menus, teasers, prompts and pictures.
     #[serde(default, skip_serializing_if = "is_default")]
     pub only_prose: bool,

@@ -89,6 +89,31 @@
   window.clearTimeout = forgetting(window.clearTimeout);
   window.clearInterval = forgetting(window.clearInterval);
 
+  /** How many databases are being opened or read. An app may get its login from one. */
+  let inDatabases = 0;
+  /**
+   * @template {Function} T
+   * @param {T} begin
+   * @param {string[]} endings The events that end what it begins.
+   * @returns {T}
+   */
+  const counted = (begin, endings) =>
+    new Proxy(begin, {
+      apply(native, owner, values) {
+        const [work, over] = [Reflect.apply(native, owner, values), new AbortController()];
+        inDatabases++;
+        over.signal.onabort = () => ([inDatabases, lastChange] = [inDatabases - 1, now()]);
+        for (const type of endings)
+          work.addEventListener(type, () => over.abort(), { signal: over.signal });
+        return work;
+      },
+    });
+  IDBFactory.prototype.open = counted(IDBFactory.prototype.open, ["success", "error", "blocked"]);
+  IDBDatabase.prototype.transaction = counted(IDBDatabase.prototype.transaction, [
+    "complete",
+    "abort",
+  ]);
+
   new MutationObserver((records) => {
     for (const node of new Set(records.map((record) => record.target))) {
       const count = (changes.get(node) ?? 0) + 1;
@@ -143,7 +168,7 @@
     },
     signs() {
       // Only a pause between two askings shows that the scripts have one.
-      const working = awaitsIdle || !wasAsked;
+      const working = awaitsIdle || !wasAsked || inDatabases > 0;
       if (!awaitsIdle) whenIdle(() => (awaitsIdle = false));
       awaitsIdle = wasAsked = true;
       // Looking at the page would make the browser lay out what it has only half read.

@@ -15,6 +15,7 @@ pub struct Review {
     /// The steps whose pages gave a listing.
     listed: Vec<usize>,
     gaps: Vec<gaps::Opening>,
+    has_search_and_record: bool,
 }
 
 /// The last review, by kind of page.
@@ -38,7 +39,22 @@ impl Review {
             steps: recording.steps.len(),
             listed: listings.flat_map(|draft| draft.steps.clone()).collect(),
             gaps: gaps::of(recording, &tools),
+            has_search_and_record: tools
+                .iter()
+                .any(|d| d.roles.values().any(|role| *role == infer::Role::Search))
+                && tools
+                    .iter()
+                    .any(|d| d.tool.result.shape == Shape::Record && !d.suppliers.is_empty()),
         }
+    }
+
+    /// Whether the tools find and open records, and lack nothing that the goal names.
+    pub fn is_enough(&self) -> bool {
+        self.has_search_and_record
+            && self
+                .gaps
+                .iter()
+                .all(|opening| opening.gap.lack != Lack::Goal)
     }
 }
 

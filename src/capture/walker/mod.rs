@@ -17,7 +17,7 @@ use super::budget::Budget;
 use super::form_pages::FormPages;
 use super::frontier::{Act, Frontier, Lead, Review, Sight};
 use super::recorder::Recorder;
-use super::{Error, Options, Progress, Redone};
+use super::{DEFAULT_MAX_PAGES, Error, Options, Progress, Redone};
 use crate::browser::{self, Page};
 use crate::egress::{self, Egress};
 use crate::policy::{AllowedActions, Stance};
@@ -49,6 +49,7 @@ pub struct Walker<'a> {
     /// How many documents and exchanges there were when a turn for each was last waited for.
     paced_documents: Option<usize>,
     paced_exchanges: Option<usize>,
+    pages_before_asking: usize,
     /// Digests of the requests so far, without their numbers.
     asked: HashSet<u64>,
     /// The last is of the lead that is being followed.
@@ -89,6 +90,7 @@ impl<'a> Walker<'a> {
             routes_ignored: 0,
             paced_documents: None,
             paced_exchanges: None,
+            pages_before_asking: FEWEST_PAGES,
             asked: HashSet::new(),
             turns: Vec::new(),
         }
@@ -156,6 +158,9 @@ impl<'a> Walker<'a> {
             if let Some(limit) = self.budget.spent(self.started.elapsed()) {
                 return Some(limit);
             }
+            if self.has_enough() {
+                return Some("the tools could search and open records; --max-pages 100 goes on");
+            }
             let follows_review = self.review();
             let lead = self.frontier.next(self.at)?;
             self.turns.push(Turn {
@@ -181,6 +186,21 @@ impl<'a> Walker<'a> {
                 }
             }
         }
+    }
+
+    /// Each page of a public site costs it work and the user a wait, so by default the explorer now
+    /// and then asks whether it may stop.
+    fn has_enough(&mut self) -> bool {
+        let is_paced =
+            !self.egress.is_local(&self.entry) && self.budget.max_pages == DEFAULT_MAX_PAGES;
+        if !is_paced || self.budget.pages < self.pages_before_asking {
+            return false;
+        }
+        self.pages_before_asking += BETWEEN_ASKINGS;
+        let began = Instant::now();
+        let is_enough = Review::of(&self.recorder.finish()).is_enough();
+        self.budget.uncounted += began.elapsed();
+        is_enough
     }
 
     /// Lists the gaps and aims for them, once the sure leads are used up or half of the budget is.
@@ -298,3 +318,6 @@ const OVERTIME: Duration = Duration::from_secs(6);
 const LINKS_OF_A_WALL: usize = 12;
 const MOST_REVIEWS: usize = 3;
 const BETWEEN_REVIEWS: usize = 15;
+
+const FEWEST_PAGES: usize = 18;
+const BETWEEN_ASKINGS: usize = 8;

@@ -153,7 +153,7 @@ impl Lesson<'_> {
     }
 }
 
-fn remember<T>(latest: &mut VecDeque<T>, item: T) {
+pub(super) fn remember<T>(latest: &mut VecDeque<T>, item: T) {
     latest.push_back(item);
     if latest.len() > REMEMBERED {
         latest.pop_front();

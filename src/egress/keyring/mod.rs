@@ -37,6 +37,8 @@ struct State {
     redirects: VecDeque<Url>,
     /// Those of them that a provider made.
     returns: VecDeque<Url>,
+    /// The latest tokens that renewals gave, which a page may use before it stores them.
+    issued: VecDeque<Secret>,
     /// During a login, the origins that sent the browser on, each with where to.
     hops: BTreeSet<(String, String)>,
     /// The latest cookies that origins outside the session have set, each bound to its own.

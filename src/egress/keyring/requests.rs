@@ -136,8 +136,14 @@ impl State {
         parts.push(request.url.as_str().as_bytes());
         parts.extend(request.body.as_deref());
         let held = self.secrets.values();
-        let mut foreign = held.filter(|held| !held.origins.contains(&origin));
-        match foreign.any(|held| parts.iter().any(|part| held.secret.is_in(part))) {
+        let foreign = held.filter(|held| !held.origins.contains(&origin));
+        let is_stranger = self
+            .session
+            .as_ref()
+            .is_none_or(|session| !session.covers(&origin));
+        let issued = self.issued.iter().filter(|_| is_stranger);
+        let mut secrets = foreign.map(|held| &held.secret).chain(issued);
+        match secrets.any(|secret| parts.iter().any(|part| secret.is_in(part))) {
             true => Err(Error::Leak { origin }),
             false => Ok(()),
         }

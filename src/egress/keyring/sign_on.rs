@@ -3,9 +3,10 @@
 use http::Method;
 use url::Url;
 
+use super::answers::remember;
 use super::{Keyring, State};
 use crate::egress::{Outgoing, lock, origin_of};
-use crate::secrets::Session;
+use crate::secrets::{Secret, Session, hide, secrets_in_item};
 use crate::text::words::mentions;
 
 /// How a script asks for a newer token.
@@ -47,6 +48,20 @@ impl Keyring {
             to => {
                 session.homes.contains(&to)
                     && (is_posted_back || state.returns.contains(&request.url))
+            }
+        }
+    }
+
+    /// Takes in the answer to a renewal. During a login, where its tokens may go is not known yet.
+    pub fn note_issued(&self, answer: &str) {
+        let mut state = lock(&self.0);
+        for token in secrets_in_item("", answer)
+            .iter()
+            .filter_map(|token| Secret::new(token))
+        {
+            hide(&token);
+            if !state.attended {
+                remember(&mut state.issued, token);
             }
         }
     }

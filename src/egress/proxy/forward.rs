@@ -11,6 +11,7 @@ use hyper::upgrade::OnUpgrade;
 use tokio::time::timeout;
 use url::Url;
 
+use super::issuing::Issuing;
 use super::tap::Tap;
 use super::{Context, Decision, Interest, Observer, target, websocket};
 use crate::egress::body::{BODY_LIMIT, Collector};
@@ -82,6 +83,10 @@ async fn forward(
 ) -> Reply {
     // A compressed message could not be read.
     request.headers.remove(SEC_WEBSOCKET_EXTENSIONS);
+    let keyring = context.egress.keyring();
+    if !request.is_websocket() && keyring.renewal(&request).is_some() {
+        observer = Some(Issuing::around(observer, keyring));
+    }
     let mut response = match send(&mut request, context).await {
         Ok(response) => response,
         Err(error) => {

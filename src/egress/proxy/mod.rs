@@ -4,6 +4,7 @@
 mod forward;
 mod gate;
 mod identity;
+mod issuing;
 mod listen;
 mod relay;
 mod tap;

@@ -15,6 +15,7 @@ use super::sample::Source;
 use crate::extract::json::plain;
 use crate::extract::next;
 use crate::model::page::offers::ControlKind;
+use crate::model::routes::split_ending;
 use crate::spec::{Extraction, NextPage, Paging, Shape};
 use crate::text::words::{listed, words};
 pub use answers::outside_rows;
@@ -115,6 +116,24 @@ pub fn is_position(place: &Place, sent: &[Option<&Value>]) -> bool {
             || (is_counted && values.all(|value| plain(value).parse::<u64>().is_ok())))
 }
 
+/// Whether a path ends as `/page/7/` or `/page-7.html` does.
+pub fn is_numbered_page(url: &url::Url) -> bool {
+    let path = split_ending(
+        url.path()
+            .trim_end_matches("index.html")
+            .trim_end_matches('/'),
+    )
+    .0;
+    let before = path.trim_end_matches(|c: char| c.is_ascii_digit());
+    let word = before
+        .trim_end_matches(['/', '-', '_'])
+        .rsplit('/')
+        .next()
+        .unwrap_or_default();
+    // `/p/7` is a product.
+    before.len() < path.len() && word.len() > 2 && named(word, PAGE_NAMES)
+}
+
 /// The way of paging that a parameter's name suggests.
 pub fn way_named(name: &str) -> Option<NextPage> {
     let page = named(name, PAGE_NAMES).then_some(NextPage::Page { start: 1 });
@@ -175,9 +194,14 @@ fn by_next_link(endpoint: &Endpoint<'_>, evidence: &Evidence<'_>) -> Option<Foun
                     let stem = stem
                         .trim_end_matches("index.html")
                         .trim_end_matches("/page");
-                    return (url.path().strip_prefix(stem).is_some_and(is_numbered)
-                        && url.path() != page.url.path())
-                    .then_some((NextPage::Link, None, None));
+                    let folder = &page.url.path()[..page.url.path().rfind('/')?];
+                    let goes_on = url.path().strip_prefix(stem).is_some_and(is_numbered)
+                        || url.path().starts_with(folder) && is_numbered_page(url);
+                    return (goes_on && url.path() != page.url.path()).then_some((
+                        NextPage::Link,
+                        None,
+                        None,
+                    ));
                 }
                 let changed = call.slots.iter().filter(|(place, value)| {
                     !is_blank(value) && sample.call.slots.get(*place) != Some(value)

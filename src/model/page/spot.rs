@@ -348,8 +348,12 @@ impl<'a> Spot<'a> {
     }
 
     pub fn prominence(&self) -> usize {
-        let length =
-            self.texts().map(|text| text.len().min(60)).sum::<usize>() / self.found.len().max(1);
+        let length = self
+            .texts()
+            .filter(|text| !text.contains("://"))
+            .map(|text| text.len().min(60))
+            .sum::<usize>()
+            / self.found.len().max(1);
         // Several rows may lead to one author, and each leads to a record of its own.
         let is_own = self.hrefs().len() * 10 >= self.found.len() * 9;
         (100 + 60 * usize::from(is_own)) * usize::from(self.is_heading())

@@ -34,11 +34,16 @@ async fn product(declare: fn(Value) -> String) -> Value {
         let offer = json!({"price": format!("{id}.50"), "priceCurrency": "EUR"});
         let data =
             declare(json!({"@type": "Product", "name": title, "sku": serial, "offers": offer}));
+        let kind = if data.contains("pageProps") {
+            "json"
+        } else {
+            "ld+json"
+        };
         let others = cards_to(&stock()[..6], |item| {
             format!("/dp/{}?utm_source=dp", item.id)
         });
         Reply::html(format!(
-            "<!doctype html><title>{title}</title><script type=application/ld+json>{data}</script>
+            "<!doctype html><title>{title}</title><script type=application/{kind}>{data}</script>
             <main><p>Kilns, looms, easels, sextants and lanterns, and all else that a workshop may need.</p></main>
             <main><div><h1>{title}</h1><s class=was>€999.00</s> <b class=now>€{id}.50</b> <i class=code>{serial}</i></div>
             <div><img src=/big.jpg alt=Front><label>Amount <input value=1></label><span>Hurry, {id} are looking</span></div>
@@ -84,6 +89,54 @@ async fn declared_data_that_lies_or_is_broken_gives_way_to_what_the_page_shows()
     let record = product(|data| data.to_string()[..40].to_owned()).await;
     assert_eq!(record["title"], "Basalt sextant");
     assert_contains(&record, "€109.50");
+}
+
+#[tokio::test]
+async fn a_frameworks_state_gives_the_fields_that_the_page_shows_too() {
+    let state = |data: Value| {
+        let price = json!({"amount": data["offers"]["price"], "currencyCode": "EUR"});
+        let own =
+            json!({"title": data["name"], "sku": data["sku"], "price": price, "brand": "Unseen"});
+        let other = json!({"title": "Amber kiln", "sku": "K-1", "price": 999});
+        json!({"props": {"pageProps": {"others": [other], "product": own}}}).to_string()
+    };
+    let record = product(state).await;
+    let found = ["price", "currency", "sku", "brand"].map(|name| record[name].clone());
+    assert_eq!(json!(found), json!([109.5, "EUR", stock()[8].serial, null]));
+}
+
+#[tokio::test]
+async fn a_price_in_cents_and_a_currency_that_the_page_denies_are_not_taken() {
+    let record = product(|mut data| {
+        data["offers"]["price"] = data["offers"]["price"]
+            .as_str()
+            .unwrap()
+            .replace('.', "")
+            .into();
+        data.to_string()
+    });
+    assert_eq!(record.await["price"], "€109.50");
+    let record = product(|data| data.to_string().replace("EUR", "USD")).await;
+    assert_eq!(
+        (&record["price"], record.get("currency")),
+        (&json!(109.5), None)
+    );
+}
+
+#[tokio::test]
+async fn a_page_of_5_mb_gives_its_visible_values() {
+    let record = product(|mut data| {
+        let review = json!({"@type": "Review", "reviewBody": "It is as it should be. ".repeat(10)});
+        data["review"] = vec![review; 10_000].into();
+        let teasers = "<div class=card><a href=/more><img src=/a.jpg alt=More><b>More like it</b></a><p>See this one too, in all of its many sizes and colours.</p></div>".repeat(18_000);
+        format!("{data}</script><aside>{teasers}</aside><script>")
+    });
+    let record = record.await;
+    assert_eq!(
+        (&record["title"], &record["price"]),
+        (&json!("Basalt sextant"), &json!(109.5))
+    );
+    assert!(record.to_string().len() < 600, "{record}");
 }
 
 #[tokio::test]

@@ -5,10 +5,6 @@ use super::{Captured, Thing, books, missing, news, shop, titles};
 use crate::support::{Request, Web, assert_contains};
 
 #[tokio::test]
-async fn one_command_gives_a_proved_search_and_record() {
-    tokio::join!(a_shop(), a_book_catalogue(), a_news_search());
-}
-
 async fn a_shop() {
     let web = shop::start().await;
     let site = Captured::at(&web, "https://shop.invalid", &[]).await;
@@ -52,13 +48,14 @@ async fn a_shop() {
     assert_contains(&product, &wanted[2].prose());
 }
 
+#[tokio::test]
 async fn a_book_catalogue() {
     let web = books::start().await;
     let site = Captured::at(&web, "https://books.shelf.invalid", &[]).await;
     assert_is_brief(&web);
     let wanted = Thing::matching(books::COUNT, "gilded violin");
     let found = site
-        .call(site.proved("list_"), &["contains=Gilded Violin"])
+        .call(site.named("list_products"), &["contains=Gilded Violin"])
         .await;
     assert_eq!(
         titles(&found),
@@ -69,8 +66,19 @@ async fn a_book_catalogue() {
     assert_eq!(book["title"], wanted[1].title);
     assert_contains(&book, &wanted[1].price());
     assert_contains(&book, &wanted[1].prose());
+
+    let by_category = site.named("list_products_by_category");
+    assert_contains(&by_category["params"]["category"]["examples"], "crime_13");
+    let travel = site.call(by_category, &["category=travel_2"]).await;
+    let is_travel = |book: &&Thing| book.kind == "Travel";
+    assert_eq!(
+        travel["total"],
+        Thing::all(books::COUNT).iter().filter(is_travel).count()
+    );
+    assert!(travel["next_cursor"].is_string() && site.tools.len() == 3);
 }
 
+#[tokio::test]
 async fn a_news_search() {
     let web = news::start(missing, "").await;
     let site = Captured::at(&web, "https://news.wire.invalid", &[]).await;

@@ -10,9 +10,9 @@ async fn what_robots_txt_closes_is_named_and_read_from_the_permitted_page() {
     let check = async |robots, said| {
         let web = news::start(robots, "User-agent: *\nDisallow: /api/").await;
         let site = Captured::at(&web, "https://news.wire.invalid", &["--max-pages", "4"]).await;
-        assert_contains(&site.report["tools"], said);
+        assert_contains(&site.report["failed"], said);
         assert_contains(
-            &site.report["tools"],
+            &site.report["failed"],
             "robots.txt of https://news.wire.invalid disallows /api/",
         );
         let wanted = Thing::matching(news::COUNT, "jade quilt");

@@ -142,6 +142,17 @@ impl<'a> Captured<'a> {
             .unwrap_or_else(|| panic!("no proved {start} in {}", self.report))
     }
 
+    #[track_caller]
+    fn named(&self, name: &str) -> &Value {
+        let tool = self
+            .tools
+            .iter()
+            .find(|tool| tool["name"] == name)
+            .expect(name);
+        assert_eq!(tool["proof"]["verdict"], "proved");
+        tool
+    }
+
     async fn call(&self, tool: &Value, arguments: &[&str]) -> Value {
         let call = [&["call", "site", tool["name"].as_str().unwrap()], arguments].concat();
         let result = self.web.run(&call, "").await.succeeded().json();

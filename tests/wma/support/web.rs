@@ -105,6 +105,25 @@ impl Web {
     }
 }
 
+impl Drop for Web {
+    /// A test that fails shows its requests, and leaves its files to be looked at.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            for (host, r) in self.requests() {
+                println!(
+                    "{} {host}{} {} {}",
+                    r.method,
+                    r.target,
+                    r.header("cookie"),
+                    r.body
+                );
+            }
+            println!("Its files are in {}", self.workspace.path("").display());
+            std::mem::forget(self.workspace.clone());
+        }
+    }
+}
+
 async fn tunnel(socket: TcpStream, acceptor: TlsAcceptor, handler: Handler) -> Option<()> {
     socket.set_nodelay(true).ok()?;
     let (mut client, mut head) = (BufReader::new(socket), String::new());

@@ -34,8 +34,8 @@ export function barrierIn(root, url) {
   if (checksForBots(root, text)) return barrier("a bot check");
   if (asksToPay(root, text)) return barrier("a paywall");
   if (!asksToLogIn(root, text, url)) {
-return asksForConsent(root, text, url) ? barrier("a page that asks for consent") : undefined;
-}
+    return asksForConsent(root, text, url) ? barrier("a page that asks for consent") : undefined;
+  }
   return new Failure("login_required", "The site answered with a login page.");
 }
 
@@ -75,16 +75,24 @@ function checksForBots(root, text) {
   const asksMore = fields.some((field) => !namesAChallenge(field) && !isUnseen(field));
   if (asksMore || byteLength(text) >= 2 * SLIGHT_TEXT) return false;
   // A site may keep an empty place for one on every page. Its page then has other ways on.
-const isLinked = tagged(root, "a").length > 2;
-const isPage = isLinked || !text || tagged(root, "main, table").some((part) => byteLength(textOf(part)) > 80);
-/** @param {Element} widget */
-const stands = (widget) =>
-!widget.closest('[hidden], [style*="display:none"], [style*="display: none"]') &&
-!widget.matches("[type=hidden], [data-size=invisible]") &&
-(!widget.matches("div") || widget.childElementCount > 0 || !isPage || (!isLinked && widget.matches("[data-sitekey]")));
-const widgets = tagged(root, "div, form, iframe, img, input").filter(namesAChallenge);
-const scripts = isLinked ? [] : tagged(root, "script");
-return sign("check_text").test(text) || widgets.some(stands) || scripts.some((script) => sign("check_script").test(script.textContent));
+  const isLinked = tagged(root, "a").length > 2;
+  const isPage =
+    isLinked || !text || tagged(root, "main, table").some((part) => byteLength(textOf(part)) > 80);
+  /** @param {Element} widget */
+  const stands = (widget) =>
+    !widget.closest('[hidden], [style*="display:none"], [style*="display: none"]') &&
+    !widget.matches("[type=hidden], [data-size=invisible]") &&
+    (!widget.matches("div") ||
+      widget.childElementCount > 0 ||
+      !isPage ||
+      (!isLinked && widget.matches("[data-sitekey]")));
+  const widgets = tagged(root, "div, form, iframe, img, input").filter(namesAChallenge);
+  const scripts = isLinked ? [] : tagged(root, "script");
+  return (
+    sign("check_text").test(text) ||
+    widgets.some(stands) ||
+    scripts.some((script) => sign("check_script").test(script.textContent))
+  );
 }
 
 /**
@@ -92,17 +100,24 @@ return sign("check_text").test(text) || widgets.some(stands) || scripts.some((sc
  * @type {(root: Element, text: string, url: URL) => boolean}
  */
 function asksForConsent(root, text, url) {
-const leadsBack = [...url.searchParams.values()].some((value) => /^(\/|http)/.test(value));
-if (!leadsBack && !sign("consent").test(url.origin + url.pathname)) return false;
-const fields = "textarea, input:is(:not([type]), [type=text], [type=search], [type=email], [type=password])";
-if (byteLength(text) > 6000 || tagged(root, fields).length) return false;
-const heading = tagged(root, "h1").at(0);
-/** @param {Element} block */
-const isQuestion = (block) => byteLength(textOf(block)) > 40 && sign("consent").test(textOf(block));
-return tagged(root, "button, [type=submit]").slice(0, 20).some((button) => {
-const block = ancestorsOf(button).find(isQuestion);
-return block && (heading ? block.contains(heading) : byteLength(textOf(block)) * 2 > byteLength(text));
-});
+  const leadsBack = [...url.searchParams.values()].some((value) => /^(\/|http)/.test(value));
+  if (!leadsBack && !sign("consent").test(url.origin + url.pathname)) return false;
+  const fields =
+    "textarea, input:is(:not([type]), [type=text], [type=search], [type=email], [type=password])";
+  if (byteLength(text) > 6000 || tagged(root, fields).length) return false;
+  const heading = tagged(root, "h1").at(0);
+  /** @param {Element} block */
+  const isQuestion = (block) =>
+    byteLength(textOf(block)) > 40 && sign("consent").test(textOf(block));
+  return tagged(root, "button, [type=submit]")
+    .slice(0, 20)
+    .some((button) => {
+      const block = ancestorsOf(button).find(isQuestion);
+      return (
+        block &&
+        (heading ? block.contains(heading) : byteLength(textOf(block)) * 2 > byteLength(text))
+      );
+    });
 }
 
 /** @param {Element} element */

@@ -1,6 +1,8 @@
-// What a page declares of its subject for machines: JSON-LD, microdata and Open Graph.
+// What a page declares of its subject for machines: JSON-LD, microdata, Open Graph and its
+// framework's state.
 
 import { childrenOf, tagged, textOf } from "./dom.js";
+import { embeddedIn } from "./embedded.js";
 import { isObject } from "./json.js";
 import { shownIn } from "./shown.js";
 import { listed, wordsOf } from "./text.js";
@@ -16,7 +18,12 @@ const MOST_HEADINGS = 4;
  * @type {(subject: string, root: Element) => Entity[]}
  */
 export function descriptionsOf(subject, root) {
-  const all = [...linkedIn(root), ...markedIn(subject, root), openGraphOf(root)];
+  const all = [
+    ...linkedIn(root),
+    ...markedIn(subject, root),
+    openGraphOf(root),
+    ...embeddedIn(root),
+  ];
   const headings = tagged(root, "title, h1").slice(0, MOST_HEADINGS);
   const headed = headings.flatMap((heading) => wordsOf(textOf(heading)));
   const named = all.filter((entity) => {
@@ -26,7 +33,11 @@ export function descriptionsOf(subject, root) {
   const found = named.filter((own, at) => !at || own["@source"] !== named[at - 1]["@source"]);
   // A rating may be declared apart, under the same id.
   const id = found[0]?.["@id"];
-  return [...found, ...all.filter((own) => id && own["@id"] === id && !("name" in own))];
+  const apart = all.filter((own) => id && own["@id"] === id && !("name" in own));
+  const state = all.filter(
+    (own) => found.length && own["@source"] === "state" && !isA(own, subject),
+  );
+  return [...found, ...apart, ...state];
 }
 
 /** @type {(entity: Entity, subject: string) => boolean} */

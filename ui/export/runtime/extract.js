@@ -48,7 +48,7 @@ function sourceOf(how, answer) {
     if (body === undefined) throw wallInsteadOfData(answer) ?? unreadable();
     if (isMarkedJson(how.no_results, body)) return { rows: [], isAll: true };
     raise(wallInJson(how, body));
-    return { rows: jsonRows(how, body, url), body };
+    return { rows: jsonRows(how, body, how.links_from ? new URL(how.links_from) : url), body };
   }
   const root = parseHtml(how.markup === undefined ? text : wrappedMarkup(how.markup, answer));
   if (how.shape === "record") {

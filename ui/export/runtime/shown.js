@@ -34,11 +34,23 @@ export function shownIn(element) {
  * @type {(element: Element, row: Element) => string}
  */
 export function shownInRow(element, row) {
-  const [text, change] = [shownIn(element), changeAround(element, row)];
+  const [text, change] = [uncut(shownIn(element), element), changeAround(element, row)];
   if (/\p{Alphabetic}/u.test(text)) return between(change ?? changeOf(row) ?? "", text);
   // The number of a closed issue is still its number.
   if (!tagged(element, "a").length) return between(change ?? "", text);
   return text.startsWith(STRUCK) ? textOf(element) : text;
+}
+
+/**
+ * A text that ends in dots, in whole if its tooltip goes on from there.
+ * @type {(text: string, element: Element) => string}
+ */
+function uncut(text, element) {
+  const start = /^(.+?) *(\.\.\.|…)$/.exec(text)?.[1];
+  if (!start) return text;
+  const holders = [...tagged(element, "*"), element.parentElement];
+  const tips = holders.map((one) => squeeze(one?.getAttribute("title") ?? ""));
+  return tips.find((tip) => tip.startsWith(start)) ?? text;
 }
 
 /**

@@ -1,6 +1,7 @@
 // A record's fields from what its page declares. A value counts only if the page shows it too.
 
 /** @import { Json } from "./types.js" */
+import { sign } from "./barrier.js";
 import { descriptionsOf } from "./declared.js";
 import { parseHtml, textOf } from "./dom.js";
 import { isObject } from "./json.js";
@@ -27,6 +28,7 @@ const DECLARED_FIELDS = [
   ["ingredients", "list", "recipeIngredient"],
 ];
 const RAISED_DIGITS = /[⁰¹²³⁴⁵⁶⁷⁸⁹]/g;
+const CURRENCIES = new Map(Object.entries({ USD: "$", EUR: "€", GBP: "£" }));
 const MOST_DECLARED = 60;
 const LONGEST_DECLARED = 400;
 
@@ -73,7 +75,21 @@ class Holding {
     const text = whole.replace(RAISED_DIGITS, (digit) => digit.normalize("NFKC"));
     const found = text.match(/[0-9]+(?:[.,' ]{1,2}[0-9]+){0,3}/g) ?? [];
     this.letters = lettersOf(text);
-    this.numbers = new Set(found.flatMap((one) => [...one.split(" "), one].map(digitsOf)));
+    const written = found.flatMap((one) => [...one.split(" "), one]);
+    this.numbers = new Set(written.map(digitsOf));
+    this.wholes = new Set(written.filter((one) => !/[.,][^.,]{1,2}$/.test(one)).map(digitsOf));
+    this.text = text;
+  }
+
+  /**
+   * Whether the page has another currency's sign alone, or says that nothing is left.
+   * @param {string} code
+   */
+  denies(code) {
+    const own = CURRENCIES.get(code);
+    if (!own) return code === "InStock" && sign("sold_out").test(this.text);
+    const has = (/** @type {string} */ part) => this.text.includes(part);
+    return !has(own) && !has(code) && [...CURRENCIES.values()].some(has);
   }
 
   /**
@@ -90,13 +106,20 @@ class Holding {
     // A list with items left out would look whole.
     const isWhole = texts.length < MOST_DECLARED && shown.length * 2 > texts.length;
     if (kind === "list") return isWhole ? texts : undefined;
-    if (kind === "code") return only.split("/").at(-1);
+    if (kind === "code")
+      return only
+        .split("/")
+        .slice(-1)
+        .find((code) => !this.denies(code));
     if (kind === "day") {
       const day = /^\d{4}-\d{2}-\d{2}/.exec(texts[0])?.[0];
       return day && this.letters.includes(day.slice(0, 4)) ? day : undefined;
     }
     const number = numberIn(only);
-    const isShown = [String(number), number.toFixed(2)].some((n) => this.numbers.has(digitsOf(n)));
+    // A price may be declared in cents.
+    const plain = Number.isInteger(number) ? this.wholes : this.numbers;
+    const isShown =
+      plain.has(digitsOf(String(number))) || this.numbers.has(digitsOf(number.toFixed(2)));
     return isShown && number > 0 ? number : undefined;
   }
 }

@@ -63,6 +63,7 @@
  * @property {string[]} [without]
  * @property {string} [subject]
  * @property {boolean} [only_prose]
+ * @property {string} [links_from]
  * @property {string} [missing]
  * @property {"status" | {redirect: string}} [missing_by]
  * @property {Marker} [found]
