@@ -2,7 +2,7 @@
 
 use crate::policy::{ActionKind, AllowedActions};
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct AllowAction {
     /// Let the browser take this kind of action (repeatable)
     #[arg(long = "allow-action", value_name = "KIND", value_delimiter = ',')]

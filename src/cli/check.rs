@@ -88,24 +88,34 @@ async fn check(context: &Context, args: &Args, name: &str) -> Result<Vec<Finding
         pages: args.pages,
     };
     let progress = output::is_terminal().then(Progress::start);
-    let report = |tool: &str| {
-        if let Some(progress) = &progress {
-            progress.report(&format!("checking {}: {tool}", site.spec.id));
-        }
+    let report = |text: &str| match &progress {
+        Some(progress) => progress.report(text),
+        None if text.starts_with("warning: ") => output::note(text),
+        None => {}
     };
-    let mut findings = checker.all(&report).await;
-    let bench = Bench::new(&site, checker.runtime);
+    Ok(check_and_record(checker, &report).await)
+}
+
+/// Checks a site's tools, proves those that were written by hand, and keeps what it finds.
+pub async fn check_and_record(
+    checker: Checker<'_>,
+    report: &(dyn Fn(&str) + Send + Sync),
+) -> Vec<Finding> {
+    let site = checker.site;
+    let announce = |tool: &str| report(&format!("checking {}: {tool}", site.spec.id));
+    let mut findings = checker.all(&announce).await;
+    let bench = Bench::new(site, checker.runtime);
     let site = match Box::pin(bench.prove_handwritten(&mut findings)).await {
         Ok(proved) => proved,
         Err(error) => {
-            output::note(format!("warning: The new proofs were not kept. {error}"));
+            report(&format!("warning: The new proofs were not kept. {error}"));
             site.clone()
         }
     };
     if let Err(error) = site.record_health(&findings) {
-        output::note(format!("warning: The history was not kept. {error}"));
+        report(&format!("warning: The history was not kept. {error}"));
     }
-    Ok(findings)
+    findings
 }
 
 fn site_names(context: &Context, args: &Args) -> Result<Vec<String>, Error> {

@@ -5,7 +5,7 @@ use crate::egress::{Egress, Grant, Settings};
 use crate::replay::Runtime;
 use crate::store::Site;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct AllowLocal {
     /// Also reach this origin on a private or loopback address (repeatable)
     #[arg(long = "allow-local", value_name = "ORIGIN")]

@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Read, stdin};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use futures_util::future::LocalBoxFuture;
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use url::Url;
@@ -50,41 +51,127 @@ pub struct Args {
     local: AllowLocal,
 }
 
+/// Where a session comes from.
+pub enum Source<'a> {
+    /// A person logs in in a window. The future ends when they say that they have.
+    Window(LocalBoxFuture<'a, ()>),
+    Form(Account),
+    /// With its user data folder, if that is not in a usual place.
+    Chrome(Option<PathBuf>),
+    /// A session that was made elsewhere.
+    State(Session),
+    /// Nothing is sent to try them.
+    Keys(Session),
+}
+
+/// A login to make, for the command or for the dashboard.
+pub struct Login<'a> {
+    pub url: &'a Url,
+    /// A site that gets the session, though it was not captured at the URL.
+    pub site: Option<&'a str>,
+    pub local: &'a AllowLocal,
+    /// Takes what the person must know or do meanwhile.
+    pub tell: &'a dyn Fn(&str),
+}
+
 pub async fn run(context: &Context, args: Args) -> Outcome {
-    let (home, url) = (&context.home, typed_url::parse(&args.url)?);
-    if let Some(site) = &args.site {
-        home.site(site)?;
-    }
-    home.session_at(&url).check_replaceable()?;
-    let state = args.storage_state.as_deref();
-    let mut state = state.map(|path| read_state(path, &url)).transpose()?;
-    if let Some(folder) = &args.from_chrome {
-        state = Some(from_chrome(&url, folder.as_deref()).await?);
-    }
-    let keys = keys(&args, &url)?;
-    let account = account(&args)?;
-    let mut grants = args.local.grants(context).await?;
-    match context.network.grant_for(&url).await {
-        Err(egress::Error::Dns { .. }) if state.is_some() || keys.is_some() => {}
-        grant => grants.extend(grant?),
-    }
-    let egress = Egress::new(grants.clone(), &context.network)?;
-    let session = match (keys, state, account) {
-        (Some(keys), ..) => Ok(keys),
-        (_, Some(session), _) => try_out(&egress, &url, session).await,
-        (_, None, Some(account)) => login::by_form(&egress, &url, &account).await,
-        (_, None, None) => login::by_hand(&egress, &url, enter_or_limit()).await,
+    let url = typed_url::parse(&args.url)?;
+    let login = Login {
+        url: &url,
+        site: args.site.as_deref(),
+        local: &args.local,
+        tell: &|text| output::note(text),
     };
-    let mut session = session.map_err(|error| explain(error, &url))?;
-    if args.from_chrome.is_some() {
-        session.drop_unused_cookies();
-        if session.is_empty() {
-            return Err(not_logged_in(&session));
+    let session = login.save(context, || source(&args, &url)).await?;
+    report(context, &session)
+}
+
+impl Login<'_> {
+    /// Gets a session and stores it. `source` may ask for a secret, so it is not called for a
+    /// login that could not be stored.
+    pub async fn save<'s>(
+        &self,
+        context: &Context,
+        source: impl FnOnce() -> Result<Source<'s>, Error>,
+    ) -> Result<Session, Error> {
+        let (home, url) = (&context.home, self.url);
+        if let Some(site) = self.site {
+            home.site(site)?;
+        }
+        home.session_at(url).check_replaceable()?;
+        let source = source()?;
+        let is_from_chrome = matches!(source, Source::Chrome(_));
+        let needs_the_site = matches!(source, Source::Window(_) | Source::Form(_));
+        let mut grants = self.local.grants(context).await?;
+        match context.network.grant_for(url).await {
+            Err(egress::Error::Dns { .. }) if !needs_the_site => {}
+            grant => grants.extend(grant?),
+        }
+        let egress = Egress::new(grants.clone(), &context.network)?;
+        let session = match source {
+            Source::Keys(keys) => Ok(keys),
+            Source::State(session) => self.try_out(&egress, session).await,
+            Source::Chrome(folder) => {
+                (self.tell)("Connecting to Chrome. If it asks, choose Allow.");
+                let session = from_chrome(url, folder.as_deref()).await?;
+                self.try_out(&egress, session).await
+            }
+            Source::Form(account) => login::by_form(&egress, url, &account).await,
+            Source::Window(done) => {
+                let done_or_limit = async {
+                    let _ = tokio::time::timeout(SLOWEST_PERSON, done).await;
+                };
+                login::by_hand(&egress, url, done_or_limit).await
+            }
+        };
+        let mut session = session.map_err(|error| explain(error, url))?;
+        if is_from_chrome {
+            session.drop_unused_cookies();
+            if session.is_empty() {
+                return Err(not_logged_in(&session));
+            }
+        }
+        home.save_session(&session, self.site.map(|site| (site, &grants[..])))?;
+        Ok(session)
+    }
+
+    /// A session from elsewhere is worth keeping even when the site cannot be opened now.
+    async fn try_out(&self, egress: &Egress, session: Session) -> Result<Session, login::Error> {
+        match login::try_out(egress, self.url, None, session.clone()).await {
+            Err(error @ (login::Error::Browser(_) | login::Error::Egress(_))) => {
+                (self.tell)(&format!("warning: The session was not tried. {error}"));
+                Ok(session)
+            }
+            Err(login::Error::NothingKept) => Err(login::Error::StillAsks),
+            outcome => outcome,
         }
     }
-    let named = args.site.as_deref().map(|site| (site, &grants[..]));
-    home.save_session(&session, named)?;
-    report(context, &session)
+}
+
+/// Adds a key that is sent in a header. An error completes "The header ...".
+pub fn give_header(session: &mut Session, name: &str, value: &str) -> Result<(), &'static str> {
+    session.give_header(name, value.trim())?;
+    session.given_by.push(format!("--header {}", quote(name)));
+    Ok(())
+}
+
+/// Adds a key that is sent in the query.
+pub fn give_query(session: &mut Session, name: &str, value: &str) {
+    session.give_query(name, value.trim());
+    session.given_by.push(format!("--query {}", quote(name)));
+}
+
+fn source(args: &Args, url: &Url) -> Result<Source<'static>, Error> {
+    if let Some(path) = &args.storage_state {
+        return Ok(Source::State(read_state(path, url)?));
+    }
+    if let Some(folder) = &args.from_chrome {
+        return Ok(Source::Chrome(folder.clone()));
+    }
+    if let Some(keys) = keys(args, url)? {
+        return Ok(Source::Keys(keys));
+    }
+    Ok(account(args)?.map_or_else(|| Source::Window(Box::pin(enter())), Source::Form))
 }
 
 fn account(args: &Args) -> Result<Option<Account>, Error> {
@@ -104,7 +191,7 @@ fn account(args: &Args) -> Result<Option<Account>, Error> {
     }))
 }
 
-/// A session of the keys that the user types. Nothing is sent to try them.
+/// A session of the keys that the user types.
 fn keys(args: &Args, url: &Url) -> Result<Option<Session>, Error> {
     let mut session = Session::new(url);
     for name in &args.header {
@@ -117,19 +204,16 @@ fn keys(args: &Args, url: &Url) -> Result<Option<Session>, Error> {
             .give_header(name, "name=value")
             .map_err(wrong)?;
         let value = secret_line::read(&format!("value of {name}"), LONGEST_KEY)?;
-        session.give_header(name, value.trim()).map_err(wrong)?;
-        session.given_by.push(format!("--header {}", quote(name)));
+        give_header(&mut session, name, &value).map_err(wrong)?;
     }
     for name in &args.query {
         let value = secret_line::read(&format!("value of {name}"), LONGEST_KEY)?;
-        session.give_query(name, value.trim());
-        session.given_by.push(format!("--query {}", quote(name)));
+        give_query(&mut session, name, &value);
     }
     Ok((!session.given_by.is_empty()).then_some(session))
 }
 
 async fn from_chrome(url: &Url, folder: Option<&Path>) -> Result<Session, Error> {
-    output::note("Connecting to Chrome. If it asks, choose Allow.");
     let taken = users_own::session_for(url, folder).await;
     let mut session = taken.map_err(|error| {
         Error::new(
@@ -176,27 +260,12 @@ fn read_state(path: &Path, url: &Url) -> Result<Session, Error> {
 }
 
 /// Says what to do in the window, and waits to be told that it is done.
-async fn enter_or_limit() {
+async fn enter() {
     warn_of_sandbox();
     output::note("Log in in the window. Then leave it open, and press Enter here.");
-    let entered = async {
-        let mut lines = BufReader::new(tokio::io::stdin()).lines();
-        if !matches!(lines.next_line().await, Ok(Some(_))) {
-            std::future::pending::<()>().await;
-        }
-    };
-    let _ = tokio::time::timeout(SLOWEST_PERSON, entered).await;
-}
-
-/// A session from a file is worth keeping even when the site cannot be opened now.
-async fn try_out(egress: &Egress, url: &Url, session: Session) -> Result<Session, login::Error> {
-    match login::try_out(egress, url, None, session.clone()).await {
-        Err(error @ (login::Error::Browser(_) | login::Error::Egress(_))) => {
-            output::note(format!("warning: The session was not tried. {error}"));
-            Ok(session)
-        }
-        Err(login::Error::NothingKept) => Err(login::Error::StillAsks),
-        outcome => outcome,
+    let mut lines = BufReader::new(tokio::io::stdin()).lines();
+    if !matches!(lines.next_line().await, Ok(Some(_))) {
+        std::future::pending::<()>().await;
     }
 }
 
@@ -258,6 +327,6 @@ fn report(context: &Context, session: &Session) -> Outcome {
 }
 
 const SLOWEST_PERSON: Duration = Duration::from_secs(1800);
-const LONGEST_PASSWORD: u64 = 4096;
-const LONGEST_KEY: u64 = 16_384;
+pub const LONGEST_PASSWORD: u64 = 4096;
+pub const LONGEST_KEY: u64 = 16_384;
 const LARGEST_STATE: u64 = 16 << 20;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Context, Outcome, output, typed_url};
+use super::{Context, Error, Outcome, output, typed_url};
 use crate::store;
 
 #[derive(clap::Args)]
@@ -13,15 +13,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Outcome {
-    let file = match context.home.site(&args.site) {
-        Ok(site) => context.home.session_of(&site),
-        Err(store::Error::UnknownSite { .. }) if typed_url::looks_like_url(&args.site) => {
-            Some(context.home.session_for(&typed_url::parse(&args.site)?))
-        }
-        Err(error) => return Err(error.into()),
-    };
-    let removed = file.as_ref().map_or(Ok(false), |file| file.remove())?;
-    let origin = file.map(|file| file.origin);
+    let (origin, removed) = delete_session(context, &args.site)?;
     let name = origin.as_ref().unwrap_or(&args.site);
     match removed {
         _ if context.json => output::json(&json!({"origin": origin, "removed": removed})),
@@ -31,4 +23,17 @@ pub fn run(context: &Context, args: &Args) -> Outcome {
         false => output::line(format!("There is no session for {name}.")),
     }
     Ok(())
+}
+
+/// The origin of a site's or a URL's session, and whether there was one to delete.
+pub fn delete_session(context: &Context, name: &str) -> Result<(Option<String>, bool), Error> {
+    let file = match context.home.site(name) {
+        Ok(site) => context.home.session_of(&site),
+        Err(store::Error::UnknownSite { .. }) if typed_url::looks_like_url(name) => {
+            Some(context.home.session_for(&typed_url::parse(name)?))
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let removed = file.as_ref().map_or(Ok(false), |file| file.remove())?;
+    Ok((file.map(|file| file.origin), removed))
 }

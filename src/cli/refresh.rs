@@ -43,19 +43,57 @@ pub struct Args {
     actions: AllowAction,
 }
 
+impl Args {
+    /// A refresh that leaves its repairs for a person to accept.
+    pub fn new(site: &str, goal: Option<String>, local: AllowLocal, actions: AllowAction) -> Self {
+        Self {
+            site: site.to_owned(),
+            goal,
+            accept: false,
+            max_pages: DEFAULT_MAX_PAGES,
+            allow_post: Vec::new(),
+            exclude: Exclude::default(),
+            local,
+            actions,
+        }
+    }
+}
+
+/// A refresh that has been saved.
+pub struct Saved {
+    /// As it was before.
+    pub site: Site,
+    pub refreshed: Refreshed,
+    pub is_changed: bool,
+}
+
 pub async fn run(context: &Context, args: Args) -> Outcome {
-    let site = context.home.site(&args.site)?;
     let stop = CancellationToken::new();
-    let mut work = std::pin::pin!(refresh(context, &site, &args, &stop));
-    let mut refreshed = tokio::select! {
-        refreshed = &mut work => refreshed?,
+    let mut work = Box::pin(refresh_and_save(context, &args, Progress::start(), &stop));
+    let saved = tokio::select! {
+        saved = &mut work => saved?,
         Ok(()) = tokio::signal::ctrl_c() => {
             // The browser is given the time to close.
             stop.cancel();
-            return work.await.and(Err(interrupted()));
+            work.await?
         }
     };
-    let is_changed = save(&site, &refreshed, &args)?;
+    conclude(context, &saved.site, &saved.refreshed, saved.is_changed)
+}
+
+/// One that is stopped changes nothing.
+pub async fn refresh_and_save(
+    context: &Context,
+    args: &Args,
+    progress: Progress,
+    stop: &CancellationToken,
+) -> Result<Saved, Error> {
+    let site = context.home.site(&args.site)?;
+    let mut refreshed = refresh(context, &site, args, &progress, stop).await?;
+    if stop.is_cancelled() {
+        return Err(interrupted());
+    }
+    let is_changed = save(&site, &refreshed, args, &progress)?;
     for report in refreshed.reports.iter_mut().filter(|_| args.accept) {
         report.status = match report.status {
             State::Repairable => State::Repaired,
@@ -63,13 +101,18 @@ pub async fn run(context: &Context, args: Args) -> Outcome {
             other => other,
         };
     }
-    conclude(context, &site, &refreshed, is_changed)
+    Ok(Saved {
+        site,
+        refreshed,
+        is_changed,
+    })
 }
 
 async fn refresh(
     context: &Context,
     site: &Site,
     args: &Args,
+    progress: &Progress,
     stop: &CancellationToken,
 ) -> Result<Refreshed, Error> {
     let typed = args.local.grants(context).await?;
@@ -95,7 +138,6 @@ async fn refresh(
             Vec::new()
         },
     );
-    let progress = Progress::start();
     let report = |text: &str| progress.report(text);
 
     let checked = async {
@@ -119,11 +161,11 @@ async fn refresh(
         allowed_posts: AllowedPosts::new(args.allow_post.clone()),
         allowed_actions: args.actions.allowed(),
     };
-    let step = |event| progress.report(&add::describe(event));
+    let step = |event| progress.report_exploring(event);
     let trails = refresh.trails();
     let (mut recording, redone) =
         capture::revisit(&egress, options, &trails, &step, stop.clone()).await?;
-    add::check_for_login(&recording, entry, &egress, &progress)?;
+    add::check_for_login(&recording, entry, &egress, progress)?;
     let visitor = match egress.keyring().session() {
         Some(_) => Visitor::MaybeLoggedIn,
         None => Visitor::LoggedOut,
@@ -148,7 +190,12 @@ async fn refresh(
 
 /// Returns whether the spec changed. What is kept in `WMA_HOME` follows it, since a base that ran
 /// ahead of its spec would pass new tools off as deleted ones.
-fn save(site: &Site, refreshed: &Refreshed, args: &Args) -> Result<bool, Error> {
+fn save(
+    site: &Site,
+    refreshed: &Refreshed,
+    args: &Args,
+    progress: &Progress,
+) -> Result<bool, Error> {
     let accept = args.accept;
     let new = refreshed
         .reports
@@ -190,7 +237,7 @@ fn save(site: &Site, refreshed: &Refreshed, args: &Args) -> Result<bool, Error> 
         .and_then(|()| saved.keep_repairs(if accept { &[] } else { &refreshed.repairs }))
         .and_then(|()| saved.record_health(&findings));
     if let Err(error) = kept {
-        output::note(format!(
+        progress.note(&format!(
             "warning: What this refresh learned was not kept. {error}"
         ));
     }

@@ -1,5 +1,6 @@
 //! `wma remove` and `wma restore`
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Context, Error, Outcome, confirm, output, table};
@@ -57,41 +58,36 @@ pub fn remove(context: &Context, args: &Remove) -> Outcome {
     Ok(())
 }
 
+/// What a restore did.
+#[derive(Serialize)]
+pub struct Restoration {
+    site: String,
+    spec: String,
+    backup: u64,
+    /// The backup of the spec that it replaced.
+    replaced: Option<u64>,
+    enabled_writes: Vec<String>,
+    #[serde(skip)]
+    made_at: String,
+}
+
 pub fn restore(context: &Context, args: &Restore) -> Outcome {
-    let (id, backups) = context.home.backups(&args.site)?;
     if args.list {
-        print_backups(context, &backups);
+        print_backups(context, &context.home.backups(&args.site)?.1);
         return Ok(());
     }
-    let is_wanted = |backup: &Backup| args.backup.is_none_or(|number| number == backup.number);
-    let Some(backup) = backups.into_iter().find(is_wanted) else {
-        let message = format!("{id} has no backup of that number.");
-        let suggestion = format!("See them with: wma restore {id} --list");
-        return Err(Error::new("no_backup", message, suggestion));
-    };
-    let restored = context.home.restore(&id, backup)?;
-    let path = context.home.registration(&id)?.1.display().to_string();
-    let replaced = restored.replaced.map(|backup| backup.number);
-    // A spec may have been broken when it was removed.
-    let tools = context.home.site(&id).map(|site| site.spec.tools);
-    let tools = tools.unwrap_or_default();
-    let writes = tools
-        .iter()
-        .filter(|t| t.enabled && t.effect == Effect::Write);
-    let writes: Vec<&str> = writes.map(|tool| tool.name.as_str()).collect();
+    let done = put_back(context, &args.site, args.backup)?;
     if context.json {
-        output::json(&json!({
-            "site": id, "spec": path, "backup": restored.from.number, "replaced": replaced,
-            "enabled_writes": writes,
-        }));
+        output::json(&done);
         return Ok(());
     }
-    let made_at = &restored.from.made_at;
+    let (id, made_at, path) = (&done.site, &done.made_at, &done.spec);
     output::line(format!("Restored {id} as it was at {made_at}: {path}"));
-    if !writes.is_empty() {
-        output::line(format!("These writes are on: {}.", list(writes, 400)));
+    if !done.enabled_writes.is_empty() {
+        let writes = list(done.enabled_writes.iter().map(String::as_str), 400);
+        output::line(format!("These writes are on: {writes}."));
     }
-    if let Some(number) = replaced {
+    if let Some(number) = done.replaced {
         output::line(format!(
             "The spec that it replaced is backup {number}. To go back, run this again."
         ));
@@ -99,11 +95,33 @@ pub fn restore(context: &Context, args: &Restore) -> Outcome {
     Ok(())
 }
 
+/// Restores the backup of this number, or else the newest.
+pub fn put_back(context: &Context, site: &str, number: Option<u64>) -> Result<Restoration, Error> {
+    let (id, backups) = context.home.backups(site)?;
+    let is_wanted = |backup: &Backup| number.is_none_or(|number| number == backup.number);
+    let Some(backup) = backups.into_iter().find(is_wanted) else {
+        let message = format!("{id} has no backup of that number.");
+        let suggestion = format!("See them with: wma restore {id} --list");
+        return Err(Error::new("no_backup", message, suggestion));
+    };
+    let restored = context.home.restore(&id, backup)?;
+    // A spec may have been broken when it was removed.
+    let tools = context.home.site(&id).map(|site| site.spec.tools);
+    let tools = tools.unwrap_or_default().into_iter();
+    let writes = tools.filter(|tool| tool.enabled && tool.effect == Effect::Write);
+    Ok(Restoration {
+        spec: context.home.registration(&id)?.1.display().to_string(),
+        site: id,
+        backup: restored.from.number,
+        replaced: restored.replaced.map(|backup| backup.number),
+        enabled_writes: writes.map(|tool| tool.name).collect(),
+        made_at: restored.from.made_at,
+    })
+}
+
 fn print_backups(context: &Context, backups: &[Backup]) {
     if context.json {
-        let document =
-            |b: &Backup| json!({"backup": b.number, "made_at": b.made_at, "before": b.reason});
-        output::json(&backups.iter().map(document).collect::<Value>());
+        output::json(&backups.iter().map(Backup::listed).collect::<Value>());
     } else {
         let row = |backup: &Backup| {
             let reason = json!(backup.reason).as_str().unwrap_or_default().to_owned();

@@ -23,17 +23,22 @@ pub fn read(what: &str, longest: u64) -> Result<String, Error> {
     let Ok(line) = read else {
         return wrong("could not be read as UTF-8 text");
     };
-    match line
+    let text = line
         .trim_start_matches('\u{feff}')
-        .trim_end_matches(['\r', '\n'])
-    {
-        "" => wrong("is empty"),
-        text if text.len() as u64 > longest => wrong(&format!(
+        .trim_end_matches(['\r', '\n']);
+    fault(text, longest).map_or_else(|| Ok(text.to_owned()), |fault| wrong(&fault))
+}
+
+/// Why a text cannot be a secret, in words that complete "The password ...".
+pub fn fault(text: &str, longest: u64) -> Option<String> {
+    match text {
+        "" => Some("is empty".to_owned()),
+        text if text.len() as u64 > longest => Some(format!(
             "is over {},{:03} bytes",
             longest / 1000,
             longest % 1000
         )),
-        text if text.contains(char::is_control) => wrong("holds a control character"),
-        text => Ok(text.to_owned()),
+        text if text.contains(char::is_control) => Some("holds a control character".to_owned()),
+        _ => None,
     }
 }

@@ -1,25 +1,18 @@
 //! `wma ui`
 
-use std::path::Path;
+mod backend;
+
 use std::sync::Arc;
 
-use clap::ValueEnum;
-use serde_json::{Value, json};
-use tokio_util::sync::CancellationToken;
+use serde_json::json;
 
 use super::actions::AllowAction;
-use super::client::{Client, Launch};
-use super::local::{self, AllowLocal};
-use super::new_site::Product;
-use super::progress::Progress;
-use super::{Context, Error, Outcome, add, handover, import, output};
-use crate::egress::Grant;
+use super::local::AllowLocal;
+use super::{Context, Error, Outcome, output};
 use crate::loopback::Listener;
-use crate::replay::Runtime;
-use crate::review::dashboard::{Commands, Dashboard, Fault, Order, Report};
-use crate::spec::Spec;
-use crate::store::Site;
+use crate::review::dashboard::Dashboard;
 use crate::system::signals::{Signal, Signals};
+use backend::Backend;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,23 +25,12 @@ pub struct Args {
     actions: AllowAction,
 }
 
-struct Backend {
-    context: Context,
-    /// The local origins that trials may reach, beside each site's own.
-    typed: Vec<Grant>,
-    actions: AllowAction,
-}
-
 pub async fn run(context: &Context, args: Args) -> Outcome {
     let listener = Listener::bind(args.port).await.map_err(|error| {
         let suggestion = "Choose another with --port, or take any free one with --port 0.";
         Error::new("port", error.to_string(), suggestion)
     })?;
-    let backend = Backend {
-        context: context.clone(),
-        typed: args.local.grants(context).await?,
-        actions: args.actions,
-    };
+    let backend = Backend::new(context, args.local, args.actions).await?;
     let dashboard = Dashboard::new(context.home.clone(), Arc::new(backend), &listener);
     let link = dashboard.link(&listener);
     let signals = Signals::new().map_err(Error::system)?;
@@ -77,52 +59,5 @@ async fn ended(dashboard: &Dashboard, mut signals: Signals) {
     tokio::select! {
         _ = signals.next() => {}
         () = dashboard.finish() => {}
-    }
-}
-
-impl Commands for Backend {
-    fn compile(
-        &self,
-        order: Order,
-        report: Report,
-        stop: CancellationToken,
-    ) -> Result<Spec, Fault> {
-        let (context, progress) = (&self.context, Progress::watched(report, stop));
-        let Order {
-            url,
-            goal,
-            id,
-            file,
-            verify,
-            ..
-        } = order;
-        let compiled = tokio::runtime::Handle::current().block_on(async {
-            match file {
-                Some(file) => {
-                    let args = import::Args::new(file, id, url, goal, verify);
-                    import::compile(context, args, progress).await
-                }
-                None => {
-                    let url = url.unwrap_or_default();
-                    let args = add::Args::new(&url, goal.as_deref(), id.as_deref());
-                    add::capture(context, Path::new("."), args, progress).await
-                }
-            }
-        })?;
-        match compiled.product {
-            Product::Site(site) => Ok(site.spec),
-            Product::Nothing(_) => Err(handover::nothing_usable(&compiled).into()),
-        }
-    }
-
-    fn runtime(&self, site: &Site) -> Result<Runtime, Fault> {
-        let runtime = local::runtime(site, &self.typed, &self.context.network)?;
-        Ok(runtime.allowing(self.actions.allowed()))
-    }
-
-    fn clients(&self, site: &Site) -> Result<Value, Fault> {
-        let launch = Launch::of(site, &self.context)?;
-        let setups = Client::value_variants().iter().map(|c| launch.setup(*c));
-        Ok(setups.map(|setup| json!(setup)).collect())
     }
 }

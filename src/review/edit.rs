@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use crate::spec::{Effect, Narrowing, Problem, Repair, Reshaping, Tool};
+use crate::spec::{Effect, Narrowing, ParamType, Problem, Repair, Reshaping, Tool};
 use crate::store::{Reason, Site, leave_needed};
 
 /// A value may be text as it was typed: it takes its parameter's type.
@@ -189,6 +189,16 @@ impl Edit {
             }
             Self::DismissChange { tool } => proposed(site, tool).map(|_| site.dismiss_change(tool)),
             Self::Describe { tool, description } => site.spec.describe(tool, description),
+            Self::Narrow { tool, param, to }
+                if to.splits_an_integer(site.spec.tool(tool)?, param) =>
+            {
+                let message = format!("{param} takes whole numbers.");
+                Err(Problem::new(
+                    "range",
+                    message,
+                    "Give the range in whole numbers.",
+                ))
+            }
             Self::Narrow { tool, param, to } => site.spec.narrow(tool, param, |param| {
                 // Any other narrowing offers the parameter again.
                 let mut narrow = Narrowing {
@@ -218,6 +228,17 @@ impl Edit {
                 returned,
             } => site.spec.choose_field(tool, field, *returned),
         }
+    }
+}
+
+impl Narrow {
+    fn splits_an_integer(&self, tool: &Tool, param: &str) -> bool {
+        let Self::Range { minimum, maximum } = self else {
+            return false;
+        };
+        let mut ends = minimum.iter().chain(maximum).filter_map(Number::as_f64);
+        let kind = tool.params.get(param).map(|param| param.kind);
+        kind == Some(ParamType::Integer) && ends.any(|end| end.fract() != 0.0)
     }
 }
 

@@ -58,6 +58,11 @@ impl Editor {
         &self.site
     }
 
+    /// The capture that the site was compiled from, if it is here.
+    pub fn recording(&self) -> Option<&Recording> {
+        self.recording.as_ref()
+    }
+
     /// All that there is to show of a tool.
     pub fn view(&self, name: &str) -> Result<ToolView, Problem> {
         let tool = self.site.spec.tool(name)?;
@@ -169,9 +174,21 @@ impl Editor {
     /// Reads the file again and makes the unsaved edits on it. Returns a sentence for each that
     /// no longer fits, and is dropped.
     pub fn reload(&mut self) -> Result<Vec<String>, store::Error> {
-        let fresh = Self::new(self.loaded.reopen()?);
+        Ok(self.make_again_on(self.loaded.reopen()?))
+    }
+
+    /// Takes in the repairs of a later refresh, and leaves the spec as it was loaded. Returns
+    /// what [`Self::reload`] does.
+    pub fn reread_repairs(&mut self) -> Vec<String> {
+        match self.loaded.repairs() {
+            Ok(now) if now != self.loaded_repairs => self.make_again_on(self.loaded.clone()),
+            _ => Vec::new(),
+        }
+    }
+
+    fn make_again_on(&mut self, site: Site) -> Vec<String> {
         let mut dropped = Vec::new();
-        let old = std::mem::replace(self, fresh);
+        let old = std::mem::replace(self, Self::new(site));
         let is_on = |site: &Site, name: &str| site.spec.tool(name).is_ok_and(|tool| tool.enabled);
         // By their names as the edits rename them.
         let was_on = old.loaded.spec.tools.iter().filter(|tool| tool.enabled);
@@ -202,7 +219,7 @@ impl Editor {
                 dropped.push(format!("Could not {summary}: {}", problem.message));
             }
         }
-        Ok(dropped)
+        dropped
     }
 
     fn with(&self, edit: &Edit) -> Result<(Site, Vec<Repair>), Problem> {

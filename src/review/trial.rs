@@ -65,6 +65,14 @@ impl Editor {
 }
 
 impl Trial {
+    pub fn tool(&self) -> &str {
+        &self.tool.name
+    }
+
+    pub fn arguments(&self) -> &Arguments {
+        &self.arguments
+    }
+
     /// What an agent would get: `{status, data, ..}` or `{error}`, redacted.
     pub async fn run(self, runtime: &Runtime) -> Value {
         let mut result = match runtime.call(&self.site, &self.tool, self.arguments).await {

@@ -42,6 +42,13 @@ pub struct Restored {
     pub replaced: Option<Backup>,
 }
 
+impl Backup {
+    /// As a list of backups shows it.
+    pub fn listed(&self) -> serde_json::Value {
+        serde_json::json!({"backup": self.number, "made_at": self.made_at, "before": self.reason})
+    }
+}
+
 impl Site {
     /// Adds a copy of its spec and its grants, as they are on disk, to a batch.
     pub(super) fn back_up(
@@ -77,6 +84,13 @@ impl Home {
             batch.remove(&path);
             Ok(Some(backup))
         })
+    }
+
+    /// The ids that have a backup and no site.
+    pub fn removed(&self) -> Result<Vec<String>, Error> {
+        let (registry, mut ids) = (self.registry()?, names_in(&self.path().join(FOLDER)));
+        ids.retain(|id| !registry.sites.contains_key(id) && !self.numbers(id).is_empty());
+        Ok(ids)
     }
 
     /// A site's id and its backups, the newest first. There is at least one.

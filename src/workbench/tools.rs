@@ -132,7 +132,7 @@ fn in_full(site: &Site, name: &str, tool: &Tool) -> Value {
 }
 
 /// What the tools are known to lack.
-fn gaps(site: &Site) -> Vec<String> {
+pub fn gaps(site: &Site) -> Vec<String> {
     let spec = &site.spec;
     let mut gaps = Vec::new();
     if !site.was_explored() && spec.tools.iter().all(|tool| site.is_draft(tool)) {

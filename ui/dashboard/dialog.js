@@ -2,9 +2,10 @@
 
 import { asFault } from "./api.js";
 import { button, fill, h, prose } from "./dom.js";
+import { advice } from "./wording.js";
 
 /**
- * Shows something until it is closed.
+ * Shows something until it is closed, and returns what closes it.
  * @param {string} title
  * @param {HTMLElement[]} contents
  * @param {HTMLElement} [action]
@@ -12,6 +13,16 @@ import { button, fill, h, prose } from "./dom.js";
 export function show(title, contents, action) {
   const close = button("Close", () => dialog.close());
   const dialog = open(title, ...contents, h("footer", {}, close, action));
+  return () => dialog.close();
+}
+
+export function isOpen() {
+  return document.querySelector("dialog[open]") !== null;
+}
+
+/** Whatever was being asked is answered with no. */
+export function closeAll() {
+  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
 }
 
 /**
@@ -34,18 +45,18 @@ export function confirm(title, verb, ...contents) {
  * A form that is checked as it is typed in, and stays open until `submit` succeeds.
  * @param {string} title
  * @param {HTMLElement[]} contents
- * @param {{check: () => Promise<unknown>, submit: () => Promise<unknown>}} actions
+ * @param {{check?: () => Promise<unknown>, submit: () => Promise<unknown>, verb?: string}} actions
  */
-export function edit(title, contents, { check, submit }) {
+export function edit(title, contents, { check = async () => {}, submit, verb = "Apply" }) {
   const problem = h("p", { class: "problem", role: "alert" });
-  const apply = h("button", { class: "primary" }, "Apply");
+  const apply = h("button", { class: "primary" }, verb);
   let attempts = 0;
   /** @param {() => Promise<unknown>} action */
   async function attempt(action) {
     const own = ++attempts;
     const fault = await action().then(() => null, asFault);
     if (own !== attempts) return;
-    fill(problem, fault && prose(`${fault.message} ${fault.suggestion}`));
+    fill(problem, fault && prose(advice(fault)));
     apply.setAttribute("aria-disabled", String(Boolean(fault)));
   }
   /** @param {Event} event */
@@ -72,7 +83,7 @@ function open(title, ...contents) {
   dialog.addEventListener("close", () => {
     dialog.remove();
     // What had the focus may have been drawn again since.
-    if (opener) document.getElementById(opener)?.focus({ preventScroll: true });
+    if (opener && !isOpen()) document.getElementById(opener)?.focus({ preventScroll: true });
   });
   document.body.append(dialog);
   dialog.showModal();

@@ -1,5 +1,7 @@
 // Building elements. A string only ever becomes a text node, so a site's text stays text.
 
+import { advice } from "./wording.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /**
@@ -81,6 +83,29 @@ export function textInput(attributes) {
 }
 
 /**
+ * A box that grows with its text. Enter submits its form, and Shift+Enter begins a line.
+ * @param {string} id
+ * @param {string} value
+ */
+export function growingInput(id, value) {
+  const box = h("textarea", { id, class: "growing", autocapitalize: "off", spellcheck: "false" });
+  const fit = () => {
+    const rows = box.value.split("\n").map((line) => Math.ceil(line.length / ROW_LENGTH) || 1);
+    box.rows = rows.reduce((sum, each) => sum + each);
+  };
+  box.addEventListener("input", fit);
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    box.form?.requestSubmit();
+  });
+  box.value = value;
+  fit();
+  return box;
+}
+
+/**
  * @param {string} text
  * @param {"good" | "warn" | "bad" | "plain"} tone
  * @param {string} [meaning]
@@ -107,7 +132,7 @@ export function prose(text) {
 
 /** @param {import("./types.js").Fault} fault */
 export function faultNotice(fault) {
-  return notice("bad", h("p", {}, prose(`${fault.message} ${fault.suggestion}`)));
+  return notice("bad", h("p", {}, prose(advice(fault))));
 }
 
 /**
@@ -139,5 +164,7 @@ export function toast(text) {
   toastTimer = setTimeout(() => fill(element), 2500 + 40 * text.length);
 }
 
+/** For browsers that cannot size a box by its contents. */
+const ROW_LENGTH = 28;
 /** Characters that hide or reorder text. The joiners, which some scripts need, are not among them. */
 const INVISIBLE = /(?![\t\n\r\u00ad\u200c\u200d])[\p{Cc}\p{Cf}\u2028\u2029]/gu;

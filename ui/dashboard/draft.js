@@ -7,6 +7,7 @@ import { asFault, ask } from "./api.js";
 export class Draft {
   /** Changes are sent one at a time, each with the revision that the last one gave. */
   #queue = Promise.resolve();
+  #pulse = "";
 
   /**
    * @param {Site} site
@@ -33,11 +34,29 @@ export class Draft {
     });
   }
 
-  /** Catches up with the file, and with other tabs. */
-  refresh() {
+  /**
+   * Catches up with the file, and with other tabs.
+   * @param {() => boolean} [mayChange] False while the person is being asked about what they see.
+   */
+  refresh(mayChange = () => true) {
     return this.#inTurn(async () => {
       const site = await ask(`sites/${this.id}`);
-      if (JSON.stringify(site) !== JSON.stringify(this.site)) this.#take(site);
+      if (!mayChange()) this.#pulse = "";
+      else if (JSON.stringify(site) !== JSON.stringify(this.site)) this.#take(site);
+    });
+  }
+
+  /**
+   * As {@link refresh}, if a cheaper question shows that something has changed.
+   * @param {() => boolean} mayChange
+   */
+  async keepUp(mayChange) {
+    const pulse = await ask(`sites/${this.id}/pulse`);
+    if (pulse === this.#pulse) return;
+    this.#pulse = pulse;
+    await this.refresh(mayChange).catch((thrown) => {
+      this.#pulse = "";
+      throw thrown;
     });
   }
 
@@ -50,11 +69,12 @@ export class Draft {
    * @param {string} tool
    * @param {Record<string, unknown>} values
    * @param {string} [agreedAt] The revision at which the person confirmed the call, if they did.
+   * @param {string} [ticket] Names the job that a confirmed call is.
    * @returns {Promise<Result>}
    */
-  async call(tool, values, agreedAt) {
+  async call(tool, values, agreedAt, ticket) {
     await this.#queue;
-    const agreement = agreedAt && { confirmed: true, revision: agreedAt };
+    const agreement = agreedAt && { confirmed: true, revision: agreedAt, ticket };
     try {
       const result = await this.#post("try", { tool, arguments: values, ...agreement });
       // A failure may have changed the tool's health.

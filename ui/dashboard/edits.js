@@ -7,11 +7,11 @@ import { asFault } from "./api.js";
 import * as dialog from "./dialog.js";
 import { field, h, notice, plain, prose, textInput, toast } from "./dom.js";
 import { table } from "./table.js";
+import { advice } from "./wording.js";
 
 /** @param {unknown} thrown */
 export function report(thrown) {
-  const { message, suggestion } = asFault(thrown);
-  toast(`${message} ${suggestion}`);
+  toast(advice(asFault(thrown)));
 }
 
 /**
@@ -188,7 +188,7 @@ function isOff({ state }) {
 }
 
 const DELETING =
-  "It leaves the spec with its approval, and `wma refresh` will not add it again. " +
-  "Saving keeps a backup, which `wma restore` brings back.";
+  "It leaves the spec with its approval, and a refresh will not add it again. " +
+  "Saving keeps a backup, which you can restore under Backups.";
 const IT_WRITES = "This tool changes the site. Your agent can then send this, with its own values:";
 const IT_MAY_WRITE = "This tool is listed as a read, but its request could change the site:";

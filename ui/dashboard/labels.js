@@ -11,9 +11,17 @@ export function condition(tool) {
   return tool.vanished ? "vanished" : tool.health?.status;
 }
 
+/**
+ * A word as the page shows it.
+ * @param {string} word
+ */
+export function spelt(word) {
+  return SPELT[word] ?? word.replaceAll("_", " ");
+}
+
 /** @param {string} word */
 export function label(word) {
-  return badge(SPELT[word] ?? word, TONES[word] ?? "bad", MEANINGS[word]);
+  return badge(spelt(word), TONES[word] ?? "bad", MEANINGS[word]);
 }
 
 /** @type {Record<string, string>} */
@@ -24,10 +32,10 @@ const MEANINGS = {
   proved: "It gave the right answer for a value that the capture had not seen.",
   observed: "It was seen in the capture, and not proved.",
   failed: "It was tried, and gave no answer or a wrong one.",
-  draft: "An agent wrote it, and you have not switched it on or off.",
+  draft: "An agent or a further goal made it, and you have not switched it on or off.",
   change: "An agent has proposed a change to it.",
   write: "It changes the site.",
-  unchecked: "Run wma check.",
+  unchecked: "Choose Check on the site's page.",
 };
 
 /** @type {Record<string, "good" | "warn" | "plain">} */
@@ -38,6 +46,11 @@ const TONES = {
   observed: "plain",
   unchecked: "plain",
   write: "warn",
+  skipped: "plain",
+  new: "good",
+  updated: "good",
+  updatable: "warn",
+  repairable: "warn",
   repair: "warn",
   draft: "warn",
   change: "warn",

@@ -3,7 +3,7 @@
 /** @import { Draft } from "./draft.js" */
 /** @import { Param, Tool } from "./types.js" */
 
-import { field, fill, h, plain, textInput } from "./dom.js";
+import { field, fill, growingInput, h, plain, textInput } from "./dom.js";
 import { form } from "./edits.js";
 
 /**
@@ -56,7 +56,7 @@ function waysToNarrow(param) {
       effect: "One value is always sent, and the agent is not offered it.",
       isSet: "fixed" in now,
       inputs: [field("Value", fixed)],
-      to: () => ({ fixed: fixed.value }),
+      to: () => (fixed.value.trim() ? { fixed: fixed.value } : refuse("Give the value to send.")),
     },
     !param.required && {
       key: "hidden",
@@ -72,7 +72,10 @@ function waysToNarrow(param) {
       effect: "It is sent when the agent gives no value.",
       isSet: "default" in now,
       inputs: [field("Default", fallback)],
-      to: () => ({ default: fallback.value || null }),
+      to: () =>
+        fallback.value || "default" in now
+          ? { default: fallback.value || null }
+          : refuse("Give the default."),
     },
     ["integer", "number"].includes(param.type) && {
       key: "range",
@@ -80,7 +83,10 @@ function waysToNarrow(param) {
       effect: "Numbers outside it are refused.",
       isSet: "minimum" in now || "maximum" in now,
       inputs: [field("At least", least), field("At most", most)],
-      to: () => ({ range: { minimum: bound(least), maximum: bound(most) } }),
+      to: () =>
+        least.value || most.value || "minimum" in now || "maximum" in now
+          ? { range: { minimum: bound(least), maximum: bound(most) } }
+          : refuse("Give one end of the range, or both."),
     },
     param.type !== "boolean" && {
       key: "choices",
@@ -102,6 +108,14 @@ function waysToNarrow(param) {
 }
 
 /**
+ * @param {string} suggestion
+ * @returns {never}
+ */
+function refuse(suggestion) {
+  throw { message: "Nothing is filled in.", suggestion };
+}
+
+/**
  * Boxes to tick where the site has a fixed vocabulary, and lines to type where it has none.
  * @param {Param} param
  */
@@ -110,7 +124,10 @@ function choices(param) {
     const lines = h("textarea", { id: "limit-choices", rows: 4 });
     lines.value = (param.narrow.enum ?? []).map(plain).join("\n");
     const typed = () => lines.value.split("\n").map((line) => line.trim());
-    const to = () => ({ choices: typed().filter(Boolean) });
+    const to = () =>
+      lines.value.trim() || param.narrow.enum
+        ? { choices: typed().filter(Boolean) }
+        : refuse("Give at least one choice.");
     return { inputs: [field("One on each line", lines)], to };
   }
   const allowed = param.narrow.enum ?? param.choices;
@@ -138,7 +155,8 @@ function choices(param) {
 export function valueInput(param, allowed, id, value) {
   const values = (param.type === "boolean" ? [true, false] : allowed).map(plain);
   if (param.type === "list") return textInput({ id, value, placeholder: "one, another" });
-  if (!values.length) return textInput({ id, value });
+  if (!values.length)
+    return param.type === "string" ? growingInput(id, value) : textInput({ id, value });
   const option = (/** @type {string} */ v) =>
     h("option", { value: v, selected: v === value }, v || "(none)");
   return h("select", { id }, [...new Set(["", ...values])].map(option));

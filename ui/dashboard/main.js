@@ -2,8 +2,9 @@
 
 import { addPage, offerFile } from "./add.js";
 import { asFault, takeToken } from "./api.js";
-import { show } from "./dialog.js";
+import { closeAll, isOpen, show } from "./dialog.js";
 import { byId, faultNotice, fill, h } from "./dom.js";
+import { followJobs, jobsPage, onJobEnd } from "./jobs.js";
 import { sitePage } from "./site.js";
 import { sitesPage } from "./sites.js";
 
@@ -12,7 +13,8 @@ import { sitesPage } from "./sites.js";
  * @property {HTMLElement} element
  * @property {Record<string, () => unknown>} [keys]
  * @property {(part: string) => void} [go] Follows the rest of the address.
- * @property {() => unknown} [wake] Catches up, when the user comes back to the window.
+ * @property {() => unknown} [wake] Catches up with what has changed elsewhere.
+ * @property {boolean} [isLive] It is woken every second, and not only by a job or the window's focus.
  */
 
 /** @type {Page | undefined} */
@@ -22,21 +24,32 @@ let visits = 0;
 
 async function route() {
   takeToken();
+  closeAll();
   const [, kind = "", id = "", part = ""] = location.hash.split("/");
   if (page?.go && place === `${kind}/${id}`) return page.go(part);
   const visit = ++visits;
-  const title = { site: id, add: "Add a site" }[kind] ?? "";
+  const title = { site: id, add: "Add a site", jobs: "Jobs" }[kind] ?? "";
   page = undefined;
   fill(byId("crumb"), title);
   fill(byId("main"), h("p", { class: "loading" }, "Loading…"));
   document.title = title ? `${title} · wma` : "wma";
-  const opening = kind === "site" ? sitePage(id) : kind === "add" ? addPage() : sitesPage();
-  const opened = await opening.catch(failurePage);
+  const open = { site: () => sitePage(id), add: addPage, jobs: jobsPage }[kind] ?? sitesPage;
+  const opened = await open().catch(failurePage);
   if (visit !== visits) return;
   [page, place] = [opened, `${kind}/${id}`];
   fill(byId("main"), page.element);
   /** @type {HTMLElement} */ (page.element.querySelector("[autofocus]") ?? byId("main")).focus();
   page.go?.(part);
+}
+
+/** A page stays as it is under a dialog, since the dialog may be asking about what it shows. */
+async function wake() {
+  if (!isOpen() && !document.hidden) await page?.wake?.();
+}
+
+async function keepAwake() {
+  if (page?.isLive) await wake();
+  setTimeout(keepAwake, PULSE_MS);
 }
 
 /**
@@ -49,8 +62,10 @@ function failurePage(thrown) {
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  if (document.querySelector("dialog[open]") || event.altKey || event.defaultPrevented) return;
-  const isTyping = /** @type {Element} */ (event.target).matches("input[type=text], select");
+  if (isOpen() || event.altKey || event.defaultPrevented) return;
+  const isTyping = /** @type {Element} */ (event.target).matches(
+    "input[type=text], textarea, select",
+  );
   const isChord = event.ctrlKey || event.metaKey;
   if (isChord ? event.key !== "s" : isTyping) return;
   const action = event.key === "?" ? showKeys : page?.keys?.[event.key];
@@ -95,6 +110,7 @@ function onDrag(event) {
   location.hash = "#/add";
 }
 
+const PULSE_MS = 1000;
 const KEYS = [
   ["↑ ↓ j k", "Choose a tool"],
   ["Space", "Switch it on or off"],
@@ -106,6 +122,7 @@ const KEYS = [
   ["u", "Undo"],
   ["s", "Save"],
   ["c", "Connect a client"],
+  ["g", "See the gaps"],
   ["a", "Add a site, from the list of sites"],
   ["Tab", "Reach everything else"],
   ["Esc", "Close a dialog"],
@@ -116,8 +133,11 @@ byId("theme").addEventListener("click", nextTheme);
 byId("keys").addEventListener("click", showKeys);
 addEventListener("keydown", onKey);
 addEventListener("hashchange", route);
-addEventListener("focus", () => document.querySelector("dialog[open]") || page?.wake?.());
+addEventListener("focus", wake);
 addEventListener("dragover", onDrag);
 addEventListener("dragleave", onDrag);
 addEventListener("drop", onDrag);
 route();
+onJobEnd(wake);
+followJobs();
+keepAwake();

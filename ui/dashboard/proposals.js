@@ -35,7 +35,12 @@ export function agentsDraft(draft, tool, proposal) {
     button("Keep it off", keep, { id: "keep-off" }),
     button("Switch it on", () => enable(draft, tool), { id: "switch-on", class: "primary" }),
   ];
-  return section("draft", "An agent drafted this tool", actions, evidence(proposal));
+  return section(
+    "draft",
+    "This tool is a draft, and waits for your word",
+    actions,
+    evidence(proposal),
+  );
 }
 
 /**

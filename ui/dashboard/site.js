@@ -4,13 +4,29 @@
 
 import { asFault, ask } from "./api.js";
 import { showClients } from "./clients.js";
-import { button, byId, count, fill, h, notice, prose, textInput, toast } from "./dom.js";
+import { isOpen } from "./dialog.js";
+import {
+  button,
+  byId,
+  count,
+  faultNotice,
+  fill,
+  h,
+  notice,
+  prose,
+  textInput,
+  toast,
+} from "./dom.js";
 import { Draft } from "./draft.js";
 import { describe, remove, rename, report, toggle, toggleButton } from "./edits.js";
-import { condition, label } from "./labels.js";
+import { loginOffer, showGaps } from "./gaps.js";
+import { condition, label, spelt } from "./labels.js";
+import { logIn, logOut } from "./login.js";
 import { facts } from "./sites.js";
 import { toolPane } from "./tool.js";
 import { Trial } from "./trial.js";
+import { check, explore, refresh, removeSite, showBackups } from "./upkeep.js";
+import { advice } from "./wording.js";
 
 /**
  * @param {string} id
@@ -31,6 +47,10 @@ export async function sitePage(id) {
   let chosen = 0;
   /** @type {Fault | undefined} */
   let unsaved;
+  /** @type {Fault | undefined} Why the file cannot be read now. */
+  let unreadable;
+  /** A tool that the address names, and that this page has yet to hear of. */
+  let awaited = "";
 
   /** @returns {Tool | undefined} */
   const tool = () => draft.site.tools[chosen];
@@ -38,13 +58,17 @@ export async function sitePage(id) {
     const words = filter.value.toLowerCase().split(/\s+/);
     const matches = (/** @type {Tool} */ t) => {
       const text = `${t.name} ${t.description}`.toLowerCase();
-      const labels = [t.state, t.effect, t.proof, condition(t), t.change && "change"];
+      const health = [condition(t), t.health?.status ?? "unchecked"];
+      const marks = [t.state, t.effect, t.proof, ...health, t.change && "change"];
+      const labels = marks.flatMap((mark) => (mark ? [mark, ...spelt(mark).split(" ")] : []));
       return words.every((w) => labels.includes(w) || (!COMMON.includes(w) && text.includes(w)));
     };
     return draft.site.tools.filter(matches);
   };
 
   function draw() {
+    const arrived = draft.site.tools.findIndex((each) => each.name === awaited);
+    if (arrived >= 0) [chosen, awaited] = [arrived, ""];
     chosen = Math.max(0, Math.min(chosen, draft.site.tools.length - 1));
     const name = tool()?.name;
     if (element.isConnected && element.classList.contains("opened")) {
@@ -67,11 +91,73 @@ export async function sitePage(id) {
     ];
     const entry = h("h1", { class: "address", title: summary.spec }, summary.entry);
     const about = h("div", { class: "about" }, entry, h("p", { class: "badges" }, facts(summary)));
-    fill(head, about, h("div", { class: "actions" }, actions));
-    const failed = unsaved && `${unsaved.message} ${unsaved.suggestion}`;
+    fill(head, about, h("div", { class: "actions" }, actions), upkeep());
+    const failed = unsaved && advice(unsaved);
     const notSaved = unsaved?.code === "changed_on_disk" ? CONFLICT : failed;
     const trouble = notSaved ?? (outdated && OUTDATED);
-    fill(banner, edits.length > 0 && trouble && choice(trouble), dropped());
+    const conflict = edits.length > 0 && trouble && choice(trouble);
+    fill(
+      banner,
+      unreadable ? faultNotice(unreadable) : conflict,
+      dropped(),
+      loginOffer(draft.site),
+      waiting(),
+    );
+  }
+
+  function upkeep() {
+    const { summary, gaps, edits, closed } = draft.site;
+    const leave = (/** @type {boolean} */ isGone) => isGone && (location.hash = "#/");
+    const isIn = summary.session === "saved";
+    /** @type {[string, string, string, () => unknown][]} */
+    const actions = [
+      [
+        "check",
+        "Check",
+        "Call each tool that is on, and see whether it still works",
+        () => check(id),
+      ],
+      [
+        "refresh",
+        "Refresh",
+        "Explore again, and look for repairs and new tools",
+        () => refresh(id),
+      ],
+      ["explore", "Explore further…", "Find tools for another goal", () => explore(id)],
+      ["gaps", `Gaps (${gaps.length})`, "What the tools lack", () => showGaps(draft.site)],
+      ["login", isIn ? "Log in again…" : "Log in…", "", () => logIn({ site: id, url: closed })],
+      ["logout", isIn ? "Log out…" : "", "", () => logOut(id).then(wake)],
+      ["backups", "Backups…", "Go back to an earlier spec", () => showBackups(id, wake)],
+      ["remove", "Remove…", "", () => removeSite(summary, edits.length).then(leave)],
+    ];
+    const buttons = actions.map(
+      ([id, text, title, act]) =>
+        text && button(text, act, { id, class: "quiet", title: title || false }),
+    );
+    return h("div", { class: "upkeep", role: "group", "aria-label": "The whole site" }, buttons);
+  }
+
+  /** What waits for the person's word, with the way to the next of it. */
+  function waiting() {
+    const { tools } = draft.site;
+    const kinds = /** @type {const} */ (["draft", "change", "repair"]);
+    const counts = kinds.map((kind) => ({ kind, number: tools.filter((t) => t[kind]).length }));
+    const said = counts.filter((c) => c.number).map((c) => count(c.number, c.kind));
+    const inTurn = [...tools.slice(chosen + 1), ...tools.slice(0, chosen + 1)];
+    const next = inTurn.find((t) => kinds.some((kind) => t[kind]));
+    if (!next) return false;
+    const href = `#/site/${id}/${next.name}`;
+    const link =
+      next !== tool() && h("a", { class: "button", id: "next-waiting", href }, "Review the next");
+    return notice("plain", h("p", {}, `Waiting for your word: ${said.join(", ")}.`), link);
+  }
+
+  async function wake() {
+    const before = unreadable?.message;
+    const fault = await draft.keepUp(() => !isOpen()).then(() => undefined, asFault);
+    // A server that has ended is announced for every page.
+    unreadable = fault?.code === "gone" ? undefined : fault;
+    if (unreadable?.message !== before) drawHead();
   }
 
   /** @param {string} said */
@@ -132,6 +218,7 @@ export async function sitePage(id) {
   /** @param {Tool | undefined} next */
   function choose(next) {
     if (!next) return;
+    if (next !== tool()) awaited = "";
     chosen = draft.site.tools.indexOf(next);
     draw();
     pane.scrollTop = 0;
@@ -197,13 +284,17 @@ export async function sitePage(id) {
       u: undo,
       s: save,
       c: () => showClients(draft),
+      g: () => showGaps(draft.site),
     },
     go(name) {
       element.classList.toggle("opened", Boolean(name));
-      choose(draft.site.tools.find((each) => each.name === name) ?? tool());
+      const named = draft.site.tools.find((each) => each.name === name);
+      awaited = named ? "" : name;
+      choose(named ?? tool());
       if (!tool()) draw();
     },
-    wake: () => draft.refresh().catch(report),
+    wake,
+    isLive: true,
   };
 }
 

@@ -10,6 +10,7 @@ import { rename, renameField, renameParam } from "./edits.js";
 import { label } from "./labels.js";
 import { narrow, valueInput } from "./limits.js";
 import { agentsChange, agentsDraft, pendingRepair } from "./proposals.js";
+import { advice } from "./wording.js";
 
 let isDefinitionOpen = false;
 
@@ -64,8 +65,8 @@ export function toolPane(draft, tool, trial) {
  */
 function alerts(draft, tool) {
   const { health, repair } = tool;
-  const fault =
-    health && health.status !== "ok" && `${health.reason ?? ""} ${health.suggestion ?? ""}`;
+  const found = { message: health?.reason ?? "", suggestion: health?.suggestion ?? "" };
+  const fault = health && health.status !== "ok" && advice(found);
   const approve = button("Approve…", () => enable(draft, tool), { id: "approve" });
   return [
     tool.state === "unapproved" && notice("bad", h("p", {}, UNAPPROVED), approve),
@@ -180,5 +181,5 @@ function definition(tool) {
   return details;
 }
 
-const VANISHED = "`wma refresh` found no trace of it on the site.";
+const VANISHED = "A refresh found no trace of it on the site.";
 const UNAPPROVED = "It is on in the spec, but its request is not approved here, so calls fail.";

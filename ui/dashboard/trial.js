@@ -7,12 +7,14 @@ import { asFault } from "./api.js";
 import { confirm } from "./dialog.js";
 import { button, count, faultNotice, fill, h, notice, plain, prose } from "./dom.js";
 import { report, request, valuesOf } from "./edits.js";
+import { sendAsJob } from "./jobs.js";
 import { table } from "./table.js";
 
 /**
  * @typedef {object} Call
  * @property {Record<string, unknown>} values
  * @property {boolean} confirmed The person agreed to it, since it may change the site.
+ * @property {Record<string, unknown>[]} before The arguments of the pages before it, in order.
  * @property {Result} [result] Absent while it runs.
  * @property {number} [milliseconds]
  */
@@ -67,20 +69,26 @@ export class Trial {
    * @param {boolean} isNewest
    */
   #show(call, isNewest) {
-    const { values, confirmed, result } = call;
+    const { values, confirmed, before, result } = call;
     const tool = this.#tool;
     const flip = () => ((this.#showsJson = !this.#showsJson), this.section(tool));
     const agreedAt = confirmed ? this.draft.site.revision : undefined;
-    const next = () => this.#call(tool, { cursor: result?.next_cursor }, agreedAt);
+    const next = () =>
+      this.#call(tool, { cursor: result?.next_cursor }, agreedAt, [...before, values]);
+    const back = () => this.#call(tool, before[before.length - 1], agreedAt, before.slice(0, -1));
     const flipping = this.#showsJson ? "Show a table" : "Show JSON";
     const heading = h(
       "div",
       { class: "heading" },
       h("h3", {}, isNewest ? "Result" : "Earlier result", h("small", {}, factsOf(tool, call))),
+      isNewest &&
+        result &&
+        before.length > 0 &&
+        button("Previous page", back, { id: "previous", class: "quiet" }),
       isNewest && result?.next_cursor && button("Next page", next, { id: "next", class: "quiet" }),
       isNewest && result && button(flipping, flip, { id: "json", class: "quiet" }),
     );
-    const given = Object.entries(values).filter(([name, value]) => value && name !== "cursor");
+    const given = Object.entries(before[0] ?? values).filter(([, value]) => value);
     const pairs = given.map(([name, value]) => `${name}=${plain(value)}`).join("  ");
     const shown = result?.error ? faultNotice(result.error) : table(result?.data);
     const json = result && h("pre", { tabindex: 0 }, JSON.stringify(result, null, 2));
@@ -127,16 +135,20 @@ export class Trial {
    * @param {Tool} tool
    * @param {Record<string, unknown>} values
    * @param {string} [agreedAt] The revision of the site that the person agreed to the call at.
+   * @param {Call["before"]} [before]
    */
-  async #call(tool, values, agreedAt) {
+  async #call(tool, values, agreedAt, before = []) {
     /** @type {Call} */
-    const call = { values, confirmed: agreedAt !== undefined };
+    const call = { values, confirmed: agreedAt !== undefined, before };
     // The answer to what may have changed the site is never passed over.
     const awaited = this.#calls.filter(({ confirmed, result }) => confirmed && !result);
     this.#calls = [call, ...awaited];
     this.section(tool);
     const started = performance.now();
-    call.result = await this.draft.call(tool.name, values, agreedAt).catch((thrown) => {
+    /** @param {string} [ticket] */
+    const ask = (ticket) => this.draft.call(tool.name, values, agreedAt, ticket);
+    const answer = call.confirmed ? sendAsJob(ask, () => this.#element.isConnected) : ask();
+    call.result = await answer.catch((thrown) => {
       const error = asFault(thrown);
       const isLost = call.confirmed && ["gone", "internal"].includes(error.code);
       return { error: isLost ? { ...error, suggestion: MAY_BE_SENT } : error };
@@ -150,10 +162,11 @@ export class Trial {
 }
 
 /** @type {(tool: Tool, call: Call) => string} */
-function factsOf(tool, { confirmed, result, milliseconds }) {
+function factsOf(tool, { confirmed, before, result, milliseconds }) {
   if (!result) return confirmed ? "Sending…" : "Calling…";
   if (tool.effect === "write" && !confirmed) return "A dry run. Nothing was sent.";
   const facts = [
+    before.length > 0 && `page ${before.length + 1}`,
     Array.isArray(result.data) && count(result.data.length, "row"),
     result.total !== undefined && `${result.total} in all`,
     count(new TextEncoder().encode(JSON.stringify(result)).length, "byte"),

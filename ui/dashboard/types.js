@@ -27,6 +27,9 @@
  * @property {string[]} edits The unsaved edits, oldest first.
  * @property {boolean} outdated The file has changed since it was loaded.
  * @property {string[]} dropped Edits that no longer fitted after a reload.
+ * @property {{sentence: string, goal: string | null}[]} gaps
+ * @property {{request: string, reason: string}[]} unused The requests that gave no tool.
+ * @property {string | null} closed A page that asked the capture for a login.
  */
 
 /**
@@ -103,14 +106,34 @@
 
 /**
  * @typedef {object} Job
- * @property {number} version Grows with every change.
- * @property {string} subject
+ * @property {number} id
+ * @property {"add" | "login" | "check" | "refresh" | "send"} kind
+ * @property {string} title
+ * @property {string | null} site
+ * @property {string | null} url
+ * @property {string | null} ticket What the page that asked for a send calls it.
+ * @property {string} started_at
+ * @property {number} seconds
  * @property {string[]} lines The latest reports.
  * @property {string[]} notes
- * @property {number} seconds
+ * @property {boolean} running
  * @property {boolean} stopping
- * @property {{id: string, tools: number, enabled: number} | null} made
+ * @property {boolean} waiting The person has yet to say that they are logged in.
+ * @property {boolean} dismissed
+ * @property {Outcome | null} outcome
  * @property {Fault | null} error
  */
+
+/**
+ * @typedef {{kind: "added", site: string, tools: number, enabled: number, gaps: number, closed: string | null}
+ *   | {kind: "logged_in", sites: string[]}
+ *   | {kind: "checked", tools: Row[]}
+ *   | {kind: "refreshed", tools: Row[]}
+ *   | {kind: "sent", arguments: Record<string, unknown>, result: Result}} Outcome
+ */
+
+/** @typedef {{name: string, status: string, reason: string}} Row */
+
+/** @typedef {{backup: number, made_at: string, before: string}} Backup */
 
 export {};

@@ -4,8 +4,10 @@ use http::StatusCode;
 use serde::Serialize;
 use serde_json::json;
 
+use super::login_wall::closed_page;
 use crate::loopback::Refusal;
 use crate::outcome::failure::Failure;
+use crate::recording::Recording;
 use crate::spec::Problem;
 use crate::store;
 
@@ -32,6 +34,19 @@ impl Fault {
             message: message.into(),
             suggestion: suggestion.into(),
         }
+    }
+
+    /// The person stopped a job. `left` says what became of its work.
+    pub fn stopped(left: &str) -> Self {
+        Self::new("interrupted", "It was stopped.", left)
+    }
+
+    /// A capture that gave nothing has a better reason, if the site turned it away.
+    pub fn or_login_required(self, recording: &Recording) -> Self {
+        closed_page(recording).map_or(self, |page| {
+            let message = format!("No tool was found, and {} asks for a login.", page.path());
+            Self::new("login_required", message, "Log in, then explore again.")
+        })
     }
 }
 

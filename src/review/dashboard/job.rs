@@ -1,4 +1,5 @@
-//! Adding a site, one at a time, with progress that a page can wait for.
+//! The work that runs and the work that has ended, which a page can wait for. It is kept here, so
+//! an outcome does not depend on the page that asked for it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,147 +10,249 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::task::{Kind, Outcome, Subject, Task};
 use super::upload::Upload;
-use super::{Commands, Fault, Order};
-use crate::spec::Spec;
-use crate::text::wording::{LONGEST_WORD, clip};
+use super::{Commands, Fault};
+use crate::replay::Runtime;
+use crate::review::Trial;
+use crate::secrets::redact;
 
-/// The job that runs, or else the last one.
 #[derive(Clone, Default)]
-pub struct Jobs(watch::Sender<Option<Job>>);
+pub struct Jobs(watch::Sender<Ledger>);
+
+/// How a task and its page hear from each other.
+pub struct Watch {
+    /// Takes a line of progress. One that begins with "warning: " or "note: " outlasts the job.
+    pub report: Box<dyn Fn(&str) + Send + Sync>,
+    pub stop: CancellationToken,
+    pub person: Person,
+}
+
+/// Whoever follows a job in the page.
+pub struct Person {
+    jobs: Jobs,
+    job: u64,
+}
+
+#[derive(Default)]
+struct Ledger {
+    /// Grows with every change.
+    version: u64,
+    /// The newest first.
+    jobs: VecDeque<Job>,
+}
 
 #[derive(Serialize)]
 struct Job {
-    /// Grows with every change.
-    version: u64,
-    subject: String,
-    /// The latest reports.
+    id: u64,
+    #[serde(flatten)]
+    subject: Subject,
+    /// RFC 3339.
+    started_at: String,
+    /// The latest reports, while it runs.
     lines: VecDeque<String>,
     /// The reports that still matter when it has ended.
     notes: Vec<String>,
-    made: Option<Made>,
+    outcome: Option<Outcome>,
     error: Option<Fault>,
+    /// The person has put its outcome away.
+    dismissed: bool,
     #[serde(skip)]
     started: Instant,
     #[serde(skip)]
+    took: Option<Duration>,
+    #[serde(skip)]
     stop: CancellationToken,
-}
-
-#[derive(Serialize)]
-struct Made {
-    id: String,
-    tools: usize,
-    enabled: usize,
+    /// Set once it waits for the person, who cancels it to go on.
+    #[serde(skip)]
+    proceed: Option<CancellationToken>,
 }
 
 impl Jobs {
-    /// The upload is deleted when the job ends.
+    /// Starts a task unless one runs, and returns its job's id. The upload is deleted when it ends.
     pub fn start(
         &self,
         commands: Arc<dyn Commands>,
-        mut order: Order,
+        task: Task,
         upload: Option<Upload>,
-    ) -> Result<Value, Fault> {
-        order.file = upload.as_ref().map(Upload::path);
-        let name = clip(order.name.as_deref().unwrap_or("the file"), LONGEST_WORD);
-        let job = Job::new(match (&order.file, &order.url) {
-            (Some(_), _) => format!("Importing {name}"),
-            (None, url) => {
-                let url = url.as_deref().map(crate::text::typed_url::parse);
-                let url = url.and_then(Result::ok).map(String::from);
-                format!("Exploring {}", clip(&url.unwrap_or_default(), LONGEST_WORD))
-            }
-        });
-        let stop = job.stop.clone();
-        let is_started = self.0.send_if_modified(|last| {
-            let is_free = !last.as_ref().is_some_and(Job::is_running);
-            if is_free {
-                *last = Some(job);
-            }
-            is_free
-        });
-        if !is_started {
-            let message = "Another site is being added.";
-            return Err(Fault::new("busy", message, "Wait for it, or stop it."));
-        }
-        let path = order.file.as_ref().map(|path| path.display().to_string());
-        let named = move |text: &str| match &path {
-            Some(path) => text.replace(path, &name),
-            None => text.to_owned(),
+    ) -> Result<u64, Fault> {
+        let (id, stop) = self.admit(task.subject())?;
+        let file = match &task {
+            Task::Add(order) => order.file.as_ref().zip(Some(order.file_name())),
+            _ => None,
+        };
+        let file = file.map(|(path, name)| (path.display().to_string(), name));
+        let named = move |text: &str| match &file {
+            Some((path, name)) => redact(&text.replace(path, name)).to_string(),
+            None => redact(text).to_string(),
         };
         let (jobs, reporter, reword) = (self.clone(), self.clone(), named.clone());
-        let report = Box::new(move |text: &str| reporter.update(|job| job.log(reword(text))));
+        let watch = Watch {
+            report: Box::new(move |text| reporter.update(id, |job| job.log(reword(text)))),
+            stop,
+            person: Person {
+                jobs: self.clone(),
+                job: id,
+            },
+        };
         tokio::spawn(async move {
-            let work = tokio::task::spawn_blocking(move || commands.compile(order, report, stop));
-            let outcome = work.await.unwrap_or_else(|panic| Err(panic.into()));
+            let work = tokio::task::spawn_blocking(move || commands.work(task, watch));
+            let mut outcome = work.await.unwrap_or_else(|panic| Err(panic.into()));
             drop(upload);
-            jobs.update(|job| match outcome {
-                Ok(spec) => job.made = Some(Made::of(spec)),
-                Err(mut fault) => {
-                    fault.message = named(&fault.message);
-                    job.error = Some(fault);
-                }
-            });
+            if let Err(fault) = &mut outcome {
+                fault.message = named(&fault.message);
+            }
+            jobs.update(id, |job| job.end(outcome));
         });
-        Ok(self.document())
+        Ok(id)
     }
 
-    /// The job once it is no longer at `version`, or after a moment, so that its clock moves.
+    /// Makes a call that may change the site, beside any other work, and keeps its answer.
+    pub async fn send(
+        &self,
+        (site, ticket): (&str, Option<String>),
+        trial: Trial,
+        runtime: Arc<Runtime>,
+    ) -> Result<Value, Fault> {
+        let (id, _) = self.admit(Subject {
+            kind: Kind::Send,
+            title: format!("Sending {} to {site}", trial.tool()),
+            site: Some(site.to_owned()),
+            url: None,
+            ticket,
+        })?;
+        let (jobs, arguments) = (self.clone(), trial.arguments().clone());
+        // A task of its own, so that closing the page can neither cut it short nor lose its answer.
+        let kept = tokio::spawn(async move {
+            let call = tokio::spawn(async move { trial.run(&runtime).await });
+            let answer = call.await.map_err(Fault::from);
+            let sent = |result| Outcome::Sent { arguments, result };
+            jobs.update(id, |job| job.end(answer.clone().map(sent)));
+            answer
+        });
+        kept.await?
+    }
+
+    /// The jobs once they are no longer at `version`, or after a moment, so that their clocks move.
     pub async fn after(&self, version: Option<u64>) -> Value {
-        let is_old = |job: &Job| job.is_running() && Some(job.version) == version;
         let mut changes = self.0.subscribe();
-        let changed = changes.wait_for(|job| !job.as_ref().is_some_and(is_old));
+        let changed = changes.wait_for(|ledger| Some(ledger.version) != version);
         drop(tokio::time::timeout(LONGEST_WAIT, changed).await);
-        self.document()
+        let ledger = self.0.borrow();
+        let jobs: Value = ledger.jobs.iter().map(Job::document).collect();
+        json!({"version": ledger.version, "jobs": jobs})
     }
 
-    pub fn stop(&self) -> Value {
-        self.update(|job| job.stop.cancel());
-        self.document()
+    pub fn stop(&self, id: u64) {
+        self.update(id, |job| job.stop.cancel());
     }
 
+    /// Tells a job that waits for the person to go on.
+    pub fn proceed(&self, id: u64) {
+        self.update(id, |job| {
+            job.proceed.iter().for_each(|token| token.cancel())
+        });
+    }
+
+    pub fn dismiss(&self, id: u64) {
+        self.update(id, |job| job.dismissed = !job.is_running());
+    }
+
+    /// Refuses what would pull a site from under a job that works on it.
+    pub fn check_idle(&self, site: &str) -> Result<(), Fault> {
+        let is_on_it = |job: &&Job| job.is_running() && job.subject.site.as_deref() == Some(site);
+        let ledger = self.0.borrow();
+        let busy = ledger.jobs.iter().find(is_on_it);
+        busy.map_or(Ok(()), |job| Err(job.busy()))
+    }
+
+    /// Stops what can be stopped, and waits until all has ended.
     pub async fn finish(&self) {
-        self.stop();
         let mut changes = self.0.subscribe();
-        let ended = changes.wait_for(|job| !job.as_ref().is_some_and(Job::is_running));
+        let ended = changes.wait_for(|ledger| {
+            ledger.jobs.iter().for_each(|job| job.stop.cancel());
+            !ledger.jobs.iter().any(Job::is_running)
+        });
         drop(ended.await);
     }
 
-    fn document(&self) -> Value {
-        self.0.borrow().as_ref().map_or(Value::Null, |job| {
-            let mut document = json!(job);
-            document["seconds"] = job.started.elapsed().as_secs().into();
-            document["stopping"] = job.stop.is_cancelled().into();
-            document
-        })
+    fn admit(&self, subject: Subject) -> Result<(u64, CancellationToken), Fault> {
+        let mut admitted = None;
+        self.0
+            .send_modify(|ledger| admitted = Some(ledger.admit(subject)));
+        admitted.expect("send_modify always calls its function")
     }
 
-    fn update(&self, change: impl FnOnce(&mut Job)) {
-        self.0.send_modify(|job| {
-            if let Some(job) = job {
-                job.version += 1;
+    fn update(&self, id: u64, change: impl FnOnce(&mut Job)) {
+        self.0.send_modify(|ledger| {
+            if let Some(job) = ledger.jobs.iter_mut().find(|job| job.id == id) {
+                ledger.version += 1;
                 change(job);
             }
         });
     }
 }
 
+impl Person {
+    /// Asks them to log in in the window, and ends when they say that they have.
+    pub async fn has_logged_in(&self) {
+        let said = CancellationToken::new();
+        let ask = |job: &mut Job| job.proceed = Some(said.clone());
+        self.jobs.update(self.job, ask);
+        said.cancelled().await;
+    }
+}
+
+impl Ledger {
+    /// Tasks run one at a time, since each may need a browser. A new one puts the outcomes of
+    /// earlier ones away, though never the answer to a send.
+    fn admit(&mut self, subject: Subject) -> Result<(u64, CancellationToken), Fault> {
+        let is_task = |subject: &Subject| subject.kind != Kind::Send;
+        if is_task(&subject) {
+            let mut tasks = self.jobs.iter().filter(|job| is_task(&job.subject));
+            if let Some(running) = tasks.find(|job| job.is_running()) {
+                return Err(running.busy());
+            }
+            let tasks = self.jobs.iter_mut().filter(|job| is_task(&job.subject));
+            tasks.for_each(|job| job.dismissed = true);
+        }
+        self.version += 1;
+        let job = Job::new(self.version, subject);
+        let admitted = (job.id, job.stop.clone());
+        self.jobs.push_front(job);
+        let oldest = self.jobs.iter().rposition(|job| !job.is_running());
+        if let Some(at) = oldest.filter(|_| self.jobs.len() > MOST_JOBS) {
+            self.jobs.remove(at);
+        }
+        Ok(admitted)
+    }
+}
+
 impl Job {
-    fn new(subject: String) -> Self {
+    fn new(id: u64, subject: Subject) -> Self {
         Self {
-            version: 0,
+            id,
             subject,
+            started_at: format!("{:.0}", jiff::Timestamp::now()),
             lines: VecDeque::new(),
             notes: Vec::new(),
-            made: None,
+            outcome: None,
             error: None,
+            dismissed: false,
             started: Instant::now(),
+            took: None,
             stop: CancellationToken::new(),
+            proceed: None,
         }
     }
 
     fn is_running(&self) -> bool {
-        self.made.is_none() && self.error.is_none()
+        self.took.is_none()
+    }
+
+    fn busy(&self) -> Fault {
+        let message = format!("Another job is running: {}.", self.subject.title);
+        Fault::new("busy", message, "Wait for it, or stop it.")
     }
 
     fn log(&mut self, text: String) {
@@ -161,17 +264,27 @@ impl Job {
             self.lines.pop_front();
         }
     }
-}
 
-impl Made {
-    fn of(spec: Spec) -> Self {
-        Self {
-            tools: spec.tools.len(),
-            enabled: spec.tools.iter().filter(|tool| tool.enabled).count(),
-            id: spec.id,
+    fn end(&mut self, outcome: Result<Outcome, Fault>) {
+        self.took = Some(self.started.elapsed());
+        self.lines.clear();
+        match outcome {
+            Ok(outcome) => self.outcome = Some(outcome),
+            Err(fault) => self.error = Some(fault),
         }
+    }
+
+    fn document(&self) -> Value {
+        let mut document = json!(self);
+        let waits = self.proceed.as_ref().is_some_and(|t| !t.is_cancelled());
+        document["seconds"] = self.took.unwrap_or(self.started.elapsed()).as_secs().into();
+        document["running"] = self.is_running().into();
+        document["stopping"] = (self.is_running() && self.stop.is_cancelled()).into();
+        document["waiting"] = (self.is_running() && waits).into();
+        document
     }
 }
 
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 const MOST_LINES: usize = 100;
+const MOST_JOBS: usize = 30;

@@ -5,56 +5,42 @@
 mod assets;
 mod fault;
 mod job;
+mod login_wall;
 mod open_site;
 mod routes;
+mod task;
 mod upload;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::Deserialize;
-use serde_json::Value;
-use tokio_util::sync::CancellationToken;
+use serde_json::{Value, json};
 
 pub use fault::Fault;
+pub use job::Watch;
+pub use task::{Login, Order, Outcome, Row, Task, Way, check_address};
 
 use crate::loopback::{Access, Listener};
 use crate::replay::Runtime;
-use crate::spec::Spec;
-use crate::store::{Home, Site, Summary};
+use crate::store::{self, Backup, Home, Site, Summary};
 use job::Jobs;
 use open_site::OpenSite;
+use upload::Upload;
 
 /// What the dashboard leaves to the code behind the commands. Each call may block.
 pub trait Commands: Send + Sync {
-    /// Makes and registers a site, and returns its spec.
-    fn compile(&self, order: Order, report: Report, stop: CancellationToken)
-    -> Result<Spec, Fault>;
+    fn work(&self, task: Task, watch: Watch) -> Result<Outcome, Fault>;
+
+    /// False if the site had no session.
+    fn log_out(&self, site: &str) -> Result<bool, Fault>;
+
+    /// Without a number, it takes the newest backup. Returns what `wma restore --json` prints.
+    fn restore(&self, site: &str, backup: Option<u64>) -> Result<Value, Fault>;
 
     fn runtime(&self, site: &Site) -> Result<Runtime, Fault>;
 
     /// What each MCP client needs.
     fn clients(&self, site: &Site) -> Result<Value, Fault>;
-}
-
-pub type Report = Box<dyn Fn(&str) + Send + Sync>;
-
-/// A site to add, as the user typed it.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Order {
-    pub url: Option<String>,
-    pub goal: Option<String>,
-    pub id: Option<String>,
-    /// With a file: prove its reads.
-    #[serde(default)]
-    pub verify: bool,
-    /// Where an upload was put. A request cannot name one.
-    #[serde(skip)]
-    pub file: Option<PathBuf>,
-    /// What the user calls that file.
-    name: Option<String>,
 }
 
 pub struct Dashboard {
@@ -97,7 +83,7 @@ impl Dashboard {
         edited.map(|(id, _)| id.clone()).collect()
     }
 
-    /// Stops a site that is being added, and waits until what was captured is kept.
+    /// Stops the job that runs, and waits until what it keeps is kept.
     pub async fn finish(&self) {
         self.jobs.finish().await;
     }
@@ -105,30 +91,89 @@ impl Dashboard {
     fn sites(&self) -> Result<Value, Fault> {
         let unsaved = self.unsaved();
         let document = |summary: Summary| {
-            let mut document = serde_json::json!(summary);
+            let mut document = json!(summary);
             document["unsaved"] = unsaved.contains(&summary.id).into();
             document
         };
         Ok(self.home.summaries()?.into_iter().map(document).collect())
     }
 
-    /// Only a registered site's id opens one, never a path.
+    /// The sites that were removed and can be restored, each with its newest backup.
+    fn removed(&self) -> Result<Value, Fault> {
+        let newest = |id: String| {
+            let mut document = self.home.backups(&id).ok()?.1.first()?.listed();
+            document["id"] = id.into();
+            Some(document)
+        };
+        Ok(self
+            .home
+            .removed()?
+            .into_iter()
+            .filter_map(newest)
+            .collect())
+    }
+
+    fn start(&self, task: Task, upload: Option<Upload>) -> Result<Value, Fault> {
+        if let Some(site) = task.subject().site {
+            self.check_registered(&site)?;
+        }
+        let id = self.jobs.start(self.commands.clone(), task, upload)?;
+        Ok(json!({"job": id}))
+    }
+
+    fn log_out(&self, id: &str) -> Result<Value, Fault> {
+        self.check_registered(id)?;
+        self.jobs.check_idle(id)?;
+        Ok(json!({"removed": self.commands.log_out(id)?}))
+    }
+
+    /// Its unsaved edits go with it.
+    fn remove(&self, id: &str) -> Result<Value, Fault> {
+        self.check_registered(id)?;
+        self.jobs.check_idle(id)?;
+        let backup = self.home.remove(id)?.map(|backup| backup.number);
+        self.open_sites().remove(id);
+        Ok(json!({"backup": backup}))
+    }
+
+    fn backups(&self, id: &str) -> Result<Value, Fault> {
+        self.check_registered(id)?;
+        match self.home.backups(id) {
+            Err(store::Error::NoBackup { .. }) => Ok(json!([])),
+            found => Ok(found?.1.iter().map(Backup::listed).collect()),
+        }
+    }
+
+    fn restore(&self, id: &str, backup: Option<u64>) -> Result<Value, Fault> {
+        if !self.home.removed()?.iter().any(|removed| removed == id) {
+            self.check_registered(id)?;
+        }
+        self.jobs.check_idle(id)?;
+        self.commands.restore(id, backup)
+    }
+
     fn with_site<T>(
         &self,
         id: &str,
         work: impl FnOnce(&mut OpenSite) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
+        self.check_registered(id)?;
         let mut open_sites = self.open_sites();
         if let Some(open_site) = open_sites.get_mut(id) {
             return work(open_site);
         }
-        let known: Vec<String> = self.home.sites()?.into_iter().map(|(id, _)| id).collect();
-        if !known.iter().any(|known| known == id) {
-            let name = id.to_owned();
-            return Err(crate::store::Error::Unregistered { name, known }.into());
-        }
         let open_site = OpenSite::new(id, self.home.site(id)?);
         work(open_sites.entry(id.to_owned()).or_insert(open_site))
+    }
+
+    /// Only a registered site's id names one, never a path.
+    fn check_registered(&self, id: &str) -> Result<(), Fault> {
+        let known: Vec<String> = self.home.sites()?.into_iter().map(|(id, _)| id).collect();
+        if known.iter().any(|known| known == id) {
+            return Ok(());
+        }
+        let name = id.to_owned();
+        Err(store::Error::Unregistered { name, known }.into())
     }
 
     fn open_sites(&self) -> MutexGuard<'_, HashMap<String, OpenSite>> {

@@ -5,12 +5,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::login_wall::closed_page;
 use super::{Commands, Fault};
 use crate::replay::{Arguments, Runtime};
 use crate::review::trial::OUTDATED;
-use crate::review::{Edit, Editor, Trial};
+use crate::review::{Edit, Editor, State, Trial};
+use crate::spec::Lack;
 use crate::store::{Site, Summary};
 use crate::text::digest::digest;
+use crate::workbench;
 
 pub struct OpenSite {
     id: String,
@@ -33,7 +36,9 @@ pub struct Call {
     tool: String,
     arguments: Arguments,
     #[serde(default)]
-    confirmed: bool,
+    pub confirmed: bool,
+    /// The page's own name for a confirmed call.
+    pub ticket: Option<String>,
 }
 
 impl OpenSite {
@@ -57,10 +62,23 @@ impl OpenSite {
     /// With no edits to lose, it catches up with the disk first.
     pub fn look(&mut self) -> Result<Value, Fault> {
         match self.has_edits() {
-            true => self.editor.reread_health(),
+            true => {
+                self.editor.reread_health();
+                self.dropped.extend(self.editor.reread_repairs());
+            }
             false => self.start_over()?,
         }
         self.document()
+    }
+
+    /// Changes with whatever on disk the page shows, and is cheap enough to ask for every second.
+    pub fn pulse(&self) -> Result<Value, Fault> {
+        let now = self.site().reopen()?;
+        let states = now.spec.tools.iter().map(|tool| State::of(&now, tool));
+        let tools = (&now.spec, states.collect::<Vec<_>>(), now.changes());
+        let upkeep = (now.health(), now.repairs().unwrap_or_default());
+        let summary = Summary::of(&self.id, &now);
+        Ok(digest(&(tools, upkeep, summary, self.revision())).into())
     }
 
     /// Returns the site as it then is, except for a check.
@@ -153,6 +171,27 @@ impl OpenSite {
             "edits": edits.map(Edit::summary).collect::<Vec<_>>(),
             "outdated": editor.is_outdated().unwrap_or_default(),
             "dropped": self.dropped,
+            "gaps": self.gaps(),
+            "unused": self.site().spec.dropped,
+            "closed": editor.recording().and_then(closed_page),
         }))
+    }
+
+    /// What `site_tools` tells an agent, each with the goal that may close it.
+    fn gaps(&self) -> Vec<Value> {
+        let of_goals = self
+            .site()
+            .spec
+            .gaps
+            .iter()
+            .filter(|g| g.lack == Lack::Goal);
+        let document = |sentence: String| {
+            let gap = of_goals.clone().find(|gap| gap.sentence() == sentence);
+            json!({"sentence": sentence, "goal": gap.map(|gap| &gap.about)})
+        };
+        workbench::gaps(self.site())
+            .into_iter()
+            .map(document)
+            .collect()
     }
 }
