@@ -97,7 +97,7 @@ def running(command: list[str], **popen: Any) -> Iterator[subprocess.Popen[bytes
 
 
 def program(name: str) -> str:
-    return shutil.which(name) or sys.exit(f"{name} is missing; see docs/speed.md.")
+    return shutil.which(name) or sys.exit(f"{name} is missing; see docs/measurements.md.")
 
 
 def python_program(requirement: str) -> str:

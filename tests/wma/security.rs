@@ -1,4 +1,4 @@
-//! `SECURITY.md` names real tests, and the threats that no other module covers.
+//! `docs/threats.md` names real tests, and the threats that no other module covers.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ fn each_threat_in_the_manual_names_tests_that_exist() {
         .map(|found| found.extract::<1>().1[0])
         .collect();
     let threat = regex::Regex::new(r"^\| [A-Z]\d").unwrap();
-    let rows: Vec<&str> = include_str!("../../SECURITY.md")
+    let rows: Vec<&str> = include_str!("../../docs/threats.md")
         .lines()
         .filter(|line| threat.is_match(line))
         .collect();

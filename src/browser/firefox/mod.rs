@@ -1,4 +1,4 @@
-//! Firefox, for the core browser tools. `docs/firefox.md` lists what differs.
+//! Firefox, for the core browser tools. `docs/browser-tools.md` lists what differs.
 //!
 //! The rest of `browser` speaks the DevTools protocol. The bridge turns those commands into
 //! WebDriver BiDi, and BiDi's events back, so that both engines run the same code above it.

@@ -1,4 +1,4 @@
-//! A browser that runs elsewhere, of which wma uses one context. `docs/remote-browsers.md` has the rules.
+//! A browser that runs elsewhere, of which wma uses one context. `docs/browser-tools.md` has the rules.
 
 mod check;
 mod courier;

@@ -1,4 +1,4 @@
-//! Reads a HAR file into a recording, in bounded memory. `docs/har.md` states the limits.
+//! Reads a HAR file into a recording, in bounded memory. `docs/importing-exporting.md` states the limits.
 
 mod entry;
 mod kind;

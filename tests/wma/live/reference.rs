@@ -1,6 +1,5 @@
-//! `docs/optional-tools.md` is made of what `wma serve --caps` lists, and each tool has a test.
+//! `docs/browser-tools.md` names all that `wma serve --caps` lists, and each tool has a test.
 
-use std::fmt::Write;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -9,18 +8,6 @@ use super::Agent;
 use crate::support::{Workspace, assert_contains};
 
 const GROUPS: &str = "network storage emulation vision data testing devtools act";
-const INTRODUCTION: &str = "\
-# Optional tools
-
-`wma serve --caps network,data` adds groups to the [browser tools](browser-tools.md), and \
-`--caps all` adds every one. This page lists them as a client gets them. Their rules and limits are \
-on one page for [network, storage, emulation and devtools](browser-state.md), and one for \
-[vision, data, testing and act](browser-reading.md).
-
-A tool's first `action` is its default.
-
-<!-- Generated. `WMA_UPDATE=1 cargo test live::reference` writes it again. -->
-";
 
 #[tokio::test]
 async fn the_page_of_optional_tools_is_current_and_each_of_them_is_tested() {
@@ -32,18 +19,12 @@ async fn the_page_of_optional_tools_is_current_and_each_of_them_is_tested() {
         tools.retain(|tool| !core.contains(tool));
         tools
     };
-    let (mut all, mut page) = (Vec::new(), INTRODUCTION.to_owned());
+    let (mut all, page) = (Vec::new(), read(&root.join("docs/browser-tools.md")));
     for group in GROUPS.split(' ') {
         let tools = added(group).await;
-        let bytes = json!(tools).to_string().len().div_ceil(100) * 100;
-        write!(
-            page,
-            "\n## `{group}`\n\nIt adds about {bytes} bytes to the list of tools.\n"
-        )
-        .unwrap();
         let tests = read(&root.join(format!("tests/wma/live/caps/{group}.rs")));
         for tool in &tools {
-            page += &section(tool);
+            assert_has_row(&page, tool);
             let name = tool["name"]
                 .as_str()
                 .unwrap()
@@ -77,15 +58,6 @@ async fn the_page_of_optional_tools_is_current_and_each_of_them_is_tested() {
         .await
         .exited(2);
     assert_contains(wrong.stderr, "network");
-
-    let path = root.join("docs/optional-tools.md");
-    if std::env::var_os("WMA_UPDATE").is_some() {
-        std::fs::write(&path, &page).unwrap();
-    }
-    assert!(
-        read(&path) == page,
-        "run `WMA_UPDATE=1 cargo test live::reference`"
-    );
 }
 
 #[tokio::test]
@@ -113,50 +85,24 @@ async fn a_reading_tool_opens_its_url_first() {
     assert_eq!(asked, [1, 0, 0]);
 }
 
-fn section(tool: &Value) -> String {
-    let reads = match tool["annotations"]["readOnlyHint"] == true {
-        true => " It only reads.",
-        false => "",
-    };
-    let (name, description) = (text(&tool["name"]), text(&tool["description"]));
-    let mut section = format!("\n### `{name}`\n\n{}{reads}\n\n", plain(description));
-    section += "| Argument | Takes | Meaning |\n|---|---|---|\n";
-    let schema = &tool["inputSchema"];
-    for (name, argument) in schema["properties"].as_object().unwrap() {
-        let required = schema["required"].as_array();
-        let need = match required.is_some_and(|all| all.contains(&json!(name))) {
-            true => ", required",
-            false => "",
-        };
-        let (takes, meaning) = (takes(argument), plain(text(&argument["description"])));
-        writeln!(section, "| `{name}` | {takes}{need} | {meaning} |").unwrap();
+/// The manual's row for a tool: its name, then its actions or a few words, then its arguments.
+fn assert_has_row(page: &str, tool: &Value) {
+    let start = format!("| `{}` |", text(&tool["name"]));
+    let row = page.lines().find_map(|line| line.split_once(&start));
+    let cells: Vec<&str> = row.expect(&start).1.split('|').map(str::trim).collect();
+    let properties = tool["inputSchema"]["properties"].as_object().unwrap();
+    if let Some(action) = properties.get("action") {
+        let actions = action["enum"].as_array().unwrap().iter().map(text);
+        assert_eq!(cells[0], listed(actions), "{start}");
     }
-    section
+    let names = properties.keys().map(String::as_str);
+    let arguments = listed(names.filter(|name| *name != "action"));
+    assert_eq!(cells[1], arguments, "{start}");
 }
 
-fn takes(schema: &Value) -> String {
-    if let Some(choices) = schema["enum"].as_array() {
-        let each = choices.iter().map(|choice| format!("`{}`", text(choice)));
-        return each.collect::<Vec<_>>().join(", ");
-    }
-    match (
-        text(&schema["type"]),
-        &schema["minimum"],
-        &schema["maximum"],
-    ) {
-        ("array", ..) => format!("list of {}", takes(&schema["items"])),
-        ("", ..) => "any value".to_owned(),
-        (kind, Value::Null, _) => kind.to_owned(),
-        (kind, least, Value::Null) => format!("{kind} from {least}"),
-        (kind, least, most) => format!("{kind}, {least} to {most}"),
-    }
-}
-
-/// Text that Markdown shows as it is.
-fn plain(text: &str) -> String {
-    ["|", "*", "<"].iter().fold(text.to_owned(), |text, sign| {
-        text.replace(sign, &format!("\\{sign}"))
-    })
+fn listed<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let words: Vec<String> = words.map(|word| format!("`{word}`")).collect();
+    words.join(", ")
 }
 
 fn text(value: &Value) -> &str {

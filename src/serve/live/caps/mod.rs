@@ -1,4 +1,4 @@
-//! The optional groups of browser tools, which `--caps` adds. `docs/optional-tools.md` lists them.
+//! The optional groups of browser tools, which `--caps` adds. `docs/browser-tools.md` lists them.
 
 pub mod act;
 pub mod data;
