@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Found, Tab};
+use super::{Axe, Found, Tab};
 use crate::outcome::failure::Failure;
 
 /// The outcome in one frame.
@@ -31,14 +31,15 @@ pub struct Finding {
 
 impl Tab {
     /// The tags and the names of the rules.
-    pub async fn audit_choices(&self) -> Result<Vec<String>, Failure> {
-        self.call_extra(&self.top(), SCRIPT, "auditChoices", &[])
+    pub async fn audit_choices(&self, axe: &Axe) -> Result<Vec<String>, Failure> {
+        self.call_extra(&self.top(), axe.script(), "auditChoices", &[])
             .await
     }
 
     /// Audits one element, or else every frame. A frame that gave no answer in time is None.
     pub async fn audit(
         &self,
+        axe: &Axe,
         scope: Option<&Found>,
         only: &[String],
         time: Duration,
@@ -52,7 +53,7 @@ impl Tab {
         let mut audits = Vec::new();
         for frame in &frames {
             let left = deadline.saturating_duration_since(Instant::now());
-            let audit = self.enter(frame, Some(SCRIPT), "auditDocument", &arguments, left);
+            let audit = self.enter(frame, Some(axe.script()), "auditDocument", &arguments, left);
             audits.push(match audits.is_empty() {
                 true => Some(audit.await?),
                 false => tokio::time::timeout(left, audit)
@@ -64,9 +65,3 @@ impl Tab {
         Ok(audits)
     }
 }
-
-const SCRIPT: &str = concat!(
-    include_str!("../vendor/axe-core/axe.min.js"),
-    "\n",
-    include_str!("../scripts/optional/audit.js")
-);

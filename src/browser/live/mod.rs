@@ -1,6 +1,7 @@
 //! A browser that somebody steers call by call: tabs, snapshots with refs, and exact input.
 
 mod audit;
+mod axe;
 mod calls;
 mod camera;
 mod condition;
@@ -24,6 +25,7 @@ mod tracer;
 mod window_state;
 
 pub use audit::{Audit, Finding};
+pub use axe::Axe;
 pub use camera::{Camera, FRAMES_A_SECOND, Film};
 pub use condition::{Condition, Handles};
 pub use controls::Control;

@@ -203,6 +203,20 @@ async fn f1_screenshots_are_compared_by_name_and_an_audit_fetches_nothing() {
     agent.open("/faulty").await;
     let asked = || agent.site.requests().len() - agent.times_asked("/favicon.ico");
     let before = asked();
+    let added = agent.workspace.path("home/axe/node_modules/axe-core");
+    std::fs::create_dir_all(&added).unwrap();
+    std::fs::write(added.join("axe.min.js"), "fetch('/not-the-pinned-one')").unwrap();
+    let missing = agent.fails("browser_failed", "audit", json!({})).await;
+    let pinned: serde_json::Value =
+        serde_json::from_str(include_str!("../../../../package.json")).unwrap();
+    let pinned = pinned["dependencies"]["axe-core"].as_str().unwrap();
+    assert_contains(&missing, "npm install --prefix ");
+    assert_contains(&missing, &format!(" axe-core@{pinned}"));
+    let fetched = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/node_modules/axe-core/axe.min.js"
+    );
+    std::fs::copy(fetched, added.join("axe.min.js")).expect("`make test` fetches axe-core");
     let audit = agent.does("audit", json!({})).await;
     assert_contains(&audit, "3 rules broken");
     assert_contains(&audit, "critical image-alt: ");

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::browser::live::{Audit, Finding, Selector};
+use crate::browser::live::{Audit, Axe, Finding, Selector};
 use crate::outcome::failure::Failure;
 use crate::serve::live::catalog::invalid;
 use crate::serve::live::driver::Driver;
@@ -16,8 +16,9 @@ pub async fn run(
     only: &[String],
     turn: &mut Turn,
 ) -> Result<Vec<String>, Failure> {
+    let axe = Axe::find(driver.settings.home.path())?;
     let scope = driver.optional(target).await?;
-    let choices = driver.tab().audit_choices().await?;
+    let choices = driver.tab().audit_choices(&axe).await?;
     if let Some(unknown) = only.iter().find(|name| !choices.contains(name)) {
         let near = nearest(unknown, choices.iter().map(String::as_str));
         return Err(invalid(
@@ -27,7 +28,7 @@ pub async fn run(
     }
     let audits = driver
         .tab()
-        .audit(scope.as_ref(), only, turn.time_left())
+        .audit(&axe, scope.as_ref(), only, turn.time_left())
         .await?;
     let most = if only.is_empty() {
         FEW_ELEMENTS
