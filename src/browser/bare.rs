@@ -2,11 +2,12 @@
 //! with is read afterwards, by starting its profile again with none of its pages let through.
 
 use std::fs::File;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use url::Url;
 
 use super::launch::own_agent;
+use super::probe::check_policies;
 use super::process::{Face, Process, last_words, not_started};
 use super::profile::Profile;
 use super::system::{self, Unwatched};
@@ -20,11 +21,14 @@ pub struct Bare {
     process: Unwatched,
     profile: Profile,
     log: File,
+    /// Being asked twice would end it before it has saved anything.
+    was_asked_to_close: bool,
 }
 
 impl Bare {
     pub async fn show(proxy: &Proxy, url: &Url) -> Result<Self, Error> {
         let (program, profile) = (system::find()?, Face::Bare.profile()?);
+        check_policies().await?;
         let log = tempfile::tempfile().map_err(not_started)?;
         let mut arguments = Face::Bare.command_line(proxy, profile.path());
         let user_agent = visible_agent(proxy).await?;
@@ -36,13 +40,34 @@ impl Bare {
             process: process.map_err(not_started)?,
             profile,
             log,
+            was_asked_to_close: false,
         })
     }
 
-    /// Returns when the person has closed the browser.
+    /// Returns when the person has closed the browser. On macOS it outlives its last window, so it is
+    /// asked to close once its tabs have gone.
     pub async fn closed(&mut self) {
+        let mut last_tab_seen = None;
+        while tokio::time::timeout(TAB_POLL, self.ended()).await.is_err() {
+            match self.process.has_tabs().await {
+                Some(true) => last_tab_seen = Some(Instant::now()),
+                Some(false) if last_tab_seen.is_some_and(|seen| seen.elapsed() > GRACE) => {
+                    self.ask_to_close();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    async fn ended(&mut self) {
         while self.process.is_running() {
             tokio::time::sleep(POLL).await;
+        }
+    }
+
+    fn ask_to_close(&mut self) {
+        if !std::mem::replace(&mut self.was_asked_to_close, true) {
+            self.process.ask_to_close();
         }
     }
 
@@ -55,9 +80,9 @@ impl Bare {
     /// out of sight.
     pub async fn reopen(mut self, proxy: &Proxy, screen: &Screen) -> Result<Window, Error> {
         // What a page stored in the last moment is otherwise lost.
-        let _ = tokio::time::timeout(GRACE, self.closed()).await;
-        self.process.ask_to_close();
-        let closed = tokio::time::timeout(SLOWEST_EXIT, self.closed()).await;
+        let _ = tokio::time::timeout(GRACE, self.ended()).await;
+        self.ask_to_close();
+        let closed = tokio::time::timeout(SLOWEST_EXIT, self.ended()).await;
         closed.or(Err(Error::Timeout))?;
         drop(self.process);
         let watching = Watching::default();
@@ -76,4 +101,5 @@ async fn visible_agent(proxy: &Proxy) -> Result<String, Error> {
 
 const GRACE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(100);
+const TAB_POLL: Duration = Duration::from_millis(500);
 const SLOWEST_EXIT: Duration = Duration::from_secs(60);

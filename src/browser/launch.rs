@@ -16,6 +16,7 @@ use super::cdp::Session;
 use super::events::{Events, auto_attach};
 use super::firefox::Firefox;
 use super::page::equip;
+use super::probe::check_policies;
 use super::process::{Face, Process};
 use super::profile::Profile;
 use super::remote::Link;
@@ -51,6 +52,17 @@ impl Browser {
     }
 
     pub(super) async fn start(
+        proxy: &Proxy,
+        events: Events,
+        face: Face,
+        profile: Profile,
+    ) -> Result<Self, Error> {
+        check_policies().await?;
+        Self::start_unchecked(proxy, events, face, profile).await
+    }
+
+    /// Only for finding out whether the browser uses the proxy.
+    pub(super) async fn start_unchecked(
         proxy: &Proxy,
         events: Events,
         face: Face,
@@ -209,6 +221,9 @@ pub(super) fn arguments(
         format!("--ignore-certificate-errors-spki-list={pin}"),
         "--remote-debugging-pipe".to_owned(),
         "--no-startup-window".to_owned(),
+        // On Windows, Chrome under an administrator and Edge may start anew, without the pipe.
+        "--do-not-de-elevate".to_owned(),
+        "--edge-skip-compat-layer-relaunch".to_owned(),
     ];
     arguments.extend(switches(sandbox));
     arguments

@@ -40,6 +40,7 @@ pub use remote::{Endpoint, Remote};
 pub use screen::{ASSET_ENDINGS, Ruling, Screen};
 pub use settle::{After, Lag};
 pub use steered::{Engine, Steering};
+pub use system::browser_to_name;
 pub use window::{Onlooker, Watching, Window};
 
 use crate::outcome::failure::{Code, Failure};
@@ -55,6 +56,8 @@ pub enum Error {
     NotAProgram(&'static str, PathBuf),
     #[error("The browser did not start: {0}")]
     Launch(String),
+    #[error("A proxy policy on this machine keeps the browser from using wma's proxy and guard.")]
+    ProxyOverridden,
     #[error("There is no display to show a browser on.")]
     NoDisplay,
     #[error("The browser stopped.")]
@@ -90,7 +93,7 @@ pub enum Error {
 impl Error {
     pub fn suggestion(&self) -> &'static str {
         match self {
-            Self::Missing => system::INSTALL_HINT,
+            Self::Missing => system::install_hint(),
             Self::NoFirefox => {
                 "Install it (Debian's is firefox-esr), or give its path in WMA_FIREFOX."
             }
@@ -100,6 +103,10 @@ impl Error {
                 "If this machine cannot run the browser's sandbox, set WMA_NO_SANDBOX=1."
             }
             Self::Launch(_) => "Check that it runs by itself, or name another in WMA_BROWSER.",
+            Self::ProxyOverridden => {
+                "The browser shows it at chrome://policy. Ask its administrator to lift it, or name \
+                 a browser that is not managed in WMA_BROWSER."
+            }
             Self::NoDisplay => {
                 "Log in with `wma login URL --username NAME`, or with --storage-state FILE, then \
                  capture without --interactive. Or use the site in a browser elsewhere, and give \

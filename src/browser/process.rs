@@ -84,22 +84,32 @@ impl Drop for Process {
 }
 
 impl Face {
-    /// A new profile. It offers to keep no password or card.
+    /// A new profile for this machine's Chromium.
     pub fn profile(self) -> Result<Profile, Error> {
+        self.profile_for(system::find().ok().as_deref())
+    }
+
+    /// A new profile. It offers to keep no password or card.
+    pub fn profile_for(self, program: Option<&Path>) -> Result<Profile, Error> {
         if self.is_visible() && !system::has_display() {
             return Err(Error::NoDisplay);
         }
-        let profile = Profile::create(&std::env::temp_dir()).map_err(not_started)?;
-        let preferences = json!({
+        let profile = Profile::for_browser(program).map_err(not_started)?;
+        let mut preferences = json!({
         "credentials_enable_service": false,
         // A silent login needs its cookie in a frame. The proxy says which cookies go where.
         "profile": {"password_manager_leak_detection": false, "cookie_controls_mode": 0},
         "autofill": {"profile_enabled": false, "credit_card_enabled": false},
         "search": {"suggest_enabled": false},
         });
+        if self == Self::Bare {
+            // "Continue where you left off". Otherwise session cookies go with the last window.
+            preferences["session"] = json!({"restore_on_startup": 1});
+        }
         let folder = profile.path().join("Default");
         fs::create_dir(&folder).map_err(not_started)?;
         fs::write(folder.join("Preferences"), preferences.to_string()).map_err(not_started)?;
+        skip_password_check(profile.path()).map_err(not_started)?;
         Ok(profile)
     }
 
@@ -120,6 +130,15 @@ impl Face {
             ),
             Self::Restored => (&["--no-startup-window"], &["--restore-last-session"]),
         };
+        if self == Self::Bare {
+            // A process that is kept ready for the next tab would pass for an open one.
+            let features = all
+                .iter_mut()
+                .find(|a| a.starts_with("--disable-features="));
+            features
+                .expect("one of the switches")
+                .push_str(",SpareRendererForSitePerProcess");
+        }
         all.retain(|argument| !without.iter().any(|start| argument.starts_with(start)));
         all.extend(with.iter().map(|argument| (*argument).to_owned()));
         all
@@ -128,6 +147,18 @@ impl Face {
     fn is_visible(self) -> bool {
         matches!(self, Self::Window | Self::Bare)
     }
+}
+
+/// On Windows, Chromium finds out whether the user's password is blank by trying to log on with it,
+/// and enough failures lock the account. It does not if the answer is newer than the password.
+pub fn skip_password_check(data: &Path) -> io::Result<()> {
+    let file = data.join("Local State");
+    if file.exists() {
+        return Ok(());
+    }
+    let answer =
+        json!({"os_password_blank": false, "os_password_last_changed": i64::MAX.to_string()});
+    fs::write(file, json!({"password_manager": answer}).to_string())
 }
 
 pub fn not_started(error: io::Error) -> Error {

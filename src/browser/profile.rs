@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::system;
+use super::system::{self, snap};
 
 pub struct Profile {
     _lock: File,
@@ -17,8 +17,17 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// Makes a profile where this browser can see it.
+    pub fn for_browser(program: Option<&Path>) -> io::Result<Self> {
+        let Some(shared) = program.and_then(snap::shared_folder) else {
+            return Self::create(&std::env::temp_dir());
+        };
+        fs::create_dir_all(&shared)?;
+        Self::create(&shared)
+    }
+
     /// Makes a profile in `parent`, and removes those that a wma which is gone left there.
-    pub fn create(parent: &Path) -> io::Result<Self> {
+    fn create(parent: &Path) -> io::Result<Self> {
         sweep(parent);
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -81,6 +90,7 @@ impl Drop for Profile {
 /// Removes the profiles of every wma that is gone.
 pub fn clear_abandoned_profiles() {
     sweep(&std::env::temp_dir());
+    snap::shared_folders().for_each(|folder| sweep(&folder));
 }
 
 fn sweep(parent: &Path) {

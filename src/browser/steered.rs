@@ -9,7 +9,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::{
 
 use super::events::Events;
 use super::live::{Tab, WindowState};
-use super::process::Face;
+use super::process::{Face, skip_password_check};
+use super::system;
 use super::{Browser, Error, Page, Remote, Screen};
 use crate::egress::Proxy;
 use crate::outcome::failure::Failure;
@@ -40,15 +41,23 @@ impl Browser {
         } else {
             Face::Headless
         };
-        let mut profile = face.profile().map_err(|error| match error {
-            Error::NoDisplay => Failure {
-                suggestion: "The user starts the server without --headed.".to_owned(),
-                ..error.into()
-            },
-            error => error.into(),
-        })?;
+        let program = match how.engine {
+            _ if how.remote.is_some() => None,
+            Engine::Chromium => system::find().ok(),
+            Engine::Firefox => system::find_firefox().ok(),
+        };
+        let mut profile = face
+            .profile_for(program.as_deref())
+            .map_err(|error| match error {
+                Error::NoDisplay => Failure {
+                    suggestion: "The user starts the server without --headed.".to_owned(),
+                    ..error.into()
+                },
+                error => error.into(),
+            })?;
         if let Some(folder) = &how.profile {
             let kept = profile.keep_data_in(folder);
+            let kept = kept.and_then(|()| skip_password_check(folder));
             kept.map_err(|error| Error::Profile(folder.clone(), error.to_string()))?;
         }
         let window_state = Arc::new(WindowState::new(profile.path().join("downloads")));

@@ -24,6 +24,7 @@ use super::events::auto_attach;
 use super::launch::{identify, prepare};
 use super::overhear::Overhearer;
 use super::page::{WORLD, isolated};
+use super::probe::check_policies;
 use super::process::{Face, Process};
 use super::profile::Profile;
 use super::{Error, Ledger, Page, Screen, lock};
@@ -85,6 +86,7 @@ impl Window {
     /// Starts a visible browser, with no tab yet.
     pub async fn show(proxy: &Proxy, screen: &Screen, watching: Watching) -> Result<Self, Error> {
         let profile = Face::Window.profile()?;
+        check_policies().await?;
         Self::start(proxy, screen, watching, Face::Window, profile).await
     }
 

@@ -116,6 +116,7 @@ pub fn private_folder(path: &Path) -> Result<(), Error> {
 }
 
 /// Takes from a folder whatever access others had.
+#[cfg_attr(not(unix), expect(unused_variables))]
 pub fn close_folder(path: &Path) -> Result<(), Error> {
     #[cfg(unix)]
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))

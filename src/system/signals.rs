@@ -9,6 +9,7 @@ pub struct Signals {
 #[derive(PartialEq, Eq)]
 pub enum Signal {
     Interrupt,
+    #[cfg_attr(not(unix), expect(dead_code))]
     Terminate,
 }
 

@@ -23,7 +23,7 @@ pub struct Release1 {
 impl Release1 {
     pub async fn open() -> Self {
         let workspace = Workspace::new();
-        let root = workspace.path("").canonicalize().unwrap();
+        let root = dunce::canonicalize(workspace.path("")).unwrap();
         copy(&Path::new(FIXTURE).join("stored"), &root, &root);
         let noted = noted();
         let calls = noted["calls"].as_array().unwrap().iter();

@@ -1,5 +1,7 @@
 //! What differs between platforms: where browsers live, and how one is given a debugging pipe.
 
+mod install_hint;
+pub mod snap;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -13,7 +15,8 @@ use unix as platform;
 #[cfg(windows)]
 use windows as platform;
 
-pub use platform::{INSTALL_HINT, Unwatched, has_display, is_mine, is_root, kill, spawn};
+pub use install_hint::install_hint;
+pub use platform::{Unwatched, has_display, has_policies, is_mine, is_root, kill, spawn};
 
 use super::Error;
 
@@ -26,6 +29,14 @@ pub struct Pipes {
 /// The browser that `WMA_BROWSER` names, or else the first one on the path or in a usual place.
 pub fn find() -> Result<PathBuf, Error> {
     first("WMA_BROWSER", &NAMES, platform::usual_places())?.ok_or(Error::Missing)
+}
+
+/// The browser that is found now, unless it would also be with the few variables that an MCP client
+/// passes on.
+pub fn browser_to_name() -> Option<PathBuf> {
+    find()
+        .ok()
+        .filter(|found| !platform::is_always_found(found))
 }
 
 /// Where the user's own browsers keep their profiles.

@@ -11,12 +11,6 @@ use rustix::process::{Pid, Signal, geteuid, kill_process, kill_process_group, te
 
 use super::Pipes;
 
-pub const INSTALL_HINT: &str = if cfg!(target_os = "macos") {
-    "Install one (brew install --cask google-chrome), or give its path in WMA_BROWSER."
-} else {
-    "Install one (sudo apt install chromium), or give its path in WMA_BROWSER."
-};
-
 pub const USUAL_FIREFOX: &str = "/Applications/Firefox.app/Contents/MacOS/firefox";
 
 pub fn usual_places() -> Vec<PathBuf> {
@@ -32,6 +26,22 @@ pub fn usual_places() -> Vec<PathBuf> {
         "/snap/bin/chromium",
     ];
     bundles.chain(packages.map(PathBuf::from)).collect()
+}
+
+pub fn is_always_found(browser: &Path) -> bool {
+    let is_in = |folder| browser.parent() == Some(Path::new(folder));
+    is_in("/usr/bin") || is_in("/bin") || usual_places().iter().any(|place| place == browser)
+}
+
+/// Whether an administrator has set policies that may be a browser's.
+pub fn has_policies() -> bool {
+    let on_linux = ["chromium", "chromium-browser", "opt/chrome", "opt/edge"].map(|browser| {
+        ["managed", "enrollment"].map(|kind| format!("/etc/{browser}/policies/{kind}"))
+    });
+    let on_macos = ["/Library/Managed Preferences", "/Library/Google/Chrome"];
+    let folders = on_linux.iter().flatten().map(String::as_str);
+    let mut listings = folders.chain(on_macos).flat_map(std::fs::read_dir);
+    listings.any(|mut files| files.next().is_some())
 }
 
 /// Starts the browser under a shell, in a process group that a terminal's Ctrl+C does not reach.
@@ -74,6 +84,26 @@ impl Unwatched {
 
     pub fn is_running(&mut self) -> bool {
         test_kill_process(self.browser).is_ok()
+    }
+
+    /// Whether any of Chromium's processes draws a site's page. None if `ps` cannot tell.
+    pub async fn has_tabs(&self) -> Option<bool> {
+        let mut ps = tokio::process::Command::new("ps");
+        let listing = ps.args(["-A", "-ww", "-o", "pgid=,args="]).output().await;
+        let listing = listing.ok().filter(|listing| listing.status.success())?;
+        let group = self.shell.id().to_string();
+        let draws_a_tab = |line: &str| {
+            let has = |switch| line.split_whitespace().any(|word| word == switch);
+            line.split_whitespace().next() == Some(&group)
+                && has("--type=renderer")
+                && !has("--top-chrome-webui")
+                && !has("--extension-process")
+        };
+        Some(
+            String::from_utf8_lossy(&listing.stdout)
+                .lines()
+                .any(draws_a_tab),
+        )
     }
 
     /// Chromium takes a hangup as its Exit command, and saves its cookies and tabs.

@@ -1,5 +1,6 @@
 //! Windows.
 
+use std::ffi::OsString;
 use std::fs::{File, Metadata};
 use std::io;
 use std::os::windows::io::{AsRawHandle, RawHandle};
@@ -7,10 +8,9 @@ use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use super::Pipes;
+use windows_registry::{CURRENT_USER, LOCAL_MACHINE};
 
-pub const INSTALL_HINT: &str =
-    "Install one (winget install Google.Chrome), or give its path in WMA_BROWSER.";
+use super::Pipes;
 
 pub const USUAL_FIREFOX: &str = r"C:\Program Files\Mozilla Firefox\firefox.exe";
 
@@ -22,7 +22,24 @@ pub fn usual_places() -> Vec<PathBuf> {
         r"Microsoft\Edge\Application\msedge.exe",
     ];
     let under = |root| programs.map(|program| Path::new(&root).join(program));
-    roots.into_iter().flatten().flat_map(under).collect()
+    let defaults = [r"C:\Program Files", r"C:\Program Files (x86)"].map(OsString::from);
+    let roots = roots.into_iter().flatten().chain(defaults);
+    roots.flat_map(under).collect()
+}
+
+/// Every usual place depends on a variable.
+pub fn is_always_found(_browser: &Path) -> bool {
+    false
+}
+
+/// Whether an administrator has set policies for a browser.
+pub fn has_policies() -> bool {
+    [r"Google\Chrome", "Chromium", r"Microsoft\Edge"]
+        .iter()
+        .any(|browser| {
+            let key = format!(r"SOFTWARE\Policies\{browser}");
+            LOCAL_MACHINE.open(&key).is_ok() || CURRENT_USER.open(&key).is_ok()
+        })
 }
 
 /// Starts the browser in a process group that a console's Ctrl+C does not reach.
@@ -72,6 +89,11 @@ impl Unwatched {
 
     pub fn is_running(&mut self) -> bool {
         matches!(self.0.try_wait(), Ok(None))
+    }
+
+    /// Not looked into, since here a browser ends with its last window.
+    pub async fn has_tabs(&self) -> Option<bool> {
+        None
     }
 
     /// Without `/F`, this asks its windows to close.

@@ -104,10 +104,11 @@ pub fn uploadable(path: &str, settings: &Settings) -> Result<PathBuf, Failure> {
     let mut files = real
         .filter(is_inside)
         .filter(|real| real.is_file() && !is_own(real));
-    files.next().ok_or_else(|| {
+    let file = files.next().map(|real| dunce::simplified(&real).to_owned());
+    file.ok_or_else(|| {
         let roots: Vec<String> = roots
             .iter()
-            .map(|root| root.display().to_string())
+            .map(|root| dunce::simplified(root).display().to_string())
             .collect();
         let suggestion = match roots.is_empty() {
             true => "The user names a folder to upload from with --upload-root.".to_owned(),

@@ -7,6 +7,7 @@ use tokio::process::{Child, Command};
 
 use super::sites::{self, field, header};
 use super::*;
+use crate::platforms::wrap_browser;
 use crate::support::{Reply, Secure, assert_contains, eventually};
 
 struct Desk<'a> {
@@ -134,25 +135,8 @@ async fn finished(wma: Child) -> Run {
 
 /// A browser that notes each of its command lines, and takes any certificate.
 fn noting_browser(workspace: &Workspace) -> PathBuf {
-    let real = std::env::var("WMA_BROWSER").unwrap_or_default();
-    let names = [
-        &*real,
-        "chromium",
-        "google-chrome",
-        "chromium-browser",
-        "microsoft-edge",
-    ];
-    let real = names
-        .into_iter()
-        .find_map(|name| which::which(name).ok())
-        .unwrap();
-    let (real, script) = (real.display(), workspace.path("browser"));
-    let text = format!(
-        "#!/bin/sh\necho \"$*\" >>\"$0.log\"\nexec '{real}' --ignore-certificate-errors \"$@\""
-    );
-    workspace.write("browser", text);
-    let runnable = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-    std::fs::set_permissions(&script, runnable).unwrap();
+    let script = workspace.path("browser");
+    wrap_browser(workspace, &script, "--ignore-certificate-errors");
     script
 }
 
@@ -317,6 +301,28 @@ async fn a_login_by_hand_has_no_debugger_and_keeps_cookies_and_both_storages() {
         workspace.browser_traces() == (0, 0)
     })
     .await;
+}
+
+#[tokio::test]
+async fn a_login_by_hand_ends_with_the_last_window_of_a_browser_that_outlives_it() {
+    let server = Server::start(|_| {
+        sites::page("Inside", "").header("set-cookie", &format!("sid={COOKIE}; HttpOnly"))
+    })
+    .await;
+    let (mut desk, workspace) = (Desk::before(&server).await, Workspace::new());
+    // This switch has Chromium stay as it does on macOS.
+    let browser = workspace.path("browser");
+    wrap_browser(&workspace, &browser, "--keep-alive-for-test");
+    let mut wma = desk.wma(&workspace, &["login", &server.origin]);
+    let mut wma = wma.env("WMA_BROWSER", browser).spawn().unwrap();
+    let _no_enter = wma.stdin.take();
+    desk.sees("Inside").await;
+    desk.enters("").await;
+    desk.presses("ctrl+shift+w").await;
+    eventually("its end", || wma.try_wait().unwrap().is_some()).await;
+    finished(wma).await;
+    let session = std::fs::read_to_string(&session_files(&workspace)[0]).unwrap();
+    assert_contains(session, COOKIE);
 }
 
 #[tokio::test]

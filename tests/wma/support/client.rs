@@ -12,6 +12,7 @@ use super::Workspace;
 
 pub struct Client {
     pub session: RunningService<RoleClient, ()>,
+    #[cfg_attr(not(unix), expect(dead_code))]
     pub server: Child,
     _workspace: Workspace,
 }
