@@ -1,4 +1,4 @@
-//! How an MCP client starts wma for a site, in forms that can be pasted as they are.
+//! How an MCP client starts wma, in forms that can be pasted as they are.
 
 use std::path::Path;
 
@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Context, Error};
+use super::{Context, Error, launcher};
+use crate::browser::browser_to_name;
 use crate::spec::pretty;
 use crate::store::{HOME_VARIABLE, Site};
 use crate::system::shell::quote;
@@ -19,6 +20,8 @@ pub enum Client {
     Cursor,
     Vscode,
     Codex,
+    #[value(alias = "gemini")]
+    GeminiCli,
 }
 
 /// What to give a client, and where.
@@ -46,20 +49,32 @@ pub struct Launch {
 
 impl Launch {
     pub fn of(site: &Site, context: &Context) -> Result<Self, Error> {
+        Self::new(&site.spec.id, Some(&site.path), context)
+    }
+
+    /// A server whose agent adds the sites.
+    pub fn without_site(context: &Context) -> Result<Self, Error> {
+        Self::new("wma", None, context)
+    }
+
+    fn new(name: &str, spec: Option<&Path>, context: &Context) -> Result<Self, Error> {
         let text = |path: &Path| path.to_string_lossy().into_owned();
+        let (command, mut args) = launcher::command().map_err(Error::system)?;
+        args.push("serve".to_owned());
+        args.extend(spec.map(text));
+        args.extend(context.network_options.clone());
         let setting = |name| Some((name, std::env::var(name).ok().filter(|v| !v.is_empty())?));
         let own_home = setting(HOME_VARIABLE).map(|(name, _)| (name, text(context.home.path())));
+        let settings = SETTINGS.into_iter().filter_map(setting);
+        let browser = browser_to_name().map(|path| ("WMA_BROWSER", text(&path)));
         Ok(Self {
-            name: site.spec.id.clone(),
-            command: text(&std::env::current_exe().map_err(Error::system)?),
-            args: [
-                vec!["serve".to_owned(), text(&site.path)],
-                context.network_options.clone(),
-            ]
-            .concat(),
+            name: name.to_owned(),
+            command,
+            args,
             env: own_home
                 .into_iter()
-                .chain(SETTINGS.into_iter().filter_map(setting))
+                .chain(settings)
+                .chain(browser)
                 .collect(),
         })
     }
@@ -109,6 +124,11 @@ impl Launch {
                 "Codex",
                 "Add this to ~/.codex/config.toml:",
                 json!({"mcp_servers": {&self.name: self}}),
+            ),
+            Client::GeminiCli => (
+                "Gemini CLI",
+                "Merge this into .gemini/settings.json, or into ~/.gemini/settings.json for every project:",
+                self.claude_desktop(),
             ),
         };
         let text = match client {

@@ -62,7 +62,8 @@ wma check --every 6h
 wma enable books add_review
 wma disable books list_authors list_tags
 wma rename books search_books find_books
-wma config books --client claude-code
+wma config
+wma config --client gemini-cli
 wma config books --client vscode
 wma export books --format openapi
 wma export books --format extension --out books-extension

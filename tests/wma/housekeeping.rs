@@ -177,15 +177,15 @@ async fn each_client_gets_its_own_form() {
     let name = "a \"b\".json";
     workspace.write(name, workspace.read("site.json"));
     let config = async |client| ok(&workspace, &["config", name, "--client", client]).await;
-    let path = workspace.path(name).canonicalize().unwrap();
+    let path = dunce::canonicalize(workspace.path(name)).unwrap();
     let (wma, home) = (env!("CARGO_BIN_EXE_wma"), workspace.path("home"));
-    let wma = std::fs::canonicalize(wma).unwrap();
+    let wma = dunce::canonicalize(wma).unwrap();
     let mut server = json!({"command": wma, "args": ["serve", path], "env": {"WMA_HOME": home}});
     let without_settings = |mut server: Value| {
         server["env"] = json!({"WMA_HOME": server["env"]["WMA_HOME"]});
         server
     };
-    for client in ["claude-desktop", "cursor"] {
+    for client in ["claude-desktop", "cursor", "gemini-cli"] {
         let given = config(client).await.json()["mcpServers"]["site"].clone();
         assert_eq!(without_settings(given), server);
     }
