@@ -1,24 +1,37 @@
 # `demo` and `test` need Rust and Chromium, and `test` also Firefox, chromedriver and Node.js, and on Linux Xvfb and xdotool.
-# `lint` also needs Node.js, for the page scripts.
+# `lint` also needs Node.js, for the page scripts. `dist` needs Node.js and Python 3.11.
 
 PYTHON_FILES := $(shell git grep -l -e '^.!.*python' 2>/dev/null; git ls-files '*.py' 2>/dev/null)
 # mypy takes one folder at a time, since modules in different folders share names.
 mypy = .venv/bin/mypy --strict --scripts-are-modules \
 	$(foreach file,$(sort $(PYTHON_FILES)),$(if $(filter $(1),$(dir $(file))),$(file)))
 
-.PHONY: demo test fuzz score corpus lint lint-rust lint-js lint-python browser firefox display driver node package bench interop conformance
+.PHONY: demo test fuzz score corpus lint lint-rust lint-js lint-python browser firefox display driver node dist check-dist check-source check-windows bench interop conformance
 
 demo: browser
 	cargo run --locked -- demo
 
 # Tests often wait for a browser, so one more than there are cores keeps those busy.
 RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
-test: browser firefox display driver fixtures/oidc/node_modules
+test: browser firefox display driver node_modules fixtures/oidc/node_modules
 	RUST_TEST_THREADS=$(RUST_TEST_THREADS) cargo test --locked
 
-# Not part of CI, since it builds wma twice more; see docs/installing.md.
-package: browser
-	scripts/check-package $(ARGS)
+# Writes this platform's packages to dist; see docs/installing.md.
+dist: node_modules packaging/.venv packaging/node_modules
+	cargo build --profile dist --locked
+	packaging/.venv/bin/python packaging/build "$${CARGO_TARGET_DIR:-target}/dist/wma" $(ARGS)
+
+# Installs and uses what `dist` wrote.
+check-dist: browser packaging/.venv packaging/node_modules
+	packaging/.venv/bin/python packaging/check $(ARGS)
+
+# Not part of CI, since it builds wma twice more.
+check-source: browser
+	scripts/check-source $(ARGS)
+
+# Type-checks wma and its tests. It needs `rustup target add x86_64-pc-windows-msvc`.
+check-windows:
+	cargo check --locked --all-targets --target x86_64-pc-windows-msvc --config scripts/without-c.toml $(ARGS)
 
 # Installs and compiles real applications; see score/README.md.
 score: browser
@@ -35,7 +48,7 @@ FUZZ_SECONDS ?= 300
 fuzz:
 	fuzz/run $(FUZZ_SECONDS)
 
-# Not part of CI; see docs/speed.md.
+# Not part of CI; see docs/measurements.md.
 bench: browser bench/.venv bench/node_modules
 	cargo build --profile dist --locked --features internal-bench
 	bench/.venv/bin/python bench/run "$${CARGO_TARGET_DIR:-target}/dist/wma" $(ARGS)
@@ -79,6 +92,7 @@ display:
 node:
 	@scripts/ensure-node
 
+# The linters, and axe-core.
 node_modules: package.json package-lock.json | node
 	npm ci --no-audit --no-fund
 	@touch $@
