@@ -66,7 +66,7 @@ impl Registry {
     /// A registered site, by its id or by the path of its spec. The spec is not read.
     pub fn find(&self, name: &str) -> Result<(String, Entry), Error> {
         let by_path = || {
-            let path = fs::canonicalize(name).ok()?;
+            let path = dunce::canonicalize(name).ok()?;
             self.sites.get_key_value(self.id_of(&path)?)
         };
         match self.sites.get_key_value(name).or_else(by_path) {

@@ -79,7 +79,7 @@ impl Home {
 
     /// An absolute path cannot be taken for an id.
     fn site_at(&self, path: &Path) -> Result<Site, Error> {
-        let path = path.canonicalize().map_err(Error::reading(path))?;
+        let path = dunce::canonicalize(path).map_err(Error::reading(path))?;
         self.site(&path.to_string_lossy())
     }
 }

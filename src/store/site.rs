@@ -1,7 +1,7 @@
 //! A spec together with what the user has granted it. A spec by itself grants nothing.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -455,7 +455,7 @@ fn spec_path(id: &str, folder: &Path) -> Result<PathBuf, Error> {
 }
 
 fn resolve(path: &Path) -> Result<PathBuf, Error> {
-    fs::canonicalize(path).map_err(Error::reading(path))
+    dunce::canonicalize(path).map_err(Error::reading(path))
 }
 
 const MOST_FOR_AGENTS: usize = 40;
