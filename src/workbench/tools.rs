@@ -39,7 +39,14 @@ pub fn overview(site: &Site, find: Option<&str>) -> Value {
     tools.sort_by_key(|tool| (std::cmp::Reverse(hits(tool)), state(site, tool) == OFF));
 
     let mut answer = summary(site);
-    let (gaps, _) = fitting(gaps(site), GAPS);
+    let mut gaps = gaps(site);
+    if !site.spec.dropped.is_empty() {
+        let kinds = count(site.spec.dropped.len(), "kind");
+        gaps.push(format!(
+            "{kinds} of request gave no tool. The requests say why."
+        ));
+    }
+    let (gaps, _) = fitting(gaps, GAPS);
     let room = ORDINARY - size(&answer) - size(&gaps) - OTHERS - 300;
     let briefly = |about| fitting(tools.iter().map(|tool| brief(site, tool, about)), room);
     let (shown, rest) = Some(briefly(110))
@@ -150,12 +157,6 @@ pub fn gaps(site: &Site) -> Vec<String> {
             .map(|t| format!("{} is invalid.", t.name())),
     );
     gaps.extend(spec.gaps.iter().map(Gap::sentence));
-    if !spec.dropped.is_empty() {
-        let kinds = count(spec.dropped.len(), "kind");
-        gaps.push(format!(
-            "{kinds} of request gave no tool. The requests say why."
-        ));
-    }
     let is_unsupplied = |tool: &&Tool| {
         let is_record = tool.result.shape == crate::spec::Shape::Record;
         let takes_id = tool

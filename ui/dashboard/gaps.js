@@ -23,8 +23,8 @@ export function showGaps({ summary, gaps, unused }) {
   const requests = unused.map(({ request, reason }) => ({ request, why: inPageWords(reason) }));
   const details = h(
     "details",
-    { class: "values unused" },
-    h("summary", {}, "Requests that gave no tool"),
+    { class: "values unused", open: !gaps.length },
+    h("summary", {}, "Requests of the first capture that gave no tool"),
     table(requests),
   );
   const contents = [
@@ -45,8 +45,7 @@ export function loginOffer({ summary, closed }) {
   const said =
     (summary.session === "missing" && "This site was captured logged in, and has no session.") ||
     (isWalled && `A login would open more: ${new URL(closed).pathname} asks for one.`);
-  const place = { site: summary.id, url: closed };
-  const offer = button("Log in…", () => logIn(place), { id: "offered-login" });
+  const offer = button("Log in…", () => logIn({ site: summary.id }), { id: "offered-login" });
   return said && notice("warn", h("p", {}, said), offer);
 }
 

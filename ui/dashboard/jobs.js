@@ -157,8 +157,8 @@ function ended(job) {
   const dismiss = () => tell(job, "dismiss");
   const close = button("Dismiss", dismiss, { class: "quiet dismiss" });
   const element = h("div", { class: "job", role: "status" }, heading(job, close), outcome(job));
-  // Its main link is the next step, which needs the room.
-  element.querySelector("a.primary")?.addEventListener("click", dismiss);
+  // Its link is the next step, which needs the room.
+  element.querySelector("a.button")?.addEventListener("click", dismiss);
   return element;
 }
 

@@ -1,6 +1,6 @@
 // Logging in to a site, and out of it. A password or a key lives only in the dialog's own field.
 
-/** @import { Summary } from "./types.js" */
+/** @import { Site } from "./types.js" */
 
 import { ask } from "./api.js";
 import * as dialog from "./dialog.js";
@@ -8,18 +8,19 @@ import { field, fill, h, textInput, toast } from "./dom.js";
 import { report } from "./edits.js";
 import { startJob } from "./jobs.js";
 
-/** What was typed last for each origin, so that a second try begins where the first did. */
-const lastTries = /** @type {Map<string, {url: string, way: string, username: string}>} */ (
-  new Map()
-);
+/** @typedef {{url: string, way: string, username: string}} Try */
+
+/** @type {Map<number, Try>} What was typed for each job, so that a second try begins with it. */
+const tries = new Map();
 
 /**
- * @param {{site: string | null, url: string | null}} place Without a URL, the site's own is offered.
+ * @param {{site: string | null, url?: string | null, id?: number}} place With a job's id, that
+ *   login is tried again. The URL is for when there is no site yet.
  */
-export async function logIn({ site, url }) {
-  const start = url ?? (await entryOf(site));
-  const last = lastTries.get(site ?? originOf(start));
-  const address = textInput({ id: "login-url", value: last?.url ?? start, required: true });
+export async function logIn({ site, url, id }) {
+  const last = id === undefined ? undefined : tries.get(id);
+  const start = last?.url ?? (site ? await wayInto(site) : null) ?? url ?? "";
+  const address = textInput({ id: "login-url", value: start, required: true });
   const username = textInput({ id: "login-username", value: last?.username ?? "" });
   const ways = waysToLogIn(username);
   let way = ways.find((each) => each.key === last?.way) ?? ways[0];
@@ -34,8 +35,8 @@ export async function logIn({ site, url }) {
   const hint = "The site's login page, or any page that leads to it.";
   async function submit() {
     const typed = address.value.trim();
-    await startJob("login", { url: typed, site, way: way.given() });
-    lastTries.set(site ?? originOf(typed), { url: typed, way: way.key, username: username.value });
+    const job = await startJob("login", { url: typed, site, way: way.given() });
+    tries.set(job, { url: typed, way: way.key, username: username.value });
   }
   const contents = [field("Address", address, hint), group, inputs];
   dialog.edit(site ? `Log in to ${site}` : "Log in", contents, { submit, verb: "Log in" });
@@ -92,16 +93,14 @@ function waysToLogIn(username) {
   ];
 }
 
-/** @param {string | null} site */
-async function entryOf(site) {
-  /** @type {Summary[]} */
-  const sites = await ask("sites").catch(() => []);
-  return sites.find(({ id }) => id === site)?.entry ?? "";
-}
-
-/** @param {string} url As it was typed, perhaps with no scheme. */
-function originOf(url) {
-  return url.replace(/^\w+:\/\//, "").split(/[/?#]/)[0];
+/**
+ * The page that asked for a login, or else the site's first.
+ * @param {string} id
+ */
+async function wayInto(id) {
+  /** @type {Site | null} */
+  const site = await ask(`sites/${id}`).catch(() => null);
+  return site?.closed ?? site?.summary.entry;
 }
 
 const IN_CHROME = "First switch on chrome://inspect/#remote-debugging in Chrome 144 or later.";

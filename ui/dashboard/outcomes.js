@@ -56,7 +56,7 @@ function added({ site, tools, enabled, gaps, closed }) {
   return notice(
     closed || !enabled ? "warn" : "good",
     h("p", {}, said.filter(Boolean).join(" ")),
-    closed && logInButton({ site, url: closed }),
+    closed && logInButton({ site }),
     link("Review the tools", `#/site/${site}`, closed ? "button" : "button primary"),
   );
 }
@@ -70,7 +70,11 @@ function loggedIn({ site, url }, sites) {
   const add = link("Explore the site", "#/add", "button primary");
   add.addEventListener("click", () => offerAddress(url ?? ""));
   const id = site ?? sites[0];
-  const again = button("Explore again, logged in", () => refresh(id), { class: "primary" });
+  function explore() {
+    location.hash = `#/site/${id}`;
+    return refresh(id);
+  }
+  const again = button("Explore again, logged in", explore, { class: "primary" });
   return notice("good", h("p", {}, `The session is saved.${users}`), id ? again : add);
 }
 
@@ -84,7 +88,7 @@ function checked(site, rows) {
   const verdict = notice(
     faults.length ? "bad" : has("ok") ? "good" : "warn",
     h("p", {}, tally(rows)),
-    has("login_required") && logInButton({ site, url: null }),
+    has("login_required") && logInButton({ site }),
     has("drifted") && button("Look for repairs", () => refresh(site), { class: "primary" }),
   );
   return [verdict, toolRows(site, faults.length || has("ok") ? faults : rows)];
@@ -145,7 +149,7 @@ function toolRows(site, rows) {
   return rows.length > 0 && h("ul", { class: "findings" }, rows.map(row));
 }
 
-/** @param {{site: string | null, url: string | null}} place */
+/** @param {Parameters<typeof logIn>[0]} place */
 function logInButton(place) {
   return button("Log in…", () => logIn(place), { class: "primary log-in" });
 }

@@ -106,7 +106,7 @@ export async function sitePage(id) {
   }
 
   function upkeep() {
-    const { summary, gaps, edits, closed } = draft.site;
+    const { summary, gaps, edits } = draft.site;
     const leave = (/** @type {boolean} */ isGone) => isGone && (location.hash = "#/");
     const isIn = summary.session === "saved";
     /** @type {[string, string, string, () => unknown][]} */
@@ -125,7 +125,7 @@ export async function sitePage(id) {
       ],
       ["explore", "Explore further…", "Find tools for another goal", () => explore(id)],
       ["gaps", `Gaps (${gaps.length})`, "What the tools lack", () => showGaps(draft.site)],
-      ["login", isIn ? "Log in again…" : "Log in…", "", () => logIn({ site: id, url: closed })],
+      ["login", isIn ? "Log in again…" : "Log in…", "", () => logIn({ site: id })],
       ["logout", isIn ? "Log out…" : "", "", () => logOut(id).then(wake)],
       ["backups", "Backups…", "Go back to an earlier spec", () => showBackups(id, wake)],
       ["remove", "Remove…", "", () => removeSite(summary, edits.length).then(leave)],

@@ -16,7 +16,11 @@ export async function sitesPage() {
   /** @type {() => Promise<[Summary[], Removed[]]>} */
   const load = () => Promise.all([ask("sites"), ask("removed")]);
   let shown = await load();
-  if (!shown.flat().length) return addPage();
+  if (!shown.flat().length) {
+    // So that the link to all sites leads somewhere, once there is one.
+    if (!location.hash.slice("#/".length)) history.replaceState(null, "", "#/add");
+    return addPage();
+  }
   const [cards, bin] = [
     h("ul", { class: "cards" }),
     h("section", { class: "stack", id: "removed" }),

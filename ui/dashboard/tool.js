@@ -7,7 +7,7 @@
 import { button, h, notice, plain, prose } from "./dom.js";
 import { apply, describe, enable, remove, request, toggleButton } from "./edits.js";
 import { rename, renameField, renameParam } from "./edits.js";
-import { label } from "./labels.js";
+import { label, spelt } from "./labels.js";
 import { narrow, valueInput } from "./limits.js";
 import { agentsChange, agentsDraft, pendingRepair } from "./proposals.js";
 import { advice } from "./wording.js";
@@ -161,7 +161,7 @@ function origins({ step, proof, proof_reason, health }) {
   const facts = [
     ["Came from", step],
     ["Proof", proof_reason ? `${proof}: ${proof_reason}` : proof],
-    ["Last check", health && `${health.status.replaceAll("_", " ")}, ${checked}`],
+    ["Last check", health && `${spelt(health.status)}, ${checked}`],
   ];
   const rows = facts.flatMap(([term, text]) =>
     text ? [h("dt", {}, term), h("dd", {}, prose(text))] : [],

@@ -78,7 +78,7 @@ export async function showBackups(site, onRestored) {
   /** @param {Backup} each */
   function row(each) {
     const take = async () => (await restore(site, each.backup)) && (close(), onRestored());
-    const text = h("span", {}, `${each.backup}. ${describeBackup(each)}`);
+    const text = h("span", {}, h("strong", {}, `Backup ${each.backup} `), describeBackup(each));
     return h(
       "li",
       { class: "heading" },

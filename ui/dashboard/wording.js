@@ -24,8 +24,8 @@ const REWORDINGS = [
   [/Add --allow-local (\S+) to `wma call`.*/, "Remove the site, and import it with the Address $1"],
   [/; --max-pages \d+ goes on/, ""],
   [/Fetch its entry to begin\./, "Explore it for a goal."],
-  [/The requests say why\./, "They are listed below."],
 
+  [/(Or|a program): Log in by hand with `wma login .*/, "$1, log in another way."],
   [/Log in by hand with `wma login .*/, "Log in another way, or import a HAR file."],
   [/Log in with `wma login URL --username NAME`.*/, "Log in another way, or import a HAR file."],
   [/Log in again, and press Enter once .*/, "Try again, or log in another way."],
