@@ -1,116 +1,89 @@
 //! Adding a site in the page.
 
-use serde_json::{Value, json};
+use serde_json::json;
+use tokio::net::TcpListener;
 
-use super::Ui;
-use crate::support::{Reply, Server, Workspace, eventually};
-
-fn books() -> Value {
-    let titles = [
-        "Kiln Notes",
-        "River Atlas",
-        "Salt and Slate",
-        "Winter Joinery",
-    ];
-    let book =
-        |(id, title)| json!({"id": id + 11, "title": title, "author": format!("Writer {id}")});
-    titles.into_iter().enumerate().map(book).collect()
-}
-
-async fn shop() -> Server {
-    Server::start(|request| match request.path() {
-        "/api/books" => Reply::json(books()),
-        "/" => Reply::html(
-            "<h1>Books</h1><ul></ul><script>
-            fetch('/api/books').then(r => r.json()).then(books => {
-              document.querySelector('ul').innerHTML =
-                books.map(b => `<li>${b.title} by ${b.author}</li>`).join('');
-            })</script>",
-        ),
-        _ => Reply::html("Not found").status(404),
-    })
-    .await
-}
+use super::club::{Club, books};
+use super::{Ui, library};
+use crate::support::{Workspace, eventually};
 
 #[tokio::test]
-async fn a_site_is_explored_with_live_progress_and_then_reviewed() {
-    let (server, workspace) = (shop().await, Workspace::new());
-    let ui = Ui::start(&workspace).await;
-    let mut tab = ui.open("#/").await;
-    tab.fill("#url", "ftp://files.test").await;
-    tab.press("Enter").await;
-    tab.sees("#progress .bad", "not a URL that wma can open")
-        .await;
-
-    tab.fill("#url", &server.origin).await;
-    tab.fill("#id", "books").await;
-    tab.eval(
-        "new MutationObserver(() => {
-           window.live ||= document.querySelector('#stop') && document.querySelector('.log').innerText;
-         }).observe(document.body, {childList: true, subtree: true})",
-    )
-    .await;
-    tab.press("Enter").await;
-    tab.sees("#progress", "Compiled 1 tool, with 1 on.").await;
-    tab.until("/\\d\\/60 pages/.test(window.live)").await;
-    tab.press("Enter").await;
-    tab.sees("#result", "Kiln Notes").await;
-    tab.click("#try").await;
-    tab.sees("#result", "Winter Joinery").await;
-    assert!(workspace.path("books.wma.json").exists());
-    assert_eq!(tab.errors, [""; 0]);
-}
-
-#[tokio::test]
-async fn a_dropped_har_is_compiled_sends_nothing_and_is_not_kept() {
-    let (server, workspace) = (shop().await, Workspace::new());
+async fn a_dropped_har_keeps_the_form_names_a_mismatch_sends_nothing_and_is_not_kept() {
+    let (Club { server, .. }, workspace) = (Club::start().await, Workspace::new());
     let content = json!({"mimeType": "application/json", "text": books().to_string()});
     let headers = json!([{"name": "content-type", "value": "application/json"}]);
     let entry = json!({
         "request": {"method": "GET", "url": format!("{}/api/books", server.origin)},
         "response": {"status": 200, "headers": headers, "content": content},
     });
-    workspace.write(
-        "visit.har",
-        json!({"log": {"entries": [entry]}}).to_string(),
-    );
+    let har = json!({"log": {"entries": [entry]}});
+    workspace.write("visit.har", har.to_string());
     workspace.write("notes.txt", "no log");
     let ui = Ui::start(&workspace).await;
-    let mut tab = ui.open("#/").await;
-    for (file, outcome) in [
-        ("notes.txt", "notes.txt: "),
-        ("visit.har", "Compiled 1 tool"),
-    ] {
+    let mut tab = ui.open("#/add").await;
+    tab.fill("#url", "https://left-over.invalid").await;
+    tab.fill("#id", "books").await;
+    let mismatch = "no request to https://left-over.invalid";
+    for (file, outcome) in [("notes.txt", "notes.txt: "), ("visit.har", mismatch)] {
         tab.drop_file(&workspace.path(file)).await;
         tab.sees(".drop", file).await;
+        assert_eq!(tab.text("#id").await, "books");
         tab.click("#start").await;
-        tab.sees("#progress .notice", outcome).await;
+        tab.sees("#jobs .bad", outcome).await;
     }
-    tab.sees("#progress", "a file cannot open it").await;
-    tab.click("#progress a").await;
+
+    tab.fill("#url", " ").await;
+    tab.click("#start").await;
+    tab.sees("#jobs .notice", "Compiled 1 tool").await;
+    tab.sees("#jobs", "a file cannot open it").await;
+    assert!(!tab.text("#jobs").await.contains("--"));
+    tab.click("#jobs a.primary").await;
+    tab.sees("#crumb", "books").await;
     tab.click("#try").await;
-    tab.sees("#result .bad", "--allow-local").await;
+    tab.sees("#result .bad", "wma ui --allow-local").await;
     assert_eq!(server.targets(), [""; 0]);
     assert_eq!(workspace.browser_traces(), (0, 0));
 }
 
 #[tokio::test]
-async fn one_site_is_added_at_a_time_and_it_can_be_stopped() {
-    let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let workspace = Workspace::new();
+async fn one_site_is_added_at_a_time_and_its_failure_is_shown_on_any_page() {
+    let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (_server, workspace) = library().await;
+    workspace.write("later.har", "{}");
     let ui = Ui::start(&workspace).await;
-    let order = json!({"url": silent.local_addr().unwrap().to_string()});
-    ui.ask("POST /api/job", order.clone()).await;
+    let mut tab = ui.open("#/add").await;
+    tab.fill("#url", "ftp://files.test").await;
+    tab.press("Enter").await;
+    tab.sees("#jobs .bad", "not a URL that wma can open").await;
+    let address = silent.local_addr().unwrap().to_string();
+    tab.fill("#url", &address).await;
+    tab.fill("#id", "site").await;
+    tab.press("Enter").await;
+    tab.sees("#jobs .bad", "Type another Id").await;
+    assert!(!tab.text("#jobs").await.contains("--id"));
+
+    tab.fill("#id", "silent").await;
+    tab.press("Enter").await;
     let _waiting = silent.accept().await.unwrap();
-    assert_eq!(
-        ui.ask("POST /api/job", order).await["error"]["code"],
-        "busy"
-    );
-    let mut job = ui.ask("POST /api/job/stop", json!({})).await;
-    while job["error"].is_null() {
-        let line = format!("GET /api/job?after={}", job["version"]);
-        job = ui.ask(&line, Value::Null).await;
-    }
-    assert_eq!(job["error"]["code"], "no_tools");
+    tab.drop_file(&workspace.path("later.har")).await;
+    tab.sees(".drop", "later.har").await;
+    tab.click("#start").await;
+    tab.sees("#refusal", "Another job is running").await;
+    tab.click(".brand").await;
+    tab.sees("main h1", "Sites").await;
+    tab.click("#stop").await;
+    tab.sees("#jobs .bad", "No usable tool").await;
+    tab.click("main .primary").await;
+    tab.sees(".drop", "later.har").await;
+    assert_eq!(tab.text("#url").await, address);
+
+    tab.reload().await;
+    tab.sees("#jobs .bad", "No usable tool").await;
+    tab.click("#jobs .dismiss").await;
+    tab.lacks("#jobs .job").await;
+    tab.click("#all-jobs").await;
+    tab.sees("#history", "No usable tool").await;
+    tab.sees("#history", "Type another Id").await;
     eventually("nothing is left", || workspace.browser_traces() == (0, 0)).await;
+    assert_eq!(tab.errors, [""; 0]);
 }

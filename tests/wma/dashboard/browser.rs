@@ -120,9 +120,29 @@ impl Tab {
             .await;
     }
 
+    /// The text that the element shows, or the value of a field.
+    pub async fn text(&mut self, selector: &str) -> String {
+        let element = element(selector);
+        self.until(&element).await;
+        let script =
+            format!("{element}.matches('input, textarea') ? {element}.value : {element}.innerText");
+        self.eval(&script).await.as_str().unwrap().to_owned()
+    }
+
+    pub async fn lacks(&mut self, selector: &str) {
+        self.until(&format!("!{}", element(selector))).await;
+    }
+
+    /// Waits until the page has been loaded anew.
+    pub async fn reload(&mut self) {
+        self.eval("window.isOld = true, location.reload()").await;
+        self.until("!window.isOld && document.querySelector('main h1')")
+            .await;
+    }
+
     /// Waits until a dialog has closed, and handed the focus back.
     pub async fn closed(&mut self) {
-        self.until("!document.querySelector('dialog')").await;
+        self.lacks("dialog").await;
     }
 
     pub async fn click(&mut self, selector: &str) {

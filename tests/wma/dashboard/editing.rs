@@ -264,12 +264,27 @@ async fn the_page_follows_the_theme_fits_a_narrow_window_and_asks_for_its_link()
 }
 
 #[tokio::test]
-async fn a_failed_try_takes_back_the_word_healthy() {
-    let (server, workspace) = registered(json!([{"id": 1}]), [json!({})]).await;
-    workspace.run(&["check", "site"]).await.succeeded();
+async fn health_is_fresh_beside_an_unsaved_edit_and_a_failed_try_takes_it_back() {
+    let other = json!({"name": "other", "effect": "write", "request": {"method": "POST"}});
+    let (server, workspace) = registered(json!([{"id": 1}]), [json!({}), other]).await;
     let ui = Ui::start(&workspace).await;
     let mut tab = ui.open("#/site/site").await;
+    tab.click("#describe").await;
+    tab.write("Lists all.").await;
+    tab.click("dialog .primary").await;
+    tab.closed().await;
+    tab.fill("#filter", "healthy").await;
+    tab.sees(".tools", "No tool matches").await;
+    workspace.run(&["check", "site"]).await.succeeded();
+    tab.sees(".tools", "list_items").await;
+    assert!(!tab.text(".tools").await.contains("other"));
+    tab.reload().await;
     tab.sees(".title", "healthy").await;
+    tab.sees("#save", "Save 1 edit").await;
+
+    // The check has also written a proof into the file.
+    tab.click("#reload").await;
+    tab.lacks(".banner .bad").await;
     drop(server);
     tab.click("#try").await;
     tab.sees(".title", "unreachable").await;

@@ -53,8 +53,8 @@ async fn e1_to_e5_only_the_dashboards_own_page_with_its_token_runs_a_tool() {
     for line in [
         "GET /api/sites",
         "GET /api/sites/site",
-        "GET /api/job",
-        "POST /api/job/file",
+        "GET /api/jobs",
+        "POST /api/jobs/file",
     ] {
         assert_eq!(ui.raw(line, &host, "").await.status, 401, "{line}");
     }
@@ -92,7 +92,7 @@ async fn e8_huge_or_deep_bodies_and_a_burst_leave_the_dashboard_answering() {
     let huge = ui.headers() + "content-length: 5000000000\r\n";
     assert_eq!(ui.raw(TRY, &huge, "").await.status, 413);
     let file = huge.replace("json", "octet-stream");
-    assert_eq!(ui.raw("POST /api/job/file", &file, "").await.status, 413);
+    assert_eq!(ui.raw("POST /api/jobs/file", &file, "").await.status, 413);
     let deep = format!(r#"{{"arguments": {{"q": {}"#, "[".repeat(100_000));
     assert_eq!(ui.raw(TRY, &ui.headers(), &deep).await.status, 400);
     let burst = (0..100).map(|_| ui.ask("GET /api/sites", Value::Null));
@@ -113,7 +113,9 @@ async fn a_request_names_no_file_and_approves_only_what_its_page_showed() {
     ] {
         assert_eq!(ui.raw(line, &ui.headers(), "").await.status, 404, "{line}");
     }
-    let named = ui.ask("POST /api/job", json!({"file": "site.json"})).await;
+    let named = ui
+        .ask("POST /api/jobs/add", json!({"file": "site.json"}))
+        .await;
     assert_eq!(named["error"]["code"], "bad_request");
 
     let shown = revision(&ui).await;
@@ -143,7 +145,7 @@ async fn being_told_to_end_during_a_capture_leaves_no_browser() {
     let workspace = Workspace::new();
     let mut ui = Ui::start(&workspace).await;
     let order = json!({"url": silent.local_addr().unwrap().to_string()});
-    ui.ask("POST /api/job", order).await;
+    ui.ask("POST /api/jobs/add", order).await;
     let _waiting = silent.accept().await.unwrap();
     let id = Pid::from_raw(ui.process.id().unwrap() as i32).unwrap();
     kill_process(id, Signal::TERM).unwrap();

@@ -3,15 +3,19 @@
 mod adding;
 mod agents;
 pub mod browser;
+mod club;
 mod editing;
 mod guards;
+mod logins;
+mod manners;
 mod reshaping;
 mod sending;
+mod upkeep;
 
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
-use tokio::process::Child;
+use tokio::process::{Child, Command};
 
 use crate::support::{Reply, Server, Workspace, spec};
 use browser::Tab;
@@ -33,7 +37,14 @@ struct Answer {
 
 impl Ui {
     async fn start(workspace: &Workspace) -> Self {
-        let mut command = workspace.contained(&["ui", "--port", "0", "--json"]);
+        Self::run(Self::command(workspace)).await
+    }
+
+    fn command(workspace: &Workspace) -> Command {
+        workspace.contained(&["ui", "--port", "0", "--json"])
+    }
+
+    async fn run(mut command: Command) -> Self {
         let mut process = command.spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines();
         let line = lines.next_line().await.unwrap().expect("a link");
@@ -88,6 +99,17 @@ impl Ui {
         let body = Some(body).filter(|body| !body.is_null());
         let body = body.map(|body| body.to_string()).unwrap_or_default();
         serde_json::from_str(&self.raw(line, &self.headers(), &body).await.body).unwrap()
+    }
+
+    /// The newest job, once it has ended.
+    #[cfg(unix)]
+    async fn last_job(&self) -> Value {
+        let mut now = self.ask("GET /api/jobs", Value::Null).await;
+        while now["jobs"][0]["running"] == true {
+            let line = format!("GET /api/jobs?after={}", now["version"]);
+            now = self.ask(&line, Value::Null).await;
+        }
+        now["jobs"][0].take()
     }
 }
 
