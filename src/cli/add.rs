@@ -20,7 +20,6 @@ use crate::policy::AllowedPosts;
 use crate::recording::{PageState, Recording};
 use crate::replay::{Runtime, Tape};
 use crate::secrets::{Session, Visitor};
-use crate::text::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -170,7 +169,7 @@ pub async fn capture(
         let recording = args.interactive.record(&egress, options, &progress).await?;
         (recording, progress.stop())
     } else {
-        let (stop, report) = (progress.stop(), |event| progress.report(&describe(event)));
+        let (stop, report) = (progress.stop(), |event| progress.report_exploring(event));
         (
             capture::explore(&egress, options, &report, stop.clone()).await?,
             stop,
@@ -235,25 +234,6 @@ pub fn check_for_login(
         return Ok(());
     }
     Err(Failure::new(Code::LoginRequired, message, suggestion).into())
-}
-
-pub fn describe(event: capture::Progress) -> String {
-    match event {
-        capture::Progress::Unsandboxed(reason) => {
-            format!("warning: The browser runs without its sandbox, since {reason}.")
-        }
-        capture::Progress::Step {
-            pages,
-            max_pages,
-            exchanges,
-            doing,
-        } => {
-            format!(
-                "{pages}/{max_pages} pages, {}: {doing}",
-                count(exchanges, "request")
-            )
-        }
-    }
 }
 
 pub fn page_count(text: &str) -> Result<usize, String> {

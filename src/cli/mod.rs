@@ -19,10 +19,12 @@ mod error;
 mod examples;
 mod exclude;
 mod export;
+mod findings;
 mod handover;
 mod http_options;
 mod import;
 mod interactive;
+mod launcher;
 pub mod library;
 mod list;
 mod local;
@@ -41,6 +43,7 @@ mod safety_report;
 mod secret_line;
 mod serve;
 mod skill;
+mod status_line;
 mod table;
 mod tools;
 mod typed_url;
@@ -113,7 +116,7 @@ enum Command {
     Disable(edit::Switch),
     /// Rename a tool
     Rename(edit::Rename),
-    /// Print what an MCP client needs to use a site
+    /// Print what an MCP client needs to start wma, for one site or for any
     Config(config::Args),
     /// Write a site's tools as an OpenAPI document, a WebMCP script or a browser extension
     Export(export::Args),
@@ -126,7 +129,7 @@ enum Command {
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Compile a built-in sample site, and call its tools through MCP
-    Demo,
+    Demo(demo::Args),
     #[cfg(feature = "internal-bench")]
     #[command(hide = true)]
     BareProxy(local::AllowLocal),
@@ -211,7 +214,7 @@ fn execute(cli: Cli) -> Outcome {
             Command::Restore(args) => remove::restore(&context, &args),
             Command::Doctor => doctor::run(&context).await,
             Command::Completions(args) => completions::run(&context, &args),
-            Command::Demo => demo::run(&context).await,
+            Command::Demo(args) => demo::run(&context, &args).await,
             #[cfg(feature = "internal-bench")]
             Command::BareProxy(local) => bare_proxy::run(&context, &local).await,
             Command::List => list::run(&context),

@@ -1,65 +1,72 @@
 //! Live progress on stderr, and Ctrl+C.
 
-use std::io::{IsTerminal, Write, stderr};
+use std::io::{IsTerminal, stderr};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use tokio_util::sync::CancellationToken;
-use unicode_width::UnicodeWidthChar;
 
 use super::output;
-use crate::secrets::{Redacted, redact};
+use super::status_line::StatusLine;
+use crate::capture;
+use crate::text::wording::count;
 
-/// One line that is rewritten in place on a terminal, and a line per report anywhere else.
+/// A moving display on a terminal, and a line per report anywhere else.
 pub struct Progress {
-    started: Instant,
-    in_place: bool,
+    audience: Audience,
     /// The last report, which is not repeated.
     last: Mutex<String>,
-    watcher: Option<Watcher>,
 }
 
-/// Someone who follows the work, and may stop it, from somewhere other than the terminal.
-struct Watcher {
-    report: Box<dyn Fn(&str) + Send + Sync>,
-    stop: CancellationToken,
+enum Audience {
+    Terminal(StatusLine),
+    Log {
+        started: Instant,
+    },
+    /// Someone who follows the work, and may stop it, from somewhere other than the terminal.
+    Watcher {
+        report: Box<dyn Fn(&str) + Send + Sync>,
+        stop: CancellationToken,
+    },
 }
 
 impl Progress {
     pub fn start() -> Self {
         let dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let audience = match stderr().is_terminal() && !dumb {
+            true => Audience::Terminal(StatusLine::default()),
+            false => Audience::Log {
+                started: Instant::now(),
+            },
+        };
         Self {
-            started: Instant::now(),
-            in_place: stderr().is_terminal() && !dumb,
+            audience,
             last: Mutex::default(),
-            watcher: None,
         }
     }
 
     /// Reports to a function instead of the terminal, and takes `stop` in place of Ctrl+C.
     pub fn watched(report: Box<dyn Fn(&str) + Send + Sync>, stop: CancellationToken) -> Self {
         Self {
-            started: Instant::now(),
-            in_place: false,
+            audience: Audience::Watcher { report, stop },
             last: Mutex::default(),
-            watcher: Some(Watcher { report, stop }),
         }
     }
 
     /// A token that is cancelled when the user asks to stop.
     pub fn stop(&self) -> CancellationToken {
-        let watcher = self.watcher.as_ref();
-        watcher.map_or_else(stop_on_interrupt, |watcher| watcher.stop.clone())
+        match &self.audience {
+            Audience::Watcher { stop, .. } => stop.clone(),
+            _ => stop_on_interrupt(),
+        }
     }
 
     /// A line that stays, and has no time before it.
     pub fn note(&self, text: &str) {
-        match &self.watcher {
-            Some(watcher) => (watcher.report)(text),
-            None => {
-                self.clear();
-                output::note(text);
-            }
+        match &self.audience {
+            Audience::Terminal(status) => status.print_above(text),
+            Audience::Log { .. } => output::note(text),
+            Audience::Watcher { report, .. } => report(text),
         }
     }
 
@@ -69,29 +76,34 @@ impl Progress {
             return;
         }
         text.clone_into(&mut last);
-        if let Some(watcher) = &self.watcher {
-            return (watcher.report)(text);
-        }
-        let line = format!("[{:>3}s] {text}", self.started.elapsed().as_secs());
-        if self.in_place && !text.starts_with("warning") {
-            overwrite(&redact(&line));
-        } else {
-            self.clear();
-            output::note(line);
+        match &self.audience {
+            Audience::Terminal(status) if text.starts_with("warning") => status.print_above(text),
+            Audience::Terminal(status) => status.show(text),
+            Audience::Log { started } => {
+                output::note(format!("[{:>3}s] {text}", started.elapsed().as_secs()));
+            }
+            Audience::Watcher { report, .. } => report(text),
         }
     }
 
-    fn clear(&self) {
-        if self.in_place {
-            overwrite(&redact(""));
-            let _ = write!(stderr(), "\r");
+    pub fn report_exploring(&self, event: capture::Progress) {
+        match event {
+            capture::Progress::Unsandboxed(reason) => self.report(&format!(
+                "warning: The browser runs without its sandbox, since {reason}."
+            )),
+            capture::Progress::Step {
+                pages,
+                max_pages,
+                exchanges,
+                doing,
+            } => match &self.audience {
+                Audience::Terminal(status) => status.show_pages(pages, max_pages, &doing),
+                _ => {
+                    let requests = count(exchanges, "request");
+                    self.report(&format!("{pages}/{max_pages} pages, {requests}: {doing}"));
+                }
+            },
         }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.clear();
     }
 }
 
@@ -113,19 +125,4 @@ pub fn stop_on_interrupt() -> CancellationToken {
     stop
 }
 
-/// Pads with spaces instead of erasing, which needs no escape codes on any platform.
-fn overwrite(line: &Redacted) {
-    let line = output::visible(&line.to_string());
-    let mut left = WIDTH;
-    let mut fits = |c: &char| {
-        left.checked_sub(c.width().unwrap_or(0))
-            .map(|l| left = l)
-            .is_some()
-    };
-    let line: String = line.chars().take_while(&mut fits).collect();
-    let _ = write!(stderr(), "\r{line}{}", " ".repeat(left));
-}
-
-/// A line that wrapped could not be rewritten, and few terminals are narrower than this.
-const WIDTH: usize = 78;
 const INTERRUPTED: i32 = 130;

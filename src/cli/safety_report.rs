@@ -72,6 +72,7 @@ impl SafetyReport {
         if self.changed.is_empty() {
             return;
         }
+        output::line("");
         output::line("These were sent, and may have changed the site:");
         for change in &self.changed {
             output::line(format!(

@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Context, Error, Outcome, output, table};
-use crate::spec::{Documentation, Param, Spec, Tool, Via};
+use crate::spec::{Param, Spec, Tool, Via};
 use crate::store::{InvalidTool, Site};
-use crate::text::wording::{clip, count, list};
+use crate::text::wording::{clip, list};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -83,32 +83,19 @@ pub fn documents(spec: &Spec) -> Vec<Value> {
     spec.tools.iter().map(document).collect()
 }
 
+/// The names of a tool's arguments, with `?` after each one that may be left out.
+pub fn arguments(tool: &Tool) -> String {
+    let optional = |param: &Param| if param.must_be_given() { "" } else { "?" };
+    let params = tool
+        .params
+        .iter()
+        .map(|(name, param)| format!("{name}{}", optional(param)));
+    let params: Vec<String> = params.collect();
+    list(params.iter().map(String::as_str), 44)
+}
+
 pub fn print_table(spec: &Spec) {
-    print_rows(spec.tools.iter());
-}
-
-/// The table without an OpenAPI document's disabled tools, which may be hundreds.
-pub fn print_overview(spec: &Spec) {
-    let is_spare = |t: &&Tool| !t.enabled && t.documentation == Some(Documentation::Openapi);
-    print_rows(spec.tools.iter().filter(|tool| !is_spare(tool)));
-    let spare = spec.tools.iter().filter(is_spare).count();
-    if spare > 0 {
-        let (spare, id) = (count(spare, "disabled tool"), &spec.id);
-        output::line(format!(
-            "The OpenAPI document also gave {spare}: wma tools {id}"
-        ));
-    }
-}
-
-fn print_rows<'a>(tools: impl Iterator<Item = &'a Tool>) {
     let row = |tool: &Tool| {
-        let optional = |param: &Param| if param.must_be_given() { "" } else { "?" };
-        let params = tool
-            .params
-            .iter()
-            .map(|(name, p)| format!("{name}{}", optional(p)));
-        let params: Vec<String> = params.collect();
-        let params = list(params.iter().map(String::as_str), 44);
         let (state, effect) = (state(tool).to_owned(), word(tool.effect));
         [
             tool.name.clone(),
@@ -119,11 +106,11 @@ fn print_rows<'a>(tools: impl Iterator<Item = &'a Tool>) {
             } else {
                 word(tool.proof.verdict) + tool.documentation.map_or("", |_| ", from docs")
             },
-            params,
+            arguments(tool),
         ]
     };
     let headings = ["TOOL", "STATE", "EFFECT", "PROOF", "ARGUMENTS"];
-    table::print(headings, tools.map(row));
+    table::print(headings, spec.tools.iter().map(row));
 }
 
 /// Up to `most` of the requests that gave no tool.

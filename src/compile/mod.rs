@@ -27,6 +27,7 @@ use originals::Made;
 use prove::Prover;
 pub use prove::{Finding, Open, Proved, Witnesses, Written, prove_written};
 use selection::choose;
+pub use selection::why_off;
 
 /// More tools than this make an agent choose worse.
 pub const MAX_ENABLED: usize = 25;

@@ -3,7 +3,7 @@
 use super::MAX_ENABLED;
 use super::redundancy::{has_rows_of, is_covered};
 use crate::infer::{Draft, Role};
-use crate::spec::{Effect, Shape, Verdict, Via};
+use crate::spec::{Effect, Shape, Tool, Verdict, Via};
 
 /// Puts the reads that work first, and enables the best of them.
 pub fn choose(drafts: &mut [Draft]) {
@@ -50,6 +50,11 @@ pub fn choose(drafts: &mut [Draft]) {
         }
     }
     enable_suppliers(drafts);
+}
+
+/// Why `choose` left a working read off.
+pub fn why_off(tool: &Tool) -> Option<&str> {
+    tool.evidence.iter().find_map(|line| line.strip_prefix(OFF))
 }
 
 fn doubt_after_proof(draft: &Draft) -> Option<&'static str> {

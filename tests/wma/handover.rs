@@ -64,10 +64,9 @@ async fn a_url_without_a_scheme_becomes_a_registered_site() {
     let id = address.replace(['.', ':'], "-");
     for part in [
         "Covered: 1 page",
-        "TOOL ",
+        "Your agent can use:\n  list_books(), proved\n      List books",
         &format!("{id}.wma.json"),
         "claude mcp add",
-        "mcpServers",
     ] {
         assert_contains(&run.stdout, part);
     }
@@ -194,8 +193,12 @@ async fn the_printed_command_survives_a_shell_whatever_the_path() {
     ];
     assert_eq!(words.lines().collect::<Vec<_>>(), expected);
 
-    let desktop: Value =
-        serde_json::from_str(printed.split_once("config.json:").unwrap().1).unwrap();
+    let mut config = workspace.command(&["config", "shop", "--client", "claude-desktop"]);
+    config.current_dir(&folder).env("WMA_HOME", "my home");
+    for name in ["WMA_BROWSER", "WMA_NO_SANDBOX", "SSL_CERT_FILE"] {
+        config.env_remove(name);
+    }
+    let desktop = Run::from(config.output().await.unwrap()).succeeded().json();
     let expected = json!({"command": wma, "args": ["serve", spec], "env": {"WMA_HOME": home}});
     assert_eq!(desktop, json!({"mcpServers": {"shop": expected}}));
 }

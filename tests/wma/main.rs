@@ -21,6 +21,9 @@ mod commands;
 
 mod compiler;
 
+#[cfg(unix)]
+mod configuring;
+
 mod cursors;
 
 mod dashboard;
@@ -56,9 +59,14 @@ mod outcomes;
 #[cfg(unix)]
 mod over_http;
 
+#[cfg(unix)]
+mod platforms;
+
 mod politeness;
 
 mod public;
+
+mod quickstart;
 mod release_1;
 
 mod reloading;

@@ -197,10 +197,27 @@ async fn a_review_is_offered_after_an_import_with_its_sample() {
     terminal.press("\r", "Raku firing").await;
     terminal.press("q", "").await;
     terminal.ended().await;
-    assert_contains(terminal.text(), "mcpServers");
+    assert_contains(terminal.text(), "claude mcp add");
 
     let mut terminal = Terminal::start(&workspace, &["import", "books.har", "--id", "b"], "");
     terminal.press("", "Review the tools now?").await;
+    terminal.press("n", "").await;
+    terminal.ended().await;
+}
+
+#[tokio::test]
+async fn a_capture_shows_one_moving_line_and_leaves_only_its_report() {
+    let (server, workspace) = (crate::handover::shop("GET").await, Workspace::new());
+    let mut terminal = Terminal::start(&workspace, &[&server.origin, "--id", "shop"], "");
+    terminal.press("", "of at most 60: open /").await;
+    assert_eq!(terminal.text().matches("exploring [").count(), 1);
+    terminal.press("", "Review the tools now?").await;
+    let screen = terminal.text();
+    assert_contains(&screen, "Your agent can use:\n  list_books(), proved");
+    assert!(
+        !screen.contains("exploring") && !screen.contains("proving"),
+        "{screen}"
+    );
     terminal.press("n", "").await;
     terminal.ended().await;
 }

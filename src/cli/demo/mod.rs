@@ -7,13 +7,44 @@ mod site;
 use serde_json::{Value, json};
 
 use super::progress::Progress;
-use super::{Context, Error, Outcome, add, handover, output, tools};
+use super::{Context, Error, Outcome, add, findings, handover, output, tools};
 use crate::store::Home;
 use crate::text::wording::{clip, count};
 use agent::Call;
 use site::SampleSite;
 
-pub async fn run(context: &Context) -> Outcome {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only run the sample site, on this port of this machine, until Ctrl+C; 0 takes a free one
+    #[arg(long, value_name = "PORT")]
+    site: Option<u16>,
+}
+
+pub async fn run(context: &Context, args: &Args) -> Outcome {
+    let site = SampleSite::start(args.site.unwrap_or(0))
+        .await
+        .map_err(|error| {
+            let message = format!("The sample site could not start: {error}.");
+            Error::new(
+                "io",
+                message,
+                "Give another port, with `wma demo --site PORT`.",
+            )
+        })?;
+    let url = format!("{}/seeds", site.origin);
+    if args.site.is_none() {
+        return show_the_job(context, &site, &url).await;
+    }
+    match context.json {
+        true => output::json(&json!({"url": url})),
+        false => output::line(format!(
+            "The sample site is at {url}, until you press Ctrl+C."
+        )),
+    }
+    tokio::signal::ctrl_c().await.map_err(Error::system)
+}
+
+async fn show_the_job(context: &Context, site: &SampleSite, url: &str) -> Outcome {
     let say = |text: &str| {
         if context.json {
             output::note(text)
@@ -21,7 +52,6 @@ pub async fn run(context: &Context) -> Outcome {
             output::line(text)
         }
     };
-    let site = SampleSite::start().await.map_err(Error::system)?;
     let folder = tempfile::tempdir().map_err(Error::system)?;
     let own = Context {
         home: Home::at(&folder.path().join("home"))?,
@@ -29,14 +59,13 @@ pub async fn run(context: &Context) -> Outcome {
         network: Default::default(),
         network_options: Vec::new(),
     };
-    let url = format!("{}/seeds", site.origin);
     say("1. Compile a sample site, a seed library that runs inside this demo:");
     say(&format!("   wma {url} --goal \"{GOAL}\""));
     say("");
-    let args = add::Args::new(&url, Some(GOAL), Some(ID));
+    let args = add::Args::new(url, Some(GOAL), Some(ID));
     let compiled = add::capture(&own, folder.path(), args, Progress::start()).await?;
     if !context.json {
-        handover::print_findings(&compiled);
+        findings::print(&compiled);
     }
     if !compiled.spec().tools.iter().any(|tool| tool.enabled) {
         return Err(handover::nothing_usable(&compiled));

@@ -1,4 +1,4 @@
-//! Serves the sample site on a free loopback port.
+//! Serves the sample site on loopback.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -24,8 +24,8 @@ pub struct SampleSite {
 }
 
 impl SampleSite {
-    pub async fn start() -> std::io::Result<Self> {
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
+    pub async fn start(port: u16) -> std::io::Result<Self> {
+        let listener = TcpListener::bind(("127.0.0.1", port)).await?;
         let origin = format!("http://{}", listener.local_addr()?);
         let writes = Arc::<AtomicUsize>::default();
         let mut task = JoinSet::new();
