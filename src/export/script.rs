@@ -59,6 +59,7 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = modules![
     "dashboard/dom.js",
+    "dashboard/wording.js",
     "export/webmcp.js",
     "export/extension/chrome.js",
     "export/extension/content.js",

@@ -23,9 +23,17 @@ struct Measure {
 
 /// The elements to leave out of `main`, beside those that `skips` does. None if it has no prose.
 pub fn within(main: ElementRef<'_>, skips: &dyn Fn(ElementRef<'_>) -> bool) -> Vec<NodeId> {
+    let is_in_view = |title: &ElementRef<'_>| {
+        !dom::ancestors(*title)
+            .take_while(|e| *e != main)
+            .any(is_aside)
+    };
     let mut page = Sifting {
         skips,
-        title: dom::tagged(main, &["h1"]).next().map(|title| title.id()),
+        title: dom::tagged(main, &["h1"])
+            .take(MOST_TITLES)
+            .find(is_in_view)
+            .map(|title| title.id()),
         measures: HashMap::new(),
         clutter: Vec::new(),
     };
@@ -140,13 +148,55 @@ impl Measure {
 fn is_aside(element: ElementRef<'_>) -> bool {
     let is_unshown = |class: &str| {
         class.contains("popover")
+            || class == "modal"
             || (listed("hide hidden", class) && !dom::is_shown_when_wide(element))
     };
+    let is_prompt = |class: &str| {
+        listed("sr-only visually-hidden screen-reader-text", class)
+            || class
+                .rsplit(['-', '_'])
+                .next()
+                .is_some_and(|last| listed("social share sharing", last))
+    };
+    let is_brief = || dom::tagged(element, &["h1", "p"]).next().is_none();
+    let is_button = dom::tag(element) == "a"
+        && element
+            .value()
+            .classes()
+            .any(|class| listed("btn button", class));
     listed("aside footer img figcaption label", dom::tag(element))
         || element.attr("role") == Some("button")
         || element.value().classes().any(is_unshown)
+        || (element.value().classes().any(is_prompt) && is_brief())
+        || is_button
+        || is_jump(element)
 }
 
+/// Whether a link only moves about its own page, and is no part of a sentence or a heading.
+fn is_jump(element: ElementRef<'_>) -> bool {
+    let stays = match element.attr("href") {
+        Some(href) => href.starts_with('#') || href.starts_with("javascript:"),
+        None => element.attr("onclick").is_some(),
+    };
+    let stands_alone = |block: ElementRef<'_>| {
+        listed("div section header", dom::tag(block)) && !is_in_a_sentence(block)
+    };
+    dom::tag(element) == "a"
+        && stays
+        && dom::ancestors(element)
+            .find(|e| !dom::inline(*e))
+            .is_some_and(stands_alone)
+}
+
+fn is_in_a_sentence(block: ElementRef<'_>) -> bool {
+    let runs = block
+        .children()
+        .take(FEW_WORDS)
+        .filter_map(|node| node.value().as_text());
+    runs.map(|run| run.trim().len()).sum::<usize>() >= PROSE
+}
+
+const MOST_TITLES: usize = 8;
 const WRITTEN: &str = "p h2 h3 h4 h5 h6 li dl table pre blockquote";
 /// The fewest bytes that are read, and not only glanced at.
 const PROSE: usize = 80;

@@ -1,6 +1,9 @@
 //! What a page declares of its subject for machines: JSON-LD, microdata, Open Graph and its
 //! framework's state.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use scraper::{ElementRef, Html};
 use serde_json::{Map, Value, json};
 
@@ -65,8 +68,9 @@ fn entities(document: &Html) -> Vec<Value> {
     let (mut linked, mut marked, mut tags) = (Vec::new(), Vec::new(), Map::new());
     for element in document.root_element().descendent_elements() {
         if element.attr("type") == Some("application/ld+json") {
-            // Sites leave line breaks in their strings.
+            // Sites leave line breaks in their strings, and wrap the whole as XHTML asks.
             let text = String::from_iter(element.text()).replace(char::is_control, " ");
+            let text = CDATA.replace_all(&text, "");
             flatten(serde_json::from_str(&text).unwrap_or_default(), &mut linked);
         } else if let Some(kind) = element.attr("itemtype") {
             let mut entity = json!({"@type": kind, SOURCE: "microdata"});
@@ -80,7 +84,12 @@ fn entities(document: &Html) -> Vec<Value> {
     }
     linked.truncate(MOST_ENTITIES);
     let people = linked.clone();
-    for author in linked.iter_mut().filter_map(|own| own.get_mut("author")) {
+    let authors = linked.iter_mut().filter_map(|own| own.get_mut("author"));
+    let authors = authors.flat_map(|own| match own {
+        Value::Array(several) => several.as_mut_slice(),
+        one => std::slice::from_mut(one),
+    });
+    for author in authors.take(MOST_ENTITIES) {
         let is_it = |e: &&Value| author.get("@id").is_some() && e.get("@id") == author.get("@id");
         if let Some(person) = people.iter().find(is_it) {
             author.clone_from(person);
@@ -157,5 +166,7 @@ fn open_graph(tags: &Value) -> Value {
 pub const SOURCE: &str = "@source";
 /// Of any other property in microdata, the first value counts.
 const REPEATED: &str = "recipeIngredient author offers";
+static CDATA: LazyLock<Regex> =
+    LazyLock::new(|| super::walls::pattern(r"^[\s/*]*<!\[CDATA\[[\s/*]*|[\s/*]*\]\]>[\s/*]*$"));
 const MOST_ENTITIES: usize = 100;
 const MOST_HEADINGS: usize = 4;

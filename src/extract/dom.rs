@@ -117,7 +117,7 @@ pub fn is_shown_when_wide(element: ElementRef<'_>) -> bool {
         .value()
         .classes()
         .filter_map(|class| class.rsplit_once(':'));
-    ends.any(|(_, display)| listed("block flex grid inline inline-block", display))
+    ends.any(|(_, display)| listed("block flex grid inline inline-block inline-flex", display))
 }
 
 /// Whether an element runs on in its line, instead of starting a block.

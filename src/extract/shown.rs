@@ -1,5 +1,6 @@
 //! A value as a page shows it: its words, and what the page says of them by marks and icons.
 
+use ego_tree::NodeRef;
 use scraper::{ElementRef, Node};
 
 use super::{dom, signs};
@@ -202,7 +203,7 @@ fn write(element: ElementRef<'_>, inside: Option<Change>, text: &mut String) {
         };
         if let Some(other) = stand_in(child) {
             text.push_str(&other);
-        } else if !dom::is_silent(child) {
+        } else if !dom::is_silent(child) && !is_hidden_word(child) {
             let is_block = !dom::inline(child);
             text.extend((is_block || dom::stands_apart(child)).then_some(' '));
             match Change::of(child).filter(|change| Some(*change) != inside) {
@@ -216,6 +217,24 @@ fn write(element: ElementRef<'_>, inside: Option<Change>, text: &mut String) {
             text.extend(is_block.then_some(' '));
         }
     }
+}
+
+/// Whether a class hides an element among words that are shown.
+fn is_hidden_word(element: ElementRef<'_>) -> bool {
+    let is_words = |node: NodeRef<'_, Node>| {
+        node.value()
+            .as_text()
+            .is_some_and(|text| !text.trim().is_empty())
+    };
+    dom::tag(element) == "span"
+        && element
+            .attr("class")
+            .is_some_and(|class| listed("hidden d-none", class))
+        && element
+            .prev_sibling()
+            .into_iter()
+            .chain(element.next_sibling())
+            .any(is_words)
 }
 
 /// Whether text has the sign of a currency.

@@ -101,7 +101,8 @@ fn texts_at(value: &Value, path: &str) -> Vec<String> {
         }
         Value::String(_) | Value::Number(_) if path.is_empty() => {
             // Sites escape these texts as they do their pages.
-            let text = Some(plain(value)).filter(|text| text.len() <= LONGEST_VALUE);
+            let text = Some(plain(value))
+                .filter(|text| text.len() <= LONGEST_VALUE && !UNFILLED.is_match(text));
             let parsed = text.and_then(|text| dom::parse(&text).ok());
             Vec::from_iter(parsed.map(|own| dom::text(own.root_element())))
         }
@@ -229,6 +230,9 @@ fn digits(text: &str) -> String {
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| super::walls::pattern(r"[0-9]+(?:[.,' ]{1,2}[0-9]+){0,3}"));
+/// A template's variable, which was sent in place of its value.
+static UNFILLED: LazyLock<Regex> =
+    LazyLock::new(|| super::walls::pattern(r"^\$[a-z_{][a-z_.}]*$|\{\{"));
 static DAY: LazyLock<Regex> =
     LazyLock::new(|| super::walls::pattern("^[0-9]{4}-[0-9]{2}-[0-9]{2}"));
 static SOLD_OUT: LazyLock<Regex> = LazyLock::new(|| super::walls::pattern(SOLD_OUT_WORDS));

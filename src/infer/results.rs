@@ -8,10 +8,10 @@ use super::endpoint::Endpoint;
 use super::inputs::Plan;
 use super::shapes::{self, Answer};
 use crate::extract::forms::{self, Kind};
-use crate::extract::{Data, json};
+use crate::extract::{Data, dom, json};
 use crate::model::grammar::ascii_words;
 use crate::model::page::record::{self, Seen};
-use crate::model::page::{Page, cards, lists, nested};
+use crate::model::page::{Page, busy, cards, lists, nested};
 use crate::secrets::is_secret_field;
 use crate::spec::{Extraction, Field, FieldType, Format, Shape};
 
@@ -155,7 +155,8 @@ fn from_pages(
     }
     if !asking.is_keyed {
         return Ok(vec![
-            rows(&|list| list.share >= lists::MAIN_SHARE).unwrap_or_else(record),
+            rows(&|list| list.share >= lists::MAIN_SHARE || lists::is_catalogue(&pages, list))
+                .unwrap_or_else(record),
         ]);
     }
     // A record may list others, as a category does its members. Each reading can then be wanted.
@@ -166,8 +167,14 @@ fn from_pages(
             .max()
             .unwrap_or(0)
     };
+    // What a product or a recipe lists beside itself is offers and comments.
+    let least_share = |list: &lists::List| match busy::subject(&pages) {
+        Some(_) => 0.7,
+        None if lists::is_catalogue(&pages, list) => 0.0,
+        None => 0.3,
+    };
     let members = rows(&|list| {
-        list.share >= 0.3
+        list.share >= least_share(list)
             && ((most(list) >= 4 && links_on(&pages, list))
                 || (most(list) >= 8 && !list.columns.is_empty()))
     });
@@ -183,10 +190,20 @@ fn from_pages(
 fn links_on(pages: &[&Page], list: &lists::List) -> bool {
     let fields = cards::fields(pages, list);
     let titled = fields.contains_key("title") || !list.columns.is_empty();
-    titled
-        && fields
-            .values()
-            .any(|field| field.attribute.as_deref() == Some("href"))
+    let leaves = |page: &&Page| {
+        let rows = lists::rows(page, list).into_iter();
+        let links = rows.filter_map(|row| {
+            dom::tagged(row, &["a"]).find_map(|a| dom::link(a.attr("href")?, &page.base))
+        });
+        let (own, others): (Vec<_>, Vec<_>) = links.partition(|link| {
+            link.fragment().is_some_and(|at| !at.contains('/'))
+                && link.path() == page.url.path()
+                && link.query() == page.url.query()
+        });
+        others.len() >= own.len()
+    };
+    let is_link = |field: &Field| field.attribute.as_deref() == Some("href");
+    titled && fields.values().any(is_link) && pages.iter().all(leaves)
 }
 
 /// The texts that a good part of all kinds of page have. One record may show on a few kinds.

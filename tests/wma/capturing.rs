@@ -159,8 +159,14 @@ async fn robots_txt_and_the_page_limit_are_obeyed() {
     assert!(
         requests
             .iter()
-            .all(|r| !r.target.contains("private") && !r.target.contains("sort"))
+            .all(|r| r.target != "/private" && !r.target.contains("sort"))
     );
+    // What a permitted page loads is loaded. wma never asks for it by itself.
+    let mut closed = requests
+        .iter()
+        .filter(|r| r.target.starts_with("/private/"))
+        .peekable();
+    assert!(closed.peek().is_some() && closed.all(|r| !r.header("sec-fetch-dest").is_empty()));
     requests.retain(|r| {
         r.headers
             .get("sec-fetch-dest")

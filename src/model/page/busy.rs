@@ -2,9 +2,9 @@
 
 use scraper::ElementRef;
 
-use super::marks::{self, Scope};
-use super::{Page, css};
-use crate::extract::{declared, dom};
+use super::marks::{self, Marked, Scope};
+use super::{Page, css, values};
+use crate::extract::{declared, dom, shown};
 use crate::spec::{Extraction, Field};
 use crate::text::words::listed;
 
@@ -41,7 +41,21 @@ pub fn add_header(pages: &[&Page], how: &mut Extraction) {
     });
     let scopes: Vec<Scope<'_>> = scopes.collect();
     let found = marks::fields(&scopes).into_iter();
-    let facts = found.filter(|(name, _)| listed(FACTS, name));
+    let is_sure = |name: &str, own: &Marked| {
+        let mut texts = own
+            .texts
+            .iter()
+            .zip(&scopes)
+            .filter_map(|(text, scope)| Some((text.as_ref()?, scope)));
+        match name {
+            "price" => texts.all(|(text, scope)| !is_undercut(text, scope)),
+            "rating" => texts.all(|(text, _)| text.contains(|c: char| c.is_numeric() || c == '★')),
+            // A product's date may be that of its delivery.
+            "date" => how.subject.as_deref() != Some("product"),
+            _ => listed(FACTS, name),
+        }
+    };
+    let facts = Vec::from_iter(found.filter(|(name, own)| is_sure(name, own))).into_iter();
     let captioned = scopes
         .first()
         .into_iter()
@@ -49,6 +63,13 @@ pub fn add_header(pages: &[&Page], how: &mut Extraction) {
     for (name, field) in facts.map(|(name, own)| (name, own.field)).chain(captioned) {
         how.fields.entry(name).or_insert(field);
     }
+}
+
+/// Whether a somewhat lower price is shown too. A style sheet may strike this one out.
+fn is_undercut(price: &str, scope: &Scope<'_>) -> bool {
+    let others = values::amounts(&shown::text(scope.part));
+    let is_lower = |own: &f64| others.iter().any(|other| other < own && other * 2.0 > *own);
+    values::amounts(price).first().is_some_and(is_lower)
 }
 
 /// The values that are written as "Code: 12345".
@@ -75,6 +96,6 @@ fn captioned(scope: Scope<'_>) -> Vec<(String, Field)> {
         .collect()
 }
 
-const FACTS: &str = "price rating date place author company brand location";
+const FACTS: &str = "place author company brand location";
 const HEADER: usize = 700;
 const PAGES_READ: usize = 4;

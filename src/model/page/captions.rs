@@ -24,12 +24,17 @@ impl Spot<'_> {
                 .find(|word| listed(PLURALS, word))
         };
         let known = || {
-            wrappers
-                .iter()
-                .flat_map(|e| class_words(*e))
-                .find(|word| listed(KNOWN, word))
+            wrappers.iter().flat_map(|e| class_words(*e)).find(|word| {
+                listed(KNOWN, word)
+                    && (word != "price" || self.texts().any(|text| text.contains(char::is_numeric)))
+            })
         };
+        let tag = wrappers
+            .iter()
+            .map(|e| dom::tag(*e))
+            .find(|tag| *tag == "address");
         declared
+            .or(tag)
             .map(field_name)
             .or_else(plural)
             .or_else(known)

@@ -180,7 +180,14 @@ pub(super) fn of_rows(rows: &[ElementRef<'_>], context: Context<'_>) -> IndexMap
         .iter()
         .filter(worded)
         .filter(|spot| spot.varies() && matches!(spot.reading, Reading::Whole | Reading::Own))
-        .find(titled);
+        .filter(titled);
+    // A mark that few rows have, or their brand, may come first.
+    let is_usual =
+        |spot: &Spot<'_>| spot.found.iter().filter(|row| !row.is_empty()).count() * 2 > rows.len();
+    let is_its_link = |spot: &Spot<'_>| link.is_some_and(|link| link.overlaps(spot));
+    let title = title
+        .rev()
+        .max_by_key(|spot| (is_usual(spot), spot.is_heading() && is_its_link(spot)));
 
     let mut fields = IndexMap::new();
     let mut contents: Vec<Vec<String>> = Vec::new();

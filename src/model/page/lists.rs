@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use scraper::ElementRef;
 
-use super::{Page, css, groups};
+use super::{Page, busy, css, groups};
 use crate::extract::dom;
 use crate::extract::table::Table;
 
@@ -167,6 +167,23 @@ pub fn without_fixtures(pages: &[&Page], list: List) -> List {
     }
 }
 
+/// Whether a list is what its pages are for, however much they say around it: it has many cards,
+/// each with a linked heading, and no page declares another subject.
+pub fn is_catalogue(pages: &[&Page], list: &List) -> bool {
+    let has_many = |page: &&Page| {
+        let rows = rows(page, list);
+        // Teasers follow what they are for.
+        let before = page.content().take_while(|e| Some(e) != rows.first());
+        let texts = before
+            .flat_map(|e| e.children())
+            .filter_map(|node| node.value().as_text());
+        let lead: usize = texts.map(|text| text.trim().len()).sum();
+        let cards: usize = rows.iter().map(|row| page.weight(*row)).sum();
+        rows.len() >= MANY_CARDS && lead < cards && rows.into_iter().all(groups::is_headed)
+    };
+    list.share >= MAIN_SHARE / 2.0 && pages.iter().any(has_many) && busy::subject(pages).is_none()
+}
+
 /// The row elements of a list on a page.
 pub fn rows<'a>(page: &'a Page, list: &List) -> Vec<ElementRef<'a>> {
     let found = matches(page, &list.css);
@@ -235,7 +252,35 @@ fn siblings<'a>(page: &Page, parent: ElementRef<'a>) -> Vec<Vec<ElementRef<'a>>>
                 .push(child);
         }
     }
-    let mut groups: Vec<_> = groups.into_values().filter(|rows| rows.len() > 1).collect();
+    // Where nearly all have one class, the few that have no like build are notices among the rows.
+    let has_strays = |tag: &str, all: &[ElementRef<'_>]| {
+        let mut classed = groups
+            .iter()
+            .filter(|((own, _), _)| *own == tag)
+            .map(|(_, rows)| rows);
+        classed.any(|rows| {
+            let parts = |e: &ElementRef<'_>| -> HashSet<String> {
+                e.descendent_elements()
+                    .skip(1)
+                    .take(40)
+                    .map(css::signature)
+                    .collect()
+            };
+            let usual = parts(&rows[rows.len() / 2]);
+            let is_stray =
+                |e: &ElementRef<'_>| parts(e).intersection(&usual).count() * 3 < usual.len();
+            let is_most =
+                rows.len() >= 10 && rows.len() < all.len() && rows.len() * 5 >= all.len() * 4;
+            let ids: HashSet<_> = rows.iter().map(|row| row.id()).collect();
+            is_most
+                && usual.len() >= 9
+                && all.iter().filter(|e| !ids.contains(&e.id())).all(is_stray)
+        })
+    };
+    let kept = groups.iter().filter(|((tag, class), rows)| {
+        rows.len() > 1 && !(class.is_empty() && has_strays(tag, rows))
+    });
+    let mut groups: Vec<_> = kept.map(|(_, rows)| rows.clone()).collect();
     groups.dedup();
     groups
 }
@@ -344,10 +389,23 @@ fn selector(page: &Page, group: &[ElementRef<'_>]) -> Option<String> {
         dom::ancestors(e).map(unnumbered).collect::<Vec<_>>()
     };
     let headings = |e: ElementRef<'_>| Table::of(e).map(|table| table.columns);
+    // Tables that lay out a page are told from one of rows by their width.
+    let width = |e: ElementRef<'_>| {
+        let lines = dom::ancestors(e)
+            .next()
+            .filter(|_| own == "tr")?
+            .child_elements();
+        lines
+            .take(3)
+            .map(|line| line.child_elements().count())
+            .max()
+    };
     let (family, columns) = (lineage(first), headings(first));
     css::anchored(first, &own, |css| {
         let peers = |e: &ElementRef<'_>| {
-            lineage(*e) == family && (group.len() > 1 || headings(*e) == columns)
+            lineage(*e) == family
+                && (group.len() > 1 || headings(*e) == columns)
+                && width(*e) == width(first)
         };
         matches(page, css).iter().all(peers)
     })
@@ -428,3 +486,5 @@ const CANDIDATES: usize = 6;
 const ROW_TEXT: usize = 300;
 const TABLE_BONUS: f64 = 1.5;
 const UNCHANGING: f64 = 0.3;
+/// More than a page shows of teasers.
+const MANY_CARDS: usize = 15;

@@ -27,7 +27,7 @@ pub(super) fn add_lists(pages: &[&Page], how: &mut Extraction) {
 }
 
 /// Whether a list on a busy page is of other records, or of what readers have added. A recipe's
-/// own lists are long too.
+/// own lists are long too, and have no dates.
 fn is_aside(pages: &[&Page], list: &List, how: &Extraction) -> bool {
     pages.iter().any(|page| {
         let rows = lists::rows(page, list);
@@ -35,7 +35,12 @@ fn is_aside(pages: &[&Page], list: &List, how: &Extraction) -> bool {
         let links = rows.iter().flat_map(|row| dom::tagged(*row, &["a"]));
         let linked: usize = links.map(|link| page.weight(link)).sum();
         match how.subject.as_deref() {
-            Some("recipe") => linked * 2 > all,
+            Some("recipe") => {
+                linked * 2 > all
+                    || rows
+                        .iter()
+                        .any(|row| dom::tagged(*row, &["time"]).next().is_some())
+            }
             _ => linked * 5 > all || all > LONG_LIST,
         }
     })
@@ -70,7 +75,7 @@ pub fn has_own_facts(pages: &[&Page], how: &Extraction) -> bool {
     };
     let has_list = how.fields.values().any(|field| !field.fields.is_empty());
     let found: Vec<_> = pages.iter().take(PAGES_READ).filter_map(facts).collect();
-    has_list && found.iter().any(|own| *own != found[0])
+    has_list && (how.subject.is_some() || found.iter().any(|own| *own != found[0]))
 }
 
 fn as_field(pages: &[&Page], list: &List, how: &Extraction) -> Option<(String, Field)> {

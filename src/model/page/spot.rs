@@ -8,7 +8,7 @@ use crate::extract::figures::Locale;
 use crate::extract::shown::{self, Change};
 use crate::spec::{Field, FieldType};
 use crate::text::words::{listed, mentions, words};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use scraper::{ElementRef, Selector};
 use std::collections::{HashMap, HashSet};
 
@@ -182,8 +182,14 @@ impl<'a> Spot<'a> {
         };
         let builds: Vec<Vec<&str>> = self.elements().map(build).collect();
         let usual = &builds[builds.len() / 2];
+        // After the same opening words, one link and what follows it are two values.
+        let is_captioned = || {
+            let opening = |e: ElementRef<'a>| Some(e.first_child()?.value().as_text()?.trim());
+            let openings: HashSet<Option<&str>> = self.elements().map(opening).collect();
+            openings.len() == 1 && openings.iter().flatten().any(|own| !own.is_empty())
+        };
         builds.len() >= 5
-            && (2..=MOST_IN_A_LINE).contains(&usual.len())
+            && (2..=MOST_IN_A_LINE).contains(&(usual.len() + usize::from(is_captioned())))
             && usual.contains(&"a")
             && builds.iter().filter(|own| *own == usual).count() * 10 >= builds.len() * 7
             && self.elements().all(|e| own_text(e).len() <= 40)
@@ -217,6 +223,32 @@ impl<'a> Spot<'a> {
             && !self.texts().all(|text| text.ends_with(':'))
     }
 
+    /// The tags of which each of its elements has one child, which is built alike whatever its class.
+    fn varying_wrappers(&self) -> HashSet<&'a str> {
+        let mut builds: HashMap<&str, Vec<Option<String>>> = HashMap::new();
+        let mut classes: HashMap<&str, HashSet<String>> = HashMap::new();
+        for child in self.elements().flat_map(|parent| parent.child_elements()) {
+            let tag = dom::tag(child);
+            let is_only = || {
+                let later = child.next_siblings().filter_map(ElementRef::wrap);
+                later.take(MAX_CHILDREN).all(|other| dom::tag(other) != tag)
+            };
+            let first = child.child_elements().next().map(css::lasting_signature);
+            builds
+                .entry(tag)
+                .or_default()
+                .push(first.filter(|own| own.contains('.') && is_only()));
+            classes
+                .entry(tag)
+                .or_default()
+                .insert(css::lasting_signature(child));
+        }
+        builds.retain(|tag, all| {
+            classes[tag].len() > 1 && all.iter().all(|own| own.is_some() && *own == all[0])
+        });
+        builds.into_keys().collect()
+    }
+
     pub fn children(&self) -> Vec<Self> {
         // A second class tells children apart only where one parent has both. Elsewhere it is a state.
         let mut together = HashSet::new();
@@ -229,7 +261,9 @@ impl<'a> Spot<'a> {
                 }
             }
         }
+        let wrappers = self.varying_wrappers();
         let kind = |child| match css::lasting_signature(child) {
+            _ if wrappers.contains(dom::tag(child)) => css::with_classes(dom::tag(child), []),
             lasting if together.contains(&lasting) || dom::tag(child) == "dd" => {
                 css::signature(child)
             }
@@ -265,17 +299,28 @@ impl<'a> Spot<'a> {
             reading: Reading::Whole,
         };
         let mut spots = Vec::new();
-        let signatures: Vec<String> = kinds.keys().cloned().collect();
+        let samples = kinds
+            .iter()
+            .filter_map(|(step, found)| Some((step.clone(), *found.iter().flatten().next()?)));
+        let samples: Vec<(String, ElementRef<'_>)> = samples.collect();
         for (step, found) in kinds.into_iter().take(MAX_CHILDREN) {
-            // `a` would match `a.author` too.
-            let narrower = signatures.iter().filter_map(|other| {
-                other
-                    .strip_prefix(&step)?
-                    .strip_prefix('.')?
-                    .split('.')
-                    .next()
+            // `a` would match `a.author` too, and `p.wide` a `p.note.wide`.
+            let own = Selector::parse(&step).ok();
+            let caught = samples.iter().filter(|(other, sample)| {
+                *other != step && own.as_ref().is_some_and(|own| own.matches(sample))
             });
-            let step = narrower.fold(step.clone(), |css, class| format!("{css}:not(.{class})"));
+            let is_theirs = |class: &&str| {
+                found
+                    .iter()
+                    .flatten()
+                    .all(|e| e.value().classes().all(|own| own != *class))
+            };
+            let narrower: IndexSet<&str> = caught
+                .filter_map(|(other, _)| other.split('.').skip(1).find(is_theirs))
+                .collect();
+            let step = narrower
+                .into_iter()
+                .fold(step.clone(), |css, class| format!("{css}:not(.{class})"));
             let count = found[0].len();
             // One row in a long list may be of another kind, as a notice among stories is.
             let alike = found.iter().filter(|row| row.len() == count).count();
@@ -332,7 +377,23 @@ impl<'a> Spot<'a> {
         let one_link = self.hrefs().len() == 1;
         let is_data =
             self.varies() || self.is_time() || one_link || in_some || self.known_name().is_some();
-        self.is_worded() && !is_no_icon && is_data && (self.varies() || self.hrefs().len() <= 1)
+        self.is_worded()
+            && !is_no_icon
+            && is_data
+            && !self.is_prompt()
+            && (self.varies() || self.hrefs().len() <= 1)
+    }
+
+    /// Whether it only tells how to use a form or a link, in the same words in each row.
+    fn is_prompt(&self) -> bool {
+        let is_in = |tags| self.lineage().any(|e| listed(tags, dom::tag(e)));
+        let holders = self.found.iter().filter(|row| !row.is_empty()).count();
+        let is_everywhere = holders >= 10 && holders * 10 >= self.found.len() * 9;
+        let is_named = || self.known_name().is_some();
+        !self.varies()
+            && holders > 1
+            && (is_in("form label")
+                || (is_everywhere && self.hrefs().is_empty() && !self.is_time() && !is_named()))
     }
 
     pub fn hrefs(&self) -> HashSet<&str> {

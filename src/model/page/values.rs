@@ -52,19 +52,41 @@ pub fn is_price(text: &str) -> bool {
     PRICE.is_match(text) && text.matches(char::is_alphabetic).count() <= 12
 }
 
+/// Each amount of money in a text, but for those that are struck out.
+pub fn amounts(text: &str) -> Vec<f64> {
+    let number = |found: regex::Match<'_>| {
+        let written = found.as_str().trim_matches(|c: char| !c.is_ascii_digit());
+        let cents = written
+            .rsplit_once(['.', ','])
+            .filter(|(_, cents)| cents.len() <= 2);
+        let (whole, cents) = cents.unwrap_or((written, ""));
+        format!(
+            "{}.{cents}",
+            whole.replace(|c: char| !c.is_ascii_digit(), "")
+        )
+        .parse()
+        .ok()
+    };
+    let standing = text.split("~~").step_by(2);
+    standing
+        .flat_map(|part| MONEY.find_iter(part))
+        .filter_map(number)
+        .collect()
+}
+
 fn tally<'a>(texts: impl Iterator<Item = &'a str>) -> IndexMap<&'a str, usize> {
     let mut counts = IndexMap::new();
     texts.for_each(|text| *counts.entry(text).or_default() += 1);
     counts
 }
 
-static PRICE: LazyLock<Regex> = LazyLock::new(|| {
+static MONEY: LazyLock<Regex> = LazyLock::new(|| {
     let sign = r"(?:\p{Sc}|[円元원]|\b(?:EUR|USD|GBP|CHF|PLN|SEK|NOK|DKK|RON|zł|kr|lei|Kč|Ft|руб|TL|Rs)\b)";
     let amount = r"[0-9]+(?:[.,' ][0-9]+)*\p{No}*";
-    pattern(&format!(
-        r"^[^0-9(~]*(?:{sign}\.? ?{amount}|{amount}(?:[.,]-)? ?{sign})[^0-9/~]*$"
-    ))
+    pattern(&format!(r"{sign}\.? ?{amount}|{amount}(?:[.,]-)? ?{sign}"))
 });
+static PRICE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"^[^0-9(~]*(?:{})[^0-9/~]*$", MONEY.as_str())));
 static RATING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?:[★☆½]{3,10}|[0-9](?:[.,][0-9]+)? ?(?:/|\p{L}+(?: \p{L}+)?) ?(?:5|10)\b[^0-9]*)$")
 });

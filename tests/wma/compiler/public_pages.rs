@@ -45,7 +45,9 @@ async fn product(declare: fn(Value) -> String) -> Value {
         Reply::html(format!(
             "<!doctype html><title>{title}</title><script type=application/{kind}>{data}</script>
             <main><p>Kilns, looms, easels, sextants and lanterns, and all else that a workshop may need.</p></main>
-            <main><div><h1>{title}</h1><s class=was>€999.00</s> <b class=now>€{id}.50</b> <i class=code>{serial}</i></div>
+            <main><div><h1>{title}</h1><s class=was>€999.00</s> <b class=now>€{id}.50</b> <i class=code>{serial}</i>
+            <a href=#reviews>Jump</a><ul class=meta__social><li>Pass it on</ul></div>
+            <div class=modal><h1>Your basket is empty</h1><p>Begin shopping now, and see what we have put aside for workshops such as your own.</p></div>
             <div><img src=/big.jpg alt=Front><label>Amount <input value=1></label><span>Hurry, {id} are looking</span></div>
             <div class=overflow-hidden><p>The {title} was made for {craft}, and has been oiled and tried by our own people in the yard.</p>
             <p>Weighs {id} g.</p></div><h2>Others bought</h2>{others}</main>"
@@ -70,7 +72,16 @@ async fn a_product_has_the_fields_that_it_declares_and_only_its_prose() {
     );
     assert_eq!(record["sku"], stock()[8].serial);
     assert!(record["text"].as_str().unwrap().ends_with(text), "{record}");
-    for junk in ["big.jpg", "Hurry", "mount", "Others", "Amber kiln"] {
+    for junk in [
+        "big.jpg",
+        "Hurry",
+        "mount",
+        "Others",
+        "Amber kiln",
+        "basket",
+        "Jump",
+        "Pass it",
+    ] {
         assert!(!record.to_string().contains(junk), "{junk}: {record}");
     }
 }
@@ -127,14 +138,16 @@ async fn a_price_in_cents_and_a_currency_that_the_page_denies_are_not_taken() {
 async fn a_page_of_5_mb_gives_its_visible_values() {
     let record = product(|mut data| {
         let review = json!({"@type": "Review", "reviewBody": "It is as it should be. ".repeat(10)});
-        data["review"] = vec![review; 10_000].into();
-        let teasers = "<div class=card><a href=/more><img src=/a.jpg alt=More><b>More like it</b></a><p>See this one too, in all of its many sizes and colours.</p></div>".repeat(18_000);
+        data["review"] = vec![review; 8_000].into();
+        let teasers = "<div class=card><a href=/more><img src=/a.jpg alt=More><b>More like it</b></a><p>See this one too, in all of its many sizes and colours.</p></div>".repeat(23_000);
         format!("{data}</script><aside>{teasers}</aside><script>")
     });
     let record = record.await;
     assert_eq!(
         (&record["title"], &record["price"]),
-        (&json!("Basalt sextant"), &json!(109.5))
+        (&json!("Basalt sextant"), &json!(109.5)),
+        "{:.600}",
+        record.to_string()
     );
     assert!(record.to_string().len() < 600, "{record}");
 }
@@ -213,4 +226,118 @@ async fn a_login_menu_and_an_offer_in_the_margin_are_no_wall() {
     });
     let site = tour.await.open("/items").compile().await;
     assert_eq!(site.titles("list_items", json!({})).await, titles(&stock()));
+}
+
+#[tokio::test]
+async fn declared_data_may_be_wrapped_for_xhtml() {
+    let record = product(|data| format!("/*<![CDATA[*/ {data} /*]]>*/")).await;
+    assert_eq!(record["sku"], stock()[8].serial);
+}
+
+#[tokio::test]
+async fn a_recipe_is_a_record_however_many_comments_it_has() {
+    let tour = Tour::of(|r| {
+        let Some(Item { title, .. }) = r.path().strip_prefix("/r/").and_then(by_id) else {
+            return page(
+                "Items",
+                &cards_to(&stock(), |item| format!("/r/{}", item.id)),
+            );
+        };
+        let data = json!({"@graph": [
+            {"@type": "Recipe", "name": title, "author": [{"@id": "#cook"}]},
+            {"@type": "Person", "@id": "#cook", "name": "Ada Reed"},
+        ]});
+        let comments = each(
+            |Item {
+                 id, title, craft, ..
+             }| {
+                format!(
+            "<li class=comment><h4><a href='#c{id}'>{title}</a></h4><time datetime=2020-01-02>Then</time>
+            <p>I made this after a day of {craft}, and all {id} of us liked it very much.</p>"
+        )
+            },
+        );
+        Reply::html(format!(
+            "<title>{title}</title><script type=application/ld+json>{data}</script><main><h1>{title}</h1>
+            <p>Ada Reed stirs the flour into the water, leaves it overnight, and bakes it until it is brown.</p>
+            <ol class=comment-list>{comments}</ol></main>"
+        ))
+    });
+    let site = tour.await.open("/items").open("/r/101").compile().await;
+    assert_eq!(site.enabled().len(), 2);
+    let record = site.data("get_recipe", json!({"id": 109})).await;
+    assert_eq!(record["author"], "Ada Reed");
+    assert_contains(&record["text"], "stirs the flour");
+    assert!(!record.to_string().contains("liked it"), "{record}");
+}
+
+#[tokio::test]
+async fn rows_have_the_same_fields_whatever_their_wrappers_say_and_no_prompts() {
+    let rows = each(
+        |Item {
+             id,
+             title,
+             craft,
+             serial,
+         }| {
+            format!(
+        "<li class=thread><div class=stars{}><div class=info><h3><a href=/t/{id}><span class=hidden>Thread </span>{title}</a></h3>
+        <i class=clipped>Opens in a new tab</i>
+        <p class='wide near'><span>{craft}</span></p><p class=near><span>€{id}.00</span></p>
+        <p class=opening>Started by <a class=username href=/u/{id}>u{id}</a>, {serial}</p>
+        <form><label>How many?</label><input></form></div></div>",
+        id % 3
+    )
+        },
+    );
+    let list = format!("<ul><li class=notice><p>Results are ranked by date.</p>{rows}</ul>");
+    let (rows, item) = (rows_of(list).await, &stock()[8]);
+    assert_eq!(rows.as_array().unwrap().len(), 35);
+    let found = ["title", "price", "author"].map(|name| &rows[8][name]);
+    assert_eq!(found, ["Basalt sextant", "€109.00", "u109"], "{}", rows[8]);
+    assert_contains(&rows[8], item.craft);
+    assert!(!rows.to_string().contains("How many") && !rows.to_string().contains("new tab"));
+}
+
+#[tokio::test]
+async fn many_cards_are_a_listing_under_a_long_essay() {
+    let cards = each(|Item { id, title, .. }| {
+        format!("<div class=card><a href=/p/{id}><h4>{title}</h4><span>€{id}.00</span></a></div>")
+    });
+    let essay =
+        "<p>There is much to say of buying such things, and we say it all here. </p>".repeat(35);
+    let rows = rows_of(format!("<div>{cards}</div><section>{essay}</section>")).await;
+    assert_eq!(rows[8]["price"], "€109.00");
+}
+
+#[tokio::test]
+async fn a_price_beside_a_lower_one_is_not_called_the_price() {
+    let tour = Tour::of(|r| {
+        let Some(Item { id, title, .. }) = r.path().strip_prefix("/p/").and_then(by_id) else {
+            return page(
+                "Items",
+                &cards_to(&stock(), |item| format!("/p/{}", item.id)),
+            );
+        };
+        let data = json!({"@type": "Product", "name": title});
+        Reply::html(format!(
+            "<title>{title}</title><script type=application/ld+json>{data}</script><main><div><h1>{title}</h1>
+            <div class=rating>Write the first review of {title}</div>€ <span class=now>{id},10</span> and <span class=barred>€ 1{},00</span></div>
+            <p>The {title} has been oiled and tried by our own people in the yard, and comes in a box.</p></main>",
+            id - 50
+        ))
+    });
+    let site = tour
+        .await
+        .open("/items")
+        .open("/p/101")
+        .open("/p/102")
+        .compile()
+        .await;
+    let record = site.data("get_product", json!({"id": 109})).await;
+    assert!(
+        record["price"].is_null() && record["rating"].is_null(),
+        "{record}"
+    );
+    assert_contains(&record["text"], "109,10");
 }

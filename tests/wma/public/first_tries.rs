@@ -5,6 +5,10 @@ use super::{Captured, Thing, books, missing, news, shop, titles};
 use crate::support::{Request, Web, assert_contains};
 
 #[tokio::test]
+async fn one_command_gives_a_proved_search_and_record() {
+    tokio::join!(a_shop(), a_book_catalogue(), a_news_search());
+}
+
 async fn a_shop() {
     let web = shop::start().await;
     let site = Captured::at(&web, "https://shop.invalid", &[]).await;
@@ -48,7 +52,6 @@ async fn a_shop() {
     assert_contains(&product, &wanted[2].prose());
 }
 
-#[tokio::test]
 async fn a_book_catalogue() {
     let web = books::start().await;
     let site = Captured::at(&web, "https://books.shelf.invalid", &[]).await;
@@ -78,7 +81,6 @@ async fn a_book_catalogue() {
     assert!(travel["next_cursor"].is_string() && site.tools.len() == 3);
 }
 
-#[tokio::test]
 async fn a_news_search() {
     let web = news::start(missing, "").await;
     let site = Captured::at(&web, "https://news.wire.invalid", &[]).await;
@@ -105,13 +107,5 @@ fn assert_is_brief(web: &Web) {
         _ => 0.0,
     };
     let paced: f64 = web.requests().iter().map(seconds).sum();
-    for (host, r) in web.requests().iter().filter(|r| seconds(r) > 0.0) {
-        println!(
-            "  {} {host}{} {}",
-            r.header("sec-fetch-dest"),
-            r.target,
-            r.body
-        );
-    }
-    println!("its turns took {paced} s");
+    assert!(paced <= 70.0, "its turns take {paced} s");
 }

@@ -34,7 +34,7 @@ async fn log_in_and_capture<'a>(web: &'a Web, url: &str) -> Captured<'a> {
             "a long password\n",
         )
         .await;
-    println!("{}", login.succeeded().stderr);
+    login.succeeded();
     Captured::at(web, "https://www.desk.invalid", &["--adapter", "none"]).await
 }
 

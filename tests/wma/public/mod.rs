@@ -109,22 +109,11 @@ impl<'a> Captured<'a> {
         let run = web
             .run(&[&[url, "--id", "site", "--json"], options].concat(), "")
             .await;
-        println!("{url} took {} s\n{}", began.elapsed().as_secs(), run.stderr);
+        // Read with `--show-output`: a time is no assertion.
+        println!("{url} took {} s", began.elapsed().as_secs());
         let report = run.succeeded().json();
         let spec: Value = serde_json::from_str(&web.workspace.read("site.wma.json")).unwrap();
         let mut tools = spec["tools"].as_array().unwrap().clone();
-        for tool in &tools {
-            println!(
-                "{} {} {} {} {} {} {}",
-                tool["name"],
-                tool["enabled"],
-                tool["via"],
-                tool["request"],
-                tool["params"],
-                tool["proof"]["verdict"],
-                tool["proof"]["reason"]
-            );
-        }
         tools.retain(|tool| tool["enabled"] == true);
         Self { web, report, tools }
     }
@@ -155,9 +144,7 @@ impl<'a> Captured<'a> {
 
     async fn call(&self, tool: &Value, arguments: &[&str]) -> Value {
         let call = [&["call", "site", tool["name"].as_str().unwrap()], arguments].concat();
-        let result = self.web.run(&call, "").await.succeeded().json();
-        println!("{call:?}: {result}");
-        result
+        self.web.run(&call, "").await.succeeded().json()
     }
 
     /// Calls a record's tool with the field of a row that its one argument is named for.

@@ -49,7 +49,7 @@ async fn check(kept_in: &str) {
     let capture = workspace
         .run(&[&[site, "--id", "site"], &local[..]].concat())
         .await;
-    println!("{}", capture.succeeded().stdout);
+    capture.succeeded();
     let tool = tool_for(&workspace, "GET", "/api/orders");
     assert_eq!(
         (&tool["proof"]["verdict"], &tool["via"]),

@@ -1,6 +1,6 @@
 // The parts of a busy page that a reader did not come for: menus, teasers, captions and prompts.
 
-import { childrenOf, classesOf, isInline, tagged } from "./dom.js";
+import { ancestorsOf, childrenOf, classesOf, isInline, tagged } from "./dom.js";
 import { byteLength } from "./text.js";
 
 /**
@@ -17,10 +17,14 @@ const WRITTEN = "p, h2, h3, h4, h5, h6, li, dl, table, pre, blockquote";
 const PROSE = 80;
 const FEW_WORDS = 15;
 const HEADER = 400;
+const MOST_TITLES = 8;
+const PROMPT = /^(sr-only|visually-hidden|screen-reader-text)$|(^|[-_])(social|share|sharing)$/;
 
 /** @type {(main: Element, skips: (element: Element) => boolean) => Element[]} */
 export function clutterIn(main, skips) {
-  const page = new Sifting(skips, tagged(main, "h1").at(0));
+  const isInView = (/** @type {Element} */ title) =>
+    !ancestorsOf(title).some((one) => one !== main && main.contains(one) && isBesideTheText(one));
+  const page = new Sifting(skips, tagged(main, "h1").slice(0, MOST_TITLES).find(isInView));
   if (page.measure(main).prose) page.sift(main);
   return page.clutter;
 }
@@ -100,10 +104,28 @@ const isLinks = (own) => own.linked * 2 > own.all;
 /** @param {Element} element */
 function isBesideTheText(element) {
   const isShownWhenWide = classesOf(element).some((name) =>
-    /:(block|flex|grid|inline|inline-block)$/.test(name),
+    /:(block|flex|grid|inline|inline-block|inline-flex)$/.test(name),
   );
   return (
     element.matches("aside, footer, img, figcaption, label, [role=button], [class*=popover]") ||
-    (element.matches(".hide, .hidden") && !isShownWhenWide)
+    element.matches(".modal, a.btn, a.button") ||
+    (element.matches(".hide, .hidden") && !isShownWhenWide) ||
+    (classesOf(element).some((name) => PROMPT.test(name)) && !tagged(element, "h1, p").length) ||
+    isJump(element)
   );
+}
+
+/**
+ * Whether a link only moves about its own page, and is no part of a sentence or a heading.
+ * @param {Element} element
+ */
+function isJump(element) {
+  if (!element.matches("a[href^='#'], a[href^='javascript:'], a[onclick]:not([href])"))
+    return false;
+  const block = ancestorsOf(element).find((one) => !isInline(one));
+  const runs = [...(block?.childNodes ?? [])]
+    .slice(0, FEW_WORDS)
+    .filter((node) => node instanceof Text);
+  const length = runs.reduce((sum, run) => sum + byteLength(run.data.trim()), 0);
+  return Boolean(block?.matches("div, section, header")) && length < PROSE;
 }

@@ -11,6 +11,7 @@ import { listed, wordsOf } from "./text.js";
 
 const MOST_ENTITIES = 100;
 const MOST_HEADINGS = 4;
+const CDATA = /^[\s/*]*<!\[CDATA\[[\s/*]*|[\s/*]{0,16}\]\]>[\s/*]*$/g;
 
 /**
  * Each description of the page's own subject. A page may describe other things of its kind too, so
@@ -59,17 +60,17 @@ function linkedIn(root) {
   };
   const each = tagged(root, "[type='application/ld+json']").flatMap((script) => {
     try {
-      // Sites leave line breaks in their strings.
-      return flattened(JSON.parse(script.textContent.replace(/\p{Cc}/gu, " ")));
+      // Sites leave line breaks in their strings, and wrap the whole as XHTML asks.
+      const text = script.textContent.replace(/\p{Cc}/gu, " ").trim();
+      return flattened(JSON.parse(text.replace(CDATA, "")));
     } catch {
       return [];
     }
   });
   const all = each.slice(0, MOST_ENTITIES);
-  return all.map((entity) => {
-    const id = entity.author?.["@id"];
-    return { ...entity, author: all.find((own) => id && own["@id"] === id) ?? entity.author };
-  });
+  const person = (/** @type {any} */ author) =>
+    all.find((own) => author?.["@id"] && own["@id"] === author["@id"]) ?? author;
+  return all.map((entity) => ({ ...entity, author: [entity.author].flat().map(person) }));
 }
 
 /** @type {(subject: string, root: Element) => Entity[]} */

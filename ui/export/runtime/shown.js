@@ -125,7 +125,7 @@ function markedText(element, inside) {
   const parts = [...element.childNodes].map((child) => {
     if (!(child instanceof Element)) return child instanceof Text ? child.data : "";
     const other = standInFor(child);
-    if (other !== undefined || isSilent(child)) return other ?? "";
+    if (other !== undefined || isSilent(child) || isHiddenWord(child)) return other ?? "";
     const change = changeOf(child) ?? inside;
     const text = between(change === inside ? "" : (change ?? ""), markedText(child, change));
     return isInline(child) ? (standsApart(child) ? " " : "") + text : ` ${text} `;
@@ -159,3 +159,13 @@ function raisedDigits(element) {
 
 /** @param {Element} element */
 const hasCurrency = (element) => /[$¢-¥\u20a0-\u20c0]/.test(runsOf(element).slice(0, 8).join(""));
+
+/**
+ * Whether a class hides an element among words that are shown.
+ * @param {Element} element
+ */
+const isHiddenWord = (element) =>
+  element.matches("span[class=hidden], span[class=d-none]") &&
+  [element.previousSibling, element.nextSibling].some(
+    (node) => node instanceof Text && node.data.trim(),
+  );

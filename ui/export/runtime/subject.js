@@ -29,6 +29,8 @@ const DECLARED_FIELDS = [
 ];
 const RAISED_DIGITS = /[⁰¹²³⁴⁵⁶⁷⁸⁹]/g;
 const CURRENCIES = new Map(Object.entries({ USD: "$", EUR: "€", GBP: "£" }));
+/** A template's variable, which was sent in place of its value. */
+const UNFILLED = /^\$[a-z_{][a-z_.}]*$|\{\{/i;
 const MOST_DECLARED = 60;
 const LONGEST_DECLARED = 400;
 
@@ -63,7 +65,7 @@ function textsAt(value, path) {
   const isValue = !path && ["string", "number"].includes(typeof value);
   // Sites escape these texts as they do their pages.
   const isBrief = isValue && byteLength(String(value)) <= LONGEST_DECLARED;
-  return isBrief ? [textOf(parseHtml(String(value)))] : [];
+  return isBrief && !UNFILLED.test(String(value)) ? [textOf(parseHtml(String(value)))] : [];
 }
 
 /** What a page shows as holding now. */
