@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Context, Outcome, output};
 use crate::spec::Effect;
-use crate::store::CHANGE;
+use crate::store::{CHANGE, Reason, Site};
 
 #[derive(clap::Args)]
 pub struct Switch {
@@ -26,11 +26,21 @@ pub struct Rename {
 }
 
 pub fn switch(context: &Context, args: &Switch, enabled: bool) -> Outcome {
-    let site = context.home.edit(&args.site, |site| {
+    let switch = |site: &mut Site| {
         args.tools
             .iter()
             .try_for_each(|name| site.switch(name, enabled))
-    })?;
+    };
+    let replaces = enabled && args.tools.iter().any(|name| name.ends_with(CHANGE));
+    let site = match replaces {
+        true => {
+            context
+                .home
+                .site(&args.site)?
+                .save_review(Some(Reason::Change), (&[], &[]), switch)?
+        }
+        false => context.home.edit(&args.site, switch)?,
+    };
     if context.json {
         output::json(&json!({"site": site.spec.id, "tools": args.tools, "enabled": enabled}));
         return Ok(());

@@ -122,9 +122,10 @@ impl Sifting<'_> {
                 self.sift(child);
                 true
             } else {
-                // A heading after the last paragraph is that of something that was left out.
-                let heads_nothing =
-                    Some(at) > last && dom::tagged(child, &["h2", "h3", "h4"]).next().is_some();
+                // A heading after the last paragraph, or over teasers, is that of something that was left out.
+                let has = |tags| dom::tagged(child, tags).next().is_some();
+                let lost_its_links = dom::tag(child) == "div" && own.linked == 0 && has(&["a"]);
+                let heads_nothing = (Some(at) > last || lost_its_links) && has(&["h2", "h3", "h4"]);
                 let is_written = is_among_prose && own.written == own.all && !heads_nothing;
                 let is_header = own.all < HEADER
                     && child
@@ -164,8 +165,10 @@ fn is_aside(element: ElementRef<'_>) -> bool {
             .value()
             .classes()
             .any(|class| listed("btn button", class));
-    listed("aside footer img figcaption label", dom::tag(element))
-        || element.attr("role") == Some("button")
+    listed(
+        "aside footer img video audio figcaption label",
+        dom::tag(element),
+    ) || element.attr("role") == Some("button")
         || element.value().classes().any(is_unshown)
         || (element.value().classes().any(is_prompt) && is_brief())
         || is_button

@@ -57,7 +57,7 @@ fn is_a(entity: &Value, subject: &str) -> bool {
         .into_iter()
         .filter_map(|own| own.as_str()?.rsplit('/').next());
     names.any(|name| match subject {
-        "product" => listed("Product ProductGroup Book Car Vehicle", name),
+        "product" => listed("Product product ProductGroup Book Car Vehicle", name),
         "job" => name == "JobPosting",
         "article" => name.ends_with("Article") || name.ends_with("BlogPosting"),
         other => name.eq_ignore_ascii_case(other),

@@ -74,6 +74,15 @@ pub fn fields(subject: &str, document: &Html) -> Row {
             if name == "author" && entity.get("creator").is_some() {
                 texts.retain(|own| !texts_at(entity, "publisher").contains(own));
             }
+            if name == "brand" {
+                // The marked element may have a caption in it.
+                texts = Vec::from_iter(
+                    texts
+                        .iter()
+                        .filter_map(|own| own.rsplit(": ").next())
+                        .map(str::to_owned),
+                );
+            }
             page.value(kind, &texts, name == "ingredients")
         });
         row.extend(value.map(|value| (name.to_owned(), value)));

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use url::{Position, Url};
 
+use super::pager::is_numbered_page;
 use super::{Draft, Role, title};
 use crate::extract::json::plain;
 use crate::model::goal::Goal;
@@ -69,7 +70,9 @@ fn unread_lists(recording: &Recording, drafts: &[&Draft]) -> Vec<Opening> {
     let given: HashSet<String> = cells.map(|(_, value)| plain(value)).collect();
     let read: HashSet<usize> = drafts.iter().flat_map(|d| d.steps.clone()).collect();
     let mut kinds: IndexMap<String, (bool, Opening)> = IndexMap::new();
-    let lists = pages(recording, 0..recording.steps.len());
+    // A later page is its listing's to reach.
+    let lists = pages(recording, 0..recording.steps.len())
+        .filter(|(_, page, _)| !is_numbered_page(&page.url));
     for (step, page, survey) in lists.filter(|(.., survey)| survey.rows.len() >= LIST) {
         let is_given = |row: &&Vec<String>| row.iter().any(|piece| given.contains(piece));
         let is_read = survey.rows.iter().filter(is_given).count() * 2 > survey.rows.len();

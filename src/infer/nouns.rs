@@ -16,7 +16,7 @@ use super::supply::Supply;
 use super::{Evidence, Role};
 use crate::extract::dom;
 use crate::model::grammar::{ascii_words, plural, singular};
-use crate::model::lexicon::{COLLECTIONS, FORM_PAGES, LIST_NAMES};
+use crate::model::lexicon::{COLLECTIONS, FORM_PAGES, GROUPS, LIST_NAMES};
 use crate::model::page::{Page, css};
 use crate::recording::Action;
 use crate::spec::{Format, Shape};
@@ -176,7 +176,11 @@ impl Naming<'_> {
         let owner = self.owner(at).or_else(|| before_id(reading, self.evidence));
         let rows = kind.unwrap_or(vec![plainest(reading).to_owned()]);
         let owner = owner.map(as_one).filter(|own| *own != as_one(rows.clone()));
-        let by = owner.unwrap_or_else(|| ascii_words(&own_name(id, reading)));
+        // In `/category/books/travel`, the id names a category and no book.
+        let own = own_name(id, reading);
+        let by = owner
+            .filter(|_| !listed(GROUPS, &own))
+            .unwrap_or_else(|| ascii_words(&own));
         Some([rows, vec!["by".to_owned()], by].concat())
     }
 

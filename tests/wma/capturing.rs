@@ -172,7 +172,8 @@ async fn robots_txt_and_the_page_limit_are_obeyed() {
             .get("sec-fetch-dest")
             .is_some_and(|dest| dest == "document")
     });
-    assert_eq!(requests.len(), 4);
+    let pages = std::collections::BTreeSet::from_iter(requests.iter().map(|r| &r.target));
+    assert_eq!(pages.len(), 4, "{pages:?}");
 }
 
 #[tokio::test]

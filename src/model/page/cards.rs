@@ -185,9 +185,18 @@ pub(super) fn of_rows(rows: &[ElementRef<'_>], context: Context<'_>) -> IndexMap
     let is_usual =
         |spot: &Spot<'_>| spot.found.iter().filter(|row| !row.is_empty()).count() * 2 > rows.len();
     let is_its_link = |spot: &Spot<'_>| link.is_some_and(|link| link.overlaps(spot));
-    let title = title
-        .rev()
-        .max_by_key(|spot| (is_usual(spot), spot.is_heading() && is_its_link(spot)));
+    let title = title.rev().max_by_key(|spot| {
+        let level = spot
+            .lineage()
+            .map(dom::tag)
+            .find(|tag| listed("h1 h2 h3 h4 h5", tag));
+        let is_linked = spot.is_heading() && is_its_link(spot);
+        (
+            is_usual(spot),
+            is_linked,
+            level.map(std::cmp::Reverse).filter(|_| !is_linked),
+        )
+    });
 
     let mut fields = IndexMap::new();
     let mut contents: Vec<Vec<String>> = Vec::new();

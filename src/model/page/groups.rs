@@ -7,7 +7,7 @@ use ego_tree::NodeId;
 use indexmap::IndexMap;
 use scraper::ElementRef;
 
-use super::{Page, css};
+use super::{Page, css, values};
 use crate::extract::dom;
 
 /// A selector for each run of cards that have one linked heading each.
@@ -23,11 +23,22 @@ pub fn headed(page: &Page) -> Vec<String> {
         .collect()
 }
 
-/// Whether a row has one heading that is a link, at the level of its first.
+/// Whether a row has one heading that is a link, at the level of its first; or is an item with one
+/// heading and a price.
 pub fn is_headed(row: ElementRef<'_>) -> bool {
     let mut headings = row.descendent_elements().filter(|e| is_linked_heading(*e));
     let first = headings.next();
-    first.is_some_and(|first| headings.all(|other| dom::tag(other) != dom::tag(first)))
+    let is_offer = || {
+        matches!(dom::tag(row), "li" | "article")
+            && dom::tagged(row, &["h2"]).nth(1).is_none()
+            && dom::tagged(row, &["h2", "h3"]).next().is_some()
+            && row
+                .text()
+                .any(|run| run.len() < 40 && values::is_price(run.trim()))
+    };
+    first.map_or_else(is_offer, |first| {
+        headings.all(|other| dom::tag(other) != dom::tag(first))
+    })
 }
 
 /// A selector for the first of each two children, where two builds take turns.

@@ -346,7 +346,7 @@ fn score(page: &Page, rows: &[ElementRef<'_>]) -> f64 {
             .next()
             .is_some_and(|cell| is_label(cell) && !is_listed(cell));
     let kind = match (dom::tag(*first), usual.len() > 1, linked) {
-        _ if is_form && !linked => 0.05,
+        _ if is_form && !linked && !are_cards => 0.05,
         _ if some.iter().all(|row| is_button(*row)) => 0.0,
         _ if are_cards => 1.0,
         ("tr", ..) if labelled => 0.1,

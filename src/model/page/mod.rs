@@ -215,12 +215,17 @@ pub fn is_furniture(element: ElementRef<'_>) -> bool {
             && words.last().is_some_and(|w| w == "footer")
             && words[0] != "site"
             && words[0] != "page";
+        let is_menu = dom::tag(element) == "ul"
+            && words
+                .first()
+                .is_some_and(|word| listed("nav navigation", word));
         !modifies
             && !in_row
             && !name.contains(':')
-            && words
-                .last()
-                .is_some_and(|word| listed(FURNITURE_NAMES, word))
+            && (is_menu
+                || words
+                    .last()
+                    .is_some_and(|word| listed(FURNITURE_NAMES, word)))
     };
     names.any(names_furniture) && !holds_content() && !dom::is_shown_when_wide(element)
 }

@@ -105,7 +105,19 @@ fn as_field(pages: &[&Page], list: &List, how: &Extraction) -> Option<(String, F
             .values()
             .flat_map(|field| css::select(&fullest.dom, &field.at).into_iter().next())
             .any(|other| rows.iter().any(|row| holds(*row, other)));
-    if !is_inside || !is_own_part || is_taken || dom::inline(first) || dom::tag(first) == "dt" {
+    // An article may wrap each of its paragraphs. A comment has its author's name beside them.
+    let is_passage = |row: &&ElementRef<'_>| {
+        let written: usize = dom::tagged(**row, &["p"]).map(|p| fullest.weight(p)).sum();
+        written == fullest.weight(**row) && dom::tagged(**row, &["time"]).next().is_none()
+    };
+    let is_body = how.only_prose && rows.iter().filter(is_passage).count() * 2 > rows.len();
+    if !is_inside
+        || !is_own_part
+        || is_taken
+        || is_body
+        || dom::inline(first)
+        || dom::tag(first) == "dt"
+    {
         return None;
     }
     let texts = |page: &&Page| Vec::from_iter(lists::rows(page, list).into_iter().map(dom::text));

@@ -182,11 +182,13 @@ impl<'a> Spot<'a> {
         };
         let builds: Vec<Vec<&str>> = self.elements().map(build).collect();
         let usual = &builds[builds.len() / 2];
-        // After the same opening words, one link and what follows it are two values.
+        // After the same opening words, or beside a date, one link is a value of its own.
         let is_captioned = || {
             let opening = |e: ElementRef<'a>| Some(e.first_child()?.value().as_text()?.trim());
             let openings: HashSet<Option<&str>> = self.elements().map(opening).collect();
-            openings.len() == 1 && openings.iter().flatten().any(|own| !own.is_empty())
+            let has_date = |e: ElementRef<'a>| own_text(e).matches(char::is_numeric).count() >= 6;
+            (openings.len() == 1 && openings.iter().flatten().any(|own| !own.is_empty()))
+                || self.elements().all(has_date)
         };
         builds.len() >= 5
             && (2..=MOST_IN_A_LINE).contains(&(usual.len() + usize::from(is_captioned())))
@@ -282,7 +284,7 @@ impl<'a> Spot<'a> {
             {
                 if !dom::unseen(child)
                     && !is_furniture(child)
-                    && dom::tag(child) != "button"
+                    && !is_control(child)
                     && !child
                         .value()
                         .classes()
@@ -549,6 +551,33 @@ impl<'a> Spot<'a> {
         };
         endings.into_iter().find(fits).unwrap_or(scoped)
     }
+}
+
+/// Whether an element is a button, or has words in buttons alone.
+fn is_control(element: ElementRef<'_>) -> bool {
+    let goes_nowhere = element
+        .attr("href")
+        .is_some_and(|href| href.is_empty() || href == "#");
+    let mut worded = element
+        .children()
+        .filter(|node| {
+            node.descendants().any(|own| {
+                own.value()
+                    .as_text()
+                    .is_some_and(|text| !text.trim().is_empty())
+            })
+        })
+        .peekable();
+    dom::tag(element) == "button"
+        || (goes_nowhere && element.attr("role") == Some("button"))
+        || (element
+            .child_elements()
+            .any(|child| dom::tag(child) == "button")
+            && dom::tagged(element, &["a"]).next().is_none()
+            && worded.peek().is_some()
+            && worded.all(|node| {
+                ElementRef::wrap(node).is_some_and(|child| dom::tag(child) == "button")
+            }))
 }
 
 fn was_asked_for(element: ElementRef<'_>, context: Context<'_>) -> bool {

@@ -97,7 +97,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
         r"|[0-9] ?\p{L}+ ago\b|^(?:vor|il y a|hace|há) [0-9]"
     ))
 });
-static POSTAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9]{5} (?-i:\p{Lu}\p{Ll})"));
+static POSTAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|, )[0-9]{5} (?-i:\p{Lu}\p{Ll})"));
 static TOWN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?-i:\p{Lu}[\p{L} .'-]+(?:, \p{Lu}[\p{L} .'-]+){2})$"));
 static COUNTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9][0-9.,]*[km]? (\p{L}{3,20})$"));

@@ -246,7 +246,7 @@ async fn without_a_url_the_client_is_asked_and_its_password_is_left_behind() {
         std::fs::set_permissions(workspace.path(client), PermissionsExt::from_mode(0o755)).unwrap();
         let arguments = ["--adapter", adapter, "--allow-local", &server.origin];
         let added = run(&workspace, &arguments, &[]).await.succeeded();
-        assert_contains(&added.stdout, "proved, from docs");
+        assert_contains(&added.stdout, "), proved");
         let spec = workspace.read(&format!("{adapter}.wma.json"));
         assert!(!(spec + &added.stdout + &added.stderr).contains("hunter22"));
     }

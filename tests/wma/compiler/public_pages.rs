@@ -341,3 +341,66 @@ async fn a_price_beside_a_lower_one_is_not_called_the_price() {
     );
     assert_contains(&record["text"], "109,10");
 }
+
+#[tokio::test]
+async fn an_article_that_wraps_each_paragraph_keeps_them_as_its_text() {
+    let tour = Tour::of(|r| {
+        let Some(Item { title, .. }) = r.path().strip_prefix("/a/").and_then(by_id) else {
+            return page(
+                "Items",
+                &cards_to(&stock(), |item| format!("/a/{}", item.id)),
+            );
+        };
+        let data = json!({"@type": "NewsArticle", "headline": title});
+        let body = each(|Item { id, craft, .. }| {
+            format!(
+            "<div class=passage><p class=lead>Of {title} and {craft}.</p><p class=rest>{title} was said by {id} people
+            that nobody had seen the like in all of their years, <b class=loud>{craft}</b> or no.</p></div>"
+        )
+        });
+        Reply::html(format!(
+            "<title>{title}</title><script type=application/ld+json>{data}</script><main><h1>{title}</h1>
+            <video><p>To watch this film about {title}, switch on scripts, and consider getting a newer browser.</p></video>{body}</main>"
+        ))
+    });
+    let site = tour
+        .await
+        .open("/items")
+        .open("/a/101")
+        .open("/a/102")
+        .compile()
+        .await;
+    let record = site.data("get_article", json!({"id": 109})).await;
+    assert_contains(&record["text"], "said by 135 people");
+    assert!(!record.to_string().contains("To watch"), "{record}");
+}
+
+#[tokio::test]
+async fn offers_with_a_form_each_are_rows_beside_a_longer_menu() {
+    let offers = each(
+        |Item {
+             id, title, craft, ..
+         }| {
+            format!(
+        "<article class=offer><h4>Sold by {craft}</h4><h3>{title}</h3><span class=sum>{id},00 €</span>
+        <p>Mill Lane {id}, 18055 Rostock</p><div><button>Picture {id}</button></div><form><textarea></textarea></form></article>"
+    )
+        },
+    );
+    let menu = each(|Item { id, title, .. }| {
+        format!(
+            "<li class=entry><a class=label href=/c/{id}>All about the {title} and its like</a>"
+        )
+    });
+    let rows = rows_of(format!(
+        "<ul class=navigation-2>{}</ul><div>{offers}</div>",
+        menu.repeat(6)
+    ))
+    .await;
+    let found = ["title", "price", "place"].map(|name| &rows[8][name]);
+    assert_eq!(
+        found,
+        ["Basalt sextant", "109,00 €", "Mill Lane 109, 18055 Rostock"]
+    );
+    assert!(!rows.to_string().contains("Picture"));
+}

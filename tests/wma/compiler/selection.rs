@@ -88,7 +88,7 @@ async fn an_answer_that_a_har_file_did_not_keep_gives_an_observed_tool_and_a_cou
         ])
         .await
         .succeeded();
-    assert_contains(&run.stdout, "observed");
+    assert_contains(&run.stdout, "not proved");
     assert_contains(&run.stdout, "no body");
     let spec: serde_json::Value = serde_json::from_str(&workspace.read("site.wma.json")).unwrap();
     let call = workspace

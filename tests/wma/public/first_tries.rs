@@ -78,6 +78,7 @@ async fn a_book_catalogue() {
         travel["total"],
         Thing::all(books::COUNT).iter().filter(is_travel).count()
     );
+    assert!(!site.report["gaps"].to_string().contains("page-"));
     assert!(travel["next_cursor"].is_string() && site.tools.len() == 3);
 }
 

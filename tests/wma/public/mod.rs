@@ -137,7 +137,7 @@ impl<'a> Captured<'a> {
             .tools
             .iter()
             .find(|tool| tool["name"] == name)
-            .expect(name);
+            .unwrap_or_else(|| panic!("no {name} in {}", self.report));
         assert_eq!(tool["proof"]["verdict"], "proved");
         tool
     }

@@ -427,6 +427,10 @@ async fn a_change_waits_beside_an_enabled_tool_until_the_person_takes_it() {
         .run(&["enable", "seeds", "search_seeds.draft"])
         .await
         .succeeded();
+    rig.workspace
+        .run(&["restore", "seeds", "--list"])
+        .await
+        .succeeded();
     assert_eq!(
         rig.client
             .call("search_seeds", json!({"kind": "pod"}))

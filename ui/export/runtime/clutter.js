@@ -85,8 +85,9 @@ class Sifting {
         isWanted = isInline(child) || !isLinks(own) || child.matches("li");
       } else if (own.prose) this.sift(child);
       else {
-        // A heading after the last paragraph is that of something that was left out.
-        const headsNothing = at > last && tagged(child, "h2, h3, h4").length > 0;
+        // A heading after the last paragraph, or over teasers, is that of something that was left out.
+        const lostItsLinks = child.matches("div:has(a)") && !own.linked;
+        const headsNothing = (at > last || lostItsLinks) && tagged(child, "h2, h3, h4").length > 0;
         const isWritten = isAmongProse && own.written === own.all && !headsNothing;
         const isHeader = own.all < HEADER && child.contains(this.title);
         // A sentence may be mostly names, each of them a link.
@@ -107,8 +108,8 @@ function isBesideTheText(element) {
     /:(block|flex|grid|inline|inline-block|inline-flex)$/.test(name),
   );
   return (
-    element.matches("aside, footer, img, figcaption, label, [role=button], [class*=popover]") ||
-    element.matches(".modal, a.btn, a.button") ||
+    element.matches("aside, footer, img, video, audio, figcaption, label, [role=button]") ||
+    element.matches("[class*=popover], .modal, a.btn, a.button") ||
     (element.matches(".hide, .hidden") && !isShownWhenWide) ||
     (classesOf(element).some((name) => PROMPT.test(name)) && !tagged(element, "h1, p").length) ||
     isJump(element)

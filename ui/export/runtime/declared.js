@@ -45,7 +45,7 @@ export function descriptionsOf(subject, root) {
 function isA(entity, subject) {
   return [entity["@type"]].flat().some((type) => {
     const name = String(type).replace(/.*\//, "");
-    if (subject === "product") return listed("Product ProductGroup Book Car Vehicle", name);
+    if (subject === "product") return listed("Product product ProductGroup Book Car Vehicle", name);
     if (subject === "article") return /(Article|BlogPosting)$/.test(name);
     return name.toLowerCase() === (subject === "job" ? "jobposting" : subject);
   });

@@ -43,7 +43,9 @@ export function subjectFields(subject, root) {
     const values = fit.flatMap((entity) =>
       paths.split(" ").map((path) => {
         const others = name === "author" && entity.creator ? textsAt(entity, "publisher") : [];
-        const texts = textsAt(entity, path).filter((text) => !others.includes(text));
+        const own = textsAt(entity, path).filter((text) => !others.includes(text));
+        // The marked element may have a caption in it.
+        const texts = name === "brand" ? own.map((text) => text.replace(/.*: /, "")) : own;
         return texts.length ? page.value(kind, texts) : undefined;
       }),
     );
