@@ -97,7 +97,9 @@ def running(command: list[str], **popen: Any) -> Iterator[subprocess.Popen[bytes
 
 
 def program(name: str) -> str:
-    return shutil.which(name) or sys.exit(f"{name} is missing; see docs/measurements.md.")
+    return shutil.which(name) or sys.exit(
+        f"{name} is missing; see docs/measurements.md."
+    )
 
 
 def python_program(requirement: str) -> str:

@@ -3,7 +3,9 @@
 use super::{Draft, Role, inputs};
 use crate::extract::json::plain;
 use crate::model::grammar::{ascii_words, tool_name};
+use crate::model::lexicon::ORDERING;
 use crate::spec::{Body, Effect, Format, Handling, Param, Shape, Tool, placeholders};
+use crate::text::words::listed;
 use crate::text::words::words;
 
 /// The drafts as finished tools, in the same order.
@@ -150,7 +152,12 @@ fn description(draft: &Draft, takers: &[(&str, &str)]) -> String {
         (_, _, [first, ..]) => format!(
             "List {noun}, or search to find those that mention the text in `{first}` ({place})."
         ),
-        (_, _, []) if required.is_empty() && with_role(draft, Role::Filter).is_empty() => {
+        (_, _, [])
+            if required.is_empty()
+                && with_role(draft, Role::Filter)
+                    .iter()
+                    .all(|name| listed(ORDERING, name)) =>
+        {
             format!("List {noun} ({place}).")
         }
         (_, _, []) if required.is_empty() => {

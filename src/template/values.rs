@@ -182,7 +182,7 @@ pub fn refusal(name: &str, what: &str, place: &str) -> Failure {
     Failure::new(
         Code::InvalidArguments,
         format!("`{name}` goes into a {place}, so it cannot hold {what}."),
-        "Remove that from the value and call again.",
+        "This tool cannot ask for that value; a search may find it by a part.",
     )
 }
 

@@ -282,6 +282,9 @@ async fn forms_in_recorded_pages_become_tools_unless_they_only_change_the_view()
             "<form method=post>{token}<input name=summary><select name=part required></select>
             <button>Create ticket</button></form>"
         )),
+        ("/members/add-index/", format!(
+            "<form method=post>{token}<input name=column><button>Add</button></form>"
+        )),
         ("/notes", format!(
             "{}{}<form method=post action=/query><input name=max><button>Update</button></form>
             <form method=post action=/notes/options><button>Show more</button></form>
@@ -320,6 +323,7 @@ async fn forms_in_recorded_pages_become_tools_unless_they_only_change_the_view()
             ["edit_page", {"text": "{{text}}", "keep": "Save page"},
              {"path": "/w.php", "query": {"title": "{{title}}", "action": "edit"}}],
             ["create_ticket", {"summary": "{{summary}}", "part": "{{part}}"}, {"path": "/newticket"}],
+            ["add_member_index", {"column": "{{column}}"}, {"path": "/members/add-index/"}],
             ["remove_note", {"note_id": "{{note_id}}"}, {"path": "/notes"}],
         ])
     );

@@ -70,6 +70,16 @@ pub fn noun(write: &Builder, goal: &str) -> Noun {
             *last = asked;
         }
     }
+    // `/members/add-index` adds no member, though its object is a word that names no data.
+    if let Some(Piece::Fixed(segment)) = last
+        && let [first, object] = &crate::text::words::words(&segment.text())[..]
+        && is_verb(&first)
+        && !is_verb(&object)
+        && object.chars().all(|c| c.is_ascii_alphabetic())
+        && !phrases.iter().flatten().any(|word| word == object)
+    {
+        words.push(object.clone());
+    }
     Noun {
         words,
         context: things.flatten().collect(),

@@ -122,7 +122,7 @@ export function asText(value) {
  */
 export function refusal(name, what, place) {
   const message = `\`${name}\` goes into a ${place}, so it cannot hold ${what}.`;
-  return invalid(message, "Remove that from the value and call again.");
+  return invalid(message, "This tool cannot ask for that value; a search may find it by a part.");
 }
 
 /**

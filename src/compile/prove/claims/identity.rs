@@ -68,7 +68,7 @@ impl Run<'_> {
                     Finding::failed(CLAIM, format!("the site ignores {name}"))
                 }
                 _ => Finding::observed(CLAIM, "an id that does not exist gives a record too")
-                    .fix("Set `result.missing` to that page's heading."),
+                    .fix(r#"Set `result.found` to what only a record's page has, as {"at": "table"}; or `result.missing` to a heading that only that page has."#),
             };
             return Ok(finding.sent(&tool, &unknown).got_data(&data));
         }
