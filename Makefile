@@ -11,8 +11,8 @@ mypy = .venv/bin/mypy --strict --scripts-are-modules \
 demo: browser
 	cargo run --locked -- demo
 
-# Tests often wait for a browser, so one more than there are cores keeps those busy.
-RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+# Tests often wait for a browser, so two for each core, and one more, keep the cores busy.
+RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) '*' 2 + 1)
 test: browser firefox display driver node_modules fixtures/oidc/node_modules
 	RUST_TEST_THREADS=$(RUST_TEST_THREADS) cargo test --locked
 
