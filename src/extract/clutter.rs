@@ -160,18 +160,13 @@ fn is_aside(element: ElementRef<'_>) -> bool {
                 .is_some_and(|last| listed("social share sharing", last))
     };
     let is_brief = || dom::tagged(element, &["h1", "p"]).next().is_none();
-    let is_button = dom::tag(element) == "a"
-        && element
-            .value()
-            .classes()
-            .any(|class| listed("btn button", class));
     listed(
         "aside footer img video audio figcaption label",
         dom::tag(element),
     ) || element.attr("role") == Some("button")
         || element.value().classes().any(is_unshown)
         || (element.value().classes().any(is_prompt) && is_brief())
-        || is_button
+        || dom::is_button_link(element)
         || is_jump(element)
 }
 

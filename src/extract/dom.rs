@@ -120,6 +120,12 @@ pub fn is_shown_when_wide(element: ElementRef<'_>) -> bool {
     ends.any(|(_, display)| listed("block flex grid inline inline-block inline-flex", display))
 }
 
+/// Whether a link is drawn as a button.
+pub fn is_button_link(element: ElementRef<'_>) -> bool {
+    let mut classes = element.value().classes();
+    tag(element) == "a" && classes.any(|class| matches!(class, "btn" | "button"))
+}
+
 /// Whether an element runs on in its line, instead of starting a block.
 pub fn inline(element: ElementRef<'_>) -> bool {
     INLINE.contains(&tag(element))

@@ -172,6 +172,9 @@ pub fn without_fixtures(pages: &[&Page], list: List) -> List {
 pub fn is_catalogue(pages: &[&Page], list: &List) -> bool {
     let has_many = |page: &&Page| {
         let rows = rows(page, list);
+        if rows.len() < MANY_CARDS || !rows.iter().copied().all(groups::is_headed) {
+            return false;
+        }
         // Teasers follow what they are for.
         let before = page.content().take_while(|e| Some(e) != rows.first());
         let texts = before
@@ -179,7 +182,7 @@ pub fn is_catalogue(pages: &[&Page], list: &List) -> bool {
             .filter_map(|node| node.value().as_text());
         let lead: usize = texts.map(|text| text.trim().len()).sum();
         let cards: usize = rows.iter().map(|row| page.weight(*row)).sum();
-        rows.len() >= MANY_CARDS && lead < cards && rows.into_iter().all(groups::is_headed)
+        lead < cards
     };
     list.share >= MAIN_SHARE / 2.0 && pages.iter().any(has_many) && busy::subject(pages).is_none()
 }
@@ -472,9 +475,7 @@ fn in_headed_table(part: ElementRef<'_>) -> bool {
 }
 
 fn is_button(element: ElementRef<'_>) -> bool {
-    let mut classes = element.value().classes();
-    dom::tag(element) == "button"
-        || (dom::tag(element) == "a" && classes.any(|class| matches!(class, "btn" | "button")))
+    dom::tag(element) == "button" || dom::is_button_link(element)
 }
 
 pub fn is_emphasis(element: ElementRef<'_>) -> bool {
