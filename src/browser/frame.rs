@@ -1,13 +1,11 @@
 //! Calling a function of a script that a frame does not have, and that leaves nothing in it.
 
 use chromiumoxide_cdp::cdp::browser_protocol::dom::DescribeNodeParams;
-use chromiumoxide_cdp::cdp::browser_protocol::page::CreateIsolatedWorldParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, ExecutionContextId};
-use serde::Deserialize;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::CallFunctionOnParams;
 use serde_json::Value;
 
 use super::cdp::Session;
-use super::page::{Evaluated, WORLD, by_value};
+use super::page::{Evaluated, World, by_value, own_world};
 use super::{Error, Page};
 
 pub(super) struct Frame {
@@ -34,16 +32,7 @@ impl Frame {
         function: &'static str,
         arguments: &[Value],
     ) -> Result<CallFunctionOnParams, Error> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct World {
-            execution_context_id: ExecutionContextId,
-        }
-        let world = CreateIsolatedWorldParams {
-            world_name: Some(WORLD.to_owned()),
-            ..CreateIsolatedWorldParams::new(self.id.clone())
-        };
-        let world: World = self.session.ask(world).await?;
+        let world: World = self.session.ask(own_world(self.id.clone())).await?;
         let source = format!("(...values) => {{\n{script}\nreturn {function}(...values);\n}}");
         Ok(CallFunctionOnParams {
             execution_context_id: Some(world.execution_context_id),

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetFocusEmulationEnabledParams;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
-    self, AddScriptToEvaluateOnNewDocumentParams, CreateIsolatedWorldParams, NavigateParams,
-    ReloadParams,
+    self, AddScriptToEvaluateOnNewDocumentParams, CreateIsolatedWorldParams, FrameId,
+    NavigateParams, ReloadParams,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{
@@ -107,16 +107,7 @@ impl Page {
         function: &str,
         arguments: &[Value],
     ) -> Result<T, Error> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct World {
-            execution_context_id: ExecutionContextId,
-        }
-        let world = CreateIsolatedWorldParams {
-            world_name: Some(WORLD.to_owned()),
-            ..CreateIsolatedWorldParams::new(self.target.clone())
-        };
-        let world: World = self.ask(world).await?;
+        let world: World = self.ask(own_world(self.target.clone())).await?;
         let enter = "(name, values) => globalThis[name](...values)";
         let call = CallFunctionOnParams {
             execution_context_id: Some(world.execution_context_id),
@@ -291,6 +282,20 @@ fn allow(url: &Url) -> Result<(), Error> {
 }
 
 const FRAGMENT_NEWS: Duration = Duration::from_secs(2);
+/// Asks for wma's own world in a frame. The answer is a [`World`].
+pub(super) fn own_world(frame: impl Into<FrameId>) -> CreateIsolatedWorldParams {
+    CreateIsolatedWorldParams {
+        world_name: Some(WORLD.to_owned()),
+        ..CreateIsolatedWorldParams::new(frame)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct World {
+    pub execution_context_id: ExecutionContextId,
+}
+
 pub(super) const WORLD: &str = "wma";
 const SCRIPTS: [&str; 5] = [
     include_str!("scripts/elements.js"),
